@@ -1,0 +1,11 @@
+//! The inside of `git fix`.
+//!
+//! This library is not a public interface and may change in any release. The command line, its
+//! JSON and the stored files are.
+
+pub mod error;
+pub mod path;
+pub mod process;
+pub mod repo;
+pub mod store;
+pub mod text;

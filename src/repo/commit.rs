@@ -1,0 +1,179 @@
+//! Reading and writing commit objects.
+
+use gix::objs::{CommitRef, Kind};
+
+use super::{Oid, Repo};
+use crate::error::{Context as _, Error, Result};
+use crate::process::{Exec, Running, os};
+
+#[derive(Debug, Clone)]
+pub struct Commit {
+    pub tree: Oid,
+    pub parents: Vec<Oid>,
+    /// `Name <email> seconds zone`.
+    pub author: Vec<u8>,
+    pub message: Vec<u8>,
+}
+
+impl Commit {
+    pub fn subject(&self) -> String {
+        subject(&self.message)
+    }
+}
+
+pub(super) fn subject(message: &[u8]) -> String {
+    String::from_utf8_lossy(message).lines().next().unwrap_or_default().to_owned()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Signing {
+    /// As `commit.gpgSign` says.
+    #[default]
+    Configured,
+    /// With this key, or the default one if empty.
+    Key(String),
+    Off,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct NewCommit<'a> {
+    pub tree: Oid,
+    pub parents: &'a [Oid],
+    pub message: &'a [u8],
+    /// Kept from a commit that is being amended.
+    pub author: Option<&'a [u8]>,
+    pub signing: &'a Signing,
+}
+
+#[derive(Debug)]
+pub(super) struct Identity {
+    author: Ident,
+    committer: Ident,
+}
+
+#[derive(Debug)]
+struct Ident {
+    name: Vec<u8>,
+    email: Vec<u8>,
+    date: String,
+}
+
+impl Ident {
+    fn parse(line: &[u8]) -> Result<Self> {
+        let mut parts = line.splitn(3, |b| b"<>".contains(b)).map(<[u8]>::trim_ascii);
+        let (Some(name), Some(email), Some(date)) = (parts.next(), parts.next(), parts.next())
+        else {
+            return Err(line.escape_ascii()).cannot("read", "an identity");
+        };
+        Ok(Self {
+            name: name.into(),
+            email: email.into(),
+            date: String::from_utf8_lossy(date).into(),
+        })
+    }
+
+    fn person(&self) -> Vec<u8> {
+        [&self.name[..], b" <", &self.email, b">"].concat()
+    }
+
+    /// A run makes commits for hours, so the time is taken afresh unless `variable` fixes it.
+    fn now(&self, variable: &str) -> Vec<u8> {
+        let date = match self.date.split_once(' ') {
+            Some((_, zone)) if std::env::var_os(variable).is_none() => {
+                format!("{} {zone}", jiff::Timestamp::now().as_second())
+            }
+            _ => self.date.clone(),
+        };
+        [&self.person()[..], b" ", date.as_bytes()].concat()
+    }
+}
+
+impl Repo {
+    pub fn commit(&self, id: Oid) -> Result<Commit> {
+        let bytes = self.read(Kind::Commit, id)?;
+        let commit = CommitRef::from_bytes(&bytes, self.hash).cannot("read the commit", id)?;
+        Ok(Commit {
+            tree: Oid(commit.tree()),
+            parents: commit.parents().map(Oid).collect(),
+            author: commit.author.to_vec(),
+            message: commit.message.to_vec(),
+        })
+    }
+
+    /// Asks git who commits while `work` runs, which hides the cost of asking.
+    pub fn with_identity<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.identity.get().is_some() {
+            return work();
+        }
+        let ask = |name| self.git(["var", name]).start();
+        let (author, committer) = (ask("GIT_AUTHOR_IDENT")?, ask("GIT_COMMITTER_IDENT")?);
+        let done = work();
+        let answer = |running: Running| match running.finish()? {
+            output if output.succeeded() => Ident::parse(&output.stdout),
+            output => {
+                let cause = output.complaint();
+                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("fatal: ");
+                Err(Error::system("no-identity", format!("git does not know who you are: {cause}"))
+                    .hint(
+                        "set it with `git config user.name NAME` and `git config user.email EMAIL`",
+                    ))
+            }
+        };
+        let (author, committer) = (answer(author), answer(committer));
+        let done = done?;
+        let _ = self.identity.set(Identity { author: author?, committer: committer? });
+        Ok(done)
+    }
+
+    fn identity(&self) -> Result<&Identity> {
+        self.with_identity(|| Ok(()))?;
+        self.identity.get().ok_or("git gave none").cannot("read", "an identity")
+    }
+
+    pub fn sign_off(&self) -> Result<String> {
+        Ok(format!(
+            "Signed-off-by: {}",
+            String::from_utf8_lossy(&self.identity()?.committer.person())
+        ))
+    }
+
+    /// The variables that `git commit` sets for its hooks, and that `commit-tree` reads.
+    pub(super) fn as_author(&self, exec: Exec, author: Option<&[u8]>) -> Result<Exec> {
+        let own = self.identity()?.author.now("GIT_AUTHOR_DATE");
+        let author = Ident::parse(author.unwrap_or(&own))?;
+        Ok(exec
+            .env("GIT_AUTHOR_NAME", os::path(&author.name))
+            .env("GIT_AUTHOR_EMAIL", os::path(&author.email))
+            .env("GIT_AUTHOR_DATE", format!("@{}", author.date)))
+    }
+
+    /// Writes the object only: no ref moves and no hook runs.
+    pub fn write_commit(&self, new: NewCommit<'_>) -> Result<Oid> {
+        if new.message.contains(&0) {
+            return Err(Error::input("bad-message", "the commit message holds a NUL byte"));
+        }
+        let key = match new.signing {
+            Signing::Configured => {
+                self.settings.flag("commit.gpgSign").unwrap_or(false).then_some("")
+            }
+            Signing::Key(key) => Some(key.as_str()),
+            Signing::Off => None,
+        };
+        let is_plain_utf8 = self.settings.get("i18n.commitEncoding").is_none()
+            && std::str::from_utf8(new.message).is_ok();
+        if key.is_some() || !is_plain_utf8 {
+            let parents = new.parents.iter().flat_map(|id| ["-p".to_owned(), id.to_string()]);
+            let write = self.git(["commit-tree", &new.tree.to_string()]).args(parents);
+            let write =
+                self.as_author(write.args(key.map(|key| format!("-S{key}"))), new.author)?;
+            return Oid::parse(write.input(new.message).foreground().run()?);
+        }
+        let identity = self.identity()?;
+        let author = new.author.map_or_else(|| identity.author.now("GIT_AUTHOR_DATE"), Vec::from);
+        let committer = identity.committer.now("GIT_COMMITTER_DATE");
+        let parents: String = new.parents.iter().map(|id| format!("parent {id}\n")).collect();
+        let header = format!("tree {}\n{parents}author ", new.tree);
+        let parts = [header.as_bytes(), &author, b"\ncommitter ", &committer, b"\n\n", new.message];
+        self.write(Kind::Commit, &parts.concat())
+    }
+}

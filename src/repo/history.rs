@@ -1,0 +1,113 @@
+//! Questions about commits that exist.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::Timestamp;
+
+use super::{Entry, Oid, Repo, fields};
+use crate::error::Result;
+use crate::path::RepoPath;
+
+/// How far back a file's earlier versions and a rewritten fix are looked for.
+const VERSION_DEPTH: &str = "-200";
+const MESSAGE_DEPTH: &str = "-20000";
+
+/// A blob that a commit replaced.
+#[derive(Debug, Clone, Copy)]
+pub struct Replaced {
+    pub blob: Oid,
+    pub at: Timestamp,
+}
+
+fn ids(output: &[u8]) -> Result<Vec<Oid>> {
+    output.split(|&b| b == b'\n').filter(|line| !line.is_empty()).map(Oid::parse).collect()
+}
+
+impl Repo {
+    pub fn is_ancestor(&self, commit: Oid, of: &str) -> Result<bool> {
+        Ok(self.git(["merge-base", "--is-ancestor", &commit.to_string(), of]).output()?.succeeded())
+    }
+
+    /// Those of `commits` that are gone, or that none of `tips` leads to.
+    pub fn not_reached(&self, commits: &HashSet<Oid>, tips: &[Oid]) -> Result<HashSet<Oid>> {
+        let (present, mut lost): (HashSet<Oid>, HashSet<Oid>) =
+            commits.iter().partition(|&&id| self.has(id));
+        if !present.is_empty() {
+            let wanted = present.iter().map(|id| format!("{id}\n"));
+            let input: String = wanted.chain(tips.iter().map(|tip| format!("^{tip}\n"))).collect();
+            let output = self.git(["rev-list", "--stdin"]).input(input).run()?;
+            lost.extend(ids(&output)?.into_iter().filter(|id| present.contains(id)));
+        }
+        Ok(lost)
+    }
+
+    /// The commits after `base` up to `tip`, oldest first.
+    pub fn commits_between(&self, base: Oid, tip: Oid) -> Result<Vec<Oid>> {
+        ids(&self
+            .git(["rev-list", "--reverse", "--topo-order", &format!("{base}..{tip}")])
+            .run()?)
+    }
+
+    pub fn is_on_a_remote(&self, commit: Oid) -> Result<bool> {
+        let list = self.git([
+            "for-each-ref",
+            "--count=1",
+            "--contains",
+            &commit.to_string(),
+            "refs/remotes",
+        ]);
+        Ok(!list.run()?.is_empty())
+    }
+
+    /// Recent commits whose message holds `needle`, newest first, with their times and messages.
+    pub fn commits_mentioning(&self, needle: &str) -> Result<Vec<(Oid, Timestamp, String)>> {
+        let log =
+            self.git(["log", "-z", "--no-show-signature", "--format=%H %ct %B", MESSAGE_DEPTH]);
+        let output = log.args(["-F", &format!("--grep={needle}"), "HEAD", "--"]).run()?;
+        let rows = fields(&output).map(String::from_utf8_lossy).filter_map(|row| {
+            let mut words = row.splitn(3, ' ');
+            let id = Oid::parse(words.next()?).ok()?;
+            let time = Timestamp::from_second(words.next()?.parse().ok()?).ok()?;
+            Some((id, time, words.next()?.to_owned()))
+        });
+        Ok(rows.collect())
+    }
+
+    /// Each file's earlier versions in recent history, newest first.
+    pub fn earlier_versions(&self) -> Result<HashMap<RepoPath, Vec<Replaced>>> {
+        let commits =
+            self.git(["rev-list", VERSION_DEPTH, "--first-parent", "HEAD", "--"]).run()?;
+        let diff =
+            self.git(["diff-tree", "--stdin", "-r", "-z", "--no-renames", "--diff-filter=M"]);
+        let output =
+            diff.args(["--diff-merges=first-parent", "--format=%ct"]).input(commits).run()?;
+        let mut versions: HashMap<_, Vec<_>> = HashMap::new();
+        let mut at = Timestamp::UNIX_EPOCH;
+        let mut fields = fields(&output);
+        while let Some(field) = fields.next() {
+            let field = String::from_utf8_lossy(field);
+            let Some(change) = field.trim_start().strip_prefix(':') else {
+                at = field
+                    .trim()
+                    .parse()
+                    .ok()
+                    .and_then(|s| Timestamp::from_second(s).ok())
+                    .unwrap_or(at);
+                continue;
+            };
+            let words: Vec<_> = change.split(' ').map(str::as_bytes).collect();
+            let old = words.get(2).and_then(|id| Entry::parse(words[0], id));
+            if let (Some(path), Some(old)) = (fields.next().and_then(RepoPath::new), old) {
+                versions.entry(path).or_default().push(Replaced { blob: old.id, at });
+            }
+        }
+        Ok(versions)
+    }
+
+    /// A commit's change as a patch.
+    pub fn patch_of(&self, commit: Oid) -> Result<String> {
+        let diff =
+            self.git(["diff-tree", "-p", "--root", "--no-commit-id", &commit.to_string()]).run()?;
+        Ok(String::from_utf8_lossy(&diff).into_owned())
+    }
+}

@@ -1,0 +1,293 @@
+//! Reading and editing an index file, always through git.
+//!
+//! Git replaces an index and never writes into one, so a hard link is a free private copy that
+//! keeps the stat data, the format and the extensions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::objects::raw_diff;
+use super::{Entry, Files, Mode, Oid, Repo, fields, listed, literal};
+use crate::error::{Context as _, Result};
+use crate::path::RepoPath;
+use crate::process::{Exec, os};
+use crate::store;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Flags {
+    pub intent_to_add: bool,
+    pub skip_worktree: bool,
+    pub assume_unchanged: bool,
+}
+
+impl Flags {
+    /// Whether git is told not to look at the file.
+    pub fn hide_edits(self) -> bool {
+        self.skip_worktree || self.assume_unchanged
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IndexEntry {
+    pub entry: Entry,
+    pub flags: Flags,
+}
+
+pub struct Index<'r> {
+    repo: &'r Repo,
+    file: PathBuf,
+    private: bool,
+}
+
+impl Repo {
+    /// The index that everyone shares. Only an `IndexLock` changes it.
+    pub fn index(&self) -> Index<'_> {
+        Index { repo: self, file: self.index_file.clone(), private: false }
+    }
+
+    /// An empty index that is removed when dropped.
+    pub(super) fn scratch_index(&self, file: PathBuf) -> Result<Index<'_>> {
+        store::make_parent(&file)?;
+        store::remove(&file)?;
+        store::remove(&file.with_added_extension("lock"))?;
+        Ok(Index { repo: self, file, private: true })
+    }
+
+    pub(super) fn copy_of_index(&self, file: PathBuf) -> Result<Index<'_>> {
+        let copy = self.scratch_index(file)?;
+        let linked = store::if_present(std::fs::hard_link(&self.index_file, &copy.file));
+        linked.cannot("link", self.index_file.display())?;
+        Ok(copy)
+    }
+
+    /// Writes files under `dir` as a checkout would write them.
+    pub fn check_out(&self, files: &Files, dir: &Path) -> Result<()> {
+        let index = self.scratch_index(dir.with_added_extension("index"))?;
+        index.set(files)?;
+        let mut prefix = dir.as_os_str().to_owned();
+        prefix.push("/");
+        index.git(["checkout-index", "-a", "-f", "--prefix"]).arg(prefix).run().map(drop)
+    }
+
+    /// Stages files as `git add` does. Only the demo acts as a user in this way.
+    pub fn add(&self, paths: &[&str]) -> Result<()> {
+        self.git(["add", "-f", "--"]).args(paths).run().map(drop)
+    }
+}
+
+impl Index<'_> {
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Changes whenever anyone writes this index.
+    pub fn signature(&self) -> Option<os::Signature> {
+        os::signature(&self.file)
+    }
+
+    pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Exec {
+        let git = self.repo.git(args);
+        if self.private { git.env("GIT_INDEX_FILE", &self.file) } else { git }
+    }
+
+    fn update<'a>(
+        &self,
+        options: &[&str],
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<()> {
+        let input = listed(paths);
+        if input.is_empty() {
+            return Ok(());
+        }
+        self.git(["update-index"])
+            .args(options)
+            .args(["-z", "--stdin"])
+            .input(input)
+            .run()
+            .map(drop)
+    }
+
+    /// Takes these paths from the work tree, as `git add` would.
+    pub fn stage<'a>(&self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<()> {
+        self.update(&["--add", "--remove", "--replace", "--ignore-skip-worktree-entries"], paths)
+    }
+
+    /// Sets entries, without flags or stat data.
+    pub fn set(&self, files: &Files) -> Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let update = self.git(["update-index", "-z", "--index-info"]);
+        update.input(self.repo.index_info(files)).run().map(drop)
+    }
+
+    /// Sets entries with their flags.
+    pub fn restore(&self, entries: &BTreeMap<RepoPath, Option<IndexEntry>>) -> Result<()> {
+        let with = |flag: fn(Flags) -> bool| {
+            entries
+                .iter()
+                .filter_map(move |(path, e)| e.filter(|e| flag(e.flags)).map(|e| (path, e)))
+        };
+        let real = |e: &Option<IndexEntry>| e.filter(|e| !e.flags.intent_to_add).map(|e| e.entry);
+        self.set(&entries.iter().map(|(path, e)| (path.clone(), real(e))).collect())?;
+        self.intend(
+            &with(|flags| flags.intent_to_add)
+                .map(|(path, e)| (path, e.entry.mode))
+                .collect::<Vec<_>>(),
+        )?;
+        self.update(&["--skip-worktree"], with(|flags| flags.skip_worktree).map(|(path, _)| path))?;
+        self.update(
+            &["--assume-unchanged"],
+            with(|flags| flags.assume_unchanged).map(|(path, _)| path),
+        )
+    }
+
+    /// Only `git add -N` makes such an entry, and it takes the mode from a file. So it is shown a
+    /// work tree of stand-ins, whatever the real one holds by now.
+    fn intend(&self, paths: &[(&RepoPath, Mode)]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let dir = self.repo.store.local.join("intent");
+        store::remove_dir(&dir)?;
+        for (path, mode) in paths {
+            let file = dir.join(path.as_path());
+            store::make_parent(&file)?;
+            let bits = if *mode == Mode::Executable { 0o755 } else { 0o644 };
+            match mode {
+                Mode::Symlink => os::symlink("stand-in", &file),
+                _ => std::fs::write(&file, "").and_then(|()| os::set_mode(&file, bits)),
+            }
+            .cannot("write", file.display())?;
+        }
+        self.git([
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "core.sparseCheckout=false",
+            "add",
+            "-N",
+            "-f",
+            "--sparse",
+            "--",
+        ])
+        .args(paths.iter().map(|(path, _)| literal(path)))
+        .env("GIT_DIR", &self.repo.git_dir)
+        .env("GIT_WORK_TREE", &dir)
+        .dir(&dir)
+        .run()?;
+        store::remove_dir(&dir)
+    }
+
+    /// Entries at or under `paths`, or all of them. Intent to add shows only in `staged`.
+    fn list(&self, paths: &[&RepoPath]) -> Result<Vec<(RepoPath, IndexEntry)>> {
+        // Matching is quadratic in git, and the command line is finite.
+        let narrow = paths.iter().filter(|_| paths.len() <= 64).map(|path| literal(path));
+        let output = self.git(["ls-files", "-z", "-s", "-v", "--"]).args(narrow).run()?;
+        let rows = fields(&output).filter_map(|row| {
+            let tab = row.iter().position(|&b| b == b'\t')?;
+            let mut words = row[..tab].split(|&b| b == b' ');
+            let tag = *words.next()?.first()?;
+            let flags = Flags {
+                intent_to_add: false,
+                skip_worktree: tag.eq_ignore_ascii_case(&b'S'),
+                assume_unchanged: tag.is_ascii_lowercase(),
+            };
+            let entry = Entry::parse(words.next()?, words.next()?)?;
+            Some((RepoPath::new(&row[tab + 1..])?, IndexEntry { entry, flags }))
+        });
+        Ok(rows.collect())
+    }
+
+    pub fn entries<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<BTreeMap<RepoPath, Option<IndexEntry>>> {
+        let mut found: BTreeMap<_, _> =
+            paths.into_iter().map(|path| (path.clone(), None)).collect();
+        if !found.is_empty() {
+            for (path, entry) in self.list(&found.keys().collect::<Vec<_>>())? {
+                found.entry(path).and_modify(|slot| *slot = Some(entry));
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn paths(&self) -> Result<Vec<RepoPath>> {
+        Ok(fields(&self.git(["ls-files", "-z"]).run()?).filter_map(RepoPath::new).collect())
+    }
+
+    /// Paths that git is told not to look at, so that its status says nothing about them.
+    pub fn hidden(&self) -> Result<Vec<RepoPath>> {
+        let output = self.git(["ls-files", "-z", "-v"]).run()?;
+        let flagged = fields(&output).filter(|row| row[0] == b'S' || row[0].is_ascii_lowercase());
+        Ok(flagged.filter_map(|row| RepoPath::new(row.get(2..)?)).collect())
+    }
+
+    /// What a commit of this index would change in `tree`.
+    pub fn staged(&self, tree: Oid) -> Result<Files> {
+        let diff =
+            self.git(["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index"]);
+        Ok(raw_diff(&diff.args(["--ignore-submodules=none", &tree.to_string(), "--"]).run()?))
+    }
+
+    /// Those of `paths` that are untracked and ignored.
+    pub fn ignored(&self, paths: &[&RepoPath]) -> Result<BTreeSet<RepoPath>> {
+        if paths.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        // `./` keeps a leading colon from being read as magic. With the index, a name that looks
+        // like a glob would match tracked files.
+        let input: Vec<u8> =
+            paths.iter().flat_map(|path| [b"./", path.bytes(), b"\0"].concat()).collect();
+        let output =
+            self.git(["check-ignore", "--no-index", "-z", "--stdin"]).input(input).output()?;
+        let output = if output.code == Some(1) { Vec::new() } else { output.checked()? };
+        let matched: Vec<_> = fields(&output).filter_map(RepoPath::new).collect();
+        let untracked = self.entries(&matched)?.into_iter().filter(|(_, entry)| entry.is_none());
+        Ok(untracked.map(|(path, _)| path).collect())
+    }
+
+    /// Makes git pass over every file but these.
+    pub(super) fn hide_all_but(&self, shown: &Files) -> Result<()> {
+        self.update(
+            &["--skip-worktree"],
+            self.paths()?.iter().filter(|path| !shown.contains_key(path)),
+        )
+    }
+}
+
+impl Drop for Index<'_> {
+    fn drop(&mut self) {
+        if self.private {
+            // The next user of the name removes it too.
+            let _ = store::remove(&self.file);
+        }
+    }
+}
+
+impl Repo {
+    /// Input for `git update-index -z --index-info`, removals first.
+    pub fn index_info(&self, files: &Files) -> Vec<u8> {
+        let (removed, written): (Vec<_>, Vec<_>) = files.iter().partition(|(_, e)| e.is_none());
+        let rows = removed.into_iter().chain(written).flat_map(|(path, entry)| {
+            let (mode, id) = entry.map_or(("0", self.hash.null()), |e| (e.mode.octal(), e.id.0));
+            [format!("{mode} {id}\t").as_bytes(), path.bytes(), b"\0"].concat()
+        });
+        rows.collect()
+    }
+
+    /// A pack of these objects, which no garbage collection can reach.
+    pub fn pack(&self, ids: impl IntoIterator<Item = Oid>) -> Result<Vec<u8>> {
+        let input: String = ids.into_iter().map(|id| format!("{id}\n")).collect();
+        self.git(["pack-objects", "-q", "--stdout", "--window=0"]).input(input).run()
+    }
+
+    pub fn unpack(&self, pack: Vec<u8>) -> Result<()> {
+        self.git(["unpack-objects", "-q"]).input(pack).run().map(drop)
+    }
+}

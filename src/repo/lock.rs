@@ -1,0 +1,215 @@
+//! Changing the shared index and the branch together, so that a crash can be finished or undone.
+//!
+//! `index.lock` is made as a hard link to a token file of ours. That proves who owns it, and the
+//! token says which commit the prepared index belongs to.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Head, Index, Oid, Repo};
+use crate::error::{Context as _, Error, Result};
+use crate::process::{Group, os, signal};
+use crate::store::{self, Lock, Log};
+
+const TURN_PATIENCE: Duration = Duration::from_mins(10);
+const INDEX_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Names the turn that a hook's parent holds, so that a `publish` inside the hook can share it.
+pub(super) const TURN_VARIABLE: &str = "GIT_FIX_TURN";
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "step", rename_all = "kebab-case")]
+enum Token {
+    Move { from: Head, to: Oid, by: Group },
+}
+
+/// The right to commit in this worktree. Writers take turns, their hooks included.
+pub struct Turn<'r> {
+    repo: &'r Repo,
+    _lock: Option<Lock>,
+}
+
+impl Repo {
+    pub(super) fn turn_file(&self) -> PathBuf {
+        self.store.local.join("turn.lock")
+    }
+
+    fn token_file(&self) -> PathBuf {
+        self.store.local.join("index.token")
+    }
+
+    fn next_index_file(&self) -> PathBuf {
+        self.store.local.join("index.next")
+    }
+
+    fn index_lock_file(&self) -> PathBuf {
+        self.index_file.with_added_extension("lock")
+    }
+
+    fn owns_index_lock(&self) -> bool {
+        let token = os::signature(&self.token_file());
+        token.is_some() && token == os::signature(&self.index_lock_file())
+    }
+
+    /// Whether a writer died while it held the index.
+    pub fn has_unfinished_commit(&self) -> bool {
+        self.token_file().exists() && !Lock::is_held(&self.turn_file())
+    }
+
+    /// Waits for other writers, then finishes whatever a dead one left.
+    pub fn turn(&self) -> Result<Turn<'_>> {
+        signal::defer();
+        let file = self.turn_file();
+        let shared = std::env::var_os(TURN_VARIABLE).is_some_and(|held| held == file)
+            && Lock::is_held(&file);
+        let lock = if shared { None } else { Lock::take(&file, TURN_PATIENCE)? };
+        if !shared && lock.is_none() {
+            return Err(Error::system(
+                "busy",
+                "another writer has been committing for ten minutes",
+            )
+            .hint("its editor or one of its hooks may be waiting; try again when it is done"));
+        }
+        let turn = Turn { repo: self, _lock: lock };
+        turn.finish_interrupted()?;
+        Ok(turn)
+    }
+}
+
+impl<'r> Turn<'r> {
+    pub fn repo(&self) -> &'r Repo {
+        self.repo
+    }
+
+    fn finish_interrupted(&self) -> Result<()> {
+        let repo = self.repo;
+        if !repo.token_file().exists() {
+            return Ok(());
+        }
+        if let Some(Token::Move { from, to, by }) = Log::read(&repo.token_file())?.pop() {
+            by.end_leftovers();
+            self.drop_ref_locks(&from, to)?;
+            let landed = repo.head()?.name == from.name && repo.is_ancestor(to, "HEAD")?;
+            if landed && repo.next_index_file().exists() {
+                return self.catch_up(&from, to);
+            }
+        }
+        release(repo)
+    }
+
+    /// A ref's lock is ours if it holds the commit that only we knew.
+    fn drop_ref_locks(&self, from: &Head, to: Oid) -> Result<()> {
+        let dir = if from.branch().is_some() { &self.repo.common_dir } else { &self.repo.git_dir };
+        let lock = dir.join(format!("{}.lock", from.name));
+        if store::read(&lock)?.is_some_and(|held| held.trim_ascii() == to.to_string().as_bytes()) {
+            // The same transaction holds HEAD, with an empty lock, to write its reflog.
+            let head_lock = self.repo.git_dir.join("HEAD.lock");
+            if store::read(&head_lock)?.is_some_and(|held| held.is_empty()) {
+                store::remove(&head_lock)?;
+            }
+            store::remove(&lock)?;
+        }
+        Ok(())
+    }
+
+    /// The branch moved and the index did not follow, so the next plain commit would revert it.
+    fn catch_up(&self, from: &Head, to: Oid) -> Result<()> {
+        let repo = self.repo;
+        if repo.owns_index_lock() {
+            fs::rename(repo.next_index_file(), &repo.index_file).cannot("write", "the index")?;
+            return release(repo);
+        }
+        // Someone removed our lock and may have staged more. Only untouched entries follow.
+        let old = repo.tree_of(from.commit)?;
+        let mut files = repo.changes(old, to)?;
+        let lock = self.lock_index()?;
+        let staged = lock.index().staged(old)?;
+        files.retain(|path, _| !staged.contains_key(path));
+        lock.index().set(&files)?;
+        lock.write()
+    }
+
+    /// Takes `index.lock`, waiting a little for whoever has it.
+    pub fn lock_index(&self) -> Result<IndexLock<'_>> {
+        let repo = self.repo;
+        release(repo)?;
+        let token = Log::open(&repo.token_file())?;
+        let lock = repo.index_lock_file();
+        let taken =
+            store::retry(INDEX_PATIENCE, || match fs::hard_link(repo.token_file(), &lock) {
+                Err(e) if e.kind() == ErrorKind::AlreadyExists => Ok(None),
+                other => other.map(Some).cannot("create", lock.display()),
+            });
+        signal::crash_point();
+        let index = taken.and_then(|taken| match taken {
+            Some(()) => repo.copy_of_index(repo.next_index_file()),
+            None => Err(Error::system(
+                "index-locked",
+                format!("{} is held by another process", lock.display()),
+            )
+            .hint("wait for the other git command; if none is running, remove that file")),
+        });
+        match index {
+            Ok(index) => Ok(IndexLock { repo, token, index }),
+            Err(error) => release(repo).and(Err(error)),
+        }
+    }
+}
+
+fn release(repo: &Repo) -> Result<()> {
+    if repo.owns_index_lock() {
+        store::remove(&repo.index_lock_file())?;
+    }
+    store::remove(&repo.token_file())?;
+    store::remove(&repo.next_index_file())
+}
+
+/// Holds `index.lock` over a private copy of the index. Dropping it changes nothing.
+pub struct IndexLock<'t> {
+    repo: &'t Repo,
+    token: Log,
+    index: Index<'t>,
+}
+
+impl IndexLock<'_> {
+    pub fn index(&self) -> &Index<'_> {
+        &self.index
+    }
+
+    /// Puts the copy in the shared index's place.
+    pub fn write(self) -> Result<()> {
+        signal::crash_point();
+        store::if_present(fs::rename(self.index.file(), &self.repo.index_file))
+            .cannot("write", "the index")?;
+        signal::crash_point();
+        Ok(())
+    }
+
+    /// Moves the branch and then the index. `false`, with nothing changed, if HEAD had moved.
+    pub fn commit(self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
+        if self.repo.head()? != *from {
+            return Ok(false);
+        }
+        let token = &self.token;
+        let moved = self.repo.move_ref(from, to, reflog, &|by| {
+            token.append(&[Token::Move { from: from.clone(), to, by: by.clone() }])?;
+            signal::crash_point();
+            Ok(())
+        })?;
+        if moved {
+            self.write()?;
+        }
+        Ok(moved)
+    }
+}
+
+impl Drop for IndexLock<'_> {
+    fn drop(&mut self) {
+        // If this fails, the token stays and the next writer tries again.
+        let _ = release(self.repo);
+    }
+}

@@ -1,0 +1,202 @@
+//! The only code that uses gix or runs git.
+//!
+//! Git finds the repository and reads its configuration, so we trust what it trusts and see the
+//! settings it sees. It also writes the index and refs, and runs hooks. gix reads and writes
+//! objects and reads refs, which saves a process each time.
+
+mod commit;
+mod history;
+mod hooks;
+mod index;
+mod lock;
+mod message;
+mod objects;
+mod refs;
+mod settings;
+mod status;
+
+use std::cell::OnceCell;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+pub use commit::{Commit, NewCommit, Signing};
+pub use hooks::{HookIndex, HookName};
+pub use index::{Flags, Index, IndexEntry};
+pub use lock::{IndexLock, Turn};
+pub use message::Cleanup;
+pub use objects::{Entry, Files, Mode, Oid};
+pub use refs::Head;
+pub use settings::Settings;
+pub use status::Status;
+
+use crate::error::{Context as _, Error, Result};
+use crate::path::RepoPath;
+use crate::process::{Exec, os};
+use crate::store::Store;
+
+/// They would change how our own pathspecs are read.
+const PATHSPEC_ENV: [&str; 4] =
+    ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"];
+
+pub struct Repo {
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+    pub hooks_dir: PathBuf,
+    /// The folder that the user is in, from the root.
+    pub prefix: PathBuf,
+    pub settings: Settings,
+    pub store: Store,
+    index_file: PathBuf,
+    objects_dir: PathBuf,
+    hash: gix::hash::Kind,
+    /// Set over what our caller's environment says, which may be relative or name another worktree.
+    env: Vec<(&'static str, PathBuf)>,
+    objects: OnceCell<gix::odb::Handle>,
+    identity: OnceCell<commit::Identity>,
+}
+
+impl Repo {
+    /// The repository that git would use in `dir`.
+    pub fn discover(dir: &Path) -> Result<Self> {
+        Self::open(|| Exec::new("git").dir(dir))
+    }
+
+    /// The worktree at `dir`, whatever the environment names.
+    pub fn at(dir: &Path) -> Result<Self> {
+        let names = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+        Self::open(|| names.into_iter().fold(Exec::new("git").dir(dir), Exec::without_env))
+    }
+
+    fn open(git: impl Fn() -> Exec) -> Result<Self> {
+        let settings = git().args(["config", "-z", "--list"]).start()?;
+        let places = git()
+            .args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])
+            .args(["--git-common-dir", "--git-path", "hooks", "--git-path", "index"])
+            .args(["--git-path", "objects", "--show-object-format", "--show-prefix"])
+            .output()?;
+        let settings = settings.finish()?;
+        if !places.succeeded() {
+            return Err(Error::input("no-repository", places.complaint())
+                .hint("run it in a git checkout, or try `git fix demo`"));
+        }
+        let lines: Vec<_> = places.stdout.split(|&b| b == b'\n').map(os::path).collect();
+        let [root, git_dir, common_dir, hooks_dir, index, objects, format, prefix, _] = lines[..]
+        else {
+            return Err(Error::input("no-repository", "the current folder's path holds a newline"));
+        };
+        let env = [("GIT_DIR", git_dir), ("GIT_WORK_TREE", root), ("GIT_INDEX_FILE", index)];
+        let inherits_dir = std::env::var_os("GIT_DIR").is_some();
+        let env =
+            env.into_iter().filter(|(name, _)| inherits_dir || std::env::var_os(name).is_some());
+        Ok(Self {
+            root: root.into(),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+            hooks_dir: hooks_dir.into(),
+            prefix: prefix.into(),
+            settings: Settings::parse(&settings.checked()?),
+            store: Store::new(common_dir, git_dir),
+            index_file: index.into(),
+            objects_dir: objects.into(),
+            hash: match format.to_str() {
+                Some("sha256") => gix::hash::Kind::Sha256,
+                _ => gix::hash::Kind::Sha1,
+            },
+            env: env.map(|(name, path)| (name, path.to_owned())).collect(),
+            objects: OnceCell::new(),
+            identity: OnceCell::new(),
+        })
+    }
+
+    /// A new repository with its own identity, for the demo.
+    pub fn create(dir: &Path, name: &str, email: &str) -> Result<Self> {
+        let init = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
+            .into_iter()
+            .fold(Exec::new("git"), Exec::without_env);
+        init.args(["init", "-q", "--template=", "-b", "main"]).dir(dir).run()?;
+        let repo = Self::at(dir)?;
+        let settings = [
+            ("user.name", name),
+            ("user.email", email),
+            ("commit.gpgSign", "false"),
+            ("core.hooksPath", ".git/hooks"),
+        ];
+        for (key, value) in settings {
+            repo.git(["config", key, value]).run()?;
+        }
+        Self::at(dir)
+    }
+
+    fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Exec {
+        let git = PATHSPEC_ENV.into_iter().fold(Exec::new("git"), Exec::without_env);
+        self.env
+            .iter()
+            .fold(git, |git, (name, value)| git.env(name, value))
+            .dir(&self.root)
+            .args(args)
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    pub fn file(&self, path: &RepoPath) -> PathBuf {
+        self.root.join(path.as_path())
+    }
+
+    pub fn current_dir(&self) -> PathBuf {
+        self.root.join(&self.prefix)
+    }
+
+    /// The work tree's name for a path on this machine, if it is inside. Symlinks that lead to the
+    /// root are followed, and those below it are not.
+    pub fn locate(&self, path: &Path) -> Option<RepoPath> {
+        if path.is_relative() {
+            return RepoPath::from_path(&self.prefix.join(path))
+                .or_else(|| self.locate(&self.current_dir().join(path)));
+        }
+        let is_root = |dir: &&Path| dir.canonicalize().is_ok_and(|dir| dir == self.root);
+        let root = path.ancestors().skip(1).find(is_root)?;
+        RepoPath::from_path(path.strip_prefix(root).ok()?)
+    }
+
+    /// A path as the user would type it from where they are.
+    pub fn relative(&self, path: &RepoPath) -> String {
+        let mut up = PathBuf::new();
+        for base in self.prefix.ancestors() {
+            if let Ok(rest) = path.as_path().strip_prefix(base) {
+                return up.join(rest).to_string_lossy().into_owned();
+            }
+            up.push("..");
+        }
+        path.lossy().into_owned()
+    }
+
+    /// Git's editor as a command line.
+    pub fn editor(&self) -> Result<String> {
+        self.git(["var", "GIT_EDITOR"]).line().map_err(|_| {
+            Error::usage("no editor is set").hint("set one with `git config core.editor vi`")
+        })
+    }
+
+    pub fn version(&self) -> Result<(u32, u32)> {
+        let line = self.git(["version"]).line()?;
+        let mut numbers = line.split([' ', '.']).filter_map(|part| part.parse().ok());
+        numbers.next().zip(numbers.next()).ok_or(line.as_str()).cannot("read", "git's version")
+    }
+}
+
+/// The fields of `-z` output.
+fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&b| b == 0).filter(|field| !field.is_empty())
+}
+
+/// Paths as `-z --stdin` input.
+fn listed<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path.bytes(), b"\0"].concat()).collect()
+}
+
+fn literal(path: &RepoPath) -> PathBuf {
+    os::path(&[b":(literal)", path.bytes()].concat()).to_owned()
+}

@@ -1,0 +1,262 @@
+//! Blobs and trees.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+
+use gix::objs::tree::{Editor, EntryKind};
+use gix::objs::{Exists as _, Find as _, Kind, TreeRef, TreeRefIter, Write as _, WriteTo as _};
+use serde::{Deserialize, Serialize};
+
+use super::{Repo, fields, listed};
+use crate::error::{Context as _, Error, Result};
+use crate::path::RepoPath;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Oid(pub(super) gix::ObjectId);
+
+impl Oid {
+    pub fn parse(hex: impl AsRef<[u8]>) -> Result<Self> {
+        let hex = hex.as_ref().trim_ascii();
+        gix::ObjectId::from_hex(hex).map(Self).cannot("read the object id", hex.escape_ascii())
+    }
+
+    pub fn short(self) -> String {
+        self.0.to_hex_with_len(7).to_string()
+    }
+}
+
+impl fmt::Display for Oid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl From<Oid> for String {
+    fn from(id: Oid) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for Oid {
+    type Error = Error;
+
+    fn try_from(hex: String) -> Result<Self> {
+        Self::parse(hex)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    File,
+    Executable,
+    Symlink,
+    Gitlink,
+    Folder,
+}
+
+impl Mode {
+    const ALL: [(Self, &str, EntryKind); 5] = [
+        (Self::File, "100644", EntryKind::Blob),
+        (Self::Executable, "100755", EntryKind::BlobExecutable),
+        (Self::Symlink, "120000", EntryKind::Link),
+        (Self::Gitlink, "160000", EntryKind::Commit),
+        (Self::Folder, "040000", EntryKind::Tree),
+    ];
+
+    pub fn octal(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+
+    pub fn is_regular(self) -> bool {
+        matches!(self, Self::File | Self::Executable)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Entry {
+    pub mode: Mode,
+    pub id: Oid,
+}
+
+impl Entry {
+    /// From git's own output. `None` for the zero mode of an absent entry.
+    pub(super) fn parse(mode: &[u8], id: &[u8]) -> Option<Self> {
+        let (mode, ..) = Mode::ALL.into_iter().find(|(_, octal, _)| octal.as_bytes() == mode)?;
+        Some(Self { mode, id: Oid::parse(id).ok()? })
+    }
+}
+
+/// What some paths hold, or are to hold. `None` is no file.
+pub type Files = BTreeMap<RepoPath, Option<Entry>>;
+
+impl Repo {
+    fn objects(&self) -> Result<&gix::odb::Handle> {
+        if let Some(objects) = self.objects.get() {
+            return Ok(objects);
+        }
+        let opened = gix::odb::at(&self.objects_dir, self.hash);
+        let opened = opened.cannot("open", self.objects_dir.display())?;
+        Ok(self.objects.get_or_init(|| opened))
+    }
+
+    pub fn has(&self, id: Oid) -> bool {
+        self.objects().is_ok_and(|objects| objects.exists(&id.0))
+    }
+
+    pub(super) fn read(&self, kind: Kind, id: Oid) -> Result<Vec<u8>> {
+        if id == self.empty_tree() {
+            return Ok(Vec::new());
+        }
+        let mut buffer = Vec::new();
+        match self.objects()?.try_find(&id.0, &mut buffer) {
+            Ok(Some(found)) if found.kind == kind => Ok(found.data.to_vec()),
+            // Only git can fetch what a partial clone lacks.
+            _ => self.git(["cat-file", &kind.to_string(), &id.to_string()]).foreground().run(),
+        }
+    }
+
+    pub(super) fn write(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
+        // Git knows which permissions such a repository wants.
+        if self.settings.get("core.sharedRepository").is_some() {
+            let write = self.git(["hash-object", "-w", "--stdin", "-t", &kind.to_string()]);
+            return Oid::parse(write.input(bytes).run()?);
+        }
+        self.objects()?.write_buf(kind, bytes).map(Oid).cannot("write", "an object")
+    }
+
+    pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
+        self.read(Kind::Blob, id)
+    }
+
+    pub fn write_blob(&self, bytes: &[u8]) -> Result<Oid> {
+        self.write(Kind::Blob, bytes)
+    }
+
+    /// The id that these bytes would have as a blob, with no conversion.
+    pub fn blob_id(&self, bytes: &[u8]) -> Result<Oid> {
+        gix::objs::compute_hash(self.hash, Kind::Blob, bytes).map(Oid).cannot("hash", "a file")
+    }
+
+    /// Stores a work tree file's bytes as git would, through filters and line-end conversion.
+    pub fn write_converted(&self, path: &RepoPath, bytes: &[u8]) -> Result<Oid> {
+        let write = self.git(["hash-object", "-w", "--stdin", "--path"]).arg(path.as_path());
+        Oid::parse(write.input(bytes).run()?)
+    }
+
+    /// A blob as a checkout would write it at `path`.
+    pub fn checked_out(&self, path: &RepoPath, id: Oid) -> Result<Vec<u8>> {
+        let read = self.git(["cat-file", "--filters", "--path"]).arg(path.as_path());
+        read.arg(id.to_string()).foreground().run()
+    }
+
+    /// For each path, whether git does more to its content than convert line ends.
+    pub fn filtered<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<HashMap<RepoPath, bool>> {
+        let check =
+            self.git(["check-attr", "-z", "--stdin", "filter", "ident", "working-tree-encoding"]);
+        let output = check.input(listed(paths)).run()?;
+        let mut filtered = HashMap::new();
+        for row in output.split(|&b| b == 0).collect::<Vec<_>>().chunks_exact(3) {
+            if let Some(path) = RepoPath::new(row[0]) {
+                *filtered.entry(path).or_default() |= !matches!(row[2], b"unspecified" | b"unset");
+            }
+        }
+        Ok(filtered)
+    }
+
+    pub fn empty_tree(&self) -> Oid {
+        Oid(gix::ObjectId::empty_tree(self.hash))
+    }
+
+    /// What `tree` has at `path`, which may be a folder.
+    pub fn entry(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
+        let mut found = Entry { mode: Mode::Folder, id: tree };
+        for name in path.parts() {
+            if found.mode != Mode::Folder {
+                return Ok(None);
+            }
+            let bytes = self.read(Kind::Tree, found.id)?;
+            let mut entries = TreeRefIter::from_bytes(&bytes, self.hash).map_while(Result::ok);
+            let Some(next) = entries.find(|entry| entry.filename == name) else { return Ok(None) };
+            let known = Mode::ALL.into_iter().find(|&(.., kind)| kind == next.mode.kind());
+            found = Entry {
+                mode: known.map_or(Mode::File, |(mode, ..)| mode),
+                id: Oid(next.oid.into()),
+            };
+        }
+        Ok(Some(found))
+    }
+
+    /// What `tree` has at `path`, unless that is a folder.
+    pub fn file_entry(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
+        Ok(self.entry(tree, path)?.filter(|entry| entry.mode != Mode::Folder))
+    }
+
+    pub fn edit_tree(&self, tree: Oid, files: &Files) -> Result<Oid> {
+        let source = Trees { repo: self, failure: RefCell::default() };
+        let root = self.read(Kind::Tree, tree)?;
+        let root = TreeRef::from_bytes(&root, self.hash).cannot("read the tree", tree)?;
+        let mut editor = Editor::new(root.into(), &source, self.hash);
+        // Removals go first, so that a file can take a folder's place and a folder a file's.
+        let (removed, written): (Vec<_>, Vec<_>) = files.iter().partition(|(_, e)| e.is_none());
+        for (path, entry) in removed.into_iter().chain(written) {
+            let parts = path.parts().map(gix::bstr::BStr::new);
+            let edited = match entry {
+                Some(entry) => editor.upsert(parts, Mode::ALL[entry.mode as usize].2, entry.id.0),
+                None => editor.remove_if_leaf(parts),
+            };
+            source.failure.take().map_or(Ok(()), Err)?;
+            edited.cannot("edit the tree at", path)?;
+        }
+        let written = editor.write(|tree| {
+            let mut bytes = Vec::new();
+            tree.write_to(&mut bytes).cannot("write", "a tree")?;
+            self.write(Kind::Tree, &bytes).map(|id| id.0)
+        });
+        written.map(Oid)
+    }
+
+    /// What `new` has wherever it differs from `old`. Either may be a commit.
+    pub fn changes(&self, old: Oid, new: Oid) -> Result<Files> {
+        let diff = self.git(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
+        Ok(raw_diff(&diff.args([old.to_string(), new.to_string()]).run()?))
+    }
+}
+
+/// The new side of `--raw -z` output.
+pub(super) fn raw_diff(output: &[u8]) -> Files {
+    let fields: Vec<_> = fields(output).collect();
+    let rows = fields.chunks_exact(2).filter_map(|row| {
+        let words: Vec<_> = row[0].split(|&b| b == b' ').collect();
+        Some((RepoPath::new(row[1])?, Entry::parse(words.get(1)?, words.get(3)?)))
+    });
+    rows.collect()
+}
+
+/// Lets gix's tree editor read through us, and so through git in a partial clone.
+struct Trees<'r> {
+    repo: &'r Repo,
+    failure: RefCell<Option<Error>>,
+}
+
+impl gix::objs::Find for Trees<'_> {
+    fn try_find<'a>(
+        &self,
+        id: &gix::oid,
+        buffer: &'a mut Vec<u8>,
+    ) -> gix::Result<Option<gix::objs::Data<'a>>> {
+        match self.repo.read(Kind::Tree, Oid(id.into())) {
+            Ok(bytes) => *buffer = bytes,
+            Err(failure) => {
+                self.failure.replace(Some(failure));
+                return Ok(None);
+            }
+        }
+        Ok(Some(gix::objs::Data { kind: Kind::Tree, object_hash: self.repo.hash, data: buffer }))
+    }
+}

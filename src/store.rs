@@ -1,0 +1,236 @@
+//! Our files under `fix/` in the common git dir: where they are, and how they are written.
+//!
+//! Every file, or every line of a log, carries a format version. A newer one is refused.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{BufRead as _, BufReader, ErrorKind, Read as _, Seek as _, SeekFrom, Write as _};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Context as _, Error, Result};
+use crate::process::signal;
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone)]
+pub struct Store {
+    /// What all worktrees share.
+    pub shared: PathBuf,
+    /// What concerns this worktree. It is not in the worktree's own git dir, which
+    /// `git worktree remove` deletes.
+    pub local: PathBuf,
+}
+
+impl Store {
+    pub fn new(common_dir: &Path, git_dir: &Path) -> Self {
+        let shared = common_dir.join("fix");
+        let local = match git_dir.file_name() {
+            Some(name) if git_dir != common_dir => shared.join("worktrees").join(name),
+            _ => shared.join("main"),
+        };
+        Self { shared, local }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    value: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn new(value: T) -> Self {
+        Self { version: VERSION, value }
+    }
+}
+
+/// A name that sorts by time and is unique among processes.
+pub fn stamp() -> String {
+    format!("{}-{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6f"), std::process::id())
+}
+
+pub fn make_dir(dir: &Path) -> Result<()> {
+    fs::create_dir_all(dir).cannot("create", dir.display())
+}
+
+pub fn make_parent(file: &Path) -> Result<()> {
+    file.parent().map_or(Ok(()), make_dir)
+}
+
+/// `None` where the operation failed only because nothing is there.
+pub fn if_present<T>(result: std::io::Result<T>) -> std::io::Result<Option<T>> {
+    match result {
+        Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
+    if_present(fs::read(file)).cannot("read", file.display())
+}
+
+pub fn remove(file: &Path) -> Result<()> {
+    if_present(fs::remove_file(file)).map(drop).cannot("remove", file.display())
+}
+
+pub fn remove_dir(dir: &Path) -> Result<()> {
+    if_present(fs::remove_dir_all(dir)).map(drop).cannot("remove", dir.display())
+}
+
+/// A folder's entries in the order of their names; none if it is missing.
+pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+    let entries = if_present(fs::read_dir(dir)).cannot("read", dir.display())?;
+    let mut paths: Vec<_> = entries.into_iter().flatten().flatten().map(|e| e.path()).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// Readers see the old content or the new, never a part. An existing file keeps its mode.
+pub fn write(file: &Path, bytes: &[u8]) -> Result<()> {
+    make_parent(file)?;
+    let draft = file.with_added_extension(format!("{}.tmp", std::process::id()));
+    let written = fs::write(&draft, bytes).and_then(|()| {
+        if let Ok(old) = fs::metadata(file) {
+            fs::set_permissions(&draft, old.permissions())?;
+        }
+        fs::rename(&draft, file)
+    });
+    if written.is_err() {
+        remove(&draft)?;
+    }
+    written.cannot("write", file.display())
+}
+
+pub fn sync(path: &Path) -> Result<()> {
+    File::open(path).and_then(|file| file.sync_all()).cannot("flush", path.display())
+}
+
+pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec(&Versioned::new(value)).cannot("encode", "a record")?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+pub fn save(file: &Path, value: &impl Serialize) -> Result<()> {
+    write(file, &encode(value)?)
+}
+
+pub fn load<T: DeserializeOwned>(file: &Path) -> Result<Option<T>> {
+    read(file)?
+        .map(|bytes| parse(&bytes, file)?.ok_or_else(|| damaged(file, "it is cut short")))
+        .transpose()
+}
+
+fn damaged(file: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::system("damaged-store", format!("{} is damaged: {cause}", file.display()))
+}
+
+/// `None` for a record that is not whole JSON.
+fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let Ok(Header { version }) = serde_json::from_slice(bytes) else { return Ok(None) };
+    if version > VERSION {
+        let problem = format!(
+            "{} has format version {version}, and this git fix reads up to {VERSION}",
+            file.display()
+        );
+        return Err(Error::input("newer-format", problem).hint("upgrade git fix"));
+    }
+    serde_json::from_slice(bytes).map(Some).map_err(|cause| damaged(file, cause))
+}
+
+/// An append-only file with one JSON record on each line.
+#[derive(Debug)]
+pub struct Log {
+    file: File,
+    path: PathBuf,
+}
+
+impl Log {
+    pub fn open(path: &Path) -> Result<Self> {
+        make_parent(path)?;
+        let open = || {
+            let mut file = File::options().read(true).append(true).create(true).open(path)?;
+            // A writer that died in mid-line must not take the next record with it.
+            let mut last = *b"\n";
+            if file.seek(SeekFrom::End(-1)).is_ok() {
+                file.read_exact(&mut last)?;
+            }
+            if last != *b"\n" {
+                file.write_all(b"\n")?;
+            }
+            std::io::Result::Ok(file)
+        };
+        Ok(Self { file: open().cannot("open", path.display())?, path: path.to_owned() })
+    }
+
+    /// One write, so that the records of concurrent writers do not mix.
+    pub fn append<T: Serialize>(&self, records: &[T]) -> Result<()> {
+        let lines = records.iter().map(encode).collect::<Result<Vec<_>>>()?;
+        (&self.file).write_all(&lines.concat()).cannot("write", self.path.display())
+    }
+
+    pub fn size(&self) -> Result<u64> {
+        Ok(self.file.metadata().cannot("read", self.path.display())?.len())
+    }
+
+    pub fn truncate(&self, size: u64) -> Result<()> {
+        self.file.set_len(size).cannot("write", self.path.display())
+    }
+
+    /// Passes over a line that a crash cut short.
+    pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+        let file = if_present(File::open(path)).cannot("read", path.display())?;
+        let mut records = Vec::new();
+        for line in file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')) {
+            records.extend(parse(&line.cannot("read", path.display())?, path)?);
+        }
+        Ok(records)
+    }
+}
+
+/// A lock that the kernel releases when its holder dies, so it is never stale.
+#[derive(Debug)]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    pub fn take(path: &Path, patience: Duration) -> Result<Option<Self>> {
+        make_parent(path)?;
+        let file = File::options().append(true).create(true).open(path);
+        let file = file.cannot("open", path.display())?;
+        let taken = retry(patience, || match file.try_lock() {
+            Err(TryLockError::WouldBlock) => signal::check().map(|()| None),
+            other => other.map(Some).cannot("lock", path.display()),
+        })?;
+        Ok(taken.map(|()| Self { _file: file }))
+    }
+
+    /// Creates nothing.
+    pub fn is_held(path: &Path) -> bool {
+        File::open(path).is_ok_and(|f| matches!(f.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}
+
+/// Tries until something is gained or the patience runs out.
+pub fn retry<T>(
+    patience: Duration,
+    mut attempt: impl FnMut() -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let start = Instant::now();
+    loop {
+        let gained = attempt()?;
+        if gained.is_some() || start.elapsed() >= patience {
+            return Ok(gained);
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
