@@ -3,9 +3,14 @@
 //! This library is not a public interface and may change in any release. The command line, its
 //! JSON and the stored files are.
 
+pub mod config;
 pub mod error;
+pub mod finding;
+pub mod gate;
+pub mod ledger;
 pub mod path;
 pub mod process;
 pub mod repo;
+pub mod report;
 pub mod store;
 pub mod text;

@@ -73,6 +73,15 @@ pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
     if_present(fs::read(file)).cannot("read", file.display())
 }
 
+/// At most `limit` bytes, so that a huge or endless file is refused quickly.
+pub fn read_up_to(file: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    let read = |opened: File| {
+        let mut bytes = Vec::with_capacity(opened.metadata()?.len().min(limit) as usize);
+        opened.take(limit).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    if_present(File::open(file).and_then(read)).cannot("read", file.display())
+}
+
 pub fn remove(file: &Path) -> Result<()> {
     if_present(fs::remove_file(file)).map(drop).cannot("remove", file.display())
 }

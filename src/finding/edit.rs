@@ -1,0 +1,166 @@
+//! An edit as a report gives it, and the bytes that it means in one version of a file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::lines::{self, bare};
+use super::{Span, Text};
+use crate::text::BOM;
+
+/// What a report shows of the text that it was made from.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub enum Witness {
+    #[default]
+    None,
+    /// The text in the span.
+    Replaced(Arc<str>),
+    /// Whole lines from `first` on. If they are elsewhere now, the edit moves with them.
+    Lines { first: u32, text: Arc<str> },
+    /// The new text repeats the rest of the span's lines, which may be quoted as for `Lines`.
+    Surroundings(Option<(u32, Arc<str>)>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Edit {
+    /// As the report writes it.
+    pub path: Arc<str>,
+    pub span: Span,
+    pub text: Box<[u8]>,
+    pub witness: Witness,
+    /// Among insertions at one point, the lowest goes first.
+    pub order: i32,
+}
+
+/// Why an edit has no place in a text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Misfit {
+    #[error("its range lies past the end of the line or the file")]
+    OutOfRange,
+    #[error("the text there is not what the report was made from")]
+    OtherText,
+    #[error("its own edits overlap")]
+    SelfOverlap,
+    #[error("it overlaps an earlier fix")]
+    Overlap,
+    #[error("the lines that it edits have changed")]
+    Changed,
+    #[error("after an earlier fix it would leave an empty block")]
+    EmptyBlock,
+}
+
+/// Bytes to put in a range of one particular text.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Splice {
+    pub start: usize,
+    pub end: usize,
+    pub order: i32,
+    pub text: Arc<[u8]>,
+}
+
+impl Splice {
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// Ranges that only touch do not overlap.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
+impl Edit {
+    pub fn new(path: &Arc<str>, span: Span, text: impl Into<Vec<u8>>) -> Self {
+        Self {
+            path: path.clone(),
+            span,
+            text: text.into().into(),
+            witness: Witness::None,
+            order: 0,
+        }
+    }
+
+    #[must_use]
+    pub fn witnessed(self, witness: Witness) -> Self {
+        Self { witness, ..self }
+    }
+
+    pub(super) fn place(&self, text: &Text) -> Result<Splice, Misfit> {
+        let span = match &self.witness {
+            Witness::Lines { first, text: quoted }
+            | Witness::Surroundings(Some((first, quoted))) => {
+                let found = find_lines(text, *first, quoted).ok_or(Misfit::OtherText)?;
+                self.span.moved(i64::from(found) - i64::from(*first)).ok_or(Misfit::OtherText)?
+            }
+            _ => self.span,
+        };
+        let range = text.range(&span).ok_or(Misfit::OutOfRange)?;
+        let bytes = text.bytes();
+        let mut new = match &self.witness {
+            Witness::Replaced(old) if bytes[range.clone()] != *old.as_bytes() => None,
+            Witness::Surroundings(_) => {
+                let lines = text.lines_around(&range);
+                let after = bare(bytes.get(range.end..lines.end).unwrap_or_default());
+                self.text
+                    .strip_prefix(&bytes[lines.start..range.start])
+                    .and_then(|t| t.strip_suffix(after))
+            }
+            _ => Some(&*self.text),
+        }
+        .ok_or(Misfit::OtherText)?;
+        if range.start == BOM.len() && bytes.starts_with(BOM) {
+            new = new.strip_prefix(BOM).unwrap_or(new);
+        }
+        let text =
+            if keeps_crlf(text, &range, new) { lines::to_crlf(new).into() } else { new.into() };
+        Ok(Splice { start: range.start, end: range.end, order: self.order, text })
+    }
+}
+
+/// Whether new lines here must end in CRLF. An edit of a line end itself means what it says.
+fn keeps_crlf(text: &Text, range: &Range<usize>, new: &[u8]) -> bool {
+    let bytes = text.bytes();
+    if !new.contains(&b'\n') || (new == b"\n" && bytes[range.clone()] == *b"\r\n") {
+        return false;
+    }
+    let newline = |b: &u8| *b == b'\n';
+    let next = bytes[range.start..].iter().position(newline).map(|at| range.start + at);
+    let nearest = next.or_else(|| bytes.iter().rposition(newline));
+    nearest.is_some_and(|at| bytes[..at].ends_with(b"\r")) && !bytes[..range.start].ends_with(b"\r")
+}
+
+/// Where the quoted lines start: at `expected`, or at the only other place that has them.
+pub(super) fn find_lines(text: &Text, expected: u32, quoted: &str) -> Option<u32> {
+    let quoted: Vec<_> = lines::split(quoted.as_bytes()).map(bare).collect();
+    let is_at = |first: u32| {
+        let line = |offset| Some(text.line_text(first.checked_add(offset)?).unwrap_or_default());
+        (0..).zip(&quoted).all(|(offset, wanted)| line(offset) == Some(wanted))
+    };
+    if is_at(expected) {
+        return Some(expected);
+    }
+    let mut found = (1..=text.line_of(text.bytes().len())).filter(|&first| is_at(first));
+    found.next().filter(|_| found.next().is_none())
+}
+
+/// One fix's edits in one file, in the order of the text.
+pub fn place_all<'a>(
+    edits: impl IntoIterator<Item = &'a Edit>,
+    text: &Text,
+) -> Result<Vec<Splice>, Misfit> {
+    let mut placed =
+        edits.into_iter().map(|edit| edit.place(text)).collect::<Result<Vec<_>, _>>()?;
+    // Stable, so that insertions at one point keep the report's order.
+    placed.sort_by_key(|splice| (splice.start, splice.end, splice.order));
+    let mut splices: Vec<Splice> = Vec::with_capacity(placed.len());
+    for splice in placed {
+        match splices.last_mut() {
+            Some(last) if last.range() == splice.range() && splice.start == splice.end => {
+                last.text = [&*last.text, &splice.text].concat().into();
+            }
+            Some(last) if *last == splice => {}
+            Some(last) if last.overlaps(&splice) => return Err(Misfit::SelfOverlap),
+            _ => splices.push(splice),
+        }
+    }
+    Ok(splices)
+}

@@ -1,0 +1,75 @@
+//! How well a finding fits one version of its file.
+//!
+//! Most reports carry no hash of the text that they were made from. What they do say (ranges,
+//! quoted lines, names in the message) is enough to tell versions apart and to notice drift.
+
+use std::ops::Range;
+
+use super::{Edit, Finding, Span, Splice, Text, Witness};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// It cannot have been made from this text.
+    Wrong,
+    /// A range cuts through a word or leaves its line, which is odd but not impossible.
+    Odd,
+    /// The lines that it quotes are in another place.
+    Moved,
+    Silent,
+    /// What it quotes or names is there.
+    Confirmed,
+}
+
+/// `place` and `edits` are the finding's own, in the file whose version `text` is.
+pub fn fit(finding: &Finding, place: Option<&Span>, edits: &[&Edit], text: &Text) -> Fit {
+    let Ok(splices) = edits.iter().map(|edit| edit.place(text)).collect::<Result<Vec<_>, _>>()
+    else {
+        return Fit::Wrong;
+    };
+    if edits.iter().any(|edit| edit.witness != Witness::None) {
+        // Quoted lines that are found elsewhere are evidence for the edit, but not for the version.
+        let stays =
+            |(edit, splice): (&&Edit, &Splice)| text.range(&edit.span) == Some(splice.range());
+        return if edits.iter().zip(&splices).all(stays) { Fit::Confirmed } else { Fit::Moved };
+    }
+    let bytes = text.bytes();
+    let marked = place.map(|span| text.range(span));
+    let ranges = || marked.iter().flatten().cloned().chain(splices.iter().map(Splice::range));
+    let names: Vec<_> = quoted(&finding.title).flat_map(|name| words(name.as_bytes())).collect();
+    let is_named = |range: Range<usize>| words(&bytes[range]).any(|word| names.contains(&word));
+    let named_nearby = ranges().any(|range| is_named(text.lines_around(&range)));
+
+    // "`os` is unused", and the fix would take away code that never mentions `os`.
+    let names_its_subject = finding.title.starts_with(['`', '\'']) && !names.is_empty();
+    let drops_words = splices.iter().any(|s| words(&bytes[s.range()]).next().is_some());
+    if names_its_subject && drops_words && !named_nearby {
+        return Fit::Wrong;
+    }
+    if marked == Some(None)
+        || ranges().any(|range| cuts_word(bytes, range.start) || cuts_word(bytes, range.end))
+    {
+        return Fit::Odd;
+    }
+    let keeps_a_word = splices.iter().any(|splice| {
+        let new: std::collections::HashSet<_> = words(&splice.text).collect();
+        words(&bytes[splice.range()]).any(|old| new.contains(old))
+    });
+    if keeps_a_word || ranges().any(is_named) { Fit::Confirmed } else { Fit::Silent }
+}
+
+fn quoted(message: &str) -> impl Iterator<Item = &str> {
+    let mark = if message.contains('`') { '`' } else { '\'' };
+    message.split(mark).skip(1).step_by(2)
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split(|&b| !is_word_byte(b)).filter(|word| !word.is_empty())
+}
+
+fn cuts_word(bytes: &[u8], at: usize) -> bool {
+    at > 0 && is_word_byte(bytes[at - 1]) && bytes.get(at).copied().is_some_and(is_word_byte)
+}

@@ -1,0 +1,107 @@
+//! Comparing two versions of a file line by line.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, TextDiff, capture_diff_slices};
+
+use crate::text::BOM;
+
+/// Lines with their ends.
+pub fn split(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    bytes.split_inclusive(|&b| b == b'\n')
+}
+
+/// A line without its end or a BOM.
+pub fn bare(line: &[u8]) -> &[u8] {
+    let line = line.strip_prefix(BOM).unwrap_or(line);
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
+}
+
+fn with_ends(bytes: &[u8], end: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(bytes.len());
+    for line in split(bytes) {
+        match line.strip_suffix(b"\n") {
+            Some(text) => out.extend([text.strip_suffix(b"\r").unwrap_or(text), end].concat()),
+            None => out.extend(line),
+        }
+    }
+    out
+}
+
+pub fn to_crlf(bytes: &[u8]) -> Vec<u8> {
+    with_ends(bytes, b"\r\n")
+}
+
+/// The line end that every line has, if there is one.
+fn common_end(bytes: &[u8]) -> Option<&'static [u8]> {
+    let mut ends =
+        split(bytes).filter(|line| line.ends_with(b"\n")).map(|line| line.ends_with(b"\r\n"));
+    let crlf = ends.next()?;
+    ends.all(|next| next == crlf).then_some(if crlf { b"\r\n" } else { b"\n" })
+}
+
+/// A conversion from the line ends of `from` to those of `to`, if each has one kind and they differ.
+pub(super) fn converter(from: &[u8], to: &[u8]) -> Option<impl Fn(&[u8]) -> Vec<u8> + use<>> {
+    let (from, to) = (common_end(from)?, common_end(to)?);
+    (from != to).then_some(move |bytes: &[u8]| with_ends(bytes, to))
+}
+
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.iter().take(8000).any(|&b| b == 0)
+}
+
+/// Whole lines of the old version, and those that took their place, as byte ranges.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+pub fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
+    if old == new {
+        return Vec::new();
+    }
+    let table = |bytes| {
+        let lines: Vec<_> = split(bytes).collect();
+        let mut starts = vec![0];
+        for line in &lines {
+            starts.push(starts[starts.len() - 1] + line.len());
+        }
+        (lines, starts)
+    };
+    let ((old_lines, old_at), (new_lines, new_at)) = (table(old), table(new));
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let (mut old_line, mut new_line, mut open) = (0, 0, false);
+    for op in capture_diff_slices(Algorithm::Patience, &old_lines, &new_lines) {
+        let (old_next, new_next) =
+            (old_line + op.old_range().len(), new_line + op.new_range().len());
+        let hunk = Hunk {
+            old: old_at[old_line]..old_at[old_next],
+            new: new_at[new_line]..new_at[new_next],
+        };
+        match hunks.last_mut() {
+            _ if op.tag() == DiffTag::Equal => {}
+            Some(last) if open => (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end),
+            _ => hunks.push(hunk),
+        }
+        (old_line, new_line, open) = (old_next, new_next, op.tag() != DiffTag::Equal);
+    }
+    hunks
+}
+
+/// A patch that `git apply` takes. `None` is no file.
+pub fn unified(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> String {
+    let name =
+        |side, bytes: Option<_>| bytes.map_or("/dev/null".into(), |_| format!("{side}/{path}"));
+    let header = format!("--- {}\n+++ {}\n", name("a", old), name("b", new));
+    let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+    if is_binary(old) || is_binary(new) {
+        return format!("{header}Binary files differ\n");
+    }
+    let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
+    let (old, new): (Vec<_>, Vec<_>) =
+        (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let diff = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+    format!("{header}{}", diff.unified_diff())
+}

@@ -1,0 +1,220 @@
+//! The model: findings as a report states them, and their edits anchored to a text.
+
+mod edit;
+mod evidence;
+pub mod lines;
+mod merge;
+mod patchwork;
+mod span;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use edit::{Edit, Misfit, Splice, Witness, place_all};
+pub use evidence::{Fit, fit};
+pub use merge::merge;
+pub use patchwork::Patchwork;
+pub use span::{Breaks, Grid, Position, Span, Text, Unit};
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Info,
+    Low,
+    #[default]
+    Medium,
+    High,
+    Critical,
+}
+
+impl Severity {
+    pub const DESCENDING: [Self; 5] =
+        [Self::Critical, Self::High, Self::Medium, Self::Low, Self::Info];
+
+    /// The words that linters and reviewers use, in any letter case.
+    pub fn from_word(word: &str) -> Option<Self> {
+        Some(match word.trim().to_lowercase().as_str() {
+            "critical" | "crit" | "blocker" | "blocking" | "p0" => Self::Critical,
+            "high" | "major" | "error" | "fatal" | "severe" | "serious" | "important" | "p1" => {
+                Self::High
+            }
+            "medium" | "med" | "moderate" | "warning" | "warn" | "p2" => Self::Medium,
+            "low" | "minor" | "note" | "p3" => Self::Low,
+            "info" | "informational" | "information" | "nit" | "nitpick" | "trivial" | "p4" => {
+                Self::Info
+            }
+            _ => return None,
+        })
+    }
+
+    /// A linter's level. Whatever is milder than its warning counts as its note.
+    pub fn from_level(level: &str) -> Self {
+        match level.to_lowercase().as_str() {
+            "info" | "style" | "help" | "hint" | "remark" => Self::Low,
+            "none" | "ignore" => Self::Info,
+            level if level.contains("error") => Self::High,
+            level => Self::from_word(level).unwrap_or_default(),
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["info", "low", "medium", "high", "critical"][*self as usize])
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Pending,
+    Fixed,
+    Skipped,
+    Deferred,
+}
+
+impl Status {
+    /// Whether a walk offers it.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::Deferred)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["pending", "fixed", "skipped", "deferred"][*self as usize])
+    }
+}
+
+/// Why a finding was deferred.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    User,
+    Regression,
+    Stale,
+    WipConflict,
+    Policy,
+    Declined,
+    Escalated,
+    Error,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = [
+            "user",
+            "regression",
+            "stale",
+            "wip-conflict",
+            "policy",
+            "declined",
+            "escalated",
+            "error",
+        ];
+        f.pad(names[*self as usize])
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Safety {
+    /// A linter would apply it by default.
+    Safe,
+    Unsafe,
+}
+
+/// Edits that go together.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Suggestion {
+    pub safety: Safety,
+    pub edits: Box<[Edit]>,
+}
+
+impl Suggestion {
+    pub fn new(safety: Safety, edits: impl IntoIterator<Item = Edit>) -> Option<Self> {
+        let edits: Box<[_]> = edits.into_iter().collect();
+        (!edits.is_empty()).then_some(Self { safety, edits })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// As the report writes it.
+    pub path: Arc<str>,
+    pub span: Option<Span>,
+}
+
+impl Location {
+    pub fn new(path: &str, span: Option<Span>) -> Self {
+        Self { path: path.into(), span }
+    }
+
+    pub fn line(&self) -> Option<u32> {
+        self.span.as_ref().and_then(Span::lines).map(|(first, _)| first)
+    }
+}
+
+/// What only a finding that someone wrote has.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Written {
+    /// The author's own, unique only within the report.
+    pub id: Option<String>,
+    /// What the report itself says.
+    pub status: Status,
+    pub status_note: Option<String>,
+    pub symbol: Option<String>,
+    pub blocks_goal: bool,
+    /// Trailers that credit the author.
+    pub credit: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Finding {
+    pub source: Arc<str>,
+    pub rule: Option<Box<str>>,
+    pub severity: Severity,
+    pub title: Box<str>,
+    pub why: Option<Box<str>>,
+    pub advice: Option<Box<str>>,
+    /// The main one first.
+    pub locations: Box<[Location]>,
+    pub suggestion: Option<Suggestion>,
+    /// `None` for a linter's finding.
+    pub written: Option<Box<Written>>,
+}
+
+impl Finding {
+    pub fn line(&self) -> Option<u32> {
+        self.locations.first().and_then(Location::line)
+    }
+
+    pub fn author_id(&self) -> Option<&str> {
+        self.written.as_ref()?.id.as_deref()
+    }
+
+    pub fn edits(&self) -> &[Edit] {
+        self.suggestion.as_ref().map_or(&[], |suggestion| &suggestion.edits)
+    }
+
+    /// Every path that it names, the main one first, with repeats.
+    pub fn paths(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.locations.iter().map(|at| &at.path).chain(self.edits().iter().map(|edit| &edit.path))
+    }
+}

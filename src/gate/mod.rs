@@ -1,0 +1,193 @@
+//! Commands that must not get worse, and verdicts against the baseline.
+
+mod results;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use results::Results;
+
+use crate::config::GateConfig;
+use crate::error::Result;
+use crate::path::{Globs, RepoPath};
+use crate::process::{DEFAULT_TIMEOUT, Ended, Finished, Job, ROLE, Watch};
+use crate::{store, text};
+
+#[derive(Debug, Clone)]
+pub struct Gate {
+    pub name: String,
+    pub command: String,
+    timeout: Duration,
+    paths: Globs,
+    retries: u8,
+}
+
+/// Where gates run.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub dir: &'a Path,
+    /// Logs are named after this.
+    pub stem: &'a Path,
+    pub watch: Watch<'a>,
+}
+
+/// One run of one gate.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub finished: Finished,
+    pub results: Results,
+}
+
+impl Run {
+    pub fn is_green(&self) -> bool {
+        self.finished.ended.succeeded()
+    }
+
+    /// Whether a later run could be told to be worse.
+    pub fn can_guard(&self) -> bool {
+        self.is_green()
+            || (self.results.passed() > 0 && matches!(self.finished.ended, Ended::Exit(_)))
+    }
+}
+
+impl Gate {
+    pub fn new(config: &GateConfig) -> Result<Self> {
+        Ok(Self {
+            name: config
+                .name
+                .clone()
+                .unwrap_or_else(|| text::shorten(&text::one_line(&config.run), 40)),
+            command: config.run.clone(),
+            timeout: config.timeout.map_or(DEFAULT_TIMEOUT, Duration::from),
+            paths: Globs::new(&config.paths)?,
+            retries: config.retries,
+        })
+    }
+
+    pub fn covers<'a>(&self, changed: impl IntoIterator<Item = &'a RepoPath>) -> bool {
+        self.paths.is_empty() || changed.into_iter().any(|path| self.paths.matches(path))
+    }
+
+    fn run_once(&self, site: Site<'_>, label: &str) -> Result<Run> {
+        let named = |extension| site.stem.with_added_extension(format!("{label}.{extension}"));
+        let junit = named("xml");
+        store::remove(&junit)?;
+        let job =
+            Job::shell(&self.command, site.dir).env("GIT_FIX_RESULTS", &junit).env(ROLE, "gate");
+        let finished = job.timeout(self.timeout).run(&named("log"), site.watch)?;
+        let results = Results::read(&junit, &finished.log, site.dir);
+        // Some runners take the name for a folder.
+        if junit.is_dir() { store::remove_dir(&junit) } else { store::remove(&junit) }?;
+        Ok(Run { finished, results })
+    }
+
+    /// Runs until `fault` finds none or the retries are used up. Also gives what passed only on a
+    /// retry.
+    fn run_until(
+        &self,
+        site: Site<'_>,
+        number: usize,
+        fault: impl Fn(&Run) -> Option<Failure>,
+    ) -> Result<(Run, Vec<String>)> {
+        let mut failed = Vec::new();
+        let mut attempt = 0;
+        loop {
+            let run = self.run_once(site, &format!("{number}.{attempt}"))?;
+            match fault(&run) {
+                Some(failure) if attempt < self.retries && !failure.could_not_start => {
+                    failed.extend(if failure.tests.is_empty() {
+                        vec![self.name.clone()]
+                    } else {
+                        failure.tests
+                    });
+                }
+                Some(_) => return Ok((run, Vec::new())),
+                None => return Ok((run, failed)),
+            }
+            attempt += 1;
+        }
+    }
+
+    /// The run that later ones are held against.
+    pub fn baseline(&self, site: Site<'_>, number: usize) -> Result<(Run, Vec<String>)> {
+        self.run_until(site, number, |run| {
+            (!run.is_green()).then(|| self.failure(run, run.results.failing()))
+        })
+    }
+
+    fn failure(&self, run: &Run, tests: Vec<String>) -> Failure {
+        let ended = run.finished.ended;
+        let (failing, lost): (Vec<_>, Vec<_>) =
+            tests.iter().partition(|test| run.results.fails(test));
+        let summary = match (&failing[..], &lost[..]) {
+            ([_, ..], _) => format!("broke {}", text::some_of(failing)),
+            ([], [_, ..]) if ended.succeeded() => format!("no longer runs {}", text::some_of(lost)),
+            ([], [_, ..]) => {
+                format!("'{}' {ended} and no longer runs {}", self.name, text::some_of(lost))
+            }
+            ([], []) => match results::mentioned(&run.finished.tail()) {
+                names if names.is_empty() => format!("'{}' {ended}", self.name),
+                names => format!("broke {}", text::some_of(names)),
+            },
+        };
+        Failure {
+            summary,
+            tests,
+            log: run.finished.log.clone(),
+            could_not_start: ended.could_not_start(),
+        }
+    }
+
+    fn regression(&self, baseline: &Run, run: &Run) -> Option<Failure> {
+        let mut tests = baseline.results.lost_in(&run.results);
+        let turned_red = baseline.is_green() && !run.is_green();
+        if turned_red && tests.is_empty() {
+            tests = run.results.failing();
+        }
+        (turned_red || !tests.is_empty() || !run.can_guard()).then(|| self.failure(run, tests))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    /// One line that names the tests, or else the gate.
+    pub summary: String,
+    pub tests: Vec<String>,
+    pub log: PathBuf,
+    pub could_not_start: bool,
+}
+
+/// A gate with the state that it must keep.
+#[derive(Debug, Clone)]
+pub struct Guard {
+    pub gate: Gate,
+    pub baseline: Run,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Verdict {
+    pub failure: Option<Failure>,
+    /// Each guard's run, if it ran and passed.
+    pub runs: Vec<Option<Run>>,
+    pub flaky: Vec<String>,
+}
+
+/// Runs the wanted guards in order, and stops at the first that got worse.
+pub fn verify(guards: &[Guard], site: Site<'_>, wanted: impl Fn(&Gate) -> bool) -> Result<Verdict> {
+    let mut verdict = Verdict::default();
+    for (number, Guard { gate, baseline }) in guards.iter().enumerate() {
+        if !wanted(gate) {
+            verdict.runs.push(None);
+            continue;
+        }
+        let (run, flaky) = gate.run_until(site, number, |run| gate.regression(baseline, run))?;
+        verdict.flaky.extend(flaky);
+        verdict.failure = gate.regression(baseline, &run);
+        if verdict.failure.is_some() {
+            break;
+        }
+        store::remove(&run.finished.log)?;
+        verdict.runs.push(Some(run));
+    }
+    Ok(verdict)
+}

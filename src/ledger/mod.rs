@@ -1,0 +1,145 @@
+//! The lasting record of findings, attempts, decisions and overrides. It is only ever appended to.
+
+pub mod claims;
+pub mod evidence;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::finding::{Reason, Severity, Status};
+use crate::repo::Oid;
+use crate::store::{Log, Store};
+
+/// What a decision belongs to. For a linter's finding that is its id, which comes from its content.
+/// For a written one it is the report, the id and the content together.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key(pub Box<str>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub key: Key,
+    pub id: String,
+    pub severity: Severity,
+    pub title: String,
+    pub path: Option<String>,
+    /// The digest of the report that the finding was read from.
+    pub report: String,
+    /// How many findings of that report have the same content, if more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twins: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Fix,
+    Skip,
+    Defer,
+    Reopen,
+    /// A try that settled nothing.
+    Attempt,
+    Override,
+}
+
+impl std::fmt::Display for Action {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["fix", "skip", "defer", "reopen", "attempt", "override"][*self as usize])
+    }
+}
+
+/// Who proposed an edit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Proposer {
+    Suggestion,
+    Person,
+    Fixer,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub time: Timestamp,
+    pub action: Action,
+    /// The walk that it is part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<Subject>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Proposer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Oid>,
+    /// The ref that the commit was made on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The name of the folder with the attempt's diff and output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+}
+
+impl Record {
+    pub fn new(action: Action, finding: Option<Subject>) -> Self {
+        Self {
+            time: Timestamp::now(),
+            action,
+            run: None,
+            finding,
+            reason: None,
+            note: None,
+            by: None,
+            commit: None,
+            branch: None,
+            evidence: None,
+        }
+    }
+
+    #[must_use]
+    pub fn noting(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()).filter(|note| !note.trim().is_empty()), ..self }
+    }
+
+    pub fn key(&self) -> Option<&Key> {
+        self.finding.as_ref().map(|finding| &finding.key)
+    }
+
+    /// The status that it gives its finding, if it settles one.
+    pub fn status(&self) -> Option<Status> {
+        match self.action {
+            Action::Fix => Some(Status::Fixed),
+            Action::Skip => Some(Status::Skipped),
+            Action::Defer => Some(Status::Deferred),
+            Action::Reopen => Some(Status::Pending),
+            Action::Attempt | Action::Override => None,
+        }
+    }
+}
+
+fn file(store: &Store) -> PathBuf {
+    store.shared.join("ledger.jsonl")
+}
+
+pub fn append(store: &Store, records: &[Record]) -> Result<()> {
+    if records.is_empty() {
+        return Ok(());
+    }
+    Log::open(&file(store))?.append(records)
+}
+
+/// Oldest first.
+pub fn read(store: &Store) -> Result<Vec<Record>> {
+    Log::read(&file(store))
+}
+
+/// The newest record that settles each finding.
+pub fn decisions(store: &Store) -> Result<HashMap<Key, Record>> {
+    let settling = read(store)?.into_iter().filter(|record| record.status().is_some());
+    Ok(settling.filter_map(|record| Some((record.key()?.clone(), record))).collect())
+}

@@ -1,0 +1,163 @@
+//! `cargo clippy --message-format=json`, and rustc's own `--error-format=json`.
+
+use serde::Deserialize;
+
+use super::json::{self, Probe};
+use super::{Read, Report, some_text};
+use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness};
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Line {
+    Cargo { message: Diagnostic },
+    Rustc(Diagnostic),
+    Other { reason: Option<String> },
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    message: String,
+    level: String,
+    code: Option<Code>,
+    #[serde(default)]
+    spans: Vec<Region>,
+    #[serde(default)]
+    children: Vec<Diagnostic>,
+}
+
+#[derive(Deserialize)]
+struct Code {
+    code: String,
+}
+
+#[derive(Deserialize)]
+struct Region {
+    file_name: String,
+    line_start: u32,
+    line_end: u32,
+    column_start: u32,
+    column_end: u32,
+    #[serde(default)]
+    is_primary: bool,
+    label: Option<String>,
+    #[serde(default)]
+    text: Vec<SourceLine>,
+    suggested_replacement: Option<String>,
+    suggestion_applicability: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct SourceLine {
+    text: String,
+}
+
+impl Region {
+    /// Lines and columns, unlike the byte offsets, hold in a checkout with other line ends.
+    fn span(&self) -> Span {
+        Grid::CODE_POINTS
+            .span((self.line_start, self.column_start), (self.line_end, self.column_end))
+    }
+
+    fn is(&self, applicability: &str) -> bool {
+        self.suggestion_applicability.as_deref() == Some(applicability)
+    }
+
+    fn edit(&self, report: &mut Report) -> Option<Edit> {
+        let edit = Edit::new(
+            &report.name(&self.file_name),
+            self.span(),
+            self.suggested_replacement.clone()?,
+        );
+        // A deleted line's span ends at the start of the next, which is none of its business.
+        let ends_before_line = self.column_end == 1 && self.text.len() > 1;
+        let quoted = &self.text[..self.text.len() - usize::from(ends_before_line)];
+        let text: String = quoted.iter().flat_map(|line| [&line.text, "\n"]).collect();
+        Some(match text.is_empty() {
+            true => edit,
+            false => edit.witnessed(Witness::Lines { first: self.line_start, text: text.into() }),
+        })
+    }
+}
+
+pub(super) fn recognises(probe: &Probe<'_>) -> bool {
+    let is_cargo = ["package_id", "message", "success"]
+        .iter()
+        .any(|key| probe.is_object_with(&["reason", key]));
+    is_cargo || probe.is_object_with(&["message", "level", "spans"])
+}
+
+pub(super) fn read(text: &str, report: &mut Report) -> Read {
+    json::lines(text, |line| match line {
+        // Without a place or a code it only sums up: "aborting due to 2 previous errors".
+        Line::Cargo { message: found } | Line::Rustc(found)
+            if !found.spans.is_empty() || found.code.is_some() =>
+        {
+            let finding = finding(&found, report);
+            report.push(finding)
+        }
+        Line::Other { reason } if reason.as_deref() == Some("compiler-message") => Err(
+            super::Fault::Malformed("a compiler-message lacks its text, level or positions".into()),
+        ),
+        _ => Ok(()),
+    })
+}
+
+fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
+    let rule = found.code.as_ref().map(|code| code.code.as_str());
+    let said = |level: &'static str| {
+        found
+            .children
+            .iter()
+            .filter(move |child| child.level == level)
+            .map(|child| child.message.as_str())
+    };
+    let labels = found.spans.iter().filter_map(|span| span.label.as_deref());
+    // Which attribute turned the lint on is said only once, and is no reason for the finding.
+    let about_level = |text: &&str| {
+        text.starts_with("`#[") || text.starts_with("`-") || text.starts_with("to override `-")
+    };
+    let (links, advice): (Vec<_>, Vec<_>) = said("help")
+        .filter(|text| !about_level(text))
+        .partition(|text| text.starts_with("for further information"));
+    let why: Vec<_> =
+        labels.chain(said("note").filter(|text| !about_level(text))).chain(links).collect();
+    let primary = found.spans.iter().filter(|span| span.is_primary);
+    Finding {
+        source: report.name(if rule.is_some_and(|rule| rule.starts_with("clippy::")) {
+            "clippy"
+        } else {
+            "rustc"
+        }),
+        rule: rule.map(Box::from),
+        severity: Severity::from_level(&found.level),
+        title: found.message.as_str().into(),
+        why: some_text(why.join("\n")),
+        advice: some_text(advice.join("\n")),
+        locations: primary
+            .map(|span| Location { path: report.name(&span.file_name), span: Some(span.span()) })
+            .collect(),
+        suggestion: suggestion(found, report),
+        written: None,
+    }
+}
+
+fn suggestion(found: &Diagnostic, report: &mut Report) -> Option<Suggestion> {
+    let suggests = |span: &&Region| span.suggested_replacement.is_some();
+    let mut offers: Vec<Vec<&Region>> =
+        found.children.iter().map(|c| c.spans.iter().filter(suggests).collect()).collect();
+    offers.retain(|offer| !offer.is_empty());
+    let certain: Vec<_> =
+        offers.iter().flatten().copied().filter(|span| span.is("MachineApplicable")).collect();
+    let (safety, spans) = match &offers[..] {
+        _ if !certain.is_empty() => (Safety::Safe, &certain),
+        [only] if !only.iter().any(|span| span.is("HasPlaceholders")) => (Safety::Unsafe, only),
+        _ => return None,
+    };
+    // The format does not tell alternatives from parts, but parts never share a place.
+    let places: std::collections::HashSet<_> =
+        spans.iter().map(|span| (&span.file_name, span.span())).collect();
+    if safety == Safety::Unsafe && places.len() < spans.len() {
+        return None;
+    }
+    Suggestion::new(safety, spans.iter().filter_map(|span| span.edit(report)))
+}

@@ -1,0 +1,135 @@
+//! A reader for each format: bytes in, findings out. No git and no processes.
+
+mod cargo;
+mod eslint;
+mod json;
+mod ruff;
+mod sarif;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::finding::Finding;
+use crate::text;
+use json::Probe;
+
+pub const MAX_BYTES: u64 = 256 * 1024 * 1024;
+const MAX_FINDINGS: usize = 200_000;
+const MAX_NESTING: usize = 128;
+
+pub struct Format {
+    pub name: &'static str,
+    recognises: fn(&Probe<'_>) -> bool,
+    read: fn(&str, &mut Report) -> Read,
+}
+
+/// In the order tried.
+pub const FORMATS: &[Format] = &[
+    Format { name: "sarif", recognises: sarif::recognises, read: sarif::read },
+    Format { name: "ruff", recognises: ruff::recognises, read: ruff::read },
+    Format { name: "eslint", recognises: eslint::recognises, read: eslint::read },
+    Format { name: "cargo", recognises: cargo::recognises, read: cargo::read },
+];
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub format: &'static str,
+    pub findings: Vec<Finding>,
+    /// The text that the tool saw, where the report holds it.
+    pub sources: HashMap<Arc<str>, String>,
+    /// What the user should know was not read.
+    pub warnings: Vec<String>,
+    names: HashSet<Arc<str>>,
+}
+
+/// Why a text is not a good report, without the report's name.
+#[derive(Debug)]
+enum Fault {
+    Malformed(String),
+    Limit(String),
+}
+
+type Read<T = ()> = std::result::Result<T, Fault>;
+
+impl Report {
+    fn push(&mut self, finding: Finding) -> Read {
+        if self.findings.len() >= MAX_FINDINGS {
+            return Err(Fault::Limit(format!(
+                "holds more than the limit of {MAX_FINDINGS} findings"
+            )));
+        }
+        self.findings.push(finding);
+        Ok(())
+    }
+
+    /// One copy of each path and tool name, however many findings have it.
+    fn name(&mut self, name: &str) -> Arc<str> {
+        self.names.get(name).cloned().unwrap_or_else(|| {
+            let shared = Arc::<str>::from(name);
+            self.names.insert(shared.clone());
+            shared
+        })
+    }
+}
+
+pub fn too_large(name: &str) -> Error {
+    Error::input("limit", format!("{name} is larger than the limit of 256 MiB for a report"))
+}
+
+pub fn format(name: &str) -> Result<&'static Format> {
+    let short = name.to_lowercase();
+    let short = match short.strip_suffix("-json").unwrap_or(&short) {
+        "clippy" => "cargo",
+        other => other,
+    };
+    FORMATS.iter().find(|format| format.name == short).ok_or_else(|| {
+        Error::usage(format!("unknown report format '{name}'"))
+            .hint(format!("the formats are {}", names()))
+    })
+}
+
+fn names() -> String {
+    FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
+}
+
+/// `name` is what messages call the report.
+pub fn read(name: &str, bytes: &[u8], forced: Option<&'static Format>) -> Result<Report> {
+    let text = text::decode(bytes);
+    let error = |what: &str, fault| match fault {
+        Fault::Malformed(cause) => {
+            Error::input("bad-report", format!("cannot read {name} as {what}: {cause}"))
+        }
+        Fault::Limit(limit) => Error::input("limit", format!("{name} {limit}")),
+    };
+    if text.trim().is_empty() {
+        return Err(Error::input("empty-report", format!("{name} is empty")));
+    }
+    let probe = Probe::new(&text).map_err(|fault| error("JSON", fault))?;
+    let Some(format) = forced.or_else(|| FORMATS.iter().find(|format| (format.recognises)(&probe)))
+    else {
+        return Err(Error::input(
+            "unknown-format",
+            format!("{name} is in no format that git fix knows"),
+        )
+        .hint(format!("`--input-format` takes {}", names())));
+    };
+    let mut report = Report { format: format.name, ..Report::default() };
+    (format.read)(probe.body(), &mut report).map_err(|fault| error(format.name, fault))?;
+    merge_duplicates(&mut report.findings);
+    Ok(report)
+}
+
+fn merge_duplicates(findings: &mut Vec<Finding>) {
+    let mut seen = HashSet::with_capacity(findings.len());
+    let firsts: Vec<bool> = findings.iter().map(|finding| seen.insert(finding)).collect();
+    drop(seen);
+    let mut firsts = firsts.into_iter();
+    findings.retain(|_| firsts.next().unwrap_or(true));
+    findings.shrink_to_fit();
+}
+
+/// Optional text from a report, where empty means none.
+fn some_text(text: impl AsRef<str>) -> Option<Box<str>> {
+    Some(text.as_ref().trim()).filter(|text| !text.is_empty()).map(Box::from)
+}
