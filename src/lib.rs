@@ -4,13 +4,18 @@
 //! JSON and the stored files are.
 
 pub mod config;
+pub mod console;
+pub mod engine;
 pub mod error;
 pub mod finding;
 pub mod gate;
+pub mod hook;
 pub mod ledger;
 pub mod path;
+pub mod policy;
 pub mod process;
 pub mod repo;
 pub mod report;
 pub mod store;
 pub mod text;
+pub mod wip;

@@ -11,7 +11,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context as _, Error, Result};
-use crate::process::signal;
 
 pub const VERSION: u32 = 1;
 
@@ -217,7 +216,7 @@ impl Lock {
         let file = File::options().append(true).create(true).open(path);
         let file = file.cannot("open", path.display())?;
         let taken = retry(patience, || match file.try_lock() {
-            Err(TryLockError::WouldBlock) => signal::check().map(|()| None),
+            Err(TryLockError::WouldBlock) => Ok(None),
             other => other.map(Some).cannot("lock", path.display()),
         })?;
         Ok(taken.map(|()| Self { _file: file }))

@@ -16,13 +16,8 @@ use crate::text;
 const LIFETIME: SignedDuration = SignedDuration::from_hours(6);
 
 /// What coding agents set for the commands that they run.
-const AGENT_VARIABLES: [&str; 5] = [
-    "CLAUDE_CODE_SESSION_ID",
-    "CLAUDE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "CODEX_SESSION_ID",
-    "GEMINI_SESSION_ID",
-];
+const AGENT_VARIABLES: [&str; 4] =
+    ["CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID"];
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Writer(pub String);

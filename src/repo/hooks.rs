@@ -1,11 +1,13 @@
 //! Running the repository's own hooks as `git commit -- FILE` would.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use super::lock::TURN_VARIABLE;
 use super::{Files, Index, Oid, Repo};
 use crate::error::Result;
 use crate::process::{Exec, os};
+use crate::store;
 
 /// Holds the path of the index that our own commit shows to its hooks.
 const OWN_COMMIT: &str = "GIT_FIX_COMMIT";
@@ -68,10 +70,18 @@ impl Repo {
         enabled.filter_map(|hook| self.settings.get(&format!("{hook}.command"))).collect()
     }
 
+    /// The name by which hooks know a commit of named paths.
+    fn hook_index_file(&self, pid: u32) -> PathBuf {
+        self.git_dir.join(format!("next-index-{pid}.lock"))
+    }
+
+    /// Removes what a dead run of ours showed to its hooks.
+    pub fn remove_hook_index_of(&self, pid: u32) -> Result<()> {
+        store::remove(&self.hook_index_file(pid))
+    }
+
     pub fn hook_index(&self, tree: Oid) -> Result<HookIndex<'_>> {
-        // The name by which hooks know a commit of named paths.
-        let file = self.git_dir.join(format!("next-index-{}.lock", std::process::id()));
-        let index = self.copy_of_index(file)?;
+        let index = self.copy_of_index(self.hook_index_file(std::process::id()))?;
         index
             .git(["read-tree", "--reset", "-i", "--no-recurse-submodules", &tree.to_string()])
             .run()?;
@@ -100,6 +110,19 @@ impl Repo {
         let run = run.env("GIT_INDEX_FILE", index).env(TURN_VARIABLE, self.turn_file());
         let run = if index == self.index_file { run } else { run.env(OWN_COMMIT, index) };
         self.as_author(run.env("GIT_EDITOR", ":"), None)
+    }
+
+    /// The `pre-commit` hook, shown a commit of `index` as though HEAD were `head`. `None` where
+    /// HEAD is not a file that can be stood in for.
+    pub fn pre_commit_on(&self, head: Oid, index: &HookIndex<'_>) -> Result<Option<Exec>> {
+        if self.uses_reftable() {
+            return Ok(None);
+        }
+        let dir = self.store.local.join("stand-in");
+        store::write(&dir.join("HEAD"), format!("{head}\n").as_bytes())?;
+        store::write(&dir.join("commondir"), self.common_dir.as_os_str().as_encoded_bytes())?;
+        let hook = self.hook(HookName::PreCommit, [""; 0], Some(index))?;
+        Ok(Some(hook.env("GIT_DIR", dir).env("GIT_WORK_TREE", &self.root)))
     }
 
     /// Tells notes and the `post-rewrite` hook of an amended commit. Neither can undo it.

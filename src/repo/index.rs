@@ -125,6 +125,13 @@ impl Index<'_> {
         update.input(self.repo.index_info(files)).run().map(drop)
     }
 
+    /// Renews the stat data of unchanged files, so that plumbing does not take them for changed.
+    pub fn refresh(&self) -> Result<()> {
+        let refresh =
+            self.git(["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"]);
+        refresh.output().map(drop)
+    }
+
     /// Sets entries with their flags.
     pub fn restore(&self, entries: &BTreeMap<RepoPath, Option<IndexEntry>>) -> Result<()> {
         let with = |flag: fn(Flags) -> bool| {

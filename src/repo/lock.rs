@@ -6,7 +6,7 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -60,13 +60,34 @@ impl Repo {
         self.token_file().exists() && !Lock::is_held(&self.turn_file())
     }
 
-    /// Waits for other writers, then finishes whatever a dead one left.
-    pub fn turn(&self) -> Result<Turn<'_>> {
+    /// Waits for other writers, then finishes whatever a dead one left. `on_wait` is called if that
+    /// takes long enough to notice.
+    pub fn turn(&self, on_wait: impl FnOnce()) -> Result<Turn<'_>> {
+        let (start, mut on_wait) = (Instant::now(), Some(on_wait));
+        self.wait_for_turn(|| {
+            on_wait
+                .take_if(|_| start.elapsed() > Duration::from_secs(2))
+                .into_iter()
+                .for_each(|say| say());
+            signal::check()
+        })
+    }
+
+    /// For clean-up, which a signal must not cut short.
+    pub fn turn_regardless(&self) -> Result<Turn<'_>> {
+        self.wait_for_turn(|| Ok(()))
+    }
+
+    fn wait_for_turn(&self, mut waiting: impl FnMut() -> Result<()>) -> Result<Turn<'_>> {
         signal::defer();
         let file = self.turn_file();
         let shared = std::env::var_os(TURN_VARIABLE).is_some_and(|held| held == file)
             && Lock::is_held(&file);
-        let lock = if shared { None } else { Lock::take(&file, TURN_PATIENCE)? };
+        let attempt = || {
+            Lock::take(&file, Duration::ZERO)?
+                .map_or_else(|| waiting().map(|()| None), |lock| Ok(Some(lock)))
+        };
+        let lock = if shared { None } else { store::retry(TURN_PATIENCE, attempt)? };
         if !shared && lock.is_none() {
             return Err(Error::system(
                 "busy",

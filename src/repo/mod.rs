@@ -27,7 +27,7 @@ pub use message::Cleanup;
 pub use objects::{Entry, Files, Mode, Oid};
 pub use refs::Head;
 pub use settings::Settings;
-pub use status::Status;
+pub use status::{Changed, Status};
 
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;

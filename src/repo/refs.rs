@@ -26,7 +26,7 @@ impl Head {
 }
 
 impl Repo {
-    fn uses_reftable(&self) -> bool {
+    pub(super) fn uses_reftable(&self) -> bool {
         self.common_dir.join("reftable").is_dir()
     }
 

@@ -1,0 +1,87 @@
+//! How everything below the command line speaks to the user without printing.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::finding::{Finding, Reason, Status};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Choice {
+    pub key: char,
+    /// Typing this word, or its start, chooses it too.
+    pub word: &'static str,
+    pub help: &'static str,
+}
+
+impl Choice {
+    pub const fn new(key: char, word: &'static str, help: &'static str) -> Self {
+        Self { key, word, help }
+    }
+}
+
+/// A finding as it is shown before a question.
+pub struct Card<'a> {
+    pub id: &'a str,
+    pub finding: &'a Finding,
+    pub place: String,
+    pub excerpt: Option<Excerpt>,
+}
+
+pub struct Excerpt {
+    pub text: String,
+    pub first_line: usize,
+    pub marked: Range<usize>,
+}
+
+pub enum Event<'a> {
+    Note(&'a str),
+    Warning(&'a str),
+    Hint(&'a str),
+    /// What a command printed.
+    Output(&'a str),
+    Diff(&'a str),
+    Finding(&'a Card<'a>),
+    Settled {
+        status: Status,
+        reason: Option<Reason>,
+        what: &'a str,
+        note: Option<&'a str>,
+    },
+    /// What is taking time now. It is shown until the next event.
+    Busy(&'a str),
+    Progress {
+        done: usize,
+        total: usize,
+    },
+    /// Someone else is about to use the terminal.
+    Idle,
+}
+
+pub trait Console {
+    fn tell(&self, event: Event<'_>);
+
+    fn can_ask(&self) -> bool;
+
+    /// The key chosen, or `None` at the end of input.
+    fn choose(&self, question: &str, choices: &[Choice]) -> Result<Option<char>>;
+
+    /// A line of text, which is empty at the end of input.
+    fn ask(&self, question: &str) -> Result<String>;
+
+    fn note(&self, text: &str) {
+        self.tell(Event::Note(text));
+    }
+
+    fn warn(&self, text: &str) {
+        self.tell(Event::Warning(text));
+    }
+
+    fn hint(&self, text: &str) {
+        self.tell(Event::Hint(text));
+    }
+
+    fn confirm(&self, question: &str) -> Result<bool> {
+        let choices = [Choice::new('y', "yes", "yes"), Choice::new('n', "no", "no")];
+        Ok(self.choose(question, &choices)? == Some('y'))
+    }
+}

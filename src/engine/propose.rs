@@ -1,0 +1,406 @@
+//! Propose: turning a change into the next link of a draft.
+
+use super::draft::{Base, Link};
+use super::{Changes, Draft, Engine, Hooks, Rejection};
+use crate::console::Event;
+use crate::error::{Error, Result};
+use crate::finding::Reason;
+use crate::path::RepoPath;
+use crate::process::{Job, ROLE};
+use crate::repo::{Entry, Files, HookName, Mode, NewCommit, Signing};
+use crate::text;
+use crate::wip::{Content, content_of, disk};
+
+/// What may still change a proposal before it is tested.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Polish {
+    /// The formatter and the `pre-commit` hook.
+    Full,
+    /// The formatter alone, for a trial that will not land.
+    FormatOnly,
+}
+
+impl Engine<'_> {
+    pub fn draft(&mut self) -> Result<Draft> {
+        self.follow_head()?;
+        Ok(Draft::on(self.tree))
+    }
+
+    /// A file's text at the draft's tip, if it is one that a fix may edit.
+    pub fn text(
+        &mut self,
+        draft: &mut Draft,
+        path: &RepoPath,
+    ) -> Result<Result<Content, Rejection>> {
+        if let Err(rejection) = self.open(draft, path)? {
+            return Ok(Err(rejection));
+        }
+        Ok(match draft.content(path) {
+            Some(content) if content.permissions.is_some() => Ok(content.clone()),
+            Some(_) => Err(Rejection::new(Reason::Policy, format!("{path} is a symlink"))),
+            None if draft.entry(path).is_some() => {
+                Err(Rejection::new(Reason::Error, format!("{path} is not checked out")))
+            }
+            None => Err(Rejection::new(Reason::Stale, format!("there is no file {path}"))),
+        })
+    }
+
+    /// Whether the user's work in `path` is set aside.
+    pub fn holds_work_in(&self, path: &RepoPath) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.holds(path))
+    }
+
+    /// Looks at a file for the first time. It must be just as HEAD has it.
+    fn open(&mut self, draft: &mut Draft, path: &RepoPath) -> Result<Result<(), Rejection>> {
+        if draft.bases.contains_key(path) {
+            return Ok(Ok(()));
+        }
+        let repo = self.repo;
+        let refused = |why: String| Ok(Err(Rejection::new(Reason::Policy, why)));
+        if self.setup.leave.files.contains(path) {
+            return refused(format!(
+                "{path} is the report or the configuration, which no fix may change"
+            ));
+        }
+        if let Some(link) = disk::linked_folder(&repo.root, path) {
+            return refused(format!("{path} lies behind the symlink {}", link.display()));
+        }
+        if let Some(nested) =
+            path.folders().find(|folder| repo.root.join(folder).join(".git").exists())
+        {
+            return refused(format!("{path} belongs to the repository in {}", nested.display()));
+        }
+        let entry = repo.file_entry(self.tree, path)?;
+        let content = match self.bench.before(path) {
+            Some(before) => before.clone(),
+            None => disk::read(&repo.root, path)?,
+        };
+        let is_held_new = self.snapshot.as_ref().is_some_and(|snapshot| snapshot.holds_new(path));
+        if entry.is_none() && (content.is_some() || is_held_new) {
+            return Ok(Err(Rejection::wip_conflict(format!(
+                "{path} is untracked: it is not in any commit yet"
+            ))));
+        }
+        if self.in_place.contains(path)
+            || self.staged()?.contains_key(path)
+            || !self.is_committed(path, entry, content.as_ref())?
+        {
+            return Ok(Err(Rejection::wip_conflict(format!("{path} has uncommitted changes"))));
+        }
+        draft.bases.insert(path.clone(), Base { entry, content });
+        Ok(Ok(()))
+    }
+
+    fn is_committed(
+        &self,
+        path: &RepoPath,
+        entry: Option<Entry>,
+        content: Option<&Content>,
+    ) -> Result<bool> {
+        let Some((entry, content)) = entry.zip(content) else { return Ok(true) };
+        Ok(self.mode_for(Some(entry), content) == entry.mode
+            && (self.repo.blob_id(&content.bytes)? == entry.id
+                || self.repo.write_converted(path, &content.bytes)? == entry.id))
+    }
+
+    fn mode_for(&self, base: Option<Entry>, content: &Content) -> Mode {
+        if content.mode() == Mode::Symlink
+            || self.repo.settings.flag("core.fileMode") != Some(false)
+        {
+            return content.mode();
+        }
+        base.map(|base| base.mode).filter(|mode| mode.is_regular()).unwrap_or(Mode::File)
+    }
+
+    /// Stores `new` as `git add` would. Git is asked only if it might convert the file.
+    pub(super) fn entry_for(
+        &self,
+        path: &RepoPath,
+        (base, old): (Option<Entry>, Option<&Content>),
+        new: Option<&Content>,
+    ) -> Result<Option<Entry>> {
+        let Some(new) = new else { return Ok(None) };
+        let mode = self.mode_for(base, new);
+        let stored_as_is = match base.zip(old) {
+            Some((base, old)) => {
+                self.filtered.get(path) == Some(&false)
+                    && (old.bytes.contains(&b'\r') || !new.bytes.contains(&b'\r'))
+                    && self.repo.blob_id(&old.bytes)? == base.id
+            }
+            None => false,
+        };
+        let id = if stored_as_is || mode == Mode::Symlink {
+            self.repo.write_blob(&new.bytes)
+        } else {
+            self.repo.write_converted(path, &new.bytes)
+        }?;
+        Ok(Some(Entry { mode, id }))
+    }
+
+    fn entry_in(
+        &self,
+        draft: &Draft,
+        path: &RepoPath,
+        new: Option<&Content>,
+    ) -> Result<Option<Entry>> {
+        let base = draft.bases.get(path).and_then(|base| base.entry);
+        self.entry_for(path, (base, draft.base_content(path)), new)
+    }
+
+    /// Whether the work that is set aside could go back on top of this version of a file.
+    pub fn carries(
+        &self,
+        draft: &Draft,
+        path: &RepoPath,
+        new: Option<&Content>,
+    ) -> Result<Result<(), Rejection>> {
+        let Some(snapshot) = &self.snapshot else { return Ok(Ok(())) };
+        let fits = snapshot.can_carry(self.repo, path, new, || self.entry_in(draft, path, new))?;
+        Ok(if fits {
+            Ok(())
+        } else {
+            Err(Rejection::wip_conflict(format!(
+                "it collides with your uncommitted work in {path}"
+            )))
+        })
+    }
+
+    /// Puts `changes` on the draft as one commit. After a rejection the draft is as it was.
+    /// `false` if nothing is left of them.
+    pub fn add(
+        &mut self,
+        draft: &mut Draft,
+        mut changes: Changes,
+        polish: Polish,
+    ) -> Result<Result<bool, Rejection>> {
+        for path in changes.keys() {
+            if let Err(rejection) = self.open(draft, path)? {
+                return Ok(Err(rejection));
+            }
+            if !self.filtered.contains_key(path) {
+                self.filtered.extend(self.repo.filtered([path])?);
+            }
+        }
+        let hooks = polish == Polish::Full
+            && self.setup.run_hooks
+            && Hooks::has_any(self.repo, &[HookName::PreCommit]);
+        if let Err(rejection) = self.format(draft, &mut changes)? {
+            return Ok(Err(rejection));
+        }
+        if hooks && let Err(rejection) = self.pre_commit(draft, &mut changes)? {
+            return Ok(Err(rejection));
+        }
+        let mut new = Files::new();
+        for (path, content) in &changes {
+            if let Err(rejection) = self.carries(draft, path, content.as_ref())? {
+                return Ok(Err(rejection));
+            }
+            let entry = self.entry_in(draft, path, content.as_ref())?;
+            if entry != draft.entry(path) {
+                new.insert(path.clone(), entry);
+            }
+        }
+        if new.is_empty() {
+            return Ok(Ok(false));
+        }
+        let tree = self.repo.edit_tree(draft.tree(), &new)?;
+        draft.contents.extend(changes.into_iter().filter(|(path, _)| new.contains_key(path)));
+        draft.entries.extend(new.clone());
+        draft.links.push(Link { new, tree });
+        Ok(Ok(true))
+    }
+
+    /// Makes the work tree hold the draft's tip, and `extra` on top of it.
+    pub(super) fn lay_out(&mut self, draft: &Draft, extra: &Changes) -> Result<()> {
+        let mut paths: Vec<_> =
+            self.bench.paths().chain(draft.contents.keys()).chain(extra.keys()).cloned().collect();
+        paths.sort();
+        paths.dedup();
+        for path in &paths {
+            let before = self
+                .bench
+                .before(path)
+                .cloned()
+                .unwrap_or_else(|| draft.base_content(path).cloned());
+            let wanted = extra.get(path).or(draft.contents.get(path)).unwrap_or(&before);
+            self.bench.put(self.repo, &self.journal, path, before.as_ref(), wanted.as_ref())?;
+        }
+        Ok(())
+    }
+
+    /// Lets `command` change the files of `changes` in the work tree, and reads them back.
+    fn lend<T>(
+        &mut self,
+        draft: &Draft,
+        changes: &mut Changes,
+        command: impl FnOnce(&Self, &Changes) -> Result<T>,
+    ) -> Result<T> {
+        self.lay_out(draft, changes)?;
+        self.bench.lend(&self.journal, changes.keys())?;
+        let result = command(self, changes);
+        for (path, content) in changes {
+            *content = disk::read(&self.repo.root, path)?;
+            self.bench.adopt(&self.journal, path, draft.base_content(path), content.as_ref())?;
+        }
+        result
+    }
+
+    fn format(&mut self, draft: &Draft, changes: &mut Changes) -> Result<Result<(), Rejection>> {
+        let is_file = |content: &Option<Content>| {
+            content.as_ref().is_some_and(|content| content.permissions.is_some())
+        };
+        let Some(command) = self.setup.format.clone().filter(|_| changes.values().any(is_file))
+        else {
+            return Ok(Ok(()));
+        };
+        let finished = self.lend(draft, changes, |engine, changes| {
+            // `./` keeps a name with a leading dash from being read as an option.
+            let files =
+                changes.iter().filter(|(_, content)| is_file(content)).map(|(path, _)| match path
+                    .bytes()
+                {
+                    [b'-', ..] => std::path::Path::new(".").join(path.as_path()),
+                    _ => path.as_path().to_owned(),
+                });
+            let line = if command.contains("$@") {
+                command.clone()
+            } else {
+                format!("{} \"$@\"", command.trim_end())
+            };
+            engine.start(Job::shell(&line, &engine.repo.root).args(files).env(ROLE, "format"))
+        })?;
+        if finished.ended.could_not_start() {
+            return Err(self.cannot_start("the formatter", &command, &finished.tail()));
+        }
+        let rejection = || Rejection {
+            log: Some(finished.log.clone()),
+            ..Rejection::new(Reason::Error, format!("the formatter {}", finished.ended))
+        };
+        Ok(if finished.ended.succeeded() { Ok(()) } else { Err(rejection()) })
+    }
+
+    /// It runs before the gates, so that what it changes is tested. Many hooks fail when they
+    /// reformat a file, so one that did is asked once more.
+    fn pre_commit(
+        &mut self,
+        draft: &Draft,
+        changes: &mut Changes,
+    ) -> Result<Result<(), Rejection>> {
+        self.console.tell(Event::Busy("running the pre-commit hook"));
+        let _turn = self.turn()?;
+        let offered = changes.clone();
+        let mut outcome = self.pre_commit_once(draft, changes)?;
+        if outcome.is_err() && *changes != offered {
+            outcome = self.pre_commit_once(draft, changes)?;
+        }
+        match outcome {
+            Err(rejection)
+                if rejection.log.is_some() && self.hook_rejects_unfixed(draft, changes)? =>
+            {
+                self.console.tell(Event::Output(text::last_lines(
+                    &rejection.log.as_deref().map(crate::process::tail).unwrap_or_default(),
+                    20,
+                )));
+                Err(Error::refused(
+                    "hook-rejects-file",
+                    format!(
+                        "the pre-commit hook rejects {} even without the fix",
+                        text::some_of(changes.keys())
+                    ),
+                )
+                .hint(
+                    "if it is a linter, fix each file's findings in one commit with `--group file`",
+                )
+                .hint("or skip the repository's hooks, on record, with `--no-hooks`"))
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn entries_in(&self, draft: &Draft, changes: &Changes) -> Result<Files> {
+        changes
+            .iter()
+            .map(|(path, content)| {
+                Ok((path.clone(), self.entry_in(draft, path, content.as_ref())?))
+            })
+            .collect()
+    }
+
+    fn pre_commit_once(
+        &mut self,
+        draft: &Draft,
+        changes: &mut Changes,
+    ) -> Result<Result<(), Rejection>> {
+        let offered = changes.clone();
+        let files = self.entries_in(draft, changes)?;
+        let staged = self.lend(draft, changes, |engine, _| {
+            engine.with_hooks(|hooks| {
+                let index = hooks.index(engine.tree, &files)?;
+                hooks.call(HookName::PreCommit, &[], Some(&index))?;
+                Hooks::changes(&index, &files)
+            })
+        })?;
+        let staged = match staged {
+            Ok(staged) => staged,
+            Err(rejection) => return Ok(Err(rejection)),
+        };
+        // A hook may also change only what is staged.
+        for (path, entry) in staged {
+            if files.get(&path) != Some(&entry) && changes.get(&path) == offered.get(&path) {
+                let content = entry.map(|entry| content_of(self.repo, &path, entry)).transpose()?;
+                changes.insert(path, content);
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Hooks look only at files that differ from HEAD. So this one is shown the unfixed files as a
+    /// change to a commit that has the fix.
+    fn hook_rejects_unfixed(&mut self, draft: &Draft, changes: &Changes) -> Result<bool> {
+        let tree = self.repo.edit_tree(self.tree, &self.entries_in(draft, changes)?)?;
+        let parents = Vec::from_iter(self.head.commit);
+        let fixed = self.repo.write_commit(NewCommit {
+            tree,
+            parents: &parents,
+            message: b"fixed\n",
+            author: None,
+            signing: &Signing::Off,
+        })?;
+        let mut unfixed: Changes =
+            changes.keys().map(|path| (path.clone(), draft.content(path).cloned())).collect();
+        let (original, files) = (unfixed.clone(), self.entries_in(draft, &unfixed)?);
+        let passed = self.lend(draft, &mut unfixed, |engine, _| {
+            engine.with_hooks(|hooks| {
+                let index = hooks.index(engine.tree, &files)?;
+                engine.repo.pre_commit_on(fixed, &index)?.map_or(Ok(true), hooks.run)
+            })
+        })?;
+        // A hook that fails because it reformats would accept the file afterwards.
+        Ok(matches!(passed, Ok(false)) && unfixed == original)
+    }
+
+    /// Lets a person change these files in the work tree, and gives what they made of them.
+    pub fn capture(
+        &mut self,
+        draft: &mut Draft,
+        paths: &[RepoPath],
+        edit: impl FnOnce() -> Result<()>,
+    ) -> Result<Result<Changes, Rejection>> {
+        for path in paths {
+            if let Err(rejection) = self.text(draft, path)? {
+                return Ok(Err(rejection));
+            }
+        }
+        // Nothing is journalled until the editor ends: after a crash, the edit is the person's own.
+        edit()?;
+        let mut changes = Changes::new();
+        for path in paths {
+            let now = disk::read(&self.repo.root, path)?;
+            if !Content::same(now.as_ref(), draft.content(path)) {
+                self.bench.adopt(&self.journal, path, draft.base_content(path), now.as_ref())?;
+                changes.insert(path.clone(), now);
+            }
+        }
+        Ok(Ok(changes))
+    }
+}

@@ -1,0 +1,137 @@
+//! Finishing or undoing what a run left half done. It can be killed and run again.
+
+use serde::Serialize;
+
+use super::bench::Bench;
+use super::journal::{self, Activity, Step};
+use crate::console::Console;
+use crate::error::{Error, Result};
+use crate::ledger;
+use crate::repo::Repo;
+use crate::store::{self, Lock};
+use crate::text;
+use crate::wip::{Kept, Restored, Snapshot};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Recovered {
+    /// Whether anything was waiting.
+    pub recovered: bool,
+    pub commands_ended: usize,
+    /// Whether a commit had been made and not yet recorded.
+    pub commit_finished: bool,
+    pub files_restored: usize,
+    pub kept: Vec<Kept>,
+}
+
+pub fn busy(repo: &Repo) -> Error {
+    let who = match journal::activity(&repo.store) {
+        Ok(Activity::Running(Some(info))) => {
+            format!("`git fix {}` (process {})", info.command, info.pid)
+        }
+        _ => "`git fix`".into(),
+    };
+    Error::refused("already-running", format!("another {who} is running in this worktree"))
+        .hint("wait for it to end; `git fix status` shows what it holds")
+}
+
+/// `None` if a run is live, which then has nothing to recover.
+pub fn recover(repo: &Repo, console: &dyn Console) -> Result<Option<Recovered>> {
+    let waiting = match journal::activity(&repo.store)? {
+        Activity::Running(_) => return Ok(None),
+        Activity::Stopped(_) => true,
+        Activity::Idle => {
+            repo.has_unfinished_commit() || !store::list(&Snapshot::folder(&repo.store))?.is_empty()
+        }
+    };
+    if !waiting {
+        return Ok(Some(Recovered::default()));
+    }
+    journal::lock(&repo.store)?.map(|lock| recover_holding(repo, &lock, console)).transpose()
+}
+
+pub(super) fn recover_holding(
+    repo: &Repo,
+    _run: &Lock,
+    console: &dyn Console,
+) -> Result<Recovered> {
+    let steps = journal::steps(&repo.store)?;
+    let snapshots = Snapshot::all(&repo.store)?;
+    let mut done = Recovered {
+        recovered: !steps.is_empty() || !snapshots.is_empty() || repo.has_unfinished_commit(),
+        ..Recovered::default()
+    };
+    if done.recovered {
+        console.note("recovering from a run that was stopped");
+        undo_steps(repo, steps, &mut done)?;
+        tell_overwritten(&done.kept, console);
+    }
+    for snapshot in snapshots {
+        let restored = restore(repo, &snapshot, console)?;
+        console.note(&format!(
+            "your uncommitted work is back ({})",
+            text::count(restored.files, "file")
+        ));
+        done.files_restored += restored.files;
+        done.kept.extend(restored.kept);
+    }
+    Snapshot::remove_unused(&repo.store)?;
+    journal::close(&repo.store)?;
+    Ok(done)
+}
+
+fn undo_steps(repo: &Repo, steps: Vec<Step>, done: &mut Recovered) -> Result<()> {
+    let (mut bench, mut landing) = (Bench::default(), None);
+    for step in steps {
+        match step {
+            Step::Started { group } => done.commands_ended += usize::from(group.end_leftovers()),
+            Step::Landing { branch, tip, records } => landing = Some((branch, tip, records)),
+            Step::Begin(info) => repo.remove_hook_index_of(info.pid)?,
+            step => bench.replay(step),
+        }
+    }
+    // This brings the index up to a commit that was made, and drops our own locks.
+    drop(repo.turn_regardless()?);
+    match landing {
+        Some((branch, tip, mut records)) if repo.is_ancestor(tip, &branch)? => {
+            let known = ledger::read(&repo.store)?;
+            let known: std::collections::HashSet<_> =
+                known.iter().map(|record| (record.time, record.key())).collect();
+            records.retain(|record| !known.contains(&(record.time, record.key())));
+            ledger::append(&repo.store, &records)?;
+            done.commit_finished = true;
+        }
+        _ => done.kept = bench.roll_back(repo)?,
+    }
+    // From here on the files hold restored work, which these steps must not be applied to again.
+    journal::forget_steps(&repo.store)
+}
+
+pub(super) fn tell_overwritten(kept: &[Kept], console: &dyn Console) {
+    for Kept { path, copy } in kept {
+        console.warn(&format!(
+            "{path} had changed on top of a fix that was rolled back; that version is kept in {}",
+            copy.display()
+        ));
+    }
+}
+
+pub(super) fn restore(repo: &Repo, snapshot: &Snapshot, console: &dyn Console) -> Result<Restored> {
+    let restored = snapshot.restore(repo).map_err(|error| {
+        error
+            .hint(format!("your uncommitted work is safe in {}", snapshot.dir.display()))
+            .hint("remove the cause, then run `git fix recover`")
+    })?;
+    for Kept { path, copy } in &restored.kept {
+        console.warn(&format!(
+            "{path} changed while your work in it was set aside, and the two collide; the newer version is in place and yours is kept in {}",
+            copy.display()
+        ));
+    }
+    if let Some(dir) = &restored.displaced {
+        console.note(&format!(
+            "what the gates wrote in the place of your untracked files is in {}",
+            dir.display()
+        ));
+    }
+    Ok(restored)
+}

@@ -1,0 +1,178 @@
+//! Verify: a verdict on a tree, against the baseline.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use super::{Changes, Draft, Engine, Rejection, Testing};
+use crate::console::Event;
+use crate::error::{Error, Result};
+use crate::finding::Reason;
+use crate::gate::{self, Failure, Gate, Guard, Run, Site, Verdict};
+use crate::repo::Oid;
+use crate::wip::{Content, disk};
+use crate::{store, text};
+
+#[derive(Default)]
+pub(super) struct State {
+    pub guards: Vec<Guard>,
+    has_baseline: bool,
+    /// So that splitting a group or a batch never runs the gates on one tree twice.
+    verdicts: HashMap<Oid, Verdict>,
+    runs: usize,
+    flaky: BTreeSet<String>,
+}
+
+impl Engine<'_> {
+    /// How often the gates have run, the baseline included.
+    pub fn test_runs(&self) -> usize {
+        self.testing.runs
+    }
+
+    /// How long the gates took when they last passed.
+    pub fn test_time(&self) -> Duration {
+        self.testing.guards.iter().map(|guard| guard.baseline.finished.took).sum()
+    }
+
+    fn at_site<T>(&self, work: impl FnOnce(Site<'_>) -> Result<T>) -> Result<T> {
+        let journal = &self.journal;
+        let stem = self.scratch().join(store::stamp());
+        store::make_dir(&self.scratch())?;
+        work(Site { dir: &self.repo.root, stem: &stem, watch: &|group| journal.watch(group) })
+    }
+
+    fn note_flaky(&mut self, names: &[String]) {
+        for name in names.iter().filter(|name| self.testing.flaky.insert((*name).clone())) {
+            self.console.warn(&format!("{name} is flaky: it failed and then passed"));
+        }
+    }
+
+    /// Runs every gate on HEAD, once in a run, to learn what must not get worse.
+    pub fn baseline(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.testing.has_baseline, true)
+            || self.setup.testing == Testing::Off
+        {
+            return Ok(());
+        }
+        self.testing.runs += 1;
+        let mut set_aside = Vec::new();
+        for (number, gate) in self.setup.gates.clone().into_iter().enumerate() {
+            self.console.tell(Event::Busy(&format!("running '{}' for the baseline", gate.name)));
+            let (run, flaky) = self.at_site(|site| gate.baseline(site, number))?;
+            self.note_flaky(&flaky);
+            let lacks_script = !run.can_guard() && self.set_aside_script(&gate.command).is_some();
+            if run.finished.ended.could_not_start() || lacks_script {
+                return Err(self.cannot_start(
+                    &format!("gate '{}'", gate.name),
+                    &gate.command,
+                    &run.finished.tail(),
+                ));
+            }
+            self.describe(&gate, &run);
+            if run.can_guard() {
+                self.testing.guards.push(Guard { gate, baseline: run });
+            } else {
+                set_aside.push(gate.name);
+            }
+        }
+        if self.testing.guards.is_empty() {
+            return Err(Error::refused("no-usable-gate", format!("no gate can tell a good fix from a bad one: '{}' fails before any fix", set_aside.join("', '")))
+                .hint("make it pass, or give per-test results, as in `pytest --junitxml=\"$GIT_FIX_RESULTS\"`")
+                .hint("to commit untested fixes, which then say so, add `--no-test`"));
+        }
+        self.sweep_after_baseline()
+    }
+
+    fn describe(&self, gate: &Gate, run: &Run) {
+        let (name, failing) = (&gate.name, run.results.failing());
+        let passing = text::count(run.results.passed(), "test");
+        if run.is_green() {
+            let tests =
+                if run.results.is_empty() { String::new() } else { format!(" ({passing})") };
+            self.console.note(&format!("baseline: '{name}' passes{tests}"));
+        } else if run.can_guard() {
+            let known = if failing.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", text::some_of(failing))
+            };
+            self.console.note(&format!(
+                "baseline: '{name}' fails already{known}; {passing} must keep passing"
+            ));
+        } else {
+            self.console.tell(Event::Output(text::last_lines(&run.finished.tail(), 15)));
+            self.console.warn(&format!(
+                "gate '{name}' is set aside: it {} before any fix, and reports no passing test",
+                run.finished.ended
+            ));
+        }
+    }
+
+    /// `output` is searched too, since a Makefile or a package script may name the missing file.
+    pub fn cannot_start(&self, what: &str, command: &str, output: &str) -> Error {
+        let said = text::last_lines(output, 3);
+        match self.set_aside_script(command).or_else(|| self.set_aside_script(&said.replace(':', " "))) {
+            Some(script) => Error::input("untracked-script", format!("{what} cannot start because {script} is untracked, so it was set aside with your other work"))
+                .hint(format!("commit it, list it under `wip: {{leave: [{script}]}}` in .git-fix.yaml, or use `--wip keep`")),
+            None => Error::input("cannot-start", format!("{what} could not start: {said}")).hint("check that it runs by itself from the repository's root"),
+        }
+    }
+
+    /// Runs the wanted gates on the work tree as it is.
+    pub(super) fn run_gates(&mut self, wanted: impl Fn(&Gate) -> bool) -> Result<Verdict> {
+        if !self.testing.guards.iter().any(|guard| wanted(&guard.gate)) {
+            return Ok(Verdict::default());
+        }
+        self.testing.runs += 1;
+        let verdict = self.at_site(|site| gate::verify(&self.testing.guards, site, wanted))?;
+        self.note_flaky(&verdict.flaky);
+        self.take_back_rewrites()?;
+        Ok(verdict)
+    }
+
+    /// Tests the draft's tip. It stays in the work tree, to be landed or rolled back.
+    pub fn verify(&mut self, draft: &Draft) -> Result<Result<(), Rejection>> {
+        if let Some(failure) =
+            self.testing.verdicts.get(&draft.tree()).and_then(|verdict| verdict.failure.clone())
+        {
+            return Ok(Err(failure.into()));
+        }
+        self.lay_out(draft, &Changes::new())?;
+        if self.testing.verdicts.contains_key(&draft.tree()) {
+            return Ok(Ok(()));
+        }
+        let verdict = self.run_gates(|gate| gate.covers(draft.paths()))?;
+        for (path, tested) in &draft.contents {
+            // A stash or an editor's save may have taken the fix away, and then it was not tested.
+            let now = disk::read(&self.repo.root, path)?;
+            let with_fix = Content::merge(draft.base_content(path), now.as_ref(), tested.as_ref());
+            if !with_fix.is_some_and(|with_fix| Content::same(with_fix.as_ref(), now.as_ref())) {
+                self.follow_head()?;
+                return Ok(Err(Rejection::new(
+                    Reason::WipConflict,
+                    format!("{path} was changed while the gates ran"),
+                )));
+            }
+        }
+        let failure = verdict.failure.clone();
+        self.testing.verdicts.insert(draft.tree(), verdict);
+        Ok(failure.map_or(Ok(()), |failure| Err(failure.into())))
+    }
+
+    /// What passes on a tree that has landed must keep passing.
+    pub(super) fn raise_baseline(&mut self, landed: Oid) {
+        let runs =
+            self.testing.verdicts.remove(&landed).map(|verdict| verdict.runs).unwrap_or_default();
+        for (guard, run) in self.testing.guards.iter_mut().zip(runs) {
+            if let Some(run) = run {
+                guard.baseline = run;
+            }
+        }
+        self.testing.verdicts.retain(|_, verdict| verdict.failure.is_some());
+    }
+
+    /// Runs the gates on HEAD again. A failure now is the environment's and no fix's.
+    pub fn recheck(&mut self) -> Result<Option<Failure>> {
+        self.console.tell(Event::Busy("checking the baseline again"));
+        Ok(self.run_gates(|_| true)?.failure)
+    }
+}

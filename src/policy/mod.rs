@@ -1,0 +1,3 @@
+//! Rules, each enforced on what a change or a commit really holds.
+
+pub mod guard;

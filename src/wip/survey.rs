@@ -1,0 +1,106 @@
+//! Which changes are uncommitted work, and which stay where they are.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use super::disk;
+use crate::error::Result;
+use crate::path::{Globs, RepoPath};
+use crate::repo::{Repo, Status};
+
+/// Agents' instructions and settings, and what hook managers need to run.
+const NAMES_LEFT: [&str; 22] = [
+    "node_modules",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "GEMINI.md",
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".cursor",
+    ".cursorrules",
+    ".windsurf",
+    ".windsurfrules",
+    ".clinerules",
+    ".agents",
+    ".mcp.json",
+    "copilot-instructions.md",
+    ".husky",
+    ".pre-commit-config.yaml",
+    "prek.toml",
+    "lefthook.yml",
+    "lefthook-local.yml",
+];
+
+/// A folder that holds one of these is an environment or a cache.
+const MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+/// What stays in place.
+#[derive(Debug, Clone, Default)]
+pub struct Leave {
+    /// Tracked or not: the reports and the configuration.
+    pub files: BTreeSet<RepoPath>,
+    pub untracked: Globs,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// Every change that git sees.
+    pub status: Status,
+    pub work: BTreeSet<RepoPath>,
+}
+
+impl Survey {
+    /// `targets` are the files that may be fixed. A flag that hides one from git counts as work,
+    /// since the flag has to come off and go back on.
+    pub fn take(repo: &Repo, leave: &Leave, targets: &BTreeSet<RepoPath>) -> Result<Self> {
+        let status = repo.status()?;
+        let mut work: BTreeSet<_> = status.tracked.keys().cloned().collect();
+        work.extend(leave.untracked_work(repo, &status.untracked).cloned());
+        let mut hidden = Vec::new();
+        for path in repo.index().hidden()? {
+            if disk::exists(&repo.root, &path)? {
+                hidden.push(path);
+            }
+        }
+        for (path, entry) in repo.index().entries(&hidden)? {
+            let id = disk::read(&repo.root, &path)?
+                .map(|content| repo.blob_id(&content.bytes))
+                .transpose()?;
+            if targets.contains(&path) || id != entry.map(|found| found.entry.id) {
+                work.insert(path);
+            }
+        }
+        work.retain(|path| !leave.files.contains(path));
+        Ok(Self { status, work })
+    }
+}
+
+impl Leave {
+    pub fn untracked_work<'a>(
+        &'a self,
+        repo: &'a Repo,
+        untracked: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> impl Iterator<Item = &'a RepoPath> {
+        let mut marked: HashMap<&Path, bool> = HashMap::new();
+        untracked.into_iter().filter(move |&path| {
+            let named = |part: &[u8]| {
+                NAMES_LEFT.iter().any(|name| name.as_bytes() == part) || part.starts_with(b".aider")
+            };
+            let has_marker = |folder| {
+                *marked.entry(folder).or_insert_with(|| is_marked(&repo.root.join(folder)))
+            };
+            !(path.parts().any(named)
+                || self.files.contains(path)
+                || self.untracked.matches(path)
+                || repo.file(path).starts_with(&repo.hooks_dir)
+                || path.folders().any(has_marker))
+        })
+    }
+}
+
+fn is_marked(folder: &Path) -> bool {
+    MARKERS.iter().any(|marker| folder.join(marker).exists())
+}
