@@ -85,3 +85,22 @@ pub trait Console {
         Ok(self.choose(question, &choices)? == Some('y'))
     }
 }
+
+/// Says nothing and asks nothing.
+pub struct Quiet;
+
+impl Console for Quiet {
+    fn tell(&self, _: Event<'_>) {}
+
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    fn choose(&self, _: &str, _: &[Choice]) -> Result<Option<char>> {
+        Ok(None)
+    }
+
+    fn ask(&self, _: &str) -> Result<String> {
+        Ok(String::new())
+    }
+}

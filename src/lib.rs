@@ -3,6 +3,7 @@
 //! This library is not a public interface and may change in any release. The command line, its
 //! JSON and the stored files are.
 
+pub mod cli;
 pub mod config;
 pub mod console;
 pub mod engine;
@@ -19,3 +20,4 @@ pub mod report;
 pub mod store;
 pub mod text;
 pub mod wip;
+pub mod workflow;

@@ -73,6 +73,14 @@ pub fn count(n: usize, noun: &str) -> String {
     }
 }
 
+pub fn rough_time(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => count(seconds.ceil() as usize, "second"),
+        ..5400.0 => count((seconds / 60.0).round() as usize, "minute"),
+        _ => format!("{:.1} hours", seconds / 3600.0),
+    }
+}
+
 /// The first few items, and how many more there are.
 pub fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();

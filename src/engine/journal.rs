@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::ledger::Record;
 use crate::path::RepoPath;
 use crate::process::{Group, signal};
-use crate::repo::Oid;
+use crate::repo::{Head, Oid};
 use crate::store::{self, Lock, Log, Store};
 use crate::wip::Content;
 
@@ -43,7 +43,7 @@ pub(super) enum Step {
         path: RepoPath,
     },
     Landing {
-        branch: String,
+        from: Head,
         tip: Oid,
         records: Vec<Record>,
     },

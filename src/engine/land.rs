@@ -1,13 +1,13 @@
 //! Land: commits of exactly the blobs that were tested.
 
 use super::journal::Step;
-use super::{Draft, Engine, Hooks, Rejection};
+use super::{Changes, Draft, Engine, Hooks, Rejection};
 use crate::console::Event;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::Reason;
 use crate::ledger::{self, Record};
 use crate::process::signal;
-use crate::repo::{Files, HookName, IndexLock, NewCommit, Oid, Signing};
+use crate::repo::{Files, HookName, IndexLock, NewCommit, Oid, Signing, Turn};
 use crate::wip::{Content, disk, merge_entries};
 
 /// What a commit's `Fix-Verified` trailer says.
@@ -104,6 +104,7 @@ impl Engine<'_> {
             return Ok(Err((draft.len().saturating_sub(1), rejection)));
         }
         let tested = draft.tree();
+        self.lay_out(&draft, &Changes::new())?;
         let turn = self.turn()?;
         let messages = match self.messages(&draft, plans)? {
             Ok(messages) => messages,
@@ -116,30 +117,12 @@ impl Engine<'_> {
                 return Ok(Err(refused));
             }
             let (tip, records) = self.write_chain(&draft, plans, &messages)?;
-            let lock = turn.lock_index()?;
-            self.update_index(&lock, &draft)?;
-            self.journal.note(&[Step::Landing {
-                branch: self.head.name.clone(),
-                tip,
-                records: records.clone(),
-            }])?;
             let subject =
                 plans.last().and_then(|plan| plan.text.lines().next()).unwrap_or_default();
-            let signature = lock.index().signature();
-            if lock.commit(&self.head, tip, &format!("fix {}: {subject}", self.setup.command))? {
-                (self.head.commit, self.tree) = (Some(tip), draft.tree());
-                let others = self
-                    .staged
-                    .take()
-                    .filter(|(_, files)| draft.paths().all(|path| !files.contains_key(path)));
-                self.staged = others.map(|(_, files)| (signature, files));
+            if self.move_to(&turn, &draft, tip, &records, subject)? {
                 break records;
             }
         };
-        ledger::append(&self.repo.store, &records)?;
-        draft.paths().for_each(|path| self.bench.forget(path));
-        self.forget_rewrites(draft.paths());
-        self.roll_back()?;
         self.raise_baseline(tested);
         if self.setup.run_hooks && Hooks::has_any(self.repo, &[HookName::PostCommit]) {
             let _ = self.with_hooks(|hooks| {
@@ -148,6 +131,49 @@ impl Engine<'_> {
             })?;
         }
         Ok(Ok(records))
+    }
+
+    /// Moves the branch back to `commit`, whose tree the draft has rebuilt.
+    pub fn rewind(&mut self, draft: &Draft, commit: Oid, records: &[Record]) -> Result<()> {
+        self.lay_out(draft, &Changes::new())?;
+        let is_same = self.repo.tree_of(Some(commit))? == draft.tree();
+        if is_same && self.move_to(&self.turn()?, draft, commit, records, "rewind")? {
+            return Ok(());
+        }
+        Err(Error::refused("head-moved", "the branch has changed meanwhile, so it is not rewound")
+            .hint("run the command again"))
+    }
+
+    /// The one step that moves the branch. `false` if someone else moved it first.
+    fn move_to(
+        &mut self,
+        turn: &Turn<'_>,
+        draft: &Draft,
+        tip: Oid,
+        records: &[Record],
+        why: &str,
+    ) -> Result<bool> {
+        let lock = turn.lock_index()?;
+        self.update_index(&lock, draft)?;
+        self.journal.note(&[Step::Landing {
+            from: self.head.clone(),
+            tip,
+            records: records.to_vec(),
+        }])?;
+        let signature = lock.index().signature();
+        if !lock.commit(&self.head, tip, &format!("fix {}: {why}", self.setup.command))? {
+            return Ok(false);
+        }
+        (self.head.commit, self.tree) = (Some(tip), draft.tree());
+        let others = self
+            .staged
+            .take()
+            .filter(|(_, files)| draft.paths().all(|path| !files.contains_key(path)));
+        self.staged = others.map(|(_, files)| (signature, files));
+        ledger::append(&self.repo.store, records)?;
+        draft.paths().for_each(|path| self.bench.forget(path));
+        self.forget_rewrites(draft.paths());
+        self.roll_back().map(|_| true)
     }
 
     /// Each message, as the message hooks leave it.

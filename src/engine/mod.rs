@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 pub use draft::{Changes, Draft, Rejection};
 pub use hooks::Hooks;
-pub use journal::{Activity, activity, files_on_trial};
+pub use journal::{Activity, RunInfo, activity, files_on_trial};
 pub use land::{Plan, Verified};
 pub use propose::Polish;
 pub use recover::{Recovered, busy, recover};
@@ -36,13 +36,21 @@ use crate::store::{self, Lock};
 use crate::text;
 use crate::wip::{Kept, Leave, Snapshot, Survey, disk, merge_entries};
 use bench::Bench;
-use journal::{Journal, RunInfo};
+use journal::Journal;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Testing {
     /// Without a gate that can guard, nothing is fixed.
     Required,
     Off,
+}
+
+/// Whose uncommitted work `WipMode` is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    WholeTree,
+    /// The rest stays in place.
+    Targets,
 }
 
 #[derive(Debug, Clone)]
@@ -52,12 +60,25 @@ pub struct Setup {
     pub gates: Vec<Gate>,
     pub testing: Testing,
     pub wip: WipMode,
+    pub reach: Reach,
     pub leave: Leave,
     /// The files that are expected to be fixed.
     pub targets: BTreeSet<RepoPath>,
     pub format: Option<String>,
     pub run_hooks: bool,
     pub writer: Option<Writer>,
+}
+
+impl Setup {
+    fn sets_aside(&self, path: &RepoPath) -> bool {
+        self.wip == WipMode::Stash
+            && (self.reach == Reach::WholeTree || self.targets.contains(path))
+    }
+
+    /// Whether files that change during the run may be moved to see who changed them.
+    fn owns_tree(&self) -> bool {
+        self.wip != WipMode::Keep && self.reach == Reach::WholeTree
+    }
 }
 
 /// The right to run in a worktree, with whatever an earlier run left already recovered.
@@ -161,9 +182,10 @@ impl<'r> Engine<'r> {
 
     fn set_aside(&mut self, survey: Survey) -> Result<()> {
         let Survey { mut status, work } = survey;
-        if self.setup.wip == WipMode::Keep {
-            self.in_place = work;
-        } else if !work.is_empty() {
+        let (work, in_place): (BTreeSet<_>, _) =
+            work.into_iter().partition(|path| self.setup.sets_aside(path));
+        self.in_place = in_place;
+        if !work.is_empty() {
             let turn = self.turn()?;
             let snapshot =
                 self.snapshot.insert(Snapshot::prepare(self.repo, self.tree, &status, &work)?);
@@ -330,9 +352,6 @@ impl<'r> Engine<'r> {
 }
 
 fn check_wip(repo: &Repo, setup: &Setup, survey: &Survey) -> Result<()> {
-    if setup.wip == WipMode::Keep {
-        return Ok(());
-    }
     if setup.wip == WipMode::Refuse && !survey.work.is_empty() {
         return Err(Error::refused(
             "dirty-tree",
@@ -341,10 +360,8 @@ fn check_wip(repo: &Repo, setup: &Setup, survey: &Survey) -> Result<()> {
         .hint("commit it, or use `--wip stash` or `--wip keep`"));
     }
     let claims = Claims::load(&repo.store)?;
-    let Some(claim) = claims.of_others(setup.writer.as_ref()).next() else { return Ok(()) };
-    if setup.wip == WipMode::Refuse {
-        return Ok(());
-    }
+    let mut others = claims.of_others(setup.writer.as_ref());
+    let Some(claim) = others.find(|claim| setup.sets_aside(&claim.path)) else { return Ok(()) };
     let problem = format!(
         "another writer, {}, is at work in this checkout (on {}), and their work must not be set aside",
         claim.writer, claim.path

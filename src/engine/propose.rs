@@ -45,6 +45,15 @@ impl Engine<'_> {
         })
     }
 
+    /// Whatever the draft's tip has at `path`.
+    pub fn content(
+        &mut self,
+        draft: &mut Draft,
+        path: &RepoPath,
+    ) -> Result<Result<Option<Content>, Rejection>> {
+        Ok(self.open(draft, path)?.map(|()| draft.content(path).cloned()))
+    }
+
     /// Whether the user's work in `path` is set aside.
     pub fn holds_work_in(&self, path: &RepoPath) -> bool {
         self.snapshot.as_ref().is_some_and(|snapshot| snapshot.holds(path))

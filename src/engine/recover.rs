@@ -84,7 +84,7 @@ fn undo_steps(repo: &Repo, steps: Vec<Step>, done: &mut Recovered) -> Result<()>
     for step in steps {
         match step {
             Step::Started { group } => done.commands_ended += usize::from(group.end_leftovers()),
-            Step::Landing { branch, tip, records } => landing = Some((branch, tip, records)),
+            Step::Landing { from, tip, records } => landing = Some((from, tip, records)),
             Step::Begin(info) => repo.remove_hook_index_of(info.pid)?,
             step => bench.replay(step),
         }
@@ -92,7 +92,7 @@ fn undo_steps(repo: &Repo, steps: Vec<Step>, done: &mut Recovered) -> Result<()>
     // This brings the index up to a commit that was made, and drops our own locks.
     drop(repo.turn_regardless()?);
     match landing {
-        Some((branch, tip, mut records)) if repo.is_ancestor(tip, &branch)? => {
+        Some((from, tip, mut records)) if repo.has_moved(&from, tip)? => {
             let known = ledger::read(&repo.store)?;
             let known: std::collections::HashSet<_> =
                 known.iter().map(|record| (record.time, record.key())).collect();

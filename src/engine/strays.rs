@@ -7,7 +7,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Engine, recover};
-use crate::config::WipMode;
 use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::ledger::claims::Claims;
@@ -55,7 +54,8 @@ impl Engine<'_> {
             ));
         }
         self.strays.known.extend(made.iter().cloned());
-        if self.setup.wip != WipMode::Keep {
+        if self.setup.owns_tree() {
+            self.in_place.retain(|path| status.tracked.contains_key(path));
             self.try_without(&status, &changed)?;
             changed.retain(|path| !self.strays.rewrites.contains_key(path));
         }
@@ -66,11 +66,7 @@ impl Engine<'_> {
             ));
         }
         self.strays.known.extend(changed.iter().cloned());
-        self.in_place.retain(|path| {
-            status.tracked.contains_key(path)
-                || status.untracked.contains(path)
-                || self.setup.wip == WipMode::Keep
-        });
+
         self.in_place.extend(changed);
         Ok(made)
     }

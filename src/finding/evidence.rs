@@ -45,6 +45,9 @@ pub fn fit(finding: &Finding, place: Option<&Span>, edits: &[&Edit], text: &Text
     if names_its_subject && drops_words && !named_nearby {
         return Fit::Wrong;
     }
+    if ranges().any(|range| names.contains(&&bytes[range])) {
+        return Fit::Confirmed;
+    }
     if marked == Some(None)
         || ranges().any(|range| cuts_word(bytes, range.start) || cuts_word(bytes, range.end))
     {
@@ -71,5 +74,9 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn cuts_word(bytes: &[u8], at: usize) -> bool {
-    at > 0 && is_word_byte(bytes[at - 1]) && bytes.get(at).copied().is_some_and(is_word_byte)
+    // The shell reads `$10` as `$1` and a zero, so digits may be parted.
+    let pair = at.checked_sub(1).and_then(|before| bytes.get(before..=at));
+    pair.is_some_and(|pair| {
+        pair.iter().all(|&b| is_word_byte(b)) && !pair.iter().all(u8::is_ascii_digit)
+    })
 }

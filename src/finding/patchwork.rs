@@ -15,17 +15,36 @@ use super::{Misfit, Splice, Text};
 pub struct Patchwork {
     seen: Rc<Text>,
     applied: BTreeSet<Splice>,
+    /// Once for each further fix that shares an applied edit.
+    repeats: Vec<Splice>,
 }
 
 impl Patchwork {
     pub fn new(seen: Rc<Text>) -> Self {
-        Self { seen, applied: BTreeSet::new() }
+        Self { seen, applied: BTreeSet::new(), repeats: Vec::new() }
     }
 
     /// Notes a fix as made. One that overlaps an earlier one is passed over.
     pub fn record(&mut self, fix: &[Splice]) {
-        if let Ok(fresh) = self.fresh(fix) {
-            self.applied.extend(fresh.into_iter().cloned());
+        if self.fresh(fix).is_ok() {
+            self.repeats.extend(
+                fix.iter().filter(|splice| !self.applied.insert((*splice).clone())).cloned(),
+            );
+        }
+    }
+
+    /// Takes back one `record` of this fix.
+    pub fn forget(&mut self, fix: &[Splice]) {
+        for splice in fix {
+            if self
+                .repeats
+                .iter()
+                .position(|shared| shared == splice)
+                .map(|at| self.repeats.swap_remove(at))
+                .is_none()
+            {
+                self.applied.remove(splice);
+            }
         }
     }
 

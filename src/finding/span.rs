@@ -104,6 +104,22 @@ impl Span {
         }
     }
 
+    /// Its start and its end, for a digest.
+    pub fn numbers(&self) -> [i64; 4] {
+        let column = |at: Position| at.column.map_or(0, i64::from);
+        match *self {
+            Self::Between { start, end, .. } => {
+                [start.line.into(), column(start), end.line.into(), column(end)]
+            }
+            Self::Offsets { start, end, .. } => [0, start.into(), 0, end.into()],
+            Self::Lines { first, last } => [first.into(), 0, last.into(), 0],
+        }
+    }
+
+    pub fn column(&self) -> Option<u32> {
+        if let Self::Between { start, .. } = self { start.column } else { None }
+    }
+
     pub(super) fn moved(self, lines: i64) -> Option<Self> {
         let line = |line: u32| u32::try_from(i64::from(line) + lines).ok();
         match self {

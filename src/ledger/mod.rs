@@ -3,7 +3,6 @@
 pub mod claims;
 pub mod evidence;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -136,10 +135,4 @@ pub fn append(store: &Store, records: &[Record]) -> Result<()> {
 /// Oldest first.
 pub fn read(store: &Store) -> Result<Vec<Record>> {
     Log::read(&file(store))
-}
-
-/// The newest record that settles each finding.
-pub fn decisions(store: &Store) -> Result<HashMap<Key, Record>> {
-    let settling = read(store)?.into_iter().filter(|record| record.status().is_some());
-    Ok(settling.filter_map(|record| Some((record.key()?.clone(), record))).collect())
 }

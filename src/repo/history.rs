@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::{Entry, Oid, Repo, fields};
+use super::{Entry, Head, Oid, Repo, fields};
 use crate::error::Result;
 use crate::path::RepoPath;
 
@@ -26,6 +26,15 @@ fn ids(output: &[u8]) -> Result<Vec<Oid>> {
 impl Repo {
     pub fn is_ancestor(&self, commit: Oid, of: &str) -> Result<bool> {
         Ok(self.git(["merge-base", "--is-ancestor", &commit.to_string(), of]).output()?.succeeded())
+    }
+
+    /// Whether a ref was moved to `to`, whatever was committed on top since. `to` lies behind
+    /// `from` when a walk is rewound.
+    pub fn has_moved(&self, from: &Head, to: Oid) -> Result<bool> {
+        let stayed_ahead = |old: Oid| {
+            Ok(self.is_ancestor(to, &old.to_string())? && self.is_ancestor(old, &from.name)?)
+        };
+        Ok(self.is_ancestor(to, &from.name)? && !from.commit.map_or(Ok(false), stayed_ahead)?)
     }
 
     /// Those of `commits` that are gone, or that none of `tips` leads to.

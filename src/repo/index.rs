@@ -64,6 +64,11 @@ impl Repo {
         Ok(copy)
     }
 
+    /// A copy to try things on. Only the holder of the turn may use it.
+    pub fn private_index(&self) -> Result<Index<'_>> {
+        self.copy_of_index(self.store.local.join("index.private"))
+    }
+
     /// Writes files under `dir` as a checkout would write them.
     pub fn check_out(&self, files: &Files, dir: &Path) -> Result<()> {
         let index = self.scratch_index(dir.with_added_extension("index"))?;

@@ -114,7 +114,7 @@ impl<'r> Turn<'r> {
         if let Some(Token::Move { from, to, by }) = Log::read(&repo.token_file())?.pop() {
             by.end_leftovers();
             self.drop_ref_locks(&from, to)?;
-            let landed = repo.head()?.name == from.name && repo.is_ancestor(to, "HEAD")?;
+            let landed = repo.head()?.name == from.name && repo.has_moved(&from, to)?;
             if landed && repo.next_index_file().exists() {
                 return self.catch_up(&from, to);
             }

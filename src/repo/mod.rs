@@ -20,6 +20,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 pub use commit::{Commit, NewCommit, Signing};
+pub use history::Replaced;
 pub use hooks::{HookIndex, HookName};
 pub use index::{Flags, Index, IndexEntry};
 pub use lock::{IndexLock, Turn};
@@ -135,6 +136,12 @@ impl Repo {
             .fold(git, |git, (name, value)| git.env(name, value))
             .dir(&self.root)
             .args(args)
+    }
+
+    /// As though the user were at the root.
+    #[must_use]
+    pub fn seen_from_root(self) -> Self {
+        Self { prefix: PathBuf::new(), ..self }
     }
 
     pub fn is_linked_worktree(&self) -> bool {

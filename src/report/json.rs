@@ -58,11 +58,6 @@ impl<'a> Probe<'a> {
         self.body
     }
 
-    /// The text, unless it is JSON.
-    pub fn plain(&self) -> Option<&'a str> {
-        (self.shape == Shape::NotJson).then_some(self.body)
-    }
-
     fn has(&self, keys: &[&str]) -> bool {
         keys.iter().all(|key| self.keys.iter().any(|known| known.eq_ignore_ascii_case(key)))
     }

@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::finding::Finding;
+use crate::finding::{Finding, Span};
 use crate::text;
 use json::Probe;
 
@@ -53,6 +53,27 @@ enum Fault {
 type Read<T = ()> = std::result::Result<T, Fault>;
 
 impl Report {
+    /// Whether a program wrote it, and not a reviewer.
+    pub fn is_from_a_tool(&self) -> bool {
+        self.findings.iter().all(|finding| finding.written.is_none())
+    }
+
+    /// Tells a report that is walked again. Only the findings count, so that it stays the same when
+    /// it is saved another way, or when statuses are written back to it.
+    pub fn digest(&self) -> String {
+        self.findings.iter().fold(text::digest(&[]), |so_far, finding| {
+            let places = finding.locations.iter().map(|at| (&at.path, at.span, &[][..]));
+            let edits =
+                finding.edits().iter().map(|edit| (&edit.path, Some(edit.span), &*edit.text));
+            let mut parts = vec![so_far.into_bytes(), finding.title.as_bytes().into()];
+            for (path, span, text) in places.chain(edits) {
+                let numbers = span.iter().flat_map(Span::numbers).flat_map(i64::to_be_bytes);
+                parts.extend([path.as_bytes().into(), numbers.collect(), text.into()]);
+            }
+            text::digest(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        })
+    }
+
     fn push(&mut self, finding: Finding) -> Read {
         if self.findings.len() >= MAX_FINDINGS {
             return Err(Fault::Limit(format!(

@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+use super::findings::{Selection, criticals_text, open_criticals};
+use super::flags::ReportFlags;
+use super::{App, Exit};
+use crate::error::Result;
+
+/// Fail while a critical finding is open
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git fix check review.md && git push")]
+pub struct Args {
+    /// Reports to check; `-` is stdin [default: the last one walked]
+    #[arg(value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    report: ReportFlags,
+}
+
+impl Args {
+    pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        let docket = self.report.docket(app, &app.repo_to_read()?, &self.reports)?;
+        let open = open_criticals(&docket);
+        app.ui.result(&Selection { docket: &docket, indexes: &open }.listing(0), || match open
+            .len()
+        {
+            0 => "no critical finding is open\n".into(),
+            _ => criticals_text(&docket, app.ui.width()),
+        })?;
+        Ok(if open.is_empty() { Exit::Done } else { Exit::No })
+    }
+}

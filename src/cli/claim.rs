@@ -1,0 +1,133 @@
+use std::collections::BTreeSet;
+use std::io::Read as _;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::log::local_time;
+use super::{App, Exit};
+use crate::config::Config;
+use crate::error::{Context as _, Error, Result};
+use crate::ledger::claims::{Claims, Writer};
+use crate::path::RepoPath;
+use crate::repo::Repo;
+use crate::text;
+use crate::workflow::publish::locate;
+
+/// Record that this writer wrote some files
+///
+/// A claim locks nothing. It lets `publish` warn about a file that two writers share, and the guard
+/// refuse a commit of someone else's file. It lasts 6 hours, or until the file is published.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  GIT_FIX_WRITER=api git fix claim -- src/api.py")]
+pub struct Args {
+    /// The files
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Show the live claims
+    #[arg(long, conflicts_with_all = ["release", "stdin", "files"])]
+    list: bool,
+    /// Give up the claims on these files, or all of the writer's
+    #[arg(long)]
+    release: bool,
+    /// Act for this writer [default: $GIT_FIX_WRITER, or a coding agent's session]
+    #[arg(long, value_name = "ID")]
+    writer: Option<String>,
+    /// Take the file from an agent's edit-hook JSON on stdin
+    #[arg(long)]
+    stdin: bool,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct EditEvent {
+    session_id: Option<String>,
+    cwd: Option<PathBuf>,
+    tool_input: ToolInput,
+}
+
+#[derive(Deserialize, Default)]
+struct ToolInput {
+    #[serde(alias = "notebook_path")]
+    file_path: Option<PathBuf>,
+}
+
+fn read_event() -> Result<EditEvent> {
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).cannot("read", "standard input")?;
+    serde_json::from_str(&text::decode(&bytes)).map_err(|cause| {
+        Error::input("bad-event", format!("stdin is not an edit hook's JSON: {cause}"))
+    })
+}
+
+fn list(app: &App, repo: &Repo, only: Option<&Writer>) -> Result<()> {
+    let mut claims = Claims::load(&repo.store)?.claims;
+    claims.retain(|claim| only.is_none_or(|writer| claim.writer == *writer));
+    let rows: Vec<_> = claims
+        .iter()
+        .map(
+            |claim| json!({"path": claim.path.lossy(), "writer": claim.writer, "time": claim.time}),
+        )
+        .collect();
+    app.ui.result(&json!({"claims": rows}), || {
+        claims
+            .iter()
+            .flat_map(|claim| {
+                [
+                    format!("{}  {}  {}", local_time(claim.time), claim.writer, claim.path),
+                    "\n".into(),
+                ]
+            })
+            .collect()
+    })
+}
+
+impl Args {
+    pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        let repo = app.repo()?;
+        let named = self.writer.clone().map(Writer);
+        if self.list {
+            return list(app, &repo, named.as_ref()).map(|()| Exit::Done);
+        }
+        let event = if self.stdin { read_event()? } else { EditEvent::default() };
+        let config = Config::committed(&repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
+        let writer = named
+            .or_else(|| Writer::current(&config))
+            .or(event.session_id.map(Writer))
+            .ok_or_else(Writer::unknown)?;
+        let mut paths =
+            self.files.iter().map(|file| locate(&repo, file)).collect::<Result<BTreeSet<_>>>()?;
+        // An agent also edits files elsewhere, and its hook must not fail then.
+        paths.extend(
+            event
+                .tool_input
+                .file_path
+                .and_then(|file| repo.locate(&event.cwd.unwrap_or_default().join(file))),
+        );
+        if self.release {
+            let released = Claims::release(&repo.store, |claim| {
+                claim.writer == writer && (paths.is_empty() || paths.contains(&claim.path))
+            })?;
+            app.ui.result(&json!({"writer": writer, "released": released}), || {
+                format!("released {}\n", text::count(released, "claim"))
+            })?;
+            return Ok(Exit::Done);
+        }
+        if paths.is_empty() && !self.stdin {
+            return Err(Error::usage("no files are named").hint("git fix claim -- FILE..."));
+        }
+        if let Some(folder) = paths.iter().find(|path| {
+            repo.file(path).is_dir()
+                && !repo.file(path).is_symlink()
+                && !repo.file(path).join(".git").exists()
+        }) {
+            return Err(Error::input("is-a-folder", format!("'{folder}' is a folder"))
+                .hint("claim each file"));
+        }
+        Claims::add(&repo.store, &writer, &paths)?;
+        let claimed: Vec<_> = paths.iter().map(RepoPath::lossy).collect();
+        app.ui.result(&json!({"writer": writer, "claimed": claimed}), String::new)?;
+        Ok(Exit::Done)
+    }
+}

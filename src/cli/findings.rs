@@ -1,0 +1,166 @@
+//! Findings as results: their JSON, the list and the closing table.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use owo_colors::OwoColorize as _;
+use serde::{Serialize, Serializer};
+
+use super::render::{fitted, severity_style, status_style};
+use crate::finding::{Reason, Safety, Severity, Status};
+use crate::repo::Oid;
+use crate::text;
+use crate::workflow::docket::{Counts, Docket, Item};
+
+#[derive(Serialize)]
+pub struct FindingJson<'a> {
+    id: &'a str,
+    source: &'a str,
+    rule: Option<&'a str>,
+    severity: Severity,
+    title: &'a str,
+    path: Option<Cow<'a, str>>,
+    line: Option<u32>,
+    suggestion: Option<Safety>,
+    status: Status,
+    reason: Option<Reason>,
+    note: Option<&'a str>,
+    commit: Option<Oid>,
+}
+
+impl<'a> From<&'a Item> for FindingJson<'a> {
+    fn from(item: &'a Item) -> Self {
+        let Item { finding, standing, .. } = item;
+        Self {
+            id: &item.id,
+            source: &finding.source,
+            rule: finding.rule.as_deref(),
+            severity: finding.severity,
+            title: &finding.title,
+            path: item.path_text(),
+            line: item.line,
+            suggestion: finding.suggestion.as_ref().map(|suggestion| suggestion.safety),
+            status: standing.status,
+            reason: standing.reason,
+            note: standing.note.as_deref(),
+            commit: standing.commit,
+        }
+    }
+}
+
+/// Some findings of a docket.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub docket: &'a Docket,
+    pub indexes: &'a [usize],
+}
+
+/// One by one, so that a long list is never in memory twice.
+impl Serialize for Selection<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.items().map(FindingJson::from))
+    }
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    counts: Counts,
+    test_runs: usize,
+}
+
+#[derive(Serialize)]
+pub struct Listing<'a> {
+    findings: Selection<'a>,
+    summary: Summary,
+    /// What only some commands add.
+    #[serde(flatten)]
+    pub more: BTreeMap<&'static str, serde_json::Value>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn items(self) -> impl Iterator<Item = &'a Item> + Clone {
+        self.indexes.iter().map(|&index| &self.docket.items[index])
+    }
+
+    pub fn listing(self, test_runs: usize) -> Listing<'a> {
+        Listing {
+            findings: self,
+            summary: Summary { counts: self.items().collect(), test_runs },
+            more: BTreeMap::new(),
+        }
+    }
+
+    /// One line for each.
+    pub fn rows(self, width: Option<usize>) -> impl Iterator<Item = String> + use<'a> {
+        let id_width =
+            self.items().map(|item| item.id.chars().count()).max().unwrap_or_default().min(24);
+        self.items().map(move |item| {
+            let (severity, status) = (item.finding.severity, item.standing.status);
+            let reason =
+                item.standing.reason.map(|reason| format!("({reason}) ")).unwrap_or_default();
+            let what = format!("{reason}{} {}", item.place(), text::one_line(&item.finding.title));
+            format!(
+                "{:id_width$} {:8} {:8} {}\n",
+                text::one_line(&item.id),
+                severity.style(severity_style(severity)),
+                status.style(status_style(status)),
+                fitted(what.trim_start(), id_width + 19, width)
+            )
+        })
+    }
+
+    /// How many have each status, and why those that are open still are.
+    pub fn table(self) -> String {
+        let counts: Counts = self.items().collect();
+        let with = |status| self.items().filter(move |item| item.standing.status == status);
+        let mut reasons: BTreeMap<Reason, usize> = BTreeMap::new();
+        with(Status::Deferred).for_each(|item| {
+            *reasons.entry(item.standing.reason.unwrap_or(Reason::User)).or_default() += 1
+        });
+        let deferred = reasons.iter().map(|(reason, count)| (*count, reason.to_string())).collect();
+        let offering = |safety| {
+            with(Status::Pending)
+                .filter(|item| item.finding.suggestion.as_ref().map(|s| s.safety) == safety)
+                .count()
+        };
+        let pending = [
+            (Some(Safety::Safe), "with a safe suggestion"),
+            (Some(Safety::Unsafe), "with an unsafe suggestion"),
+            (None, "with no suggestion"),
+        ];
+        let pending = pending.map(|(safety, words)| (offering(safety), words.to_owned())).to_vec();
+        let rows = [
+            (Status::Fixed, counts.fixed, Vec::new()),
+            (Status::Deferred, counts.deferred, deferred),
+            (Status::Skipped, counts.skipped, Vec::new()),
+            (Status::Pending, counts.pending, pending),
+        ];
+        let row = |(status, count, parts): (Status, usize, Vec<(usize, String)>)| {
+            let parts: Vec<_> = parts
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, words)| format!("{count} {words}"))
+                .collect();
+            format!("{:8} {count:>5}  {}", status.style(status_style(status)), parts.join(", "))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        };
+        rows.map(row).concat()
+    }
+}
+
+pub fn open_criticals(docket: &Docket) -> Vec<usize> {
+    (0..docket.items.len()).filter(|&index| docket.items[index].is_open_critical()).collect()
+}
+
+/// Empty if there are none.
+pub fn criticals_text(docket: &Docket, width: Option<usize>) -> String {
+    let open = open_criticals(docket);
+    if open.is_empty() {
+        return String::new();
+    }
+    let rows: String = Selection { docket, indexes: &open }.rows(width).collect();
+    format!("{} still open:\n{rows}", text::count(open.len(), "critical finding").red().bold())
+}

@@ -1,0 +1,133 @@
+//! Flags that several commands share, so that one idea has one spelling.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::App;
+use crate::error::Result;
+use crate::finding::Severity;
+use crate::path::{Globs, RepoPath};
+use crate::repo::Repo;
+use crate::report::{self, Format};
+use crate::workflow::docket::{Docket, Filter};
+use crate::workflow::input::Input;
+use crate::workflow::walk::Conduct;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Choosing findings")]
+pub struct FilterFlags {
+    /// Only this severity and above
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    pub severity: Option<Severity>,
+    /// Only rules that match
+    #[arg(long, value_name = "GLOB")]
+    rule: Vec<String>,
+    /// Only files that match, or lie in a folder that does
+    #[arg(long, value_name = "GLOB")]
+    path: Vec<String>,
+    /// Not this severity
+    #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
+    exclude_severity: Vec<Severity>,
+    /// Not rules that match
+    #[arg(long, value_name = "GLOB")]
+    exclude_rule: Vec<String>,
+    /// Not files that match
+    #[arg(long, value_name = "GLOB")]
+    exclude_path: Vec<String>,
+    /// Only this finding
+    #[arg(long, value_name = "ID")]
+    pub id: Vec<String>,
+    /// At most N findings
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+impl FilterFlags {
+    pub fn filter(&self, repo: &Repo) -> Result<Filter> {
+        // A glob may start at the root, as the listed paths do, or at the current folder.
+        let paths = |globs: &[String]| {
+            let from_here = globs
+                .iter()
+                .filter_map(|glob| repo.locate(glob.as_ref()))
+                .map(|path| RepoPath::lossy(&path).into_owned());
+            let from_root = globs
+                .iter()
+                .filter(|glob| repo.prefix.as_os_str().is_empty() || !glob.starts_with('.'));
+            Globs::new(from_root.cloned().chain(from_here))
+        };
+        Ok(Filter {
+            severity: self.severity,
+            without_severities: self.exclude_severity.clone(),
+            rules: Globs::new(&self.rule)?,
+            without_rules: Globs::new(&self.exclude_rule)?,
+            paths: paths(&self.path)?,
+            without_paths: paths(&self.exclude_path)?,
+            ids: self.id.clone(),
+        })
+    }
+}
+
+#[derive(Args, Default)]
+pub struct ReportFlags {
+    /// A report to read; `-` is stdin [default: the last one walked]
+    #[arg(long, value_name = "PATH")]
+    pub report: Vec<PathBuf>,
+    /// Read reports in this format instead of recognising it
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<String>,
+}
+
+impl ReportFlags {
+    pub fn format(&self) -> Result<Option<&'static Format>> {
+        self.input_format.as_deref().map(report::format).transpose()
+    }
+
+    /// `named` are the reports that were given without a flag.
+    pub fn paths(&self, app: &App, named: &[PathBuf]) -> Vec<PathBuf> {
+        let paths = [named, &self.report].concat();
+        if paths.iter().any(|path| path.as_os_str() == "-") {
+            app.ui.stdin_is_data();
+        }
+        paths
+    }
+
+    pub fn docket(&self, app: &App, repo: &Repo, named: &[PathBuf]) -> Result<Docket> {
+        Docket::load(
+            repo,
+            Input::named_or_last(repo, &self.paths(app, named), self.format()?)?,
+            &app.ui,
+        )
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Testing")]
+pub struct TestFlags {
+    /// A command that must not get worse; replaces the configured gates
+    #[arg(long, value_name = "CMD")]
+    test: Vec<String>,
+    /// Run no gates; the commits say that they are untested
+    #[arg(long)]
+    no_test: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Committing")]
+pub struct CommitFlags {
+    /// Skip the repository's hooks; this is logged
+    #[arg(long)]
+    no_hooks: bool,
+    /// Commit in the primary checkout despite guard.require-worktree; this is logged
+    #[arg(long)]
+    allow_out_of_tree: bool,
+}
+
+pub fn conduct(test: &TestFlags, commit: &CommitFlags) -> Conduct {
+    Conduct {
+        tests: test.test.clone(),
+        no_test: test.no_test,
+        no_hooks: commit.no_hooks,
+        allow_out_of_tree: commit.allow_out_of_tree,
+    }
+}

@@ -1,0 +1,196 @@
+use std::ffi::OsString;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{App, Exit};
+use crate::config::{self, Config, Scope};
+use crate::console::Console as _;
+use crate::error::{Context as _, Error, Result};
+use crate::hook::{self, GUARD_HOOKS, Installed, Manager};
+use crate::repo::Repo;
+use crate::workflow::guard;
+
+/// Install or inspect the guard against unscoped commits
+///
+/// The guard refuses a commit that names no paths, even with `--no-verify`. It stops accidents, not
+/// a determined person.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git fix hook install --scope paths")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Add the guard to this clone; hooks that are there keep running
+    Install {
+        /// Which commits it accepts [default: as configured, or paths]
+        #[arg(long)]
+        scope: Option<Scope>,
+        /// Allow commits only in linked worktrees
+        #[arg(long)]
+        require_worktree: bool,
+    },
+    /// Remove the guard, and put earlier hooks back
+    Uninstall,
+    /// Say which protections are live, and name the gaps
+    Status,
+    /// Check the commit that is being made; for hooks and hook managers
+    Run {
+        /// The hook that is running
+        #[arg(value_parser = GUARD_HOOKS.map(crate::repo::HookName::as_str))]
+        hook: String,
+        /// The hook's own arguments
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+const ALWAYS_PASSES: &str = "`git am` and plumbing such as `git commit-tree` run no hooks";
+
+/// The guard's state, for this command and for `git fix status`.
+pub(super) struct State {
+    pub live: bool,
+    config: config::GuardConfig,
+    routes: Vec<(&'static str, Option<String>)>,
+    gaps: Vec<String>,
+}
+
+impl State {
+    pub fn of(repo: &Repo) -> Result<Self> {
+        let config =
+            Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?.guard;
+        let mut gaps = hook::gaps(repo);
+        let live = hook::is_live(repo);
+        gaps.extend(match config.scope {
+            _ if !live => None,
+            Scope::Paths => Some(
+                "`git commit -- .` names a path, so it passes; scope `publish` closes that".into(),
+            ),
+            Scope::Claims => Some(
+                "a plain commit passes unless another writer has claimed one of its files".into(),
+            ),
+            Scope::Warn | Scope::Off => Some(format!(
+                "with scope `{}`, no commit is refused for what it holds",
+                config.scope
+            )),
+            Scope::Publish => None,
+        });
+        gaps.extend(live.then(|| ALWAYS_PASSES.into()));
+        let routes = GUARD_HOOKS
+            .iter()
+            .map(|&name| (name.as_str(), hook::route(repo, name).map(|route| route.to_string())))
+            .collect();
+        Ok(Self { live, config, routes, gaps })
+    }
+
+    pub fn json(&self) -> Value {
+        let hooks: serde_json::Map<_, _> = self
+            .routes
+            .iter()
+            .map(|(name, route)| ((*name).into(), route.is_some().into()))
+            .collect();
+        json!({"live": self.live, "scope": self.config.scope, "require_worktree": self.config.require_worktree, "hooks": hooks, "gaps": self.gaps})
+    }
+
+    pub fn headline(&self) -> String {
+        let placement =
+            if self.config.require_worktree { ", commits only in linked worktrees" } else { "" };
+        if self.live {
+            format!("the guard is live: scope {}{placement}", self.config.scope)
+        } else {
+            "the guard is not installed".into()
+        }
+    }
+
+    fn text(&self) -> String {
+        let route = |(name, route): &(_, Option<String>)| {
+            format!(
+                "  {name}: {}\n",
+                route
+                    .as_ref()
+                    .map_or("does not run it".into(), |route| format!("runs it through {route}"))
+            )
+        };
+        let gaps = self.gaps.iter().map(|gap| format!("gap: {gap}\n"));
+        format!(
+            "{}\n{}",
+            self.headline(),
+            self.routes.iter().map(route).chain(gaps).collect::<String>()
+        )
+    }
+}
+
+fn install(app: &App, repo: &Repo, scope: Option<Scope>, require_worktree: bool) -> Result<()> {
+    let installed = hook::install(repo, &std::env::current_exe().cannot("find", "this program")?)?;
+    let mut keys = serde_yaml::Mapping::new();
+    keys.extend(scope.map(|scope| ("scope".into(), scope.to_string().into())));
+    keys.extend(require_worktree.then(|| ("require-worktree".into(), true.into())));
+    if !keys.is_empty() {
+        config::set_guard_keys(repo, keys)?;
+    }
+    let state = State::of(repo)?;
+    let mut json = state.json();
+    let mut text = state.headline() + "\n";
+    match installed {
+        Installed::Manager(manager) if !state.live => {
+            app.ui.note(&format!(
+                "{manager} manages this clone's hooks, so the guard is not live until you add this:"
+            ));
+            text = manager.entries();
+            json["entries"] = text.clone().into();
+        }
+        Installed::Shims(earlier) => earlier
+            .iter()
+            .for_each(|name| app.ui.note(&format!("your {name} hook still runs, after the guard"))),
+        Installed::Config => app
+            .ui
+            .note("it is in this clone's git configuration, which a git older than 2.54 ignores"),
+        Installed::Manager(_) => {}
+    }
+    app.ui.result(&json, || text)?;
+    match state.config.scope {
+        Scope::Paths | Scope::Publish => app.ui.hint("an editor's commit button names no paths and is refused; `--scope claims` allows it"),
+        Scope::Claims => app.ui.hint("plain commits, as from an editor's commit button, pass unless they hold another writer's file"),
+        Scope::Warn | Scope::Off => {}
+    }
+    Ok(())
+}
+
+fn uninstall(app: &App, repo: &Repo) -> Result<()> {
+    let removed = hook::uninstall(repo)?;
+    if hook::is_live(repo) {
+        let owner = Manager::of(repo).map_or("a hook script".into(), |manager| manager.to_string());
+        return Err(Error::refused("still-live", format!("{owner} still runs the guard"))
+            .hint("remove the entries that mention git-fix there"));
+    }
+    app.ui.result(&json!({"removed": removed}), || {
+        if removed { "the guard is removed\n" } else { "the guard was not installed\n" }.into()
+    })
+}
+
+impl Args {
+    pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        match &self.action {
+            Action::Install { scope, require_worktree } => {
+                install(app, &app.repo()?, *scope, *require_worktree)?
+            }
+            Action::Uninstall => uninstall(app, &app.repo()?)?,
+            Action::Status => {
+                let state = State::of(&app.repo_to_read()?)?;
+                app.ui.result(&state.json(), || state.text())?;
+            }
+            Action::Run { hook, arguments } => {
+                for name in GUARD_HOOKS
+                    .into_iter()
+                    .filter(|name| name.as_str() == hook && guard::is_needed(*name))
+                {
+                    guard::check(&app.repo()?, &app.ui, name, arguments.first().map(Path::new))?;
+                }
+            }
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use super::findings::Selection;
+use super::flags::{FilterFlags, ReportFlags};
+use super::{App, Exit};
+use crate::error::Result;
+use crate::workflow::walk;
+
+/// List findings and what became of them
+///
+/// It writes nothing and runs no command.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git fix list report.json --severity high")]
+pub struct Args {
+    /// Reports to list; `-` is stdin [default: the last one walked]
+    #[arg(value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    filter: FilterFlags,
+}
+
+impl Args {
+    pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        let repo = app.repo_to_read()?;
+        let docket = self.report.docket(app, &repo, &self.reports)?;
+        let mut indexes = self.filter.filter(&repo)?.select(&docket)?;
+        indexes.truncate(self.filter.limit.unwrap_or(usize::MAX));
+        let selection = Selection { docket: &docket, indexes: &indexes };
+        if app.ui.json {
+            return app.ui.print_json(&selection.listing(0)).map(|()| Exit::Done);
+        }
+        let mut rows = selection.rows(app.ui.width()).peekable();
+        while rows.peek().is_some() {
+            app.ui.print(&rows.by_ref().take(500).collect::<String>())?;
+        }
+        walk::introduce(&docket, &indexes, &app.ui);
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,155 @@
+//! Arguments, prompts, progress, colour and JSON. The only code that prints.
+
+mod check;
+mod claim;
+mod decide;
+mod demo;
+mod findings;
+mod flags;
+mod hook;
+mod list;
+mod log;
+mod publish;
+mod recover;
+mod render;
+mod show;
+mod status;
+mod terminal;
+mod undo;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::repo::Repo;
+use crate::workflow::decide::Decision;
+use terminal::Terminal;
+
+/// Turn findings from linters, reviewers and coding agents into tested, scoped commits
+#[derive(Parser)]
+#[command(name = "git-fix", bin_name = "git fix", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true, help_heading = "Common options")]
+    json: bool,
+    /// When to use colour [default: as color.ui says]
+    #[arg(long, global = true, value_name = "WHEN", help_heading = "Common options")]
+    color: Option<ColorChoice>,
+    /// Work on the repository at DIR; file paths then start at its root
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Common options")]
+    repo: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Walk(Box<walk::Args>),
+    List(list::Args),
+    Show(show::Args),
+    /// Close a finding without fixing it
+    #[command(
+        after_help = "Example:\n  git fix skip SEC-001 -m 'false positive: the value is a constant'"
+    )]
+    Skip(decide::Args),
+    /// Put a finding off until a later walk
+    #[command(after_help = "Example:\n  git fix defer SEC-001 -m 'after the release'")]
+    Defer(decide::Args),
+    /// Make a finding pending again
+    #[command(after_help = "Example:\n  git fix reopen SEC-001")]
+    Reopen(decide::Args),
+    Check(check::Args),
+    Log(log::Args),
+    Publish(publish::Args),
+    Claim(claim::Args),
+    Hook(hook::Args),
+    /// Show what is running, what is held and what is open
+    #[command(after_help = "Example:\n  git fix status")]
+    Status,
+    /// Put back what an interrupted run left
+    #[command(after_help = "Example:\n  git fix recover")]
+    Recover,
+    Undo(undo::Args),
+    Demo(demo::Args),
+}
+
+/// What a command that ran to its end has to say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done,
+    No,
+    /// An error that has been printed with the results.
+    Code(u8),
+}
+
+/// What every command gets.
+struct App {
+    ui: Terminal,
+    dir: Option<PathBuf>,
+}
+
+impl App {
+    fn repo(&self) -> Result<Repo> {
+        let repo = match &self.dir {
+            Some(dir) if !dir.is_dir() => {
+                return Err(Error::input(
+                    "no-repository",
+                    format!("there is no folder {}", dir.display()),
+                ));
+            }
+            Some(dir) => Repo::at(dir)?.seen_from_root(),
+            None => Repo::discover(Path::new("."))?,
+        };
+        self.ui.follow_git(&repo.settings);
+        Ok(repo)
+    }
+
+    /// For a command that only reads.
+    fn repo_to_read(&self) -> Result<Repo> {
+        let repo = self.repo()?;
+        crate::workflow::mention_waiting_work(&repo, &self.ui).map(|()| repo)
+    }
+}
+
+fn run(app: &App, command: Option<Command>) -> Result<Exit> {
+    match command {
+        Some(Command::Walk(args)) => args.run(app),
+        Some(Command::List(args)) => args.run(app),
+        Some(Command::Show(args)) => args.run(app),
+        Some(Command::Skip(args)) => args.run(app, Decision::Skip),
+        Some(Command::Defer(args)) => args.run(app, Decision::Defer),
+        Some(Command::Reopen(args)) => args.run(app, Decision::Reopen),
+        Some(Command::Check(args)) => args.run(app),
+        Some(Command::Log(args)) => args.run(app),
+        Some(Command::Publish(args)) => args.run(app),
+        Some(Command::Claim(args)) => args.run(app),
+        Some(Command::Hook(args)) => args.run(app),
+        Some(Command::Status) | None => status::run(app),
+        Some(Command::Recover) => recover::run(app),
+        Some(Command::Undo(args)) => args.run(app),
+        Some(Command::Demo(args)) => args.run(app),
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            let said = usage.to_string();
+            let problem =
+                said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return Terminal::new(true, None).fail(&Error::usage(problem)).into();
+        }
+        Err(usage) => usage.exit(),
+    };
+    let app = App { ui: Terminal::new(cli.json, cli.color), dir: cli.repo };
+    ExitCode::from(match run(&app, cli.command) {
+        Ok(Exit::Done) => 0,
+        Ok(Exit::No) => 1,
+        Ok(Exit::Code(code)) => code,
+        Err(error) => app.ui.fail(&error),
+    })
+}

@@ -1,0 +1,80 @@
+use serde_json::json;
+
+use super::findings::{Selection, criticals_text, open_criticals};
+use super::log::local_time;
+use super::{App, Exit, hook};
+use crate::console::{Console as _, Quiet};
+use crate::engine::{self, Activity};
+use crate::error::Result;
+use crate::repo::Repo;
+use crate::store::{self, Store};
+use crate::text;
+use crate::wip::{Keeper, Snapshot};
+use crate::workflow::docket::{Counts, Docket};
+use crate::workflow::input::Input;
+
+/// Work that is set aside, here or in another worktree, which may since have been removed.
+fn held(repo: &Repo) -> Result<Vec<Snapshot>> {
+    let shared = &repo.store.shared;
+    let mut held = Vec::new();
+    for local in [shared.join("main")].into_iter().chain(store::list(&shared.join("worktrees"))?) {
+        held.extend(Snapshot::all(&Store { shared: shared.clone(), local })?);
+    }
+    Ok(held)
+}
+
+pub(super) fn run(app: &App) -> Result<Exit> {
+    let repo = app.repo()?;
+    let (state, info) = match engine::activity(&repo.store)? {
+        Activity::Running(info) => ("running", info),
+        Activity::Stopped(info) => ("stopped", info),
+        Activity::Idle if repo.has_unfinished_commit() => ("stopped", None),
+        Activity::Idle => ("idle", None),
+    };
+    let (held, kept, guard) =
+        (held(&repo)?, store::list(&Keeper::folder(&repo.store))?, hook::State::of(&repo)?);
+    // Where someone's work is must be told even if the last report has become unreadable.
+    let docket = Input::last_walked(&repo)
+        .and_then(|inputs| Docket::load(&repo, inputs, &Quiet))
+        .unwrap_or_else(|error| {
+            app.ui.warn(&error.message);
+            Docket::default()
+        });
+    let counts: Counts = docket.items.iter().collect();
+    let next = match docket.sources.first().and_then(|source| source.origin.file.as_ref()) {
+        _ if state == "stopped" => "git fix recover".into(),
+        _ if state == "running" => "git fix status".into(),
+        Some(file) if counts.pending + counts.deferred > 0 => {
+            format!(
+                "git fix walk {}",
+                text::shell_word(
+                    &file.strip_prefix(repo.current_dir()).unwrap_or(file).to_string_lossy()
+                )
+            )
+        }
+        _ => "git fix walk".into(),
+    };
+    let held_json: Vec<_> = held.iter().map(|snapshot| json!({"dir": snapshot.dir.to_string_lossy(), "files": snapshot.paths().len()})).collect();
+    let json = json!({
+        "state": state, "run": info, "wip": held_json, "kept": kept.iter().map(|dir| dir.to_string_lossy()).collect::<Vec<_>>(),
+        "summary": counts, "open_criticals": Selection { docket: &docket, indexes: &open_criticals(&docket) },
+        "guard": guard.json(), "next": next,
+    });
+    app.ui.result(&json, || {
+        let what = info.map_or("a run of git fix".into(), |info| format!("`git fix {}` (process {}, since {})", info.command, info.pid, local_time(info.started)));
+        let mut lines = vec![match state {
+            "running" => format!("{what} is running"),
+            "stopped" => format!("{what} was stopped before it could clean up"),
+            _ => "nothing is running".into(),
+        }];
+        lines.extend(held.iter().map(|snapshot| format!("uncommitted work ({}) is held in {}", text::count(snapshot.paths().len(), "file"), snapshot.dir.display())));
+        lines.extend(kept.iter().map(|dir| format!("versions that collided are kept in {}; remove it once you have what you need", dir.display())));
+        if !docket.sources.is_empty() {
+            let Counts { fixed, skipped, deferred, pending } = counts;
+            let names = text::some_of(docket.sources.iter().map(|source| &source.origin.name));
+            lines.push(format!("last walked: {names}\n  {fixed} fixed, {deferred} deferred, {skipped} skipped, {pending} pending"));
+        }
+        format!("{}\n{}{}\nnext: {next}\n", text::printable(&lines.join("\n")), criticals_text(&docket, app.ui.width()), guard.headline())
+    })?;
+    Ok(Exit::Done)
+}

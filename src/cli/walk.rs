@@ -1,0 +1,182 @@
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::findings::{Selection, criticals_text, open_criticals};
+use super::flags::{self, CommitFlags, FilterFlags, ReportFlags, TestFlags};
+use super::terminal::error_json;
+use super::{App, Exit, render};
+use crate::config::{Config, WipMode};
+use crate::console::Console as _;
+use crate::engine::Permit;
+use crate::error::{Error, Result};
+use crate::finding::{Reason, Safety, Status};
+use crate::repo::Repo;
+use crate::text;
+use crate::workflow::docket::Docket;
+use crate::workflow::input::{Input, Linter};
+use crate::workflow::walk::{self, Consent, Group, Options, Outcome};
+
+/// Fix findings one at a time, each as a tested commit
+///
+/// Each fix is applied and the gates run. It then becomes one commit, or is rolled back alone and
+/// deferred. Uncommitted work is set aside for the walk and put back. Decisions last, so a second
+/// walk carries on where the first stopped.
+#[derive(clap::Args, Default)]
+#[command(
+    after_help = "Example:\n  git fix walk --from 'ruff check --output-format json .' --test 'pytest -q'"
+)]
+pub struct Args {
+    /// Reports to walk; `-` is stdin
+    #[arg(value_name = "REPORT")]
+    pub reports: Vec<PathBuf>,
+    /// Run a linter and walk its output
+    #[arg(long, value_name = "CMD")]
+    from: Vec<String>,
+    #[command(flatten)]
+    report: ReportFlags,
+    /// Apply every safe suggestion without asking
+    #[arg(short, long)]
+    pub yes: bool,
+    /// With --yes or --dry-run, take unsafe suggestions too
+    #[arg(long = "unsafe")]
+    pub take_unsafe: bool,
+    /// Show the diffs and change nothing
+    #[arg(short = 'n', long)]
+    dry_run: bool,
+    /// What to do with uncommitted work [default: stash]
+    #[arg(long, value_name = "MODE")]
+    wip: Option<WipMode>,
+    #[command(flatten)]
+    filter: FilterFlags,
+    #[command(flatten)]
+    test: TestFlags,
+    #[command(flatten)]
+    commit: CommitFlags,
+    /// Make one commit for each rule or file
+    #[arg(long, value_name = "BY")]
+    group: Option<Group>,
+}
+
+impl Args {
+    pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        self.run_in(app, &app.repo()?)
+    }
+
+    pub(super) fn run_in(&self, app: &App, repo: &Repo) -> Result<Exit> {
+        let safety = if self.take_unsafe { Safety::Unsafe } else { Safety::Safe };
+        let options = Options {
+            consent: if self.yes || self.dry_run { Consent::Given(safety) } else { Consent::Ask },
+            filter: self.filter.filter(repo)?,
+            limit: self.filter.limit,
+            group: self.group,
+            wip: self.wip,
+            conduct: flags::conduct(&self.test, &self.commit),
+        };
+        let config = Config::load(repo)?;
+        if self.dry_run {
+            crate::workflow::mention_waiting_work(repo, &app.ui)?;
+            return dry_run(app, repo, &self.docket(app, repo)?, &options);
+        }
+        let permit = Permit::take(repo, &app.ui)?;
+        let mut docket = self.docket(app, repo)?;
+        let outcome = walk::walk(repo, &app.ui, &permit, &config, &mut docket, &options)?;
+        conclude(app, &docket, &options, &outcome)
+    }
+
+    fn docket(&self, app: &App, repo: &Repo) -> Result<Docket> {
+        let (paths, format) = (self.report.paths(app, &self.reports), self.report.format()?);
+        if paths.is_empty() && self.from.is_empty() {
+            return Err(Error::input("no-report", "there is no report to walk")
+                .hint("name one, or a linter with `--from CMD`"));
+        }
+        let mut inputs =
+            paths.iter().map(|path| Input::open(repo, path, format)).collect::<Result<Vec<_>>>()?;
+        for command in &self.from {
+            inputs.extend(Input::run(
+                repo,
+                &Linter { command: command.clone(), dir: repo.prefix.clone() },
+                format,
+                &app.ui,
+            )?);
+        }
+        Docket::load(repo, inputs, &app.ui)
+    }
+}
+
+fn dry_run(app: &App, repo: &Repo, docket: &Docket, options: &Options) -> Result<Exit> {
+    let selected = options.filter.select(docket)?;
+    walk::introduce(docket, &selected, &app.ui);
+    let previews = walk::preview(repo, docket, &options.queue(docket, &selected))?;
+    let selection = Selection { docket, indexes: &selected };
+    if app.ui.json {
+        let mut listing = selection.listing(0);
+        let diffs = previews.iter().map(|(index, preview)| {
+            json!({"id": docket.items[*index].id, "diff": preview.as_ref().ok(), "note": preview.as_ref().err().map(|why| &why.note)})
+        });
+        listing.more.insert("diffs", diffs.collect());
+        return app.ui.print_json(&listing).map(|()| Exit::Done);
+    }
+    for (index, preview) in &previews {
+        let what = docket.items[*index].describe();
+        app.ui.print(&match preview {
+            Ok(diff) if diff.is_empty() => {
+                format!("# {what}\n# is fixed by an earlier suggestion\n")
+            }
+            Ok(diff) => format!("# {what}\n{}", render::diff(diff)),
+            Err(why) => format!("# {what}\n# cannot be applied: {}\n", text::one_line(&why.note)),
+        })?;
+    }
+    let applies = previews.iter().filter(|(_, preview)| preview.is_ok()).count();
+    app.ui.note(&format!(
+        "dry run: {} would be tested; nothing was changed",
+        text::count(applies, "fix")
+    ));
+    suggest_unsafe(app, selection, options);
+    Ok(Exit::Done)
+}
+
+fn suggest_unsafe(app: &App, selection: Selection<'_>, options: &Options) {
+    let is_unsafe = |item: &&crate::workflow::docket::Item| {
+        item.finding.suggestion.as_ref().is_some_and(|s| s.safety == Safety::Unsafe)
+    };
+    let left = selection
+        .items()
+        .filter(|item| item.standing.status == Status::Pending)
+        .filter(is_unsafe)
+        .count();
+    if left > 0 && options.consent == Consent::Given(Safety::Safe) {
+        app.ui
+            .hint(&format!("`--unsafe` also takes the {}", text::count(left, "unsafe suggestion")));
+    }
+}
+
+fn conclude(app: &App, docket: &Docket, options: &Options, outcome: &Outcome) -> Result<Exit> {
+    let selected = options.filter.select(docket)?;
+    let selection = Selection { docket, indexes: &selected };
+    let mut listing = selection.listing(outcome.test_runs);
+    listing.more.extend(outcome.stopped.as_ref().map(|error| ("error", error_json(error))));
+    let printed = app.ui.result(&listing, || {
+        let work = format!(
+            "{}, {}",
+            text::count(outcome.commits, "commit"),
+            text::count(outcome.test_runs, "test run")
+        );
+        format!("\n{}{work}\n{}", selection.table(), criticals_text(docket, app.ui.width()))
+    });
+    if let Some(error) = &outcome.stopped {
+        app.ui.explain(error);
+        return Ok(Exit::Code(error.exit_code()));
+    }
+    printed?;
+    if let Some(item) =
+        selection.items().find(|item| item.standing.reason == Some(Reason::Regression))
+    {
+        app.ui.hint(&format!(
+            "`git fix show {}` has the diff and the test output",
+            text::shell_word(&item.id)
+        ));
+    }
+    suggest_unsafe(app, selection, options);
+    Ok(if open_criticals(docket).is_empty() { Exit::Done } else { Exit::No })
+}

@@ -1,0 +1,50 @@
+//! Choosing findings.
+
+use super::{Docket, Item};
+use crate::error::Result;
+use crate::finding::Severity;
+use crate::path::Globs;
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// This and above.
+    pub severity: Option<Severity>,
+    pub without_severities: Vec<Severity>,
+    pub rules: Globs,
+    pub without_rules: Globs,
+    pub paths: Globs,
+    pub without_paths: Globs,
+    pub ids: Vec<String>,
+}
+
+impl Filter {
+    fn admits(&self, item: &Item) -> bool {
+        let finding = &item.finding;
+        // `needless_return` finds `clippy::needless_return` too.
+        let has_rule = |globs: &Globs| {
+            let rule = finding.rule.as_deref();
+            rule.is_some_and(|rule| {
+                globs.matches_text(rule)
+                    || rule.rsplit([':', '/']).next().is_some_and(|short| globs.matches_text(short))
+            })
+        };
+        let has_path = |globs: &Globs| {
+            !globs.is_empty() && item.path_text().is_some_and(|path| globs.matches_text(&path))
+        };
+        self.severity.is_none_or(|least| finding.severity >= least)
+            && !self.without_severities.contains(&finding.severity)
+            && (self.rules.is_empty() || has_rule(&self.rules))
+            && (self.paths.is_empty() || has_path(&self.paths))
+            && !has_rule(&self.without_rules)
+            && !has_path(&self.without_paths)
+    }
+
+    /// Places in the docket, in the order of the queue.
+    pub fn select(&self, docket: &Docket) -> Result<Vec<usize>> {
+        let named = self.ids.iter().map(|id| docket.find(id)).collect::<Result<Vec<_>>>()?;
+        let is_wanted = |index: &usize| {
+            (named.is_empty() || named.contains(index)) && self.admits(&docket.items[*index])
+        };
+        Ok((0..docket.items.len()).filter(is_wanted).collect())
+    }
+}

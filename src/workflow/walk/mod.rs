@@ -1,0 +1,284 @@
+//! `walk`: each finding in turn becomes a tested commit, or a recorded reason why not.
+
+mod describe;
+mod prompt;
+mod schedule;
+mod suggest;
+mod trial;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub use describe::card;
+pub use suggest::{Previews, preview};
+
+use super::docket::{Docket, Filter, Item};
+use crate::config::{self, Config, GateConfig, WipMode};
+use crate::console::Console;
+use crate::engine::{Engine, Permit, Reach, Setup, Testing};
+use crate::error::{Error, Result};
+use crate::finding::{Safety, Severity};
+use crate::gate::Gate;
+use crate::ledger::claims::{Claims, Writer};
+use crate::ledger::{Action, Record};
+use crate::path::{Globs, RepoPath};
+use crate::policy::guard::Rules;
+use crate::repo::Repo;
+use crate::text;
+use crate::wip::Leave;
+use suggest::Patchworks;
+
+/// Who decides on each finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    Ask,
+    /// Every suggestion that is at least this safe is applied.
+    Given(Safety),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Group {
+    /// One commit for each rule
+    Rule,
+    /// One commit for each file
+    File,
+}
+
+/// How fixes are tested and committed, in every workflow.
+#[derive(Debug, Clone, Default)]
+pub struct Conduct {
+    /// Gates that replace the configured ones.
+    pub tests: Vec<String>,
+    pub no_test: bool,
+    pub no_hooks: bool,
+    pub allow_out_of_tree: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub consent: Consent,
+    pub filter: Filter,
+    pub limit: Option<usize>,
+    pub group: Option<Group>,
+    pub wip: Option<WipMode>,
+    pub conduct: Conduct,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub test_runs: usize,
+    pub commits: usize,
+    /// Whether fixing began. An error before that has changed nothing.
+    pub began: bool,
+    /// Why it did not run to its end.
+    pub stopped: Option<Error>,
+}
+
+struct Walker<'w, 'r> {
+    engine: &'w mut Engine<'r>,
+    docket: &'w mut Docket,
+    config: &'w Config,
+    options: &'w Options,
+    patchworks: Patchworks,
+    /// Trailers that every commit of this walk ends with.
+    closing: Vec<String>,
+    /// Findings that this walk has dealt with.
+    done: HashSet<usize>,
+    total: usize,
+    commits: usize,
+    streaks: schedule::Streaks,
+}
+
+impl Consent {
+    fn covers(self, item: &Item) -> bool {
+        match (self, &item.finding.suggestion) {
+            (Self::Ask, _) | (Self::Given(Safety::Unsafe), Some(_)) => true,
+            (Self::Given(Safety::Safe), Some(suggestion)) => suggestion.safety == Safety::Safe,
+            (Self::Given(_), None) => false,
+        }
+    }
+}
+
+impl Options {
+    /// The open findings that this walk takes up, in order.
+    pub fn queue(&self, docket: &Docket, selected: &[usize]) -> Vec<usize> {
+        let takes = |item: &Item| item.standing.status.is_open() && self.consent.covers(item);
+        let queue = selected.iter().copied().filter(|&index| takes(&docket.items[index]));
+        queue.take(self.limit.unwrap_or(usize::MAX)).collect()
+    }
+
+    /// The queue in the groups that share a commit, each where its first finding was.
+    fn groups(&self, docket: &Docket, queue: &[usize]) -> Vec<Vec<usize>> {
+        let (mut groups, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        for &index in queue {
+            let item = &docket.items[index];
+            let key = match self.group {
+                Some(Group::Rule) => {
+                    item.finding.rule.as_ref().map(|rule| format!("{} {rule}", item.finding.source))
+                }
+                Some(Group::File) => item.path_text().map(String::from),
+                None => None,
+            };
+            let place = key.map_or(groups.len(), |key| *places.entry(key).or_insert(groups.len()));
+            groups.resize(groups.len().max(place + 1), Vec::new());
+            groups[place].push(index);
+        }
+        groups
+    }
+}
+
+impl Conduct {
+    /// The engine's setup, for a run that sets all uncommitted work aside.
+    pub fn setup(
+        &self,
+        command: &'static str,
+        config: &Config,
+        targets: BTreeSet<RepoPath>,
+    ) -> Result<Setup> {
+        if self.tests.iter().any(|test| test.trim().is_empty()) {
+            return Err(Error::usage(
+                "`--test` needs a command; an empty one would pass every fix",
+            ));
+        }
+        let named: Vec<_> = self.tests.iter().map(|test| GateConfig::command(test)).collect();
+        let gates = if named.is_empty() { &config.gates } else { &named };
+        Ok(Setup {
+            command,
+            gates: gates.iter().map(Gate::new).collect::<Result<_>>()?,
+            testing: if self.no_test { Testing::Off } else { Testing::Required },
+            wip: config.wip.mode,
+            reach: Reach::WholeTree,
+            leave: Leave {
+                files: RepoPath::new(config::FILE_NAME).into_iter().collect(),
+                untracked: Globs::new(&config.wip.leave)?,
+            },
+            targets,
+            format: config.format.clone(),
+            run_hooks: !self.no_hooks,
+            writer: Writer::current(config),
+        })
+    }
+
+    /// Checks the placement rule before any work is done. Gives the trailers that close each
+    /// commit, and the records of the overrides.
+    pub fn clear(
+        &self,
+        repo: &Repo,
+        config: &Config,
+        targets: &BTreeSet<RepoPath>,
+        console: &dyn Console,
+    ) -> Result<(Vec<String>, Vec<Record>)> {
+        let committed =
+            Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
+        let rules =
+            Rules { repo, config: &committed.guard, claims: &Claims::default(), writer: None };
+        let paths: Vec<_> = targets.iter().collect();
+        let (mut trailers, mut records) = (Vec::new(), Vec::new());
+        if let Some(lifted) = rules.placement(&paths, self.allow_out_of_tree)? {
+            lifted.announce(console);
+            trailers.push(lifted.trailer());
+            records.push(lifted.record(&paths));
+        }
+        if self.no_hooks {
+            console.warn("the repository's hooks are skipped (--no-hooks); this is logged");
+            records.push(
+                Record::new(Action::Override, None)
+                    .noting("the repository's hooks were skipped with --no-hooks"),
+            );
+        }
+        if config.commit.signoff {
+            trailers.push(repo.sign_off()?);
+        }
+        Ok((trailers, records))
+    }
+}
+
+/// Says what there is to do.
+pub fn introduce(docket: &Docket, selected: &[usize], console: &dyn Console) {
+    let items = || selected.iter().map(|&index| &docket.items[index]);
+    let counts = Severity::DESCENDING.map(|severity| {
+        (items().filter(|item| item.finding.severity == severity).count(), severity)
+    });
+    let counts: Vec<_> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, severity)| format!("{count} {severity}"))
+        .collect();
+    let settled = items().filter(|item| !item.standing.status.is_open()).count();
+    let left_out = docket.items.len() - selected.len();
+    let left_out =
+        if left_out > 0 { format!("; {left_out} left out by the filters") } else { String::new() };
+    console.note(&match selected.len() {
+        0 => format!("no findings{left_out}"),
+        found => format!(
+            "{}: {}; {settled} already settled{left_out}",
+            text::count(found, "finding"),
+            counts.join(", ")
+        ),
+    });
+}
+
+pub fn walk(
+    repo: &Repo,
+    console: &dyn Console,
+    permit: &Permit,
+    config: &Config,
+    docket: &mut Docket,
+    options: &Options,
+) -> Result<Outcome> {
+    let selected = options.filter.select(docket)?;
+    introduce(docket, &selected, console);
+    let queue = options.queue(docket, &selected);
+    let mut outcome = Outcome::default();
+    if queue.is_empty() {
+        return docket.remember(repo).map(|()| outcome);
+    }
+    if options.consent == Consent::Ask && !console.can_ask() {
+        return Err(Error::input("no-terminal", "there is no terminal to ask on")
+            .hint("apply the safe suggestions with `--yes`, or look at them with `--dry-run`"));
+    }
+    let targets: BTreeSet<_> =
+        queue.iter().flat_map(|&index| docket.files(&docket.items[index])).collect();
+    let (closing, overrides) = options.conduct.clear(repo, config, &targets, console)?;
+    let mut setup = options.conduct.setup("walk", config, targets)?;
+    setup.wip = options.wip.unwrap_or(setup.wip);
+    setup.leave.files.extend(docket.report_files(repo));
+    let ended = Engine::run(repo, console, permit, setup, |engine| {
+        docket.remember(repo)?;
+        super::tidy::prune(&repo.store)?;
+        engine.baseline()?;
+        docket.enter(repo, &overrides)?;
+        outcome.began = true;
+        let patchworks = Patchworks::new(docket);
+        let (done, streaks) = (HashSet::new(), schedule::Streaks::default());
+        let mut walker = Walker {
+            engine,
+            docket,
+            config,
+            options,
+            patchworks,
+            closing,
+            done,
+            total: queue.len(),
+            commits: 0,
+            streaks,
+        };
+        let walked = walker.walk(&queue);
+        (outcome.test_runs, outcome.commits) = (walker.engine.test_runs(), walker.commits);
+        walked
+    });
+    match ended {
+        Err(error) if !outcome.began => Err(error),
+        ended => Ok(Outcome { stopped: ended.err(), ..outcome }),
+    }
+}
+
+impl Walker<'_, '_> {
+    fn walk(&mut self, queue: &[usize]) -> Result<()> {
+        let groups = self.options.groups(self.docket, queue);
+        match self.options.consent {
+            Consent::Ask => self.ask_about(&groups)?,
+            Consent::Given(_) => self.apply(&groups)?,
+        }
+        self.engine.sweep().map(drop)
+    }
+}

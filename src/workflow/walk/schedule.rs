@@ -1,0 +1,144 @@
+//! The order of trials, and whom to blame when one fails.
+
+use super::trial::{Failed, Fix, Unit};
+use super::{Consent, Walker};
+use crate::console::Event;
+use crate::error::{Error, Result};
+use crate::finding::Reason;
+use crate::ledger::{Action, Proposer};
+use crate::{process, text};
+
+/// After this many failures of one kind in a row, the fixes are probably not the cause.
+const SUSPICIOUS: usize = 3;
+
+/// Failures since the last commit.
+#[derive(Debug, Default)]
+pub(super) struct Streaks {
+    /// The findings of each attempt that the gates failed.
+    gates: Vec<Vec<usize>>,
+    hooks: usize,
+    hinted: bool,
+}
+
+impl Walker<'_, '_> {
+    /// Applies every group's suggestions without asking.
+    pub(super) fn apply(&mut self, groups: &[Vec<usize>]) -> Result<()> {
+        let units = self.units(groups);
+        self.estimate(units.len());
+        units.iter().try_for_each(|unit| self.land_unit(unit))
+    }
+
+    fn estimate(&self, runs: usize) {
+        let console = self.engine.console;
+        let seconds = self.engine.test_time().as_secs_f64() * runs as f64;
+        if !self.engine.test_time().is_zero() {
+            console.note(&format!(
+                "{} to test, about {}",
+                text::count(runs, "fix"),
+                text::rough_time(seconds)
+            ));
+        }
+        console.tell(Event::Progress { done: 0, total: self.total });
+    }
+
+    /// Lands one commit, without the fixes that would make it fail.
+    pub(super) fn land_unit(&mut self, unit: &Unit) -> Result<()> {
+        let Err(failed) = self.attempt(std::slice::from_ref(unit))? else { return Ok(()) };
+        if let [only] = &unit[..] {
+            return self.blame(only, &failed, Proposer::Suggestion);
+        }
+        let mut good = Unit::new();
+        let (first, second) = unit.split_at(unit.len() / 2);
+        let mut parts: Vec<&[Fix]> = vec![second, first];
+        while let Some(part) = parts.pop() {
+            match (self.probe(&[[&good, part].concat()])?, part) {
+                (Ok(()), _) => good.extend_from_slice(part),
+                (Err(failed), [only]) => self.blame(only, &failed, Proposer::Suggestion)?,
+                (Err(_), _) => parts.extend([&part[part.len() / 2..], &part[..part.len() / 2]]),
+            }
+        }
+        match self.attempt(std::slice::from_ref(&good))? {
+            Ok(()) => Ok(()),
+            Err(failed) => self.blame(&good.concat(), &failed, Proposer::Suggestion),
+        }
+    }
+
+    /// Records why findings did not land, and says so.
+    pub(super) fn reject(
+        &mut self,
+        indexes: &[usize],
+        failed: &Failed,
+        by: Proposer,
+    ) -> Result<()> {
+        let rejection = &failed.rejection;
+        let action = if rejection.reason.is_some() { Action::Defer } else { Action::Attempt };
+        let records = self.evidence(indexes, failed, action, by)?;
+        self.enter(records)?;
+        indexes.iter().for_each(|&index| self.settled(index));
+        let console = self.engine.console;
+        // Unattended, a test's output would bury the list, and `show` has it.
+        if let Some(log) = rejection.log.as_ref().filter(|_| {
+            self.options.consent == Consent::Ask || rejection.reason != Some(Reason::Regression)
+        }) {
+            console.tell(Event::Output(text::last_lines(&process::tail(log), 20)));
+        }
+        if let Some(hint) =
+            rejection.hint.filter(|_| !std::mem::replace(&mut self.streaks.hinted, true))
+        {
+            console.hint(hint);
+        }
+        self.streaks.hooks += usize::from(rejection.reason.is_none());
+        if self.streaks.hooks >= SUSPICIOUS {
+            return Err(Error::refused(
+                "hook-rejects-all",
+                format!("the repository's hooks rejected {SUSPICIOUS} fixes in a row"),
+            )
+            .hint(
+                "if a hook is a linter, fix each file's findings in one commit with `--group file`",
+            )
+            .hint("or skip the repository's hooks, on record, with `--no-hooks`"));
+        }
+        Ok(())
+    }
+
+    /// Defers findings whose fix the gates failed.
+    pub(super) fn blame(&mut self, indexes: &[usize], failed: &Failed, by: Proposer) -> Result<()> {
+        self.reject(indexes, failed, by)?;
+        self.engine.sweep()?;
+        if !matches!(failed.rejection.reason, Some(Reason::Regression | Reason::Error)) {
+            return Ok(());
+        }
+        self.streaks.gates.push(indexes.to_vec());
+        if self.streaks.gates.len() >= SUSPICIOUS {
+            self.doubt_the_gates()?;
+        }
+        if self.options.consent == Consent::Ask
+            && self.done.len() < self.total
+            && !self.engine.console.confirm("The fix is rolled back. Go on")?
+        {
+            return Err(super::prompt::quit());
+        }
+        Ok(())
+    }
+
+    fn doubt_the_gates(&mut self) -> Result<()> {
+        let blamed = std::mem::take(&mut self.streaks.gates).concat();
+        let Some(failure) = self.engine.recheck()? else { return Ok(()) };
+        let why = "the gates were failing without any fix";
+        self.enter(
+            blamed
+                .iter()
+                .map(|&index| self.docket.record(index, Action::Reopen).noting(why))
+                .collect(),
+        )?;
+        self.engine.console.tell(Event::Output(text::last_lines(&process::tail(&failure.log), 20)));
+        Err(Error::refused(
+            "broken-environment",
+            format!(
+                "the gates now fail without any fix ({}), so no fix is blamed",
+                failure.summary
+            ),
+        )
+        .hint("repair what broke, then walk again; it carries on from here"))
+    }
+}
