@@ -1,0 +1,90 @@
+//! Decisions, and the rule for critical findings.
+
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+use crate::walking::three_fixes;
+
+/// One critical finding with no fix, in `../critical.sarif`.
+pub fn critical(repo: &Sandbox) -> String {
+    let place = json!({"physicalLocation": {"artifactLocation": {"uri": "a.txt"}, "region": {"startLine": 1}}});
+    let result = json!({"ruleId": "sqli", "message": {"text": "Injection"}, "locations": [place], "properties": {"security-severity": "9.8"}});
+    repo.write("../critical.sarif", json!({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scan"}}, "results": [result]}]}).to_string());
+    repo.fix(&["list", "../critical.sarif", "--json"]).json()["findings"][0]["id"]
+        .as_str()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn a_critical_finding_fails_walk_and_check_until_it_is_skipped_with_a_reason() {
+    let repo = three_fixes();
+    let id = critical(&repo);
+    repo.fix(&["walk", "../critical.sarif", "--yes"])
+        .exits(1)
+        .says("1 critical finding still open")
+        .says(&id);
+    repo.fix(&["skip", &id]).exits(1).says("written reason");
+    repo.fix(&["skip", &id, "-m", " "]).exits(1);
+    repo.fix(&["defer", &id]).ok();
+    assert_eq!(repo.fix(&["check", "--json"]).exits(1).fates(), ["user"]);
+    repo.fix(&["skip", &id, "-m", "false positive: a constant"]).ok();
+    repo.fix(&["check", "../critical.sarif"]).ok();
+    repo.fix(&["reopen", &id]).ok();
+    repo.fix(&["check"]).exits(1);
+    let log = repo.fix(&["log", "--json"]).json();
+    assert_eq!(
+        log["entries"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["action"].as_str().unwrap())
+            .collect::<Vec<_>>(),
+        ["reopen", "skip", "defer"]
+    );
+    assert_eq!(log["entries"][1]["note"], "false positive: a constant");
+}
+
+#[test]
+fn a_skip_survives_moved_lines_and_a_new_run_of_the_linter() {
+    let repo = three_fixes();
+    let id = repo.fix(&["list", "../report.json", "--json"]).json()["findings"][1]["id"].clone();
+    repo.fix(&["skip", id.as_str().unwrap(), "--report", "../report.json"]).ok();
+    repo.write("a.txt", "new\nlines\none\ntwo\n");
+    repo.commit_all();
+    repo.report(&[["a.txt", "R1", "one", "ONE"], ["a.txt", "R1", "two", "BAD"]]);
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed", "skipped"]);
+    repo.fix(&["show", "nope"]).exits(2).says("no finding 'nope'");
+}
+
+#[test]
+fn look_alike_findings_keep_their_decisions_when_one_of_them_is_fixed() {
+    let repo = Sandbox::with(&[("a.txt", "x\nx\nx\n")]);
+    let on_line = |row: u32| {
+        let mut found = repo.finding("a.txt", "R", "x", "y");
+        for pointer in
+            ["/location", "/end_location", "/fix/edits/0/location", "/fix/edits/0/end_location"]
+        {
+            found.pointer_mut(pointer).unwrap()["row"] = row.into();
+        }
+        found
+    };
+    let findings = [1, 2, 3].map(on_line);
+    repo.report_of(&findings);
+    let second = repo.walk("true", &["--limit", "1"]).ok().json()["findings"][1]["id"].clone();
+    repo.fix(&["skip", second.as_str().unwrap()]).ok();
+    repo.report_of(&findings[1..]);
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["skipped", "fixed"]);
+    assert_eq!(repo.read("a.txt"), "y\nx\ny\n");
+}
+
+#[test]
+fn a_ledger_from_a_newer_release_is_refused_and_left_alone() {
+    let repo = three_fixes();
+    repo.write(".git/fix/ledger.jsonl", "{\"version\":2}\n");
+    repo.walk("true", &[]).exits(2).says("format version 2");
+    assert_eq!(
+        (repo.read(".git/fix/ledger.jsonl").as_str(), repo.commits()),
+        ("{\"version\":2}\n", 1)
+    );
+}

@@ -1,0 +1,159 @@
+//! Real linter output, against the tree that the linter's own fix gives.
+
+use std::path::PathBuf;
+
+use crate::sandbox::{Ran, Sandbox, files_in, fixture};
+
+fn cases() -> Vec<String> {
+    let names = std::fs::read_dir(fixture("linters"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names
+        .filter(|name| {
+            ["ruff-json", "clippy-json", "eslint-json"].iter().any(|kind| name.starts_with(kind))
+                || name.contains("sarif")
+        })
+        .collect()
+}
+
+pub fn report_of(case: &str) -> PathBuf {
+    let files = std::fs::read_dir(fixture("linters").join(case))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    files.into_iter().find(|file| file.file_stem().unwrap() == "report").unwrap()
+}
+
+fn walk(case: &str, flags: &[&str]) -> (Sandbox, Ran) {
+    let repo = Sandbox::from_fixture(&format!("linters/{case}/before"));
+    let ran = repo
+        .fix(
+            &[
+                &["walk", report_of(case).to_str().unwrap(), "--yes", "--json", "--test", "true"],
+                flags,
+            ]
+            .concat(),
+        )
+        .ok();
+    assert_eq!(repo.sh("git status --porcelain"), "", "{case}");
+    (repo, ran)
+}
+
+fn assert_tree(repo: &Sandbox, case: &str, tree: &str) {
+    let text = |dir: &std::path::Path| -> Vec<_> {
+        files_in(dir)
+            .into_iter()
+            .map(|(path, bytes)| (path, bytes.escape_ascii().to_string()))
+            .collect()
+    };
+    assert_eq!(
+        text(&repo.root),
+        text(&fixture(&format!("linters/{case}/{tree}"))),
+        "{case}/{tree}"
+    );
+}
+
+#[test]
+fn every_case_gives_the_linters_own_result() {
+    let mut compared = 0;
+    for case in cases() {
+        for (tree, flags) in [("after", &[][..]), ("after-unsafe", &["--unsafe"])] {
+            if fixture(&format!("linters/{case}/{tree}")).exists() {
+                assert_tree(&walk(&case, flags).0, &case, tree);
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared >= 16, "only {compared} trees were compared");
+}
+
+#[test]
+fn a_walk_resumed_after_every_fix_gives_the_same_tree() {
+    for case in ["ruff-json", "clippy-json", "eslint-json"] {
+        let (repo, _) = walk(case, &["--limit", "1"]);
+        let mut commits = 0;
+        while commits < repo.commits() {
+            commits = repo.commits();
+            repo.fix(&[
+                "walk",
+                report_of(case).to_str().unwrap(),
+                "--yes",
+                "--no-test",
+                "--limit",
+                "2",
+            ])
+            .ok();
+        }
+        assert_tree(&repo, case, "after");
+    }
+}
+
+#[test]
+fn every_path_in_every_case_leads_to_its_file() {
+    for case in cases() {
+        let repo = Sandbox::from_fixture(&format!("linters/{case}/before"));
+        let ran = repo.fix(&["list", report_of(&case).to_str().unwrap(), "--json"]).ok();
+        assert!(!ran.fates().is_empty() && ran.err.is_empty(), "{case}: {}", ran.err);
+        for found in ran.json()["findings"].as_array().unwrap() {
+            assert!(repo.root.join(found["path"].as_str().unwrap()).is_file(), "{case}: {found}");
+        }
+    }
+}
+
+#[test]
+fn a_notebook_is_never_edited_by_positions_in_its_cells() {
+    for case in ["ruff-json-notebook", "ruff-sarif-notebook"] {
+        assert_tree(&walk(case, &["--unsafe"]).0, case, "before");
+    }
+}
+
+#[test]
+fn a_format_that_cannot_mark_safe_fixes_applies_none_unasked() {
+    for case in ["ruff-sarif", "ruff-sarif-displayonly"] {
+        assert_tree(&walk(case, &[]).0, case, "before");
+    }
+}
+
+#[test]
+fn overlapping_fixes_are_stale_and_a_shared_edit_is_made_once() {
+    let (repo, ran) = walk("ruff-json-overlap", &["--unsafe"]);
+    assert_eq!(ran.fates().iter().filter(|fate| *fate == "stale").count(), 3);
+    let shared = repo.read("shared_import.py");
+    assert!(
+        shared.starts_with("from functools import lru_cache, cache\nimport sys\n\n"),
+        "{shared}"
+    );
+    assert_eq!((shared.matches("@cache\n").count(), shared.matches("sys.exit(").count()), (2, 2));
+    assert!(repo.read("nested.py").contains("print(\"{} item\".format(a))\n"));
+}
+
+#[test]
+fn two_deletions_do_not_empty_a_python_block() {
+    let (repo, ran) = walk("ruff-json-isolation", &[]);
+    assert_eq!(ran.fates(), ["fixed", "stale"]);
+    assert!(repo.read("guarded.py").contains("\"linux\":\n    import termios\n"));
+}
+
+#[test]
+fn alternatives_are_not_applied_together_and_repeats_count_once() {
+    let (repo, ran) = walk("clippy-json-alternatives", &["--unsafe"]);
+    assert_eq!(ran.fates().iter().filter(|fate| *fate == "fixed").count(), 2);
+    assert!(repo.read("crates/alt/src/lib.rs").contains("    0755\n"));
+    assert!(!repo.read("crates/alt/src/main.rs").contains("use std"));
+}
+
+#[test]
+fn a_fix_that_a_report_marks_as_suppressed_is_no_finding() {
+    let repo = Sandbox::from_fixture("linters/eslint-sarif/before");
+    let log: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(report_of("eslint-sarif")).unwrap()).unwrap();
+    let results = log["runs"][0]["results"].as_array().unwrap();
+    let live = results
+        .iter()
+        .filter(|result| result["suppressions"].as_array().is_none_or(Vec::is_empty))
+        .count();
+    assert!(live < results.len());
+    assert_eq!(
+        repo.fix(&["list", report_of("eslint-sarif").to_str().unwrap(), "--json"]).fates().len(),
+        live
+    );
+}

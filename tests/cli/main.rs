@@ -1,0 +1,11 @@
+//! Tests that drive the built binary on real repositories. Those marked `#[ignore]` need real tools
+//! beyond git and sh; `.ci/run` installs the tools and runs them.
+
+mod anchoring;
+mod deciding;
+mod gates;
+mod linters;
+mod prompts;
+mod real_linters;
+mod sandbox;
+mod walking;

@@ -1,0 +1,273 @@
+//! A real repository in a sealed environment: its own HOME, configuration and identity.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::os::unix::fs::PermissionsExt as _;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use serde_json::{Value, json};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_git-fix");
+
+const GIT_CONFIG: &str = "[user]\nname = Tester\nemail = tester@example.invalid\n\
+    [init]\ndefaultBranch = main\n[maintenance]\nauto = false\n[gc]\nauto = 0\n[protocol \"file\"]\nallow = always\n";
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+}
+
+/// Every file under `dir` but git's own, with its bytes or its link's target.
+pub fn files_in(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let (mut files, mut folders) = (BTreeMap::new(), vec![dir.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            let name = path.strip_prefix(dir).unwrap().to_owned();
+            match fs::read_link(&path) {
+                _ if path.ends_with(".git") => {}
+                Ok(target) => {
+                    drop(files.insert(name, target.into_os_string().into_encoded_bytes()))
+                }
+                Err(_) if path.is_dir() => folders.push(path),
+                Err(_) => drop(files.insert(name, fs::read(path).unwrap())),
+            }
+        }
+    }
+    files
+}
+
+/// Polls, and fails the test if `condition` does not come true.
+#[track_caller]
+pub fn eventually(what: &str, condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        self.exits(0)
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.out.contains(words) || self.err.contains(words),
+            "no {words:?} in:\n{}\n{}",
+            self.out,
+            self.err
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.out, self.err))
+    }
+
+    /// Each finding's status, or its reason if it is deferred.
+    #[track_caller]
+    pub fn fates(&self) -> Vec<String> {
+        let fate = |found: &Value| {
+            found["reason"].as_str().or(found["status"].as_str()).unwrap().to_owned()
+        };
+        self.json()["findings"].as_array().unwrap().iter().map(fate).collect()
+    }
+}
+
+pub struct Sandbox {
+    /// Outside the repository: HOME, and the place for reports and markers.
+    pub home: PathBuf,
+    pub root: PathBuf,
+    _dir: tempfile::TempDir,
+}
+
+impl Sandbox {
+    /// With no commit yet.
+    pub fn unborn(init_flags: &str) -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let home = dir.path().canonicalize().unwrap();
+        let sandbox = Self { root: home.join("repo"), home, _dir: dir };
+        fs::create_dir(&sandbox.root).unwrap();
+        fs::write(sandbox.home.join(".gitconfig"), GIT_CONFIG).unwrap();
+        sandbox.sh(&format!("git init -q --template= {init_flags} && mkdir .git/hooks"));
+        sandbox
+    }
+
+    /// With these files in one commit.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self::unborn("");
+        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+        sandbox.commit_all();
+        sandbox
+    }
+
+    /// With a fixture's files in one commit.
+    pub fn from_fixture(path: &str) -> Self {
+        let sandbox = Self::unborn("");
+        files_in(&fixture(path)).iter().for_each(|(path, bytes)| sandbox.write(path, bytes));
+        sandbox.commit_all();
+        sandbox
+    }
+
+    pub fn commit_all(&self) {
+        self.sh("git add -A && git commit -q --allow-empty -m base");
+    }
+
+    /// A command at the root, with the built `git-fix` first on its PATH.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
+        path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", env::join_paths(path).unwrap())
+            .stdin(Stdio::null());
+        command
+            .env("HOME", &self.home)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CEILING_DIRECTORIES", self.home.parent().unwrap());
+        command.env("LC_ALL", "C.UTF-8").env("TZ", "UTC").env("TMPDIR", &self.home);
+        command
+    }
+
+    /// A shell script, whatever becomes of it.
+    pub fn run(&self, script: &str) -> Ran {
+        self.command("sh").args(["-ec", script]).output().unwrap().into()
+    }
+
+    /// A shell script that must succeed. Gives its output.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        self.run(script).ok().out.trim_end().to_owned()
+    }
+
+    pub fn fix(&self, args: &[&str]) -> Ran {
+        self.command(BINARY).args(args).output().unwrap().into()
+    }
+
+    pub fn fix_with_input(&self, args: &[&str], input: &[u8]) -> Ran {
+        let mut command = self.command(BINARY);
+        let mut child = command
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+
+    /// An unattended walk of the report that `report` wrote, with JSON output.
+    pub fn walk(&self, gate: &str, more: &[&str]) -> Ran {
+        self.fix(&[&["walk", "../report.json", "--yes", "--json", "--test", gate], more].concat())
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        let file = self.root.join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, bytes).unwrap();
+    }
+
+    pub fn script(&self, path: &str, body: &str) {
+        self.write(path, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn hook(&self, name: &str, body: &str) {
+        self.script(&format!(".git/hooks/{name}"), body);
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    pub fn commits(&self) -> usize {
+        self.sh("git rev-list --count HEAD").parse().unwrap()
+    }
+
+    /// What "intact" means: bytes, modes, index entries with their flags, and the stash list.
+    pub fn work(&self) -> String {
+        let mut state = self.sh(
+            "git ls-files -s -v; git --no-optional-locks status --porcelain -uall; git stash list",
+        );
+        for (path, bytes) in files_in(&self.root) {
+            let mode = self.root.join(&path).symlink_metadata().unwrap().permissions().mode();
+            write!(state, "\n{} {mode:o} {}", path.display(), bytes.escape_ascii()).unwrap();
+        }
+        state
+    }
+
+    /// `work`, and where HEAD is.
+    pub fn state(&self) -> String {
+        format!("{}\n{}", self.run("git rev-parse HEAD; git symbolic-ref HEAD").out, self.work())
+    }
+
+    /// A finding in ruff's JSON whose safe fix replaces the first `old` in a file, as it is now.
+    #[track_caller]
+    pub fn finding(&self, path: &str, rule: &str, old: &str, new: &str) -> Value {
+        let text = self.read(path);
+        let start = text.find(old).unwrap();
+        let point = |at: usize| {
+            let before = &text[..at];
+            json!({"row": before.matches('\n').count() + 1, "column": before.rsplit('\n').next().unwrap().chars().count() + 1})
+        };
+        let (from, to) = (point(start), point(start + old.len()));
+        json!({
+            "code": rule, "message": format!("Replace {}", old.trim()), "filename": self.root.join(path),
+            "location": from, "end_location": to,
+            "fix": {"applicability": "safe", "edits": [{"content": new, "location": from, "end_location": to}]},
+        })
+    }
+
+    /// Writes `../report.json` from each finding's path, rule, old text and new text.
+    #[track_caller]
+    pub fn report(&self, findings: &[[&str; 4]]) {
+        self.report_of(
+            &findings
+                .iter()
+                .map(|[path, rule, old, new]| self.finding(path, rule, old, new))
+                .collect::<Vec<_>>(),
+        );
+    }
+
+    pub fn report_of(&self, findings: &[Value]) {
+        self.write("../report.json", json!(findings).to_string());
+    }
+}
