@@ -2,8 +2,10 @@
 //! beyond git and sh; `.ci/run` installs the tools and runs them.
 
 mod anchoring;
+mod committing;
 mod deciding;
 mod gates;
+mod keeping;
 mod linters;
 mod prompts;
 mod real_linters;

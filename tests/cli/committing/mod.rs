@@ -1,0 +1,1 @@
+//! `publish`, claims and the guard, in a checkout that several writers share.

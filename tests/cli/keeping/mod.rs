@@ -1,0 +1,1 @@
+//! Uncommitted work through walks, crashes and undo.
