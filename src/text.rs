@@ -11,6 +11,52 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Where an offset in the decoded text lies in the bytes, and `text` as those bytes would have it.
+fn recode(bytes: &[u8], offset: usize, text: &str) -> (usize, Vec<u8>) {
+    let (encoding, bom) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    if encoding != encoding_rs::UTF_8 {
+        let unit =
+            if encoding == encoding_rs::UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+        return (
+            bom + 2 * decode(bytes)[..offset].encode_utf16().count(),
+            text.encode_utf16().flat_map(unit).collect(),
+        );
+    }
+    let (mut at, mut left) = (bom, offset);
+    for chunk in bytes[bom..].utf8_chunks() {
+        if left <= chunk.valid().len() {
+            break;
+        }
+        at += chunk.valid().len() + chunk.invalid().len();
+        left = left.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
+    }
+    (at + left, text.into())
+}
+
+/// Makes edits, given in order for the decoded text, and leaves every other byte as it is.
+pub fn edit_encoded(bytes: &[u8], edits: &[(std::ops::Range<usize>, String)]) -> Vec<u8> {
+    let (mut out, mut done) = (Vec::with_capacity(bytes.len()), 0);
+    for (range, text) in edits {
+        let (start, text) = recode(bytes, range.start, text);
+        out.extend(bytes.get(done..start).unwrap_or_default());
+        out.extend(text);
+        done = recode(bytes, range.end, "").0;
+    }
+    out.extend(bytes.get(done..).unwrap_or_default());
+    out
+}
+
+/// A regular expression that is written in this source, and so is known to be valid.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("a valid pattern")
+}
+
+/// The value of an XML attribute.
+pub fn attribute(element: &quick_xml::events::BytesStart<'_>, name: &str) -> Option<String> {
+    let value = element.try_get_attribute(name).ok()??;
+    Some(value.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()?.into_owned())
+}
+
 /// Control and direction-changing characters, which could rewrite what a reader sees.
 fn is_hazard(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
@@ -71,6 +117,10 @@ pub fn count(n: usize, noun: &str) -> String {
         _ if noun.ends_with('x') => format!("{n} {noun}es"),
         _ => format!("{n} {noun}s"),
     }
+}
+
+pub fn local_time(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
 }
 
 pub fn rough_time(seconds: f64) -> String {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::{self, bare};
-use super::{Span, Text};
+use super::{Grid, Position, Span, Text};
 use crate::text::BOM;
 
 /// What a report shows of the text that it was made from.
@@ -77,6 +77,19 @@ impl Edit {
             witness: Witness::None,
             order: 0,
         }
+    }
+
+    /// Replaces whole lines, or deletes them if `text` is empty. The last one keeps its line end,
+    /// or its lack of one.
+    pub fn of_lines(path: &Arc<str>, first: u32, last: u32, text: &str) -> Self {
+        let (start, end) =
+            (Position { line: first, column: Some(1) }, Position { line: last, column: None });
+        let span = if text.is_empty() {
+            Span::Lines { first, last }
+        } else {
+            Span::Between { start, end, grid: Grid::CODE_POINTS }
+        };
+        Self::new(path, span, text.strip_suffix('\n').unwrap_or(text))
     }
 
     #[must_use]

@@ -90,6 +90,57 @@ pub enum Status {
 }
 
 impl Status {
+    /// From the start of what a reviewer wrote as a status.
+    pub fn from_words(text: &str) -> Option<Self> {
+        let words = text
+            .trim_start_matches(|c: char| !c.is_alphabetic())
+            .to_lowercase()
+            .replace(['\'', '’'], "")
+            .replace(['-', '_'], " ");
+        let starts = |starts: &[&str]| {
+            starts.iter().any(|start| {
+                words.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+            })
+        };
+        let open = [
+            "pending",
+            "open",
+            "todo",
+            "new",
+            "not",
+            "unfixed",
+            "unresolved",
+            "partial",
+            "partially",
+            "in progress",
+            "reopened",
+            "confirmed",
+        ];
+        match () {
+            () if starts(&[
+                "skipped",
+                "wont fix",
+                "wontfix",
+                "false positive",
+                "accepted risk",
+                "ignored",
+                "dismissed",
+                "not a bug",
+            ]) =>
+            {
+                Some(Self::Skipped)
+            }
+            () if starts(&open) => Some(Self::Pending),
+            () if starts(&["fixed", "resolved", "done", "closed", "addressed", "completed"]) => {
+                Some(Self::Fixed)
+            }
+            () if starts(&["deferred", "postponed"]) => Some(Self::Deferred),
+            () if !words.is_empty() => None,
+            () if text.contains(['✅', '✔', '☑', '✓']) => Some(Self::Fixed),
+            () => text.contains(['⬜', '❌', '⏳', '☐']).then_some(Self::Pending),
+        }
+    }
+
     /// Whether a walk offers it.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Pending | Self::Deferred)
@@ -179,10 +230,22 @@ pub struct Written {
     /// What the report itself says.
     pub status: Status,
     pub status_note: Option<String>,
+    /// What the report's fix log says, and the commit that it names.
+    pub logged: Option<Status>,
+    pub commit: Option<String>,
+    /// The log says that its fix broke a test.
+    pub is_reverted: bool,
     pub symbol: Option<String>,
     pub blocks_goal: bool,
     /// Trailers that credit the author.
     pub credit: Option<String>,
+}
+
+impl Written {
+    /// For the finding at this place in a report without ids.
+    pub fn generated_id(number: usize) -> String {
+        format!("F-{:03}", number + 1)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -207,6 +270,13 @@ impl Finding {
 
     pub fn author_id(&self) -> Option<&str> {
         self.written.as_ref()?.id.as_deref()
+    }
+
+    /// Whether its report marks it as skipped, which a critical finding cannot be without a reason.
+    pub fn lacks_skip_reason(&self) -> bool {
+        let is_bare_skip =
+            |written: &Written| written.status == Status::Skipped && written.status_note.is_none();
+        self.severity == Severity::Critical && self.written.as_deref().is_some_and(is_bare_skip)
     }
 
     pub fn edits(&self) -> &[Edit] {

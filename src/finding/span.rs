@@ -223,6 +223,10 @@ impl Text {
         let bytes = self.bytes.get(line.clone())?;
         let text = bytes.strip_suffix(b"\n").unwrap_or(bytes);
         let Some(column) = position.column else {
+            // The empty place after the last newline is not a line.
+            if line.is_empty() && position.line > 1 {
+                return None;
+            }
             return Some(line.start + text.strip_suffix(b"\r").unwrap_or(text).len());
         };
         // The end of the file may be written as a column past the last newline.

@@ -58,6 +58,19 @@ impl<'a> Probe<'a> {
         self.body
     }
 
+    /// The text, unless it is JSON.
+    pub fn plain(&self) -> Option<&'a str> {
+        (self.shape == Shape::NotJson).then_some(self.body)
+    }
+
+    pub fn has_exactly(&self, key: &str) -> bool {
+        self.shape == Shape::Object && self.keys.iter().any(|known| known == key)
+    }
+
+    pub fn is_only(&self, key: &str) -> bool {
+        self.keys.len() == 1 && self.has_exactly(key)
+    }
+
     fn has(&self, keys: &[&str]) -> bool {
         keys.iter().all(|key| self.keys.iter().any(|known| known.eq_ignore_ascii_case(key)))
     }

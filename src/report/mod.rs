@@ -1,10 +1,20 @@
 //! A reader for each format: bytes in, findings out. No git and no processes.
 
 mod cargo;
+mod checkstyle;
+mod diff;
 mod eslint;
+mod gnu;
+mod golangci;
 mod json;
+pub mod list;
+pub mod markdown;
+mod rdjson;
 mod ruff;
 mod sarif;
+mod semgrep;
+mod shellcheck;
+mod typos;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -30,6 +40,22 @@ pub const FORMATS: &[Format] = &[
     Format { name: "ruff", recognises: ruff::recognises, read: ruff::read },
     Format { name: "eslint", recognises: eslint::recognises, read: eslint::read },
     Format { name: "cargo", recognises: cargo::recognises, read: cargo::read },
+    Format { name: "rdjson", recognises: rdjson::recognises, read: rdjson::read },
+    Format { name: "rdjsonl", recognises: rdjson::recognises_lines, read: rdjson::read_lines },
+    Format { name: "shellcheck", recognises: shellcheck::recognises, read: shellcheck::read },
+    Format {
+        name: "shellcheck-json1",
+        recognises: shellcheck::recognises_json1,
+        read: shellcheck::read_json1,
+    },
+    Format { name: "semgrep", recognises: semgrep::recognises, read: semgrep::read },
+    Format { name: "typos", recognises: typos::recognises, read: typos::read },
+    Format { name: "golangci-lint", recognises: golangci::recognises, read: golangci::read },
+    Format { name: "checkstyle", recognises: checkstyle::recognises, read: checkstyle::read },
+    Format { name: "diff", recognises: diff::recognises, read: diff::read },
+    Format { name: "list", recognises: list::recognises, read: list::read },
+    Format { name: "gnu", recognises: gnu::recognises, read: gnu::read },
+    Format { name: "markdown", recognises: markdown::recognises, read: markdown::read },
 ];
 
 #[derive(Debug, Default)]
@@ -40,6 +66,8 @@ pub struct Report {
     pub sources: HashMap<Arc<str>, String>,
     /// What the user should know was not read.
     pub warnings: Vec<String>,
+    /// Where a Markdown report keeps its statuses.
+    pub tracking: Option<markdown::Tracking>,
     names: HashSet<Arc<str>>,
 }
 
@@ -102,6 +130,9 @@ pub fn format(name: &str) -> Result<&'static Format> {
     let short = name.to_lowercase();
     let short = match short.strip_suffix("-json").unwrap_or(&short) {
         "clippy" => "cargo",
+        "golangci" => "golangci-lint",
+        "json" | "yaml" => "list",
+        "text" | "gcc" => "gnu",
         other => other,
     };
     FORMATS.iter().find(|format| format.name == short).ok_or_else(|| {
@@ -137,7 +168,10 @@ pub fn read(name: &str, bytes: &[u8], forced: Option<&'static Format>) -> Result
     };
     let mut report = Report { format: format.name, ..Report::default() };
     (format.read)(probe.body(), &mut report).map_err(|fault| error(format.name, fault))?;
-    merge_duplicates(&mut report.findings);
+    // A Markdown report merges its own, and their places must stay as they are.
+    if report.tracking.is_none() {
+        merge_duplicates(&mut report.findings);
+    }
     Ok(report)
 }
 

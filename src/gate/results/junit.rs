@@ -1,14 +1,10 @@
 //! JUnit XML, as pytest, nextest and node write it.
 
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+use quick_xml::Reader;
+use quick_xml::events::Event;
 
 use super::{Outcome, Results};
-
-fn attribute(element: &BytesStart<'_>, name: &str) -> Option<String> {
-    let value = element.try_get_attribute(name).ok()??;
-    Some(value.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
-}
+use crate::text::attribute;
 
 /// Reads as far as the XML is whole. The tests after that point count as missing.
 pub(super) fn read(xml: &str, results: &mut Results) {

@@ -111,8 +111,7 @@ impl Results {
 /// message, but not for a verdict.
 pub(super) fn mentioned(output: &str) -> Vec<String> {
     static FAILED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^\s*(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +(\S*(?i:test|spec)\S*)")
-            .expect("a valid pattern")
+        text::pattern(r"(?m)^\s*(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +(\S*(?i:test|spec)\S*)")
     });
     let mut names: Vec<_> = FAILED.captures_iter(output).map(|found| found[1].to_owned()).collect();
     names.dedup();

@@ -1,0 +1,102 @@
+//! `golangci-lint run --output.json.path=stdout`.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::json::{self, Probe};
+use super::{Read, Report};
+use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Document<'a> {
+    #[serde(borrow)]
+    issues: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Issue {
+    from_linter: String,
+    text: String,
+    #[serde(default)]
+    severity: String,
+    source_lines: Option<Vec<String>>,
+    pos: Position,
+    suggested_fixes: Option<Vec<Fix>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Position {
+    filename: String,
+    line: u32,
+    #[serde(default)]
+    column: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Fix {
+    text_edits: Option<Vec<TextEdit>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct TextEdit {
+    pos: i32,
+    end: i32,
+    /// Base64, or null to delete.
+    new_text: Option<String>,
+}
+
+pub(super) fn recognises(probe: &Probe<'_>) -> bool {
+    probe.has_exactly("Issues")
+}
+
+pub(super) fn read(text: &str, report: &mut Report) -> Read {
+    let issues = json::document::<Document<'_>>(text)?.issues;
+    json::items(issues.map_or("[]", RawValue::get), |found: Issue| {
+        let path = report.name(&found.pos.filename);
+        let quoted = found.source_lines.and_then(|lines| lines.into_iter().next());
+        let witness = quoted.map_or(Witness::None, |line| Witness::Lines {
+            first: found.pos.line,
+            text: line.into(),
+        });
+        // Several fixes are alternatives.
+        let fix = found.suggested_fixes.into_iter().flatten().next();
+        let edits = fix.into_iter().filter_map(|fix| fix.text_edits).flatten().map(|edit| {
+            let text = BASE64_STANDARD.decode(edit.new_text.unwrap_or_default()).ok()?;
+            Some(
+                Edit::new(
+                    &path,
+                    Span::Offsets { start: edit.pos, end: edit.end, grid: Grid::BYTES },
+                    text,
+                )
+                .witnessed(witness.clone()),
+            )
+        });
+        let finding = Finding {
+            source: report.name("golangci-lint"),
+            rule: Some(found.from_linter.into()),
+            // Its other formats call an issue without a severity an error.
+            severity: Severity::from_level(if found.severity.is_empty() {
+                "error"
+            } else {
+                &found.severity
+            }),
+            title: found.text.into(),
+            suggestion: edits
+                .collect::<Option<Vec<_>>>()
+                .and_then(|edits| Suggestion::new(Safety::Safe, edits)),
+            locations: [Location {
+                span: Grid::BYTES.place(Some(found.pos.line), Some(found.pos.column), None),
+                path,
+            }]
+            .into(),
+            ..Finding::default()
+        };
+        report.push(finding)
+    })
+}

@@ -1,0 +1,255 @@
+//! Markdown as a tree of the few blocks that carry findings, each with its place in the source.
+
+use std::iter::Peekable;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
+
+use crate::report::MAX_NESTING;
+
+/// Inline text without its marks. Code keeps its backticks, and a bold label starts a line.
+#[derive(Debug, Clone, Default)]
+pub struct Words {
+    pub text: String,
+    /// The bold text that it opens with.
+    pub lead: Option<String>,
+    pub opens_struck: bool,
+    pub range: Range<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ListItem {
+    pub blocks: Vec<Block>,
+    /// Whether its box is ticked, and where that is.
+    pub tick: Option<(bool, Range<usize>)>,
+    pub range: Range<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<Words>>,
+    pub range: Range<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Heading(usize, Words),
+    Text(Words),
+    Code { language: String, text: String },
+    List(Vec<ListItem>),
+    Table(Table),
+}
+
+impl Table {
+    /// The first column whose header is one of `names`, in their order.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.header.iter().position(|header| header == name))
+    }
+}
+
+type Events<'a> = Peekable<OffsetIter<'a>>;
+
+/// `None` if it is nested too deeply.
+pub fn parse(source: &str) -> Option<Vec<Block>> {
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    // Front matter is recognised only at the top; further down, two rules would pass for it.
+    let start = source.trim_start();
+    let front =
+        start.strip_prefix("---").filter(|rest| rest.starts_with(['\r', '\n'])).and_then(|rest| {
+            let (matter, after) = rest.split_once("\n---")?;
+            (!matter.contains("\n## ") && matter.trim_start().starts_with(char::is_alphabetic))
+                .then_some(source.len() - after.len())
+        });
+    let mut events = Parser::new_ext(source, options).into_offset_iter().peekable();
+    let mut blocks = Vec::new();
+    while let Some((_, range)) = events.peek() {
+        let is_front = front.is_some_and(|end| range.start < end);
+        let mut next = Vec::new();
+        block(&mut events, &mut next, &mut None, 0)?;
+        blocks.extend(next.into_iter().filter(|_| !is_front));
+    }
+    Some(blocks)
+}
+
+type Tick = Option<(bool, Range<usize>)>;
+
+/// Up to and including the end of the enclosing block.
+fn children(events: &mut Events<'_>, tick: &mut Tick, depth: usize) -> Option<Vec<Block>> {
+    let mut blocks = Vec::new();
+    while events.next_if(|(event, _)| matches!(event, Event::End(_))).is_none()
+        && events.peek().is_some()
+    {
+        block(events, &mut blocks, tick, depth + 1)?;
+    }
+    Some(blocks)
+}
+
+fn is_inline(event: &Event<'_>) -> bool {
+    match event {
+        Event::Start(tag) => is_inline(&Event::End(tag.to_end())),
+        Event::End(end) => matches!(
+            end,
+            TagEnd::Emphasis
+                | TagEnd::Strong
+                | TagEnd::Strikethrough
+                | TagEnd::Link
+                | TagEnd::Image
+        ),
+        Event::Rule | Event::Html(_) => false,
+        _ => true,
+    }
+}
+
+fn block(
+    events: &mut Events<'_>,
+    out: &mut Vec<Block>,
+    tick: &mut Tick,
+    depth: usize,
+) -> Option<()> {
+    if depth > MAX_NESTING {
+        return None;
+    }
+    if events.peek().is_some_and(|(event, _)| is_inline(event)) {
+        out.push(Block::Text(words(events, tick)));
+        return Some(());
+    }
+    let Some((Event::Start(tag), range)) = events.next() else { return Some(()) };
+    let closed = |events: &mut Events<'_>, tick: &mut Tick, range| {
+        let words = Words { range, ..words(events, tick) };
+        events.next();
+        words
+    };
+    match tag {
+        Tag::Heading { level, .. } => {
+            out.push(Block::Heading(level as usize, closed(events, tick, range)))
+        }
+        Tag::Paragraph => out.push(Block::Text(closed(events, tick, range))),
+        Tag::CodeBlock(kind) => {
+            let language = if let CodeBlockKind::Fenced(info) = kind {
+                info.trim().to_lowercase()
+            } else {
+                String::new()
+            };
+            out.push(Block::Code { language, text: raw_text(events) });
+        }
+        Tag::HtmlBlock => out.extend(summary(&raw_text(events), range)),
+        Tag::List(_) => {
+            let mut items = Vec::new();
+            while let Some((Event::Start(Tag::Item), range)) = events.next() {
+                let mut tick = None;
+                items.push(ListItem { blocks: children(events, &mut tick, depth)?, tick, range });
+            }
+            out.push(Block::List(items));
+        }
+        Tag::Table(_) => {
+            let mut rows = Vec::new();
+            while let Some((Event::Start(_), _)) = events.next() {
+                let mut cells = Vec::new();
+                while let Some((Event::Start(_), range)) = events.next() {
+                    cells.push(closed(events, &mut None, range));
+                }
+                rows.push(cells);
+            }
+            let header = rows
+                .first()?
+                .iter()
+                .map(|cell| {
+                    cell.text
+                        .trim_matches(|c: char| !c.is_alphanumeric() && c != '#')
+                        .to_lowercase()
+                })
+                .collect();
+            out.push(Block::Table(Table { header, rows: rows.split_off(1), range }));
+        }
+        _ => out.extend(children(events, tick, depth)?),
+    }
+    Some(())
+}
+
+fn raw_text(events: &mut Events<'_>) -> String {
+    let part = |(event, _)| {
+        if let Event::Text(text) | Event::Html(text) = event {
+            Some(text.into_string())
+        } else {
+            None
+        }
+    };
+    events.map_while(part).collect::<String>().replace("\r\n", "\n")
+}
+
+/// The `<summary>` of a folded part is its heading, below all real ones.
+fn summary(html: &str, range: Range<usize>) -> Option<Block> {
+    let inner = html
+        .split_once("<summary>")?
+        .1
+        .split("</summary>")
+        .next()?
+        .replace("<code>", "`")
+        .replace("</code>", "`");
+    let text = inner.split('<').enumerate().map(|(at, part)| {
+        if at == 0 { part } else { part.split_once('>').map_or("", |(_, text)| text) }
+    });
+    Some(Block::Heading(
+        8,
+        Words {
+            text: text.collect::<String>().replace("**", "").trim().into(),
+            range,
+            ..Words::default()
+        },
+    ))
+}
+
+fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
+    let start = events.peek().map_or(0, |(_, range)| range.start);
+    let mut words = Words { range: start..start, ..Words::default() };
+    let (mut bold_from, mut link) = (0, None);
+    while let Some((event, range)) = events.next_if(|(event, _)| is_inline(event)) {
+        words.range.end = words.range.end.max(range.end);
+        let text = &mut words.text;
+        match event {
+            Event::Text(part) => *text += &part,
+            Event::Code(code) => *text += &format!("`{code}`"),
+            Event::SoftBreak | Event::HardBreak => text.push('\n'),
+            Event::InlineHtml(html) if html.starts_with("<br") => text.push('\n'),
+            Event::TaskListMarker(ticked) => *tick = Some((ticked, range)),
+            Event::Start(Tag::Strikethrough) => {
+                words.opens_struck |= !text.contains(char::is_alphabetic) || text.len() < 12
+            }
+            Event::Start(Tag::Strong) => bold_from = text.len(),
+            Event::End(TagEnd::Strong) => {
+                let from = bold_from.min(text.len());
+                let before_colon =
+                    matches!(events.peek(), Some((Event::Text(next), _)) if next.starts_with(':'));
+                if !text[..from].contains(char::is_alphanumeric) && words.lead.is_none() {
+                    words.lead = Some(text.clone());
+                } else if (text.ends_with(':') || before_colon)
+                    && text.len() - from < 30
+                    && !text[..from].ends_with('\n')
+                {
+                    text.insert(from, '\n');
+                }
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => link = Some((text.len(), dest_url)),
+            Event::End(TagEnd::Link) if let Some((from, target)) = link.take() => {
+                let says_where = text
+                    .get(from..)
+                    .is_some_and(|shown| shown.contains(':') || shown.contains("#L"));
+                let file = target
+                    .split_once("/blob/")
+                    .and_then(|(_, rest)| rest.split_once('/'))
+                    .map_or(&*target, |(_, file)| file);
+                if !says_where && file.contains("#L") && !file.contains("://") {
+                    *text += &format!(
+                        " `{}`",
+                        percent_encoding::percent_decode_str(file).decode_utf8_lossy()
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    words.text = words.text.replace('\u{a0}', " ").trim().into();
+    words
+}

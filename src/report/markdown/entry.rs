@@ -1,0 +1,359 @@
+//! One finding as it is written: its title, its labelled fields and its fences.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::blocks::Block;
+use super::places::{self, Lines, Place};
+use super::title::{Level, Title};
+use crate::finding::Status;
+use crate::text::pattern;
+
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^[^\w`]*([A-Za-z][A-Za-z /&']{0,28}?)(?:\s?\([^)]*\))?\s?:(?:\s+|$)")
+});
+static STATUS_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?im)(?:^[\s>*+|-]*|[|·] *|\*\*)\**status\**\s*[:|]\**[ \t*`_\[]*((?:[✅⬜❌⏳] ?)?(?:won'?t fix|not fixed|in[ -]progress|false positive|accepted risk|\p{L}+)|[✅⬜❌⏳])",
+    )
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    Id,
+    Title,
+    Severity,
+    Location,
+    Lines,
+    Status,
+    Why,
+    Advice,
+    Category,
+    /// Known, and of no use to a fix.
+    Other,
+}
+
+impl Field {
+    /// For a label, a column or a heading inside a finding.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.trim_matches(|c: char| !c.is_alphanumeric() && c != '#').to_lowercase();
+        let name = name
+            .trim_end_matches("(s")
+            .trim_start_matches("suggested ")
+            .trim_start_matches("recommended ")
+            .trim_start_matches("proposed ");
+        Some(match name.trim_start_matches("affected ") {
+            "id" | "#" | "no" | "ref" | "finding id" | "issue id" => Self::Id,
+            "title" | "finding" | "defect" | "vulnerability" | "summary" | "name" | "bug" => {
+                Self::Title
+            }
+            "severity" | "priority" | "sev" | "level" | "risk level" | "criticality" => {
+                Self::Severity
+            }
+            "file" | "files" | "location" | "locations" | "path" | "where" | "file:line"
+            | "file/line" | "file / line" | "code location" => Self::Location,
+            "line" | "lines" | "line number" | "line numbers" => Self::Lines,
+            "status" | "state" => Self::Status,
+            "issue" | "problem" | "description" | "details" | "detail" | "impact" | "why"
+            | "risk" | "evidence" | "what" | "comment" | "concern" | "root cause"
+            | "explanation" | "observation" | "message" => Self::Why,
+            name if name.starts_with("why ") || name.ends_with("impact") => Self::Why,
+            "fix" | "remediation" | "recommendation" | "recommendations" | "suggestion"
+            | "solution" | "resolution" | "action" | "mitigation" | "change" | "how to fix"
+            | "patch" => Self::Advice,
+            "category" | "type" | "area" | "rule" => Self::Category,
+            "cwe"
+            | "owasp"
+            | "cvss"
+            | "confidence"
+            | "effort"
+            | "references"
+            | "repro"
+            | "reproduction"
+            | "steps to reproduce"
+            | "proof of concept"
+            | "code"
+            | "vulnerable code"
+            | "current code"
+            | "example"
+            | "expected"
+            | "actual"
+            | "notes"
+            | "false positive notes"
+            | "likelihood"
+            | "before"
+            | "after" => Self::Other,
+            _ => return None,
+        })
+    }
+
+    /// The field that a line opens, and the rest of the line.
+    pub fn opening(line: &str) -> Option<(Self, &str)> {
+        match LABEL.captures(line) {
+            Some(found) => Some((Self::named(&found[1])?, &line[found.get_match().end()..])),
+            None => Self::named(line)
+                .filter(|field| !matches!(field, Self::Id))
+                .map(|field| (field, "")),
+        }
+    }
+}
+
+/// Where a status can be written back.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Mark {
+    /// After a `Status:` label.
+    Label(Range<usize>),
+    Cell(Range<usize>),
+    /// A task list's `[ ]`.
+    Tick(Range<usize>),
+}
+
+/// What the headings above a finding say.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub level: Option<Level>,
+    pub status: Option<Status>,
+    pub file: Option<String>,
+    /// Under a heading that announces findings.
+    pub expects_findings: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Entry {
+    pub title: Title,
+    /// The text before any label comes first, as `Why`.
+    pub fields: Vec<(Field, String)>,
+    /// Each with its language.
+    pub fences: Vec<(String, String)>,
+    pub marks: Vec<Mark>,
+    pub context: Context,
+    pub range: Range<usize>,
+    pub is_row: bool,
+}
+
+impl Entry {
+    pub fn new(title: &str, context: &Context, range: Range<usize>) -> Self {
+        Self {
+            title: Title::parse(title),
+            fields: vec![(Field::Why, String::new())],
+            context: context.clone(),
+            range,
+            ..Self::default()
+        }
+    }
+
+    pub fn add_text(&mut self, text: &str) {
+        let is_labelled =
+            |part: &&str| Field::opening(part).is_some_and(|(_, rest)| !rest.is_empty());
+        for line in text.lines() {
+            // "Severity: High | File: x" is two fields.
+            let parts: Vec<_> = line.split(['|', '·', '•']).map(str::trim).collect();
+            for part in
+                if parts.iter().skip(1).any(is_labelled) { parts } else { vec![line.trim()] }
+            {
+                let takes_one_line = |(field, value): &(Field, String)| {
+                    !matches!(field, Field::Why | Field::Advice | Field::Other) && !value.is_empty()
+                };
+                let is_place = |(field, _): &(Field, String)| {
+                    *field == Field::Location
+                        && places::find(part, true).first().is_some_and(|place| place.at.start == 0)
+                };
+                match (Field::opening(part), self.fields.last_mut()) {
+                    (Some((field, value)), _) => {
+                        self.fields.push((field, value.trim_end_matches(['|', '·', ' ']).into()))
+                    }
+                    (None, Some(last)) if !takes_one_line(last) || is_place(last) => {
+                        last.1 = format!("{}\n{part}", last.1).trim().into()
+                    }
+                    (None, _) => self.fields.push((Field::Why, part.into())),
+                }
+            }
+        }
+    }
+
+    pub fn add_blocks(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            match block {
+                Block::Text(words) | Block::Heading(_, words) => self.add_text(&words.text),
+                Block::Code { language, text } => {
+                    self.fences.push((language.clone(), text.clone()))
+                }
+                Block::List(items) => items.iter().for_each(|item| self.add_blocks(&item.blocks)),
+                Block::Table(table)
+                    if table.header.len() == 2
+                        && table.rows.iter().any(|row| Field::named(&row[0].text).is_some()) =>
+                {
+                    table.rows.iter().for_each(|row| {
+                        self.add_text(&format!(
+                            "{}: {}",
+                            row[0].text.trim_end_matches(':'),
+                            row[1].text
+                        ))
+                    });
+                }
+                Block::Table(table) => {
+                    for (header, cell) in
+                        table.rows.iter().flat_map(|row| table.header.iter().zip(row))
+                    {
+                        self.add_text(&format!("{header}: {}", cell.text));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Finds the status words that can be written over. Quoted code is not searched.
+    pub fn find_marks(&mut self, source: &str) {
+        let own = source.get(self.range.clone()).unwrap_or_default();
+        let found =
+            STATUS_WORD.captures_iter(own).filter_map(|found| found.get(1)).filter(|word| {
+                Status::from_words(word.as_str()).is_some()
+                    && own[..word.start()].matches("```").count().is_multiple_of(2)
+            });
+        let ranges: Vec<_> = found
+            .map(|word| self.range.start + word.start()..self.range.start + word.end())
+            .collect();
+        self.marks.extend(ranges.into_iter().map(Mark::Label));
+    }
+
+    pub fn values(&self, wanted: Field) -> impl Iterator<Item = &str> {
+        self.fields
+            .iter()
+            .filter(move |(field, value)| *field == wanted && !value.is_empty())
+            .map(|(_, value)| value.as_str())
+    }
+
+    pub fn id(&self) -> Option<String> {
+        let labelled = self
+            .values(Field::Id)
+            .map(|id| id.trim_matches(['`', '[', ']', '#', '.', ' ']))
+            .find(|id| id.contains(char::is_alphabetic) && id.len() < 40);
+        self.title.id.clone().or(labelled.map(str::to_owned))
+    }
+
+    /// What the finding itself says, before its section.
+    pub fn own_level(&self) -> Option<Level> {
+        let by_risk =
+            || self.values(Field::Why).filter(|value| value.len() < 16).find_map(Level::of);
+        self.values(Field::Severity)
+            .find_map(Level::stated)
+            .or_else(|| self.title.level.clone())
+            .or_else(by_risk)
+    }
+
+    /// With the words that follow it, which may be a reason.
+    pub fn status(&self) -> Option<(Status, String)> {
+        let labelled = self.values(Field::Status).filter_map(|value| {
+            let reason =
+                value.split_once(['—', '–', ':', '(', ',']).or_else(|| value.split_once(" - "));
+            Some((
+                Status::from_words(value)?,
+                reason.map_or("", |(_, reason)| reason.trim_matches([' ', ')'])).to_owned(),
+            ))
+        });
+        // Where a finding is written twice, the copy that someone changed counts.
+        let labelled = labelled.min_by_key(|(status, _)| *status == Status::Pending);
+        labelled.or_else(|| Some((self.title.status.or(self.context.status)?, String::new())))
+    }
+
+    /// Whether its labels alone show that it is a finding.
+    pub fn is_labelled(&self) -> bool {
+        let has = |field| self.values(field).next().is_some();
+        self.values(Field::Severity).any(|value| Level::stated(value).is_some())
+            || self.values(Field::Location).any(|value| !places::find(value, true).is_empty())
+            || (has(Field::Advice)
+                && self.fields.iter().skip(1).any(|(field, _)| *field == Field::Why))
+    }
+
+    /// The main one first.
+    pub fn places(&self) -> Vec<Place> {
+        let mut places: Vec<_> =
+            self.values(Field::Location).flat_map(|value| places::find(value, true)).collect();
+        let (named, mentioned): (Vec<_>, Vec<_>) = places::find(&self.title.rest, false)
+            .into_iter()
+            .partition(|place| !place.lines.is_empty());
+        places.extend(named);
+        let prose = || {
+            self.fields
+                .iter()
+                .filter(|(field, _)| matches!(field, Field::Why | Field::Title | Field::Advice))
+                .map(|(_, value)| value.as_str())
+        };
+        let (exact, vague): (Vec<_>, Vec<_>) = prose()
+            .flat_map(|text| places::find(text, false))
+            .partition(|place| !place.lines.is_empty());
+        let said = self.lines_said();
+        if places.is_empty() {
+            let above =
+                self.context.file.clone().map(|path| Place { path, lines: Vec::new(), at: 0..0 });
+            let fallback = above
+                .into_iter()
+                .chain(mentioned)
+                .next()
+                .or_else(|| exact.first().or(vague.first()).cloned());
+            places.extend(fallback);
+        }
+        if let Some(main) = places.first_mut().filter(|main| main.lines.is_empty()) {
+            let same_file = exact
+                .iter()
+                .find(|place| place.file_name() == main.file_name())
+                .map(|place| place.lines.clone());
+            let in_prose = || {
+                prose()
+                    .find_map(places::lines_said)
+                    .map(|(lines, _)| lines)
+                    .filter(|_| exact.is_empty())
+            };
+            main.lines = said.or(same_file).or_else(in_prose).unwrap_or_default();
+        }
+        places.extend(exact);
+        places
+    }
+
+    fn lines_said(&self) -> Option<Vec<Lines>> {
+        let labelled =
+            self.values(Field::Lines).map(places::line_ranges).find(|lines| !lines.is_empty());
+        let opening = |text: &str| {
+            text.lines().find_map(|line| places::lines_said(line).filter(|(_, at)| at.start <= 1))
+        };
+        let elsewhere = || {
+            let beside = [self.title.rest.as_str()]
+                .into_iter()
+                .chain(self.values(Field::Location))
+                .chain(self.values(Field::Lines))
+                .find_map(places::lines_said);
+            beside.or_else(|| self.values(Field::Why).find_map(opening)).map(|(lines, _)| lines)
+        };
+        labelled.or_else(elsewhere)
+    }
+
+    pub fn text(&self) -> String {
+        let first_sentence = |text: &str| {
+            text.lines()
+                .next()
+                .unwrap_or_default()
+                .split_inclusive(". ")
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .to_owned()
+        };
+        let own = Some(self.title.text()).filter(|text| {
+            let places = places::find(text, false);
+            let is_only_a_place =
+                places.first().is_some_and(|place| place.at.len() + 4 >= text.len())
+                    || places::lines_said(text).is_some_and(|(_, at)| at.len() + 2 >= text.len());
+            text.contains(char::is_alphabetic) && !is_only_a_place
+        });
+        own.or_else(|| {
+            self.values(Field::Title)
+                .chain(self.values(Field::Why))
+                .chain(self.values(Field::Category))
+                .next()
+                .map(first_sentence)
+        })
+        .unwrap_or_else(|| self.title.rest.clone())
+    }
+}

@@ -1,0 +1,326 @@
+//! What a heading or a lead-in says: an id, a severity, a status, or what kind of section follows.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::places;
+use crate::finding::{Severity, Status};
+use crate::text::pattern;
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:#([0-9]+)[.:)]?|([0-9]+(?:\.[0-9]+)*)[.:)]|([0-9]+(?:\.[0-9]+)+))\s+")
+});
+static ID: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x) ^[\[`(]? (?: (?<joined>[A-Z][A-Za-z0-9]{0,11}(?:[-_][A-Z][A-Z0-9]*)*[-_][A-Z]?[0-9]+(?:\.[0-9]+)*[a-z]?) (?:[\]`):.]+|\s|$)
+          | (?<other>(?:[A-Z]{1,5}|[A-Z]{2,8}\x20|(?:Bug|Issue|Finding|Problem|Defect|Item|Concern|Vulnerability|Vuln)\x20\#?)[0-9]+(?:\.[0-9]+)*[a-z]?)
+            (?:[\]`):.]+|\s[-–—·|\[(]|$) )",
+    )
+});
+static NOT_AN_ID: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^(?:P[0-4]$|(?:CWE|CVE|UTF|SHA|ISO|RFC|PEP|LINES?|STEP|PHASE|AES|HTTP|TOP|OWASP|WEEK|AC)[-_ 0-9])",
+    )
+});
+static BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]*)\]|\(([^()]*)\)"));
+static DIVIDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s[-–—|·]+\s|[—·]|:\s|:$"));
+
+/// Words that may stand beside a severity without changing what it means.
+const FILLERS: &str = "issue issues finding findings severity priority risk risks problem problems bug bugs level items concerns \
+    vulnerabilities vulnerability defects comments security found impact sev improvements observations and";
+
+/// `Critical` is the second of five steps in quality reviews, whose ids start with this.
+const QUALITY_PREFIX: &str = "QUA";
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '\'')
+        .filter(|word| word.contains(char::is_alphabetic))
+        .map(str::to_lowercase)
+}
+
+fn is_filler(word: &str) -> bool {
+    FILLERS.split_whitespace().any(|filler| filler == word)
+}
+
+/// A severity as it was written, since its meaning may depend on the finding's id.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Level(String);
+
+impl Level {
+    fn of_word(word: &str) -> Option<Self> {
+        let known = |word: &&str| Severity::from_word(word).is_some() && *word != "note";
+        [word, word.trim_end_matches('s')].into_iter().find(known).map(|word| Self(word.into()))
+    }
+
+    /// From a text that says nothing else.
+    pub fn of(text: &str) -> Option<Self> {
+        let words: Vec<_> = words(text).filter(|word| !is_filler(word) && word != "cvss").collect();
+        match words.join(" ").as_str() {
+            "must fix" | "required" => Self::of_word("high"),
+            "should fix" => Self::of_word("medium"),
+            "nice to have" | "suggestion" | "suggestions" | "optional" | "consider"
+            | "non blocking" => Self::of_word("low"),
+            _ => words
+                .iter()
+                .map(|word| Self::of_word(word))
+                .collect::<Option<Vec<_>>>()?
+                .into_iter()
+                .next(),
+        }
+    }
+
+    /// From the value of a label or a column, which may go on to explain.
+    pub fn stated(text: &str) -> Option<Self> {
+        Self::of(text).or_else(|| words(text).take(4).find_map(|word| Self::of_word(&word)))
+    }
+
+    pub fn severity(&self, id: Option<&str>) -> Severity {
+        match (self.0.as_str(), id.is_some_and(|id| id.starts_with(QUALITY_PREFIX))) {
+            ("critical", true) => Severity::High,
+            ("major", true) => Severity::Medium,
+            (word, _) => Severity::from_word(word).unwrap_or_default(),
+        }
+    }
+}
+
+/// The word that reads back as this severity for this id.
+pub fn severity_word(severity: Severity, id: &str) -> String {
+    if severity == Severity::Critical && id.starts_with(QUALITY_PREFIX) {
+        "blocker".into()
+    } else {
+        severity.to_string()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Title {
+    pub id: Option<String>,
+    /// A bare number is not an id, but it does tie a table's row to a section.
+    pub number: Option<String>,
+    pub level: Option<Level>,
+    pub status: Option<Status>,
+    /// What is left, locations included.
+    pub rest: String,
+}
+
+fn trimmed(text: &str) -> &str {
+    let is_noise = |c: char| !c.is_alphanumeric() && !"`[(#\"'./_$@<".contains(c);
+    text.trim_start_matches(is_noise)
+        .trim_start_matches(". ")
+        .trim_end_matches(|c: char| c.is_whitespace() || "-–—|·:,✅⬜".contains(c))
+}
+
+pub fn id_of(text: &str) -> Option<(String, usize)> {
+    let found = ID.captures(text)?;
+    let id = found.name("joined").or(found.name("other"))?;
+    let end = id.end() + text[id.end()..].len()
+        - text[id.end()..].trim_start_matches([']', '`', ')', ':', '.']).len();
+    (!NOT_AN_ID.is_match(id.as_str())).then(|| (id.as_str().to_owned(), end))
+}
+
+impl Title {
+    pub fn parse(text: &str) -> Self {
+        let mut title = Self {
+            status: text.contains(['✅', '✔', '☑']).then_some(Status::Fixed),
+            ..Self::default()
+        };
+        let mut rest = trimmed(text).to_owned();
+        if let Some(found) = NUMBER.captures(&rest) {
+            title.number =
+                found.iter().skip(1).flatten().next().map(|number| number.as_str().into());
+            rest = trimmed(&rest[found.get_match().end()..]).into();
+        }
+        title.take_id(&mut rest);
+        rest = BRACKETS
+            .replace_all(&rest, |found: &regex::Captures<'_>| {
+                let inside = found.get(1).or(found.get(2)).map_or("", |inside| inside.as_str());
+                let taken = inside
+                    .split([',', ';', '/', '|', '–', '—'])
+                    .flat_map(|part| part.split(" - "))
+                    .filter(|part| title.take_mark(part))
+                    .count();
+                if taken > 0 { String::new() } else { found[0].to_owned() }
+            })
+            .into_owned();
+        for _ in 0..2 {
+            rest = trimmed(&rest).into();
+            title.take_id(&mut rest);
+            if let Some(first) = DIVIDER
+                .find(&rest)
+                .filter(|first| title.level.is_none() && title.take_mark(&rest[..first.start()]))
+            {
+                rest = trimmed(&rest[first.end()..]).into();
+            }
+            if let Some(last) =
+                DIVIDER.find_iter(&rest).last().filter(|last| title.take_mark(&rest[last.end()..]))
+            {
+                rest = rest[..last.start()].trim_end_matches("Severity").into();
+            }
+        }
+        // Capitals need no divider: "HIGH SQL injection".
+        if let Some((first, after)) = rest
+            .split_once(' ')
+            .filter(|(first, _)| title.level.is_none() && *first == first.to_uppercase())
+        {
+            title.level = Level::of(first).filter(|_| after != after.to_uppercase());
+            rest = if title.level.is_some() { after.into() } else { rest.clone() };
+        }
+        Self { rest: trimmed(&rest).split_whitespace().collect::<Vec<_>>().join(" "), ..title }
+    }
+
+    fn take_id(&mut self, rest: &mut String) {
+        if let Some((id, end)) = id_of(rest).filter(|_| self.id.is_none()) {
+            (self.id, *rest) = (Some(id), trimmed(&rest[end..]).into());
+        }
+    }
+
+    /// Takes `text` if it is only a severity or a status.
+    fn take_mark(&mut self, text: &str) -> bool {
+        let is_short = words(text).count() <= 3 && !text.contains('`');
+        let status = Status::from_words(text).filter(|&status| {
+            is_short
+                && (words(text).count() == 1 || status == Status::Skipped || text.contains(" in "))
+        });
+        let level = Level::of(text).filter(|_| !text.contains('`'));
+        let taken = status.is_some() || level.is_some();
+        self.status = status.or(self.status);
+        self.level = level.or(self.level.take());
+        taken
+    }
+
+    /// The words without the place that they start or end with.
+    pub fn text(&self) -> String {
+        let mut text = self.rest.as_str();
+        for _ in 0..2 {
+            let spots = places::find(text, false)
+                .into_iter()
+                .map(|place| place.at)
+                .chain(places::lines_said(text).map(|(_, at)| at));
+            for at in spots.collect::<Vec<_>>() {
+                let (Some(before), Some(after)) = (text.get(..at.start), text.get(at.end..)) else {
+                    break;
+                };
+                let is_set_off = |side: &str| {
+                    side.trim().starts_with(['—', '–', '-', ':', '('])
+                        || side.trim().ends_with(['—', '–', '-', ':', '('])
+                };
+                if trimmed(after.trim_end_matches([')', '.'])).is_empty() && is_set_off(before) {
+                    text = trimmed(before.trim_end_matches(['(', ' ']));
+                    break;
+                } else if before.trim_matches(['[', ' ']).is_empty()
+                    && is_set_off(after.trim_start_matches(']'))
+                {
+                    text = trimmed(after);
+                    break;
+                }
+            }
+        }
+        text.into()
+    }
+}
+
+/// What a heading says of the part under it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Part {
+    /// Findings of one severity.
+    Level(Level),
+    /// Findings with one status.
+    Status(Status),
+    /// Findings in one file.
+    File(String),
+    Findings,
+    /// It repeats findings or praises, and so does all that is under it.
+    Aside,
+    /// It sums up or sets the scene.
+    Summary,
+    Other,
+}
+
+static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(?:\w+ ){0,2}(?:priorities|next steps|action (?:plan|items)|roadmap|strengths|positives?|highlights|fix log|contents|checklist|quick wins",
+        r"|(?:fix|priority|remediation) (?:order|list|plan|matrix|actions|fixes)|order of \w+|false positives|non issues|done well|works well|references",
+        r"|good (?:practices|parts|things|patterns)|what's good|looks good|praise|out of scope|legend|test plan|top \w+|(?:recommended|immediate) actions)(?: \w+){0,3}$"
+    ))
+});
+static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(?:\w+ ){0,3}(?:summary|overview|scope|method|methodology|metadata|totals?|dashboard|assessment|conclusions?|verdict|statistics|metrics",
+        r"|background|introduction|appendix|reviewed|changed|tl dr|notes|verification|sign off|disclaimer)(?: (?:of|and|by|table)(?: \w+){0,2}| method)?$"
+    ))
+});
+static FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:\w+ ){0,3}(?:findings|issues|bugs|problems|vulnerabilities|defects|concerns|comments|inventory)(?: (?:found|identified|by \w+|list|in detail))?$",
+    )
+});
+
+impl Part {
+    pub fn of(heading: &str) -> Self {
+        let plain = BRACKETS.replace_all(heading, "");
+        let all: Vec<_> = words(&plain).collect();
+        let (said, core) = (
+            all.join(" "),
+            all.iter().filter(|word| !is_filler(word)).cloned().collect::<Vec<_>>().join(" "),
+        );
+        let files = places::find(heading, false);
+        let first_part = DIVIDER.split(&plain).next().unwrap_or_default();
+        let is_advice = |rest: &str| {
+            ["fix", "must", "should", "before", "nice", "block"]
+                .iter()
+                .any(|word| words(rest).take(2).any(|said| said.starts_with(word)))
+        };
+        // "Critical findings requiring action", or "High — fix before release".
+        let opening = all.first().and_then(|word| Level::of_word(word)).filter(|_| {
+            all.get(1).is_some_and(|next| matches!(next.as_str(), "findings" | "issues"))
+                || (Level::of(first_part).is_some()
+                    && files.is_empty()
+                    && all.len() <= 6
+                    && !plain.contains(':')
+                    && is_advice(&plain[first_part.len()..]))
+        });
+        match &files[..] {
+            _ if id_of(trimmed(heading)).is_some() => Self::Other,
+            [file]
+                if file.lines.is_empty()
+                    && words(
+                        &BRACKETS.replace_all(&heading.replace(&heading[file.at.clone()], ""), ""),
+                    )
+                    .all(|word| word == "file" || is_filler(&word)) =>
+            {
+                Self::File(file.path.clone())
+            }
+            _ if let Some(level) = Level::of(&plain).or(opening) => Self::Level(level),
+            _ if ASIDE.is_match(&said) && files.is_empty() => Self::Aside,
+            _ if SUMMARY.is_match(&said)
+                && files.is_empty()
+                && (all.len() <= 3 || said.contains("summary")) =>
+            {
+                Self::Summary
+            }
+            _ if let Some(status) = Status::from_words(
+                core.trim_start_matches("already ").trim_start_matches("previously "),
+            )
+            .filter(|_| {
+                all.len() <= 4
+                    && !all.is_empty()
+                    && core.split(' ').count() <= 2
+                    && all.iter().all(|word| {
+                        is_filler(word)
+                            || word.ends_with("ed")
+                            || word.ends_with('y')
+                            || word == "open"
+                    })
+            }) =>
+            {
+                Self::Status(status)
+            }
+            _ if FINDINGS.is_match(&said) => BRACKETS
+                .captures_iter(heading)
+                .find_map(|found| Level::of(&found[0]))
+                .map_or(Self::Findings, Self::Level),
+            _ => Self::Other,
+        }
+    }
+}
