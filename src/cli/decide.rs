@@ -23,6 +23,7 @@ impl Args {
         let repo = app.repo()?;
         crate::workflow::recover(&repo, &app.ui)?;
         let mut docket = self.report.docket(app, &repo, &[])?;
+        docket.reconcile(&repo, &app.ui)?;
         let indexes = self.ids.iter().map(|id| docket.find(id)).collect::<Result<Vec<_>>>()?;
         let why = self.message.as_deref().unwrap_or_default();
         let records = indexes

@@ -38,6 +38,9 @@ pub struct FilterFlags {
     /// Only this finding
     #[arg(long, value_name = "ID")]
     pub id: Vec<String>,
+    /// The aim of an audit; critical and high findings that block it go first
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
     /// At most N findings
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
@@ -64,6 +67,7 @@ impl FilterFlags {
             paths: paths(&self.path)?,
             without_paths: paths(&self.exclude_path)?,
             ids: self.id.clone(),
+            goal: self.goal.clone(),
         })
     }
 }

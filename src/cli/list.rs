@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::export::Export;
 use super::findings::Selection;
 use super::flags::{FilterFlags, ReportFlags};
 use super::{App, Exit};
@@ -17,6 +18,9 @@ pub struct Args {
     reports: Vec<PathBuf>,
     #[command(flatten)]
     report: ReportFlags,
+    /// Export the outcome
+    #[arg(long, value_name = "FORMAT")]
+    format: Option<Export>,
     #[command(flatten)]
     filter: FilterFlags,
 }
@@ -28,6 +32,9 @@ impl Args {
         let mut indexes = self.filter.filter(&repo)?.select(&docket)?;
         indexes.truncate(self.filter.limit.unwrap_or(usize::MAX));
         let selection = Selection { docket: &docket, indexes: &indexes };
+        if let Some(format) = self.format {
+            return app.ui.print(&format.of(selection)).map(|()| Exit::Done);
+        }
         if app.ui.json {
             return app.ui.print_json(&selection.listing(0)).map(|()| Exit::Done);
         }

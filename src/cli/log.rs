@@ -65,9 +65,7 @@ impl EntryJson<'_> {
     }
 }
 
-pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
-}
+pub use crate::text::local_time;
 
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {

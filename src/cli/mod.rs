@@ -4,6 +4,7 @@ mod check;
 mod claim;
 mod decide;
 mod demo;
+mod export;
 mod findings;
 mod flags;
 mod hook;

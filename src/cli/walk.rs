@@ -9,13 +9,14 @@ use super::{App, Exit, render};
 use crate::config::{Config, WipMode};
 use crate::console::Console as _;
 use crate::engine::Permit;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::finding::{Reason, Safety, Status};
 use crate::repo::Repo;
 use crate::text;
 use crate::workflow::docket::Docket;
-use crate::workflow::input::{Input, Linter};
-use crate::workflow::walk::{self, Consent, Group, Options, Outcome};
+use crate::workflow::input::{Linter, WriteBack};
+use crate::workflow::spec::Feature;
+use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources, Walk};
 
 /// Fix findings one at a time, each as a tested commit
 ///
@@ -27,7 +28,7 @@ use crate::workflow::walk::{self, Consent, Group, Options, Outcome};
     after_help = "Example:\n  git fix walk --from 'ruff check --output-format json .' --test 'pytest -q'"
 )]
 pub struct Args {
-    /// Reports to walk; `-` is stdin
+    /// Reports to walk; `-` is stdin [default: the configured sources, or the newest review]
     #[arg(value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
     /// Run a linter and walk its output
@@ -35,6 +36,18 @@ pub struct Args {
     from: Vec<String>,
     #[command(flatten)]
     report: ReportFlags,
+    /// With a linter, walk at most N times, running it again in between [default: ask, or 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: Option<u16>,
+    /// Fix the review of a feature under docs/specs
+    #[arg(long, value_name = "NAME")]
+    feature: Option<String>,
+    /// Write statuses and a fix log to any Markdown report
+    #[arg(long)]
+    write_report: bool,
+    /// Leave the report as it is
+    #[arg(long, conflicts_with = "write_report")]
+    no_write_report: bool,
     /// Apply every safe suggestion without asking
     #[arg(short, long)]
     pub yes: bool,
@@ -72,36 +85,70 @@ impl Args {
             group: self.group,
             wip: self.wip,
             conduct: flags::conduct(&self.test, &self.commit),
+            rounds: self.rounds.map(usize::from),
+            feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
         };
         let config = Config::load(repo)?;
+        let sources = self.sources(app, repo)?.or_default(repo, &config, &options)?;
+        if sources.is_empty() {
+            return Err(Sources::none());
+        }
         if self.dry_run {
             crate::workflow::mention_waiting_work(repo, &app.ui)?;
-            return dry_run(app, repo, &self.docket(app, repo)?, &options);
+            return dry_run(
+                app,
+                repo,
+                &Docket::load(repo, sources.read(repo, &app.ui)?, &app.ui)?,
+                &options,
+            );
         }
         let permit = Permit::take(repo, &app.ui)?;
-        let mut docket = self.docket(app, repo)?;
-        let outcome = walk::walk(repo, &app.ui, &permit, &config, &mut docket, &options)?;
-        conclude(app, &docket, &options, &outcome)
+        let (docket, outcome) =
+            Walk { repo, console: &app.ui, permit: &permit, config: &config, options: &options }
+                .run(&sources)?;
+        let exit = conclude(app, &docket, &options, &outcome)?;
+        suggest_publish(app, repo, &docket, &options)?;
+        Ok(exit)
     }
 
-    fn docket(&self, app: &App, repo: &Repo) -> Result<Docket> {
-        let (paths, format) = (self.report.paths(app, &self.reports), self.report.format()?);
-        if paths.is_empty() && self.from.is_empty() {
-            return Err(Error::input("no-report", "there is no report to walk")
-                .hint("name one, or a linter with `--from CMD`"));
-        }
-        let mut inputs =
-            paths.iter().map(|path| Input::open(repo, path, format)).collect::<Result<Vec<_>>>()?;
-        for command in &self.from {
-            inputs.extend(Input::run(
-                repo,
-                &Linter { command: command.clone(), dir: repo.prefix.clone() },
-                format,
-                &app.ui,
-            )?);
-        }
-        Docket::load(repo, inputs, &app.ui)
+    fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {
+        let unless_refused =
+            if self.no_write_report { WriteBack::Never } else { WriteBack::IfTracked };
+        Ok(Sources {
+            reports: self.report.paths(app, &self.reports),
+            linters: self
+                .from
+                .iter()
+                .map(|command| Linter { command: command.clone(), dir: repo.prefix.clone() })
+                .collect(),
+            format: self.report.format()?,
+            write_back: if self.write_report { WriteBack::Always } else { unless_refused },
+        })
     }
+}
+
+/// The files that record the walk are left for the user to commit.
+fn suggest_publish(app: &App, repo: &Repo, docket: &Docket, options: &Options) -> Result<()> {
+    let written = docket
+        .sources
+        .iter()
+        .filter(|source| source.is_written_back())
+        .filter_map(|source| repo.locate(source.origin.file.as_ref()?));
+    let mut files: Vec<_> =
+        written.chain(options.feature.iter().map(|feature| feature.status_file.clone())).collect();
+    if !files.is_empty() {
+        let status = repo.status()?;
+        files.retain(|file| status.paths().any(|changed| changed == file));
+    }
+    if !files.is_empty() {
+        let words: Vec<_> =
+            files.iter().map(|file| text::shell_word(&repo.relative(file))).collect();
+        app.ui.hint(&format!(
+            "commit the record with: git fix publish -m 'Record the review fixes' -- {}",
+            words.join(" ")
+        ));
+    }
+    Ok(())
 }
 
 fn dry_run(app: &App, repo: &Repo, docket: &Docket, options: &Options) -> Result<Exit> {

@@ -14,6 +14,9 @@ pub struct Config {
     pub gates: Vec<GateConfig>,
     /// Linter commands by name. A walk with no report runs them all.
     pub sources: BTreeMap<String, String>,
+    /// A command that reviews again after a walk of a written review. It prints the new report, or
+    /// writes it to reports/code-review_*.md.
+    pub review: Option<String>,
     /// A command that formats the files of each fix before the gates run. It gets their paths as
     /// arguments.
     pub format: Option<String>,

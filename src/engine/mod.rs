@@ -82,7 +82,11 @@ impl Setup {
 }
 
 /// The right to run in a worktree, with whatever an earlier run left already recovered.
-pub struct Permit(Lock);
+pub struct Permit {
+    lock: Lock,
+    /// All that is done under one permit is one run, and is undone together.
+    run: String,
+}
 
 impl Permit {
     pub fn take(repo: &Repo, console: &dyn Console) -> Result<Self> {
@@ -95,7 +99,7 @@ impl Permit {
         }
         let lock = journal::lock(&repo.store)?.ok_or_else(|| busy(repo))?;
         recover::recover_holding(repo, &lock, console)?;
-        Ok(Self(lock))
+        Ok(Self { lock, run: store::stamp() })
     }
 }
 
@@ -149,7 +153,7 @@ impl<'r> Engine<'r> {
         check_wip(repo, &setup, &survey)?;
         signal::defer();
         let info = RunInfo {
-            run: store::stamp(),
+            run: permit.run.clone(),
             command: setup.command.into(),
             pid: std::process::id(),
             started: jiff::Timestamp::now(),
@@ -210,7 +214,7 @@ impl<'r> Engine<'r> {
             .iter()
             .any(|step| matches!(step, journal::Step::Landing { .. }))
         {
-            return recover::recover_holding(self.repo, &permit.0, self.console).map(drop);
+            return recover::recover_holding(self.repo, &permit.lock, self.console).map(drop);
         }
         self.roll_back()
             .map_err(|error| error.hint("remove the cause, then run `git fix recover`"))?;

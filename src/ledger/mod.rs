@@ -30,6 +30,9 @@ pub struct Subject {
     /// How many findings of that report have the same content, if more than one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub twins: Option<u32>,
+    /// The status that a written report gave it at the time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stated: Option<Status>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +50,17 @@ pub enum Action {
 impl std::fmt::Display for Action {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(["fix", "skip", "defer", "reopen", "attempt", "override"][*self as usize])
+    }
+}
+
+impl From<Status> for Action {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Pending => Self::Reopen,
+            Status::Fixed => Self::Fix,
+            Status::Skipped => Self::Skip,
+            Status::Deferred => Self::Defer,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::console::{Console, Event};
 use crate::error::{Context as _, Error, Result};
-use crate::process::{Job, ROLE, signal};
+use crate::process::{Job, ROLE, os, signal};
 use crate::repo::Repo;
 use crate::report::{self, Format, MAX_BYTES};
 use crate::store::{self, Store};
@@ -23,6 +23,58 @@ pub struct Origin {
     /// The folder that it was probably made in, from the root.
     pub dir: PathBuf,
     pub made: Timestamp,
+    #[serde(default)]
+    pub write_back: WriteBack,
+    /// A later round has replaced it, so only the findings that were fixed from it still count.
+    #[serde(default)]
+    pub superseded: bool,
+}
+
+/// Whether statuses are written to a Markdown report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WriteBack {
+    /// If it has `Status:` lines or a fix log.
+    #[default]
+    IfTracked,
+    Always,
+    Never,
+}
+
+impl Origin {
+    fn now(name: String, dir: &Path) -> Self {
+        Self {
+            name,
+            file: None,
+            dir: dir.into(),
+            made: Timestamp::now(),
+            write_back: WriteBack::default(),
+            superseded: false,
+        }
+    }
+}
+
+pub const REVIEW_PREFIX: &str = "code-review_";
+
+/// The newest `reports/PREFIX*.md`. A date in the name counts before the mtime, which a clone resets.
+pub fn newest_review(repo: &Repo, prefix: &str) -> Result<Option<PathBuf>> {
+    let dated = text::pattern(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}[-_T0-9]*");
+    let age = |file: &PathBuf| {
+        let name = file
+            .file_name()?
+            .to_str()
+            .filter(|name| name.starts_with(prefix) && name.to_lowercase().ends_with(".md"))?;
+        let modified = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
+        let date = dated
+            .find(name)
+            .map_or_else(|| text::local_time(modified), |date| date.as_str().into());
+        Some((
+            format!("{:0<14}", date.replace(|c: char| !c.is_ascii_digit(), "")),
+            modified,
+            file.clone(),
+        ))
+    };
+    Ok(store::list(&repo.root.join("reports"))?.iter().filter_map(age).max().map(|(.., file)| file))
 }
 
 pub struct Input {
@@ -48,15 +100,10 @@ impl Input {
                 .take(MAX_BYTES + 1)
                 .read_to_end(&mut bytes)
                 .cannot("read", "standard input")?;
-            let origin = Origin {
-                name: "standard input".into(),
-                file: None,
-                dir: repo.prefix.clone(),
-                made: Timestamp::now(),
-            };
+            let origin = Origin::now("standard input".into(), &repo.prefix);
             return Self::new(origin, bytes, format);
         }
-        let name = path.display().to_string();
+        let name = path.strip_prefix(repo.current_dir()).unwrap_or(path).display().to_string();
         let unreadable = |cause: std::io::Error| match cause.kind() {
             std::io::ErrorKind::NotFound => {
                 Error::input("no-report", format!("there is no report {name}"))
@@ -74,10 +121,9 @@ impl Input {
         let made =
             found.modified().ok().filter(|_| found.is_file()).and_then(|time| time.try_into().ok());
         let origin = Origin {
-            name,
             file,
-            dir: repo.prefix.clone(),
             made: made.unwrap_or_else(Timestamp::now),
+            ..Origin::now(name, &repo.prefix)
         };
         Self::new(origin, bytes.unwrap_or_default(), format)
     }
@@ -107,7 +153,7 @@ impl Input {
             .env(ROLE, "source")
             .stdout_to(&stdout);
         let finished = job.run(&scratch.path().join("stderr"), &|_| Ok(()))?;
-        let origin = Origin { name, file: None, dir: linter.dir.clone(), made: Timestamp::now() };
+        let origin = Origin::now(name, &linter.dir);
         let read =
             |file: &Path| store::read_up_to(file, MAX_BYTES + 1).map(Option::unwrap_or_default);
         let bytes = read(&stdout)?;
@@ -137,6 +183,53 @@ impl Input {
         ))
     }
 
+    /// What a reviewing command makes: a new file among the reviews, a file that it names, or its
+    /// own output.
+    pub fn review(
+        repo: &Repo,
+        command: &str,
+        write_back: WriteBack,
+        console: &dyn Console,
+    ) -> Result<Self> {
+        let reviews = || -> Result<Vec<_>> {
+            Ok(store::list(&repo.root.join("reports"))?
+                .into_iter()
+                .map(|file| (os::signature(&file), file))
+                .collect())
+        };
+        let before = reviews()?;
+        let printed = Self::run(
+            repo,
+            &Linter { command: command.into(), dir: PathBuf::new() },
+            None,
+            console,
+        );
+        let is_review = |file: &PathBuf| {
+            file.file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(REVIEW_PREFIX.as_bytes()))
+        };
+        let written = reviews()?
+            .into_iter()
+            .filter(|found| !before.contains(found))
+            .map(|(_, file)| file)
+            .rfind(is_review);
+        let named = |printed: &Self| {
+            Some(repo.root.join(text::last_lines(&text::decode(&printed.bytes), 1).trim()))
+                .filter(|file| file.is_file())
+        };
+        let mut input = match written.or_else(|| named(printed.as_ref().ok()?.as_ref()?)) {
+            Some(file) => Self::open(repo, &file, None)?,
+            None => printed?.ok_or_else(|| {
+                Error::input(
+                    "source-failed",
+                    format!("the review command `{command}` made no report"),
+                )
+            })?,
+        };
+        input.origin.write_back = write_back;
+        Ok(input)
+    }
+
     /// The reports of the last walk in this worktree. One that is still a file is read afresh.
     pub fn last_walked(repo: &Repo) -> Result<Vec<Self>> {
         let last: Option<LastWalk> = store::load(&last_file(&repo.store))?;
@@ -144,7 +237,7 @@ impl Input {
         for Walked { origin, digest, format } in last.into_iter().flat_map(|last| last.reports) {
             let format = report::format(&format).ok();
             let copy = store::read(&folder(&repo.store).join(digest).join("report"))?;
-            match origin.file.as_deref().filter(|file| file.is_file()) {
+            match origin.file.as_deref().filter(|file| file.is_file() && !origin.superseded) {
                 Some(file) => {
                     let fresh = Self::open(repo, file, None)?;
                     let format = format.filter(|_| copy.as_ref() == Some(&fresh.bytes));
@@ -160,7 +253,7 @@ impl Input {
         Ok(inputs)
     }
 
-    /// The named reports, or else the last walk's.
+    /// The named reports, or else the last walk's, or else the newest review.
     pub fn named_or_last(
         repo: &Repo,
         paths: &[PathBuf],
@@ -170,11 +263,14 @@ impl Input {
             return paths.iter().map(|path| Self::open(repo, path, format)).collect();
         }
         let last = Self::last_walked(repo)?;
-        if last.is_empty() && !last_file(&repo.store).exists() {
-            return Err(Error::input("no-report", "no report has been walked here yet")
-                .hint("name one, as in `git fix list report.json`"));
+        match newest_review(repo, REVIEW_PREFIX)? {
+            Some(file) if last.is_empty() => Ok(vec![Self::open(repo, &file, format)?]),
+            None if !last_file(&repo.store).exists() => {
+                Err(Error::input("no-report", "no report has been walked here yet")
+                    .hint("name one, as in `git fix list report.json`"))
+            }
+            _ => Ok(last),
         }
-        Ok(last)
     }
 }
 

@@ -2,18 +2,15 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use crate::sandbox::{Ran, Sandbox, files_in, fixture};
 
 fn cases() -> Vec<String> {
     let names = std::fs::read_dir(fixture("linters"))
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    names
-        .filter(|name| {
-            ["ruff-json", "clippy-json", "eslint-json"].iter().any(|kind| name.starts_with(kind))
-                || name.contains("sarif")
-        })
-        .collect()
+    names.collect()
 }
 
 pub fn report_of(case: &str) -> PathBuf {
@@ -63,7 +60,7 @@ fn every_case_gives_the_linters_own_result() {
             }
         }
     }
-    assert!(compared >= 16, "only {compared} trees were compared");
+    assert_eq!(compared, 23);
 }
 
 #[test]
@@ -108,7 +105,9 @@ fn a_notebook_is_never_edited_by_positions_in_its_cells() {
 
 #[test]
 fn a_format_that_cannot_mark_safe_fixes_applies_none_unasked() {
-    for case in ["ruff-sarif", "ruff-sarif-displayonly"] {
+    for case in
+        ["ruff-sarif", "ruff-sarif-displayonly", "ruff-rdjson", "biome-rdjson", "gcc-gnu-fixits"]
+    {
         assert_tree(&walk(case, &[]).0, case, "before");
     }
 }
@@ -156,4 +155,73 @@ fn a_fix_that_a_report_marks_as_suppressed_is_no_finding() {
         repo.fix(&["list", report_of("eslint-sarif").to_str().unwrap(), "--json"]).fates().len(),
         live
     );
+}
+
+#[test]
+fn nested_shell_fixes_give_what_shellchecks_own_diff_gives() {
+    for (json, diff) in [
+        ("shellcheck-json1-overlap", "shellcheck-diff-overlap"),
+        ("shellcheck-json1-crlf-bom", "shellcheck-diff-crlf-bom"),
+    ] {
+        let ((by_json, _), (by_diff, _)) = (walk(json, &[]), walk(diff, &[]));
+        let patched = Sandbox::from_fixture(&format!("linters/{diff}/before"));
+        patched.sh(&format!("git apply '{}'", report_of(diff).display()));
+        assert_eq!(files_in(&by_diff.root), files_in(&patched.root), "{diff}");
+        assert_eq!(files_in(&by_json.root), files_in(&patched.root), "{json}");
+    }
+}
+
+#[test]
+fn unmarked_fixes_land_in_the_right_place_when_asked_for() {
+    let (repo, _) = walk("gcc-gnu-fixits", &["--unsafe"]);
+    assert!(
+        ["#include <string.h>\n", "printf(\"%s\\n\"", "b.colour"]
+            .iter()
+            .all(|fixed| repo.read("src/main.c").contains(fixed))
+    );
+    let (repo, _) = walk("biome-rdjson", &["--unsafe"]);
+    assert!(repo.read("cart.js").contains(" === ") && !repo.read("cart.js").contains("let "));
+}
+
+#[test]
+fn notes_join_the_diagnostic_that_they_explain() {
+    let count = |case| walk(case, &[]).1.fates().len();
+    assert_eq!(["mypy-gnu", "mypy-gnu-default", "mypy-gnu-end"].map(count), [9; 3]);
+    assert_eq!(["gcc-gnu", "gcc-gnu-fixits"].map(count), [13; 2]);
+    assert_eq!(
+        ["shellcheck-gnu", "shellcheck-checkstyle"].map(count),
+        [count("shellcheck-json1"); 2]
+    );
+}
+
+#[test]
+fn sarif_regions_of_every_kind_are_read_by_the_specification() {
+    let repo = Sandbox::with(&[("src/a b.txt", "🎉 one\n🎉 two\n🎉 three\nfour\n")]);
+    let result = |region: serde_json::Value, text: &str| {
+        let file = json!({"uri": "a%20b.txt", "uriBaseId": "SRC"});
+        let change = json!({"artifactLocation": file, "replacements": [{"deletedRegion": region, "insertedContent": {"text": text}}]});
+        json!({"message": {"text": text}, "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}], "fixes": [{"artifactChanges": [change]}]})
+    };
+    let results = [
+        result(json!({"startLine": 1, "startColumn": 4, "endColumn": 7}), "1"),
+        result(json!({"charOffset": 10, "charLength": 3}), "2"),
+        result(json!({"byteOffset": 23, "byteLength": 5}), "3"),
+        result(json!({"startLine": 4}), "4"),
+    ];
+    let bases =
+        json!({"SRC": {"uri": "src/", "uriBaseId": "ROOT"}, "ROOT": {"uri": "file:///C:/build/"}});
+    let run = json!({"tool": {"driver": {"name": "other"}}, "columnKind": "utf16CodeUnits", "originalUriBaseIds": bases, "results": results});
+    repo.write("../report.json", json!({"version": "2.1.0", "runs": [run]}).to_string());
+    repo.walk("true", &["--unsafe"]).ok();
+    assert_eq!(repo.read("src/a b.txt"), "🎉 1\n🎉 2\n🎉 3\n4\n");
+}
+
+#[test]
+fn rdjsonl_counts_bytes() {
+    let repo = Sandbox::with(&[("a.txt", "é one\n")]);
+    let range = json!({"start": {"line": 1, "column": 4}, "end": {"line": 1, "column": 7}});
+    let line = json!({"message": "m", "location": {"path": "a.txt", "range": range}, "suggestions": [{"range": range, "text": "1"}]});
+    repo.write("../report.json", format!("{line}\n{line}\n"));
+    assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["fixed"]);
+    assert_eq!(repo.read("a.txt"), "é 1\n");
 }

@@ -2,7 +2,7 @@
 
 use super::{Docket, Item};
 use crate::error::Result;
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 use crate::path::Globs;
 
 #[derive(Debug, Clone, Default)]
@@ -15,6 +15,8 @@ pub struct Filter {
     pub paths: Globs,
     pub without_paths: Globs,
     pub ids: Vec<String>,
+    /// The aim of an audit. Grave findings that block it go first.
+    pub goal: Option<String>,
 }
 
 impl Filter {
@@ -45,6 +47,14 @@ impl Filter {
         let is_wanted = |index: &usize| {
             (named.is_empty() || named.contains(index)) && self.admits(&docket.items[*index])
         };
-        Ok((0..docket.items.len()).filter(is_wanted).collect())
+        let mut selected: Vec<_> = (0..docket.items.len()).filter(is_wanted).collect();
+        let blocks_goal = |finding: &Finding| {
+            finding.severity >= Severity::High
+                && finding.written.as_ref().is_some_and(|written| written.blocks_goal)
+        };
+        if self.goal.is_some() {
+            selected.sort_by_key(|&index| !blocks_goal(&docket.items[index].finding));
+        }
+        Ok(selected)
     }
 }

@@ -10,13 +10,14 @@ use super::standing::Decisions;
 use super::{Docket, Item, Source, Standing};
 use crate::console::Console;
 use crate::error::Result;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Status, Written};
 use crate::ledger::Key;
 use crate::path::RepoPath;
 use crate::repo::Repo;
+use crate::report::markdown::Tracking;
 use crate::report::{self, Report};
 use crate::text;
-use crate::workflow::input::{self, Input};
+use crate::workflow::input::{self, Input, Origin};
 
 struct Loader<'r> {
     repo: &'r Repo,
@@ -42,23 +43,15 @@ impl Docket {
             let source = loader.source(input, &mut report)?;
             tell_unresolved(&source, console);
             docket.sources.push(source);
-            loader.add_items(&mut docket, report.findings);
+            loader.add_items(&mut docket, report.findings, console)?;
         }
         if docket.sources.len() > 1 {
             let mut known = HashSet::new();
             docket.items.retain(|item| known.insert(item.key()));
         }
-        let blocks_goal = |item: &Item| {
-            item.finding.severity >= Severity::High
-                && item.finding.written.as_ref().is_some_and(|w| w.blocks_goal)
-        };
-        let rank = |item: &Item| {
-            (
-                Reverse(blocks_goal(item)),
-                Reverse(item.finding.severity),
-                item.finding.locations.is_empty(),
-            )
-        };
+        docket.drop_superseded();
+        let rank =
+            |item: &Item| (Reverse(item.finding.severity), item.finding.locations.is_empty());
         let column = |item: &Item| item.finding.locations.first().and_then(|at| at.span?.column());
         docket.items.sort_unstable_by(|a, b| {
             let by_place = || a.path_text().cmp(&b.path_text());
@@ -147,10 +140,16 @@ impl Loader<'_> {
             )?;
             seen.extend(found.map(|found| (path.clone(), found)));
         }
-        Ok(Source { origin, format: report.format, digest, bytes, paths, seen })
+        let tracks_itself = report.tracking.as_ref().map(Tracking::is_wanted);
+        Ok(Source { origin, tracks_itself, format: report.format, digest, bytes, paths, seen })
     }
 
-    fn add_items(&self, docket: &mut Docket, findings: Vec<Finding>) {
+    fn add_items(
+        &self,
+        docket: &mut Docket,
+        findings: Vec<Finding>,
+        console: &dyn Console,
+    ) -> Result<()> {
         let (index, first) = (docket.sources.len() - 1, docket.items.len());
         docket.items.reserve_exact(findings.len());
         for (number, finding) in findings.into_iter().enumerate() {
@@ -174,7 +173,12 @@ impl Loader<'_> {
                 twins: None,
             };
             if item.finding.written.is_some() {
-                self.name_written(&mut item, source);
+                item.id = item
+                    .finding
+                    .author_id()
+                    .map_or_else(|| Written::generated_id(number), str::to_owned)
+                    .into();
+                item.key = Some(written_key(self.repo, &source.origin, &item.finding));
                 // A fence that does not apply is only prose.
                 if docket.patch(&item).is_err() && !self.decisions.knows(&item.key()) {
                     item.finding.suggestion = None;
@@ -187,32 +191,46 @@ impl Loader<'_> {
         }
         let (source, items) = (&docket.sources[index], &mut docket.items[first..]);
         self.number_twins(source, items);
+        let earlier = self.earlier_statuses(source)?;
         for item in items {
-            item.standing = self.decisions.standing(source, item);
+            item.standing = match &item.finding.written {
+                Some(written) => {
+                    let (standing, behind) = self.decisions.written_standing(
+                        item,
+                        written,
+                        earlier.get(item.number).copied(),
+                        console,
+                    );
+                    docket.behind.extend(behind.cloned());
+                    standing.with_commit_of(self.repo, written)?
+                }
+                None => self.decisions.standing(source, item),
+            };
         }
+        Ok(())
     }
 
-    /// Next month's SEC-001 is another finding, even in a file of the same name.
-    fn name_written(&self, item: &mut Item, source: &Source) {
-        item.id = item
-            .finding
-            .author_id()
-            .map_or_else(|| format!("F-{:03}", item.number + 1), str::to_owned)
-            .into();
-        let in_tree = source.origin.file.as_ref().and_then(|file| self.repo.locate(file));
-        let report = in_tree
-            .map(|file| file.lossy().into_owned())
-            .or_else(|| Some(source.origin.file.as_ref()?.to_string_lossy().into_owned()));
-        let content = [&*item.finding.title, item.finding.why.as_deref().unwrap_or_default()]
-            .map(text::one_line)
-            .join("\n");
-        let parts = [
-            report.unwrap_or_default(),
-            item.finding.author_id().unwrap_or_default().into(),
-            content,
-            item.place(),
-        ];
-        item.key = Some(Key(text::digest(&parts.each_ref().map(String::as_bytes)).into()));
+    /// What a written report said when it was last walked.
+    fn earlier_statuses(&self, source: &Source) -> Result<Vec<Status>> {
+        let copy = input::folder(&self.repo.store).join(&source.digest).join("report");
+        let copy = source
+            .tracks_itself
+            .map(|_| crate::store::read(&copy))
+            .transpose()?
+            .flatten()
+            .filter(|copy| *copy != source.bytes);
+        let findings = copy
+            .and_then(|copy| report::read("", &copy, None).ok())
+            .into_iter()
+            .flat_map(|report| report.findings);
+        let status = |finding: Finding| {
+            finding
+                .written
+                .as_ref()
+                .filter(|_| !finding.lacks_skip_reason())
+                .map_or(Status::Pending, |written| written.status)
+        };
+        Ok(findings.map(status).collect())
     }
 
     /// Findings with the same content are numbered in the order of the file. Once one is fixed, a
@@ -270,4 +288,23 @@ fn content_id(item: &Item, code: &[u8]) -> String {
     let short: String =
         short.chars().filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c)).take(24).collect();
     format!("{}-{}", short.trim_matches('-'), &digest[..10]).trim_start_matches('-').to_owned()
+}
+
+/// Next month's SEC-001 is another finding, even in a file of the same name.
+pub(super) fn written_key(repo: &Repo, origin: &Origin, finding: &Finding) -> Key {
+    let file = origin.file.as_ref().map(|file| {
+        repo.locate(file)
+            .map_or_else(|| file.to_string_lossy().into_owned(), |file| file.lossy().into_owned())
+    });
+    let content = [&*finding.title, finding.why.as_deref().unwrap_or_default()]
+        .map(text::one_line)
+        .join("\n");
+    let place = finding
+        .locations
+        .first()
+        .map(|at| format!("{}:{}", at.path, at.line().unwrap_or_default()));
+    let symbol = finding.written.as_ref().and_then(|written| written.symbol.clone());
+    let parts = [file, finding.author_id().map(str::to_owned), Some(content), place, symbol]
+        .map(Option::unwrap_or_default);
+    Key(text::digest(&parts.each_ref().map(String::as_bytes)).into())
 }

@@ -6,6 +6,7 @@ mod filter;
 mod load;
 mod paths;
 mod standing;
+mod writeback;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -32,6 +33,8 @@ pub struct Source {
     digest: String,
     /// Only until the report is stored.
     bytes: Vec<u8>,
+    /// For a Markdown report, whether it has `Status:` lines or a fix log.
+    tracks_itself: Option<bool>,
     paths: paths::Resolved,
     seen: HashMap<RepoPath, Seen>,
 }
@@ -43,6 +46,8 @@ pub struct Standing {
     pub note: Option<Box<str>>,
     pub commit: Option<Oid>,
     pub by: Option<Proposer>,
+    /// Someone has edited it in the report, and the ledger does not know yet.
+    by_hand: bool,
 }
 
 pub struct Item {
@@ -123,6 +128,8 @@ impl<'a> FromIterator<&'a Item> for Counts {
 pub struct Docket {
     pub sources: Vec<Source>,
     pub items: Vec<Item>,
+    /// Decisions that their reports have not been told of.
+    behind: Vec<Record>,
     by_key: std::cell::OnceCell<HashMap<Key, usize>>,
 }
 
@@ -229,6 +236,7 @@ impl Docket {
             path: item.path_text().map(String::from),
             report: self.sources[item.source].digest.clone(),
             twins: item.twins,
+            stated: item.finding.written.as_ref().map(|written| written.status),
         };
         Record::new(action, Some(subject))
     }
@@ -236,20 +244,31 @@ impl Docket {
     /// Puts records in the ledger.
     pub fn enter(&mut self, repo: &Repo, records: &[Record]) -> Result<()> {
         ledger::append(&repo.store, records)?;
-        self.follow(records);
-        Ok(())
+        self.follow(repo, records)
     }
 
     /// Takes note of records that are in the ledger already.
-    pub fn follow(&mut self, records: &[Record]) {
-        for record in records {
-            let by_key = self.by_key.get_or_init(|| {
-                self.items.iter().enumerate().map(|(index, item)| (item.key(), index)).collect()
-            });
-            if let Some(&index) = record.key().and_then(|key| by_key.get(key)) {
-                self.items[index].standing.follow(record);
-            }
+    pub fn follow(&mut self, repo: &Repo, records: &[Record]) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
         }
+        let by_key = self.by_key.get_or_init(|| {
+            self.items.iter().enumerate().map(|(index, item)| (item.key(), index)).collect()
+        });
+        let own: Vec<_> = records
+            .iter()
+            .filter_map(|record| Some((*by_key.get(record.key()?)?, record)))
+            .collect();
+        own.iter().for_each(|(index, record)| self.items[*index].standing.follow(record));
+        self.write_back(repo, &own)
+    }
+
+    /// Leaves out what an earlier round's report had and no fix closed.
+    pub fn drop_superseded(&mut self) {
+        self.items.retain(|item| {
+            !self.sources[item.source].origin.superseded || item.standing.status == Status::Fixed
+        });
+        self.by_key.take();
     }
 
     /// Stores the reports and the texts that they saw, for the commands that follow and for a

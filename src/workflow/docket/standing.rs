@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Item, Source, Standing};
+use crate::console::Console;
 use crate::error::Result;
-use crate::finding::Status;
+use crate::finding::{Reason, Status, Written};
 use crate::ledger::{self, Action, Key, Record};
 use crate::repo::Repo;
+use crate::text;
 
 impl Standing {
     pub(super) fn follow(&mut self, record: &Record) {
@@ -19,12 +21,27 @@ impl Standing {
                     note,
                     commit: record.commit.filter(|_| status == Status::Fixed),
                     by: record.by,
+                    by_hand: false,
                 }
             }
             None if record.action == Action::Attempt && self.status == Status::Pending => {
                 self.note = note
             }
             None => {}
+        }
+    }
+
+    /// A fix log from another clone names its commits in short.
+    pub(super) fn with_commit_of(self, repo: &Repo, written: &Written) -> Result<Self> {
+        let is_hash = |commit: &&String| commit.bytes().all(|b| b.is_ascii_hexdigit());
+        match written
+            .commit
+            .as_ref()
+            .filter(is_hash)
+            .filter(|_| self.status == Status::Fixed && self.commit.is_none())
+        {
+            Some(commit) => Ok(Self { commit: repo.resolve(commit)?, ..self }),
+            None => Ok(self),
         }
     }
 }
@@ -133,13 +150,59 @@ impl Decisions {
         })
     }
 
+    /// The report and the ledger may disagree. The ledger wins if the report has not changed since
+    /// the decision, which is then also given, to be written back. Otherwise someone has edited the
+    /// report, and that wins. `earlier` is what the report said at the last walk.
+    pub fn written_standing(
+        &self,
+        item: &Item,
+        written: &Written,
+        earlier: Option<Status>,
+        console: &dyn Console,
+    ) -> (Standing, Option<&Record>) {
+        let record = self.latest.get(&item.key());
+        let mut decided = Standing::default();
+        record.inspect(|record| decided.follow(record));
+        let settled = record.filter(|record| record.status().is_some());
+        let is_unwritten = |record: &&Record| {
+            record.finding.as_ref().is_some_and(|then| then.stated == Some(written.status))
+                && written.logged != record.status()
+        };
+        if record.is_some() && decided.status == written.status {
+            return (decided, None);
+        }
+        if let Some(record) = settled.filter(is_unwritten) {
+            return (decided, Some(record));
+        }
+        if item.finding.lacks_skip_reason() {
+            console.warn(&format!(
+                "{} is critical and marked skipped without a reason, so it stays open",
+                item.id
+            ));
+            console.hint(&format!("git fix skip {} -m WHY", text::shell_word(&item.id)));
+            return (decided, None);
+        }
+        let before = settled.and_then(Record::status).or(written.logged).or(earlier);
+        let by_hand = before.is_some_and(|before| before != written.status);
+        let reason = Some(if written.is_reverted { Reason::Regression } else { Reason::User })
+            .filter(|_| written.status == Status::Deferred);
+        (
+            Standing {
+                status: written.status,
+                reason,
+                note: written.status_note.as_deref().map(Box::from),
+                by_hand,
+                ..Standing::default()
+            },
+            None,
+        )
+    }
+
     pub fn standing(&self, source: &Source, item: &Item) -> Standing {
         let mut standing = Standing::default();
         let key = item.key();
         match self.latest.get(&key) {
-            Some(_)
-                if item.finding.written.is_none() && self.was_fixed_before(&key, source, item) =>
-            {
+            Some(_) if self.was_fixed_before(&key, source, item) => {
                 standing.note = Some("it is still reported after its fix".into());
             }
             Some(record) => standing.follow(record),

@@ -2,6 +2,7 @@
 
 mod describe;
 mod prompt;
+mod rounds;
 mod schedule;
 mod suggest;
 mod trial;
@@ -9,9 +10,11 @@ mod trial;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub use describe::card;
+pub use rounds::Sources;
 pub use suggest::{Previews, preview};
 
 use super::docket::{Docket, Filter, Item};
+use super::spec::{self, Feature};
 use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::Console;
 use crate::engine::{Engine, Permit, Reach, Setup, Testing};
@@ -19,10 +22,10 @@ use crate::error::{Error, Result};
 use crate::finding::{Safety, Severity};
 use crate::gate::Gate;
 use crate::ledger::claims::{Claims, Writer};
-use crate::ledger::{Action, Record};
+use crate::ledger::{Action, Key, Record};
 use crate::path::{Globs, RepoPath};
 use crate::policy::guard::Rules;
-use crate::repo::Repo;
+use crate::repo::{Oid, Repo};
 use crate::text;
 use crate::wip::Leave;
 use suggest::Patchworks;
@@ -61,16 +64,35 @@ pub struct Options {
     pub group: Option<Group>,
     pub wip: Option<WipMode>,
     pub conduct: Conduct,
+    pub rounds: Option<usize>,
+    pub feature: Option<Feature>,
 }
 
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub test_runs: usize,
     pub commits: usize,
-    /// Whether fixing began. An error before that has changed nothing.
-    pub began: bool,
     /// Why it did not run to its end.
     pub stopped: Option<Error>,
+    from_tree: Option<Oid>,
+}
+
+impl Outcome {
+    /// Counts a later round in, and gives its commits.
+    fn add(&mut self, later: Self) -> usize {
+        (self.test_runs, self.commits, self.stopped) =
+            (self.test_runs + later.test_runs, self.commits + later.commits, later.stopped);
+        later.commits
+    }
+}
+
+/// What stays the same through all the rounds of a walk.
+pub struct Walk<'a> {
+    pub repo: &'a Repo,
+    pub console: &'a dyn Console,
+    pub permit: &'a Permit,
+    pub config: &'a Config,
+    pub options: &'a Options,
 }
 
 struct Walker<'w, 'r> {
@@ -217,62 +239,90 @@ pub fn introduce(docket: &Docket, selected: &[usize], console: &dyn Console) {
     });
 }
 
-pub fn walk(
-    repo: &Repo,
-    console: &dyn Console,
-    permit: &Permit,
-    config: &Config,
-    docket: &mut Docket,
-    options: &Options,
-) -> Result<Outcome> {
-    let selected = options.filter.select(docket)?;
-    introduce(docket, &selected, console);
-    let queue = options.queue(docket, &selected);
-    let mut outcome = Outcome::default();
-    if queue.is_empty() {
-        return docket.remember(repo).map(|()| outcome);
+impl Walk<'_> {
+    /// Walks a docket once, but for the findings that are `passed_over`.
+    fn round(&self, docket: &mut Docket, passed_over: &HashSet<Key>) -> Result<Outcome> {
+        let Self { repo, console, permit, config, options } = *self;
+        docket.reconcile(repo, console)?;
+        let mut selected = options.filter.select(docket)?;
+        introduce(docket, &selected, console);
+        selected.retain(|&index| {
+            passed_over.is_empty() || !passed_over.contains(&docket.items[index].key())
+        });
+        let queue = options.queue(docket, &selected);
+        let mut outcome = Outcome::default();
+        if queue.is_empty() {
+            return docket.remember(repo).map(|()| outcome);
+        }
+        if options.consent == Consent::Ask && !console.can_ask() {
+            return Err(Error::input("no-terminal", "there is no terminal to ask on").hint(
+                "apply the safe suggestions with `--yes`, or look at them with `--dry-run`",
+            ));
+        }
+        let targets: BTreeSet<_> =
+            queue.iter().flat_map(|&index| docket.files(&docket.items[index])).collect();
+        let (closing, overrides) = options.conduct.clear(repo, config, &targets, console)?;
+        let setup = self.setup(docket, targets)?;
+        let ended = Engine::run(repo, console, permit, setup, |engine| {
+            docket.remember(repo)?;
+            super::tidy::prune(&repo.store)?;
+            engine.baseline()?;
+            docket.enter(repo, &overrides)?;
+            options.feature.iter().try_for_each(|feature| feature.begin(repo))?;
+            outcome.from_tree = Some(engine.draft()?.tree());
+            let patchworks = Patchworks::new(docket);
+            let (done, streaks) = (HashSet::new(), schedule::Streaks::default());
+            let mut walker = Walker {
+                engine,
+                docket,
+                config,
+                options,
+                patchworks,
+                closing,
+                done,
+                total: queue.len(),
+                commits: 0,
+                streaks,
+            };
+            let walked = walker.walk(&queue);
+            (outcome.test_runs, outcome.commits) = (walker.engine.test_runs(), walker.commits);
+            walked
+        });
+        match ended {
+            // Before fixing began, an error has changed nothing and there is nothing to sum up.
+            Err(error) if outcome.from_tree.is_none() => Err(error),
+            ended => Ok(Outcome { stopped: ended.err(), ..outcome }),
+        }
     }
-    if options.consent == Consent::Ask && !console.can_ask() {
-        return Err(Error::input("no-terminal", "there is no terminal to ask on")
-            .hint("apply the safe suggestions with `--yes`, or look at them with `--dry-run`"));
-    }
-    let targets: BTreeSet<_> =
-        queue.iter().flat_map(|&index| docket.files(&docket.items[index])).collect();
-    let (closing, overrides) = options.conduct.clear(repo, config, &targets, console)?;
-    let mut setup = options.conduct.setup("walk", config, targets)?;
-    setup.wip = options.wip.unwrap_or(setup.wip);
-    setup.leave.files.extend(docket.report_files(repo));
-    let ended = Engine::run(repo, console, permit, setup, |engine| {
-        docket.remember(repo)?;
-        super::tidy::prune(&repo.store)?;
-        engine.baseline()?;
-        docket.enter(repo, &overrides)?;
-        outcome.began = true;
-        let patchworks = Patchworks::new(docket);
-        let (done, streaks) = (HashSet::new(), schedule::Streaks::default());
-        let mut walker = Walker {
-            engine,
-            docket,
-            config,
-            options,
-            patchworks,
-            closing,
-            done,
-            total: queue.len(),
-            commits: 0,
-            streaks,
-        };
-        let walked = walker.walk(&queue);
-        (outcome.test_runs, outcome.commits) = (walker.engine.test_runs(), walker.commits);
-        walked
-    });
-    match ended {
-        Err(error) if !outcome.began => Err(error),
-        ended => Ok(Outcome { stopped: ended.err(), ..outcome }),
+
+    fn setup(&self, docket: &Docket, targets: BTreeSet<RepoPath>) -> Result<Setup> {
+        let options = self.options;
+        let mut setup = options.conduct.setup("walk", self.config, targets)?;
+        setup.wip = options.wip.unwrap_or(setup.wip);
+        setup.leave.files.extend(docket.report_files(self.repo));
+        if let Some(feature) = &options.feature {
+            setup.leave.files.insert(feature.status_file.clone());
+            if setup.gates.is_empty() {
+                setup.gates = feature
+                    .gates(self.repo, self.console)?
+                    .iter()
+                    .map(Gate::new)
+                    .collect::<Result<_>>()?;
+            }
+        }
+        Ok(setup)
     }
 }
 
 impl Walker<'_, '_> {
+    fn subject(&self) -> Option<&str> {
+        self.options.feature.as_ref().map(|_| spec::SUBJECT).or(self
+            .config
+            .commit
+            .subject
+            .as_deref())
+    }
+
     fn walk(&mut self, queue: &[usize]) -> Result<()> {
         let groups = self.options.groups(self.docket, queue);
         match self.options.consent {

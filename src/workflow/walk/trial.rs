@@ -13,6 +13,7 @@ use crate::ledger::{Action, Proposer, Record};
 use crate::path::RepoPath;
 use crate::text;
 use crate::wip::{Content, Kept};
+use crate::workflow::spec;
 
 /// Findings, by their places in the docket, that have one and the same suggestion.
 pub(super) type Fix = Vec<usize>;
@@ -193,7 +194,12 @@ impl Walker<'_, '_> {
     }
 
     /// Takes the draft out of the work tree again.
-    pub(super) fn failed(&mut self, draft: &Draft, rejection: Rejection) -> Result<Failed> {
+    pub(super) fn failed(&mut self, draft: &Draft, mut rejection: Rejection) -> Result<Failed> {
+        if self.options.feature.is_some() && rejection.reason == Some(Reason::Regression) {
+            rejection.note =
+                spec::by_criterion(&format!("{} {}", rejection.note, rejection.tests.join(" ")))
+                    .unwrap_or(rejection.note);
+        }
         Ok(Failed { rejection, diff: draft.diff(), overwritten: self.engine.roll_back()? })
     }
 
@@ -256,11 +262,7 @@ impl Walker<'_, '_> {
     pub(super) fn plan(&self, indexes: &[usize], by: Proposer) -> Plan {
         let items: Vec<_> = indexes.iter().map(|&index| &self.docket.items[index]).collect();
         Plan {
-            text: describe::message(
-                &items,
-                self.options.group,
-                self.config.commit.subject.as_deref(),
-            ),
+            text: describe::message(&items, self.options.group, self.subject()),
             trailers: items
                 .iter()
                 .map(|item| format!("Fix-Id: {}", text::one_line(&item.id)))
@@ -286,7 +288,7 @@ impl Walker<'_, '_> {
         };
         self.commits += links.len();
         self.streaks = super::schedule::Streaks::default();
-        self.docket.follow(&records);
+        self.docket.follow(self.engine.repo, &records)?;
         links.iter().flatten().for_each(|&index| self.settled(index));
         Ok(Ok(()))
     }

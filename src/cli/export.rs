@@ -1,0 +1,97 @@
+//! The outcome of a walk as SARIF or Markdown.
+
+use std::fmt::Write as _;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::findings::Selection;
+use crate::finding::{Severity, Status};
+use crate::repo::Oid;
+use crate::report::markdown::{severity_word, table_cell};
+use crate::workflow::docket::Item;
+
+const NOT_IN_A_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Export {
+    /// SARIF 2.1.0, in which fixed findings are absent and skipped ones suppressed
+    Sarif,
+    /// A table
+    Markdown,
+}
+
+fn result(item: &Item) -> Value {
+    let Item { finding, standing, .. } = item;
+    let level = match finding.severity {
+        Severity::Critical | Severity::High => "error",
+        Severity::Medium => "warning",
+        Severity::Low | Severity::Info => "note",
+    };
+    let place = item.path_text().map(|path| {
+        let mut place = json!({"artifactLocation": {"uri": utf8_percent_encode(&path, NOT_IN_A_PATH).to_string()}});
+        if let Some(line) = item.line {
+            place["region"] = json!({"startLine": line});
+        }
+        json!({"physicalLocation": place})
+    });
+    let skip = json!({"kind": "external", "status": "accepted", "justification": standing.note.as_deref().unwrap_or_default()});
+    let mut result = json!({
+        "ruleId": finding.rule.as_deref().unwrap_or(&item.id), "level": level, "message": {"text": finding.title},
+        "locations": place.as_slice(), "partialFingerprints": {"gitFixId/v1": item.id},
+        "baselineState": if standing.status == Status::Fixed { "absent" } else { "unchanged" },
+        "suppressions": (standing.status == Status::Skipped).then_some(skip).as_slice(),
+        "properties": {
+            "source": finding.source, "severity": finding.severity, "status": standing.status,
+            "reason": standing.reason, "note": standing.note, "commit": standing.commit,
+        },
+    });
+    if finding.severity == Severity::Critical {
+        result["properties"]["security-severity"] = "9.0".into();
+    }
+    result
+}
+
+fn sarif(selection: Selection<'_>) -> String {
+    let tool = json!({"driver": {"name": "git-fix", "version": env!("CARGO_PKG_VERSION")}});
+    let run = json!({"tool": tool, "columnKind": "unicodeCodePoints", "results": selection.items().map(result).collect::<Vec<_>>()});
+    format!("{:#}\n", json!({"version": "2.1.0", "runs": [run]}))
+}
+
+fn markdown(selection: Selection<'_>) -> String {
+    let mut out = String::from(
+        "## Findings\n\n| ID | Severity | Status | Location | Finding | Commit | Note |\n|---|---|---|---|---|---|---|\n",
+    );
+    for item in selection.items() {
+        let standing = &item.standing;
+        let status = standing.reason.map_or_else(
+            || standing.status.to_string(),
+            |reason| format!("{} ({reason})", standing.status),
+        );
+        let place = Some(item.place().replace('`', "'"))
+            .filter(|place| !place.is_empty())
+            .map(|place| format!("`{place}`"));
+        let commit = standing.commit.map(Oid::short).unwrap_or_default();
+        let cells = [
+            &*item.id,
+            &severity_word(item.finding.severity, &item.id),
+            &status,
+            &place.unwrap_or_default(),
+            &item.finding.title,
+            &commit,
+            standing.note.as_deref().unwrap_or_default(),
+        ];
+        let _ = writeln!(out, "| {} |", cells.map(table_cell).join(" | "));
+    }
+    if selection.indexes.is_empty() { "No findings.\n".into() } else { out }
+}
+
+impl Export {
+    pub fn of(self, selection: Selection<'_>) -> String {
+        match self {
+            Self::Sarif => sarif(selection),
+            Self::Markdown => markdown(selection),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Running the source again after a walk.
+
+use crate::prompts::Screen;
+use crate::sandbox::Sandbox;
+
+/// A repository whose configured linter prints, as a diff, what these `sed` scripts would change.
+fn linted(text: &str, scripts: &[&str]) -> Sandbox {
+    let repo = Sandbox::with(&[
+        ("a.txt", text),
+        (
+            ".git-fix.yaml",
+            "sources: {lint: sh ../lint}\ngates: [{run: 'echo >>../runs; ! grep -q BAD a.txt'}]\n",
+        ),
+    ]);
+    let diffs = scripts
+        .iter()
+        .map(|script| format!("sed '{script}' a.txt | diff -U0 -L a/a.txt -L b/a.txt a.txt -"));
+    repo.write("../lint", diffs.chain(["true".into()]).collect::<Vec<_>>().join("\n"));
+    repo
+}
+
+#[test]
+fn stale_and_new_findings_are_walked_until_none_is_left() {
+    let repo = linted("a b\n", &["s/a/A/", "s/b/B/", "s/A B/done/"]);
+    assert_eq!(repo.fix(&["walk", "--yes", "--json"]).ok().fates(), ["fixed"; 3]);
+    assert_eq!(
+        (repo.read("a.txt").as_str(), repo.fix(&["list", "--json"]).fates().len()),
+        ("done\n", 3)
+    );
+    repo.fix(&["undo"]).ok();
+    assert_eq!(repo.commits(), 1);
+    assert_eq!(
+        repo.fix(&["walk", "--yes", "--json", "--rounds", "1"]).ok().fates(),
+        ["fixed", "stale"]
+    );
+}
+
+#[test]
+fn a_fix_that_regressed_is_not_tried_again() {
+    let repo = linted("x\n\n1\n", &["s/x/BAD/", "s/1/2/", "s/2/3/"]);
+    let ran = repo.fix(&["walk", "--yes", "--json"]).ok();
+    assert_eq!(ran.fates(), ["regression", "fixed", "fixed"]);
+    assert_eq!(repo.fix(&["log", "--json"]).out.matches("\"regression\"").count(), 1);
+}
+
+#[test]
+fn fixes_that_undo_each_other_stop_when_a_tree_repeats() {
+    let repo = linted("a\n", &["s/a/b/", "s/b/a/"]);
+    repo.fix(&["walk", "--yes", "--rounds", "50"]).ok();
+    assert_eq!(repo.commits(), 3);
+}
+
+#[test]
+fn a_finding_that_its_fix_did_not_remove_is_reopened() {
+    let repo = Sandbox::with(&[("a.txt", "TODO\n")]);
+    repo.report(&[["a.txt", "R", "TODO", "TODO!"]]);
+    let ran = repo
+        .fix(&["walk", "--from", "cat ../report.json", "--yes", "--no-test", "--json"])
+        .ok()
+        .says("still reported");
+    assert_eq!((ran.fates(), repo.commits()), (vec!["pending".into()], 2));
+}
+
+#[test]
+fn a_terminal_is_asked_before_the_linter_runs_again() {
+    let repo = linted("1\n", &["s/1/2/", "s/2/3/", "s/3/4/"]);
+    let screen = Screen::open(&repo, "exec git-fix walk")
+        .answer("(1/1)", "y")
+        .answer("Run the linter again", "y");
+    screen.answer("(1/1)", "y").answer("Run the linter again", "n").exits(0);
+    assert_eq!(repo.read("a.txt"), "3\n");
+}
+
+#[test]
+fn a_review_command_is_run_again_while_it_finds_criticals() {
+    let repo = Sandbox::with(&[("a.txt", "1\n"), (".git-fix.yaml", "review: sh ../review\n")]);
+    let review = r#"n=$(cat a.txt); [ $n -lt 3 ] && level=Critical || level=Low; mkdir -p reports
+        printf '### R-%s: Too small\nSeverity: %s\nFile: a.txt:1\n```suggestion\n%s\n```\n' $n $level $((n + 1)) >reports/code-review_$n.md"#;
+    repo.write("../review", review);
+    repo.sh("sh ../review");
+    assert_eq!(
+        repo.fix(&["walk", "--yes", "--unsafe", "--no-test", "--json", "--rounds", "9"])
+            .ok()
+            .fates(),
+        ["fixed", "fixed", "pending"]
+    );
+    assert_eq!(repo.read("a.txt"), "3\n");
+}
