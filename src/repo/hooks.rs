@@ -132,7 +132,11 @@ impl Repo {
         // `git hook run` cannot pass input before 2.40.
         if self.has_hook_file(HookName::PostRewrite) {
             let hook = Exec::new(self.hooks_dir.join(HookName::PostRewrite.as_str()));
-            hook.arg("amend").dir(&self.root).input(pair).output()?;
+            hook.arg("amend")
+                .env(TURN_VARIABLE, self.turn_file())
+                .dir(&self.root)
+                .input(pair)
+                .output()?;
         }
         Ok(())
     }

@@ -65,6 +65,7 @@ impl Composer<'_> {
         let was_blank = start.trim_ascii().is_empty();
         let mut message =
             if was_blank { start.clone() } else { repo.add_trailers(&start, &asked)? };
+        let template = source.is_empty().then(|| repo.clean_message(&message, cleanup));
         if let Some((hooks, index)) = hooks {
             if self.editor.is_some() {
                 let listed: String =
@@ -88,8 +89,7 @@ impl Composer<'_> {
             }
             message = hooks.read_message()?;
         }
-        let is_bare_template = source.is_empty()
-            && repo.clean_message(&message, cleanup) == repo.clean_message(&start, cleanup);
+        let is_bare_template = template == Some(repo.clean_message(&message, cleanup));
         if is_bare_template || repo.is_empty_message(&message, cleanup, &[]) {
             return Err(empty());
         }

@@ -1,12 +1,13 @@
 //! `publish`: a commit of the declared files and nothing else, in a checkout that others use too.
 
+mod entries;
 mod message;
 mod paths;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-pub use paths::locate;
+pub use paths::{is_plain_folder, locate};
 
 use crate::config::Config;
 use crate::console::Console;
@@ -56,6 +57,13 @@ pub struct Published {
     pub files: Files,
 }
 
+/// What the hooks were offered, and what they passed.
+struct Checked {
+    offered: Files,
+    passed: Files,
+    message: Vec<u8>,
+}
+
 struct Publisher<'a> {
     repo: &'a Repo,
     console: &'a dyn Console,
@@ -91,10 +99,7 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
         let mine = claims
             .of(Some(writer.as_ref().ok_or_else(Writer::unknown)?))
             .map(|claim| claim.path.clone());
-        // A scratch file that is ignored, or gone again, is no reason to refuse the rest.
-        paths.extend(mine.filter(|path| {
-            paths::check(repo, tree, &[path.clone()].into(), request.force).is_ok()
-        }));
+        paths.extend(paths::without_scratch(repo, tree, mine.collect(), request.force)?);
     }
     paths::check(repo, tree, &paths, request.force)?;
     check_walk(repo, &paths, console)?;
@@ -106,32 +111,18 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     };
     let rules = Rules { repo, config: &config.guard, claims: &claims, writer: writer.as_ref() };
     let publisher = Publisher { repo, console, request, paths, start, amended };
-    let (lifted, records) = publisher.clear(&rules)?;
-    let published = publisher.publish(&turn, lifted)?;
-    if published.commit.is_some() {
-        ledger::append(
-            &repo.store,
-            &records
-                .into_iter()
-                .map(|record| Record { commit: published.commit, ..record })
-                .collect::<Vec<_>>(),
-        )?;
-    }
-    if !request.dry_run {
-        // With `--staged`, another writer's hunks may still be waiting in the same file.
-        let ends = |writer_of_claim: &Writer| {
-            request.version == Version::WorkTree || Some(writer_of_claim) == writer.as_ref()
-        };
-        let is_published = |path: &RepoPath, owner: &Writer| {
-            published.files.contains_key(path) || Some(owner) == writer.as_ref()
-        };
-        Claims::release(&repo.store, |claim| {
-            publisher.paths.contains(&claim.path)
-                && ends(&claim.writer)
-                && is_published(&claim.path, &claim.writer)
-        })?;
+    let lifted = publisher.clear(&rules)?;
+    let published = publisher.publish(&turn, &lifted)?;
+    // The commit stands, and a caller that saw a failure would make it again.
+    if let Err(error) = publisher.record(&published, &lifted, writer.as_ref()) {
+        console.warn(&error.message);
     }
     Ok(published)
+}
+
+fn head_moved() -> Error {
+    Error::refused("head-moved", "HEAD was moved meanwhile, so nothing is committed")
+        .hint("look at `git log -1`, then publish again")
 }
 
 /// A running walk may have put a fix in a declared file, or set the writer's work in it aside.
@@ -155,8 +146,8 @@ fn check_walk(repo: &Repo, paths: &BTreeSet<RepoPath>, console: &dyn Console) ->
 }
 
 impl Publisher<'_> {
-    /// Checks the guard's rules. Gives the trailers and the records of any overrides.
-    fn clear(&self, rules: &Rules<'_>) -> Result<(Vec<String>, Vec<Record>)> {
+    /// Checks the guard's rules. Gives the overrides that were needed.
+    fn clear(&self, rules: &Rules<'_>) -> Result<Vec<Override>> {
         let paths: Vec<_> = self.paths.iter().collect();
         let shared: Vec<_> = rules
             .claims
@@ -174,75 +165,109 @@ impl Publisher<'_> {
                 claim.path, claim.writer
             ));
         }
-        lifted.iter().for_each(|lifted| lifted.announce(self.console));
-        Ok((
-            lifted.iter().map(|lifted| lifted.trailer()).collect(),
-            lifted.iter().map(|lifted| lifted.record(&paths)).collect(),
-        ))
+        Ok(lifted)
     }
 
-    /// The declared files' entries, once `index` holds the version that is wanted. Those in
-    /// `settled` are set as given.
-    fn entries(&self, index: &Index<'_>, settled: &Files, tree: Oid) -> Result<Files> {
-        index.set(settled)?;
-        if self.request.version == Version::Staged {
-            let mut staged = index.staged(tree)?;
-            staged.retain(|path, _| self.paths.contains(path));
-            return Ok(staged);
+    /// Logs the overrides, and ends the claims that are published.
+    fn record(
+        &self,
+        published: &Published,
+        lifted: &[Override],
+        me: Option<&Writer>,
+    ) -> Result<()> {
+        if self.request.dry_run {
+            return Ok(());
         }
-        index.stage(self.paths.iter().filter(|path| !settled.contains_key(path)))?;
-        let mut changed = Files::new();
-        for (path, entry) in index.entries(&self.paths)? {
-            let entry = entry.map(|found| found.entry);
-            if entry != self.repo.file_entry(tree, &path)? {
-                changed.insert(path, entry);
-            }
+        if let commit @ Some(_) = published.commit {
+            let paths: Vec<_> = self.paths.iter().collect();
+            let records = lifted.iter().map(|lifted| Record { commit, ..lifted.record(&paths) });
+            ledger::append(&self.repo.store, &records.collect::<Vec<_>>())?;
         }
-        Ok(changed)
+        // With `--staged`, another writer's hunks may still be waiting in the same file.
+        let is_whole = self.request.version == Version::WorkTree;
+        Claims::release(&self.repo.store, |claim| {
+            (Some(&claim.writer) == me && self.paths.contains(&claim.path))
+                || (is_whole && published.files.contains_key(&claim.path))
+        })
+        .map(drop)
     }
 
-    fn publish(&self, turn: &Turn<'_>, trailers: Vec<String>) -> Result<Published> {
+    fn take(&self, index: &Index<'_>, tree: Oid) -> Result<Files> {
+        entries::take(self.repo, index, &self.paths, self.request.version, tree)
+    }
+
+    /// Runs the hooks that come before a commit, and the editor.
+    fn check(&self, hooks: &Hooks<'_>, composer: &Composer<'_>, offered: Files) -> Result<Checked> {
+        let Self { repo, paths, .. } = self;
+        let tree = repo.tree_of(self.start.commit)?;
+        let index = hooks.index(tree, &entries::changes(repo, tree, &offered)?)?;
+        let is_whole = self.request.version == Version::WorkTree;
+        if is_whole {
+            // For the stat data, without which plumbing in a hook takes them for unstaged edits.
+            self.take(&index.index, tree)?;
+        }
+        hooks.call(HookName::PreCommit, &[], Some(&index))?;
+        let mut passed = entries::over(repo, tree, paths, &Hooks::changes(&index, &offered)?)?;
+        if is_whole {
+            // A formatter may rewrite a file and not stage it.
+            let unstaged = paths.iter().filter(|path| passed.get(path) == offered.get(path));
+            let unstaged = unstaged.cloned().collect();
+            passed.extend(entries::take(repo, &index.index, &unstaged, Version::WorkTree, tree)?);
+        }
+        let changes = entries::changes(repo, tree, &passed)?;
+        let message = composer.compose(Some((hooks, &index)), &changes, self.console)?;
+        Ok(Checked { offered, passed, message })
+    }
+
+    /// Brings `index` to what is committed. That is what the hooks passed, whatever came since.
+    fn settle(&self, index: &Index<'_>, checked: Option<&Checked>, base: Oid) -> Result<Files> {
+        let Self { repo, paths, .. } = self;
+        let now = self.take(index, base)?;
+        let Some(Checked { offered, passed, .. }) = checked else {
+            return entries::changes(repo, base, &now);
+        };
+        let committed = |tree| entries::over(repo, tree, paths, &Files::new());
+        if committed(base)? != committed(repo.tree_of(self.start.commit)?)? {
+            return Err(head_moved());
+        }
+        // Hunks that were staged meanwhile may be nowhere else.
+        let may_replace = |path: &RepoPath| {
+            self.request.version == Version::WorkTree || now.get(path) == offered.get(path)
+        };
+        let mut behind = passed.clone();
+        behind.retain(|path, entry| now.get(path) != Some(entry) && may_replace(path));
+        index.set(&behind)?;
+        entries::changes(repo, base, passed)
+    }
+
+    fn publish(&self, turn: &Turn<'_>, lifted: &[Override]) -> Result<Published> {
         let Self { repo, request, console, .. } = *self;
         let editor = if request.dry_run { None } else { message::editor(repo, request, console)? };
+        let trailers = lifted.iter().map(|lifted| lifted.trailer()).collect();
         let composer = Composer { repo, request, amended: self.amended.as_ref(), trailers, editor };
         let hooks = Hooks { repo, run: &Exec::attached };
         let has_hooks = Hooks::has_any(
             repo,
             &[HookName::PreCommit, HookName::PrepareCommitMsg, HookName::CommitMsg],
         );
-        let (mut settled, mut message) = (Files::new(), None);
+        let mut checked = None;
         if has_hooks || composer.editor.is_some() || request.dry_run {
             let tree = repo.tree_of(self.start.commit)?;
-            let offered = self.entries(&repo.private_index()?, &settled, tree)?;
-            if request.dry_run || (offered.is_empty() && !request.amend) {
-                return Ok(Published {
-                    commit: None,
-                    head: self.start.clone(),
-                    subject: String::new(),
-                    files: offered,
-                });
+            let offered = self.take(&repo.private_index()?, tree)?;
+            let files = entries::changes(repo, tree, &offered)?;
+            if request.dry_run || (files.is_empty() && !request.amend) {
+                let head = self.start.clone();
+                return Ok(Published { commit: None, head, subject: String::new(), files });
             }
-            let index = hooks.index(tree, &offered)?;
-            let declared = self.paths.iter().map(|path| (path.clone(), None)).collect();
-            hooks.call(HookName::PreCommit, &[], Some(&index))?;
-            let after = Hooks::changes(&index, &declared)?;
-            for path in self.paths.iter().filter(|path| after.get(path) != offered.get(path)) {
-                settled.insert(
-                    path.clone(),
-                    after
-                        .get(path)
-                        .map_or_else(|| repo.file_entry(tree, path), |&entry| Ok(entry))?,
-                );
-            }
-            message = Some(composer.compose(Some((&hooks, &index)), &after, console)?);
+            checked = Some(self.check(&hooks, &composer, offered)?);
         }
-        let published = self.commit(turn, &settled, |files| {
-            message.clone().map_or_else(|| composer.compose(None, files, console), Ok)
-        })?;
+        let published = self.commit(turn, &composer, checked.as_ref())?;
         if let Some(commit) = published.commit {
+            lifted.iter().for_each(|lifted| lifted.announce(console));
             hooks.after_commit();
             if let Some(old) = self.start.commit.filter(|_| request.amend) {
-                repo.announce_amend(old, commit)?;
+                repo.announce_amend(old, commit)
+                    .unwrap_or_else(|error| console.warn(&error.message));
             }
         }
         Ok(published)
@@ -252,8 +277,8 @@ impl Publisher<'_> {
     fn commit(
         &self,
         turn: &Turn<'_>,
-        settled: &Files,
-        message: impl Fn(&Files) -> Result<Vec<u8>>,
+        composer: &Composer<'_>,
+        checked: Option<&Checked>,
     ) -> Result<Published> {
         let Self { repo, request, .. } = *self;
         loop {
@@ -261,25 +286,30 @@ impl Publisher<'_> {
             let lock = turn.lock_index()?;
             let head = repo.head()?;
             if head.name != self.start.name || (request.amend && head != self.start) {
-                return Err(Error::refused(
-                    "head-moved",
-                    "HEAD was moved meanwhile, so nothing is committed",
-                )
-                .hint("look at `git log -1`, then publish again"));
+                return Err(head_moved());
             }
             repo.refuse_during_operation()?;
             let base = repo.tree_of(head.commit)?;
-            let files = repo.with_identity(|| self.entries(lock.index(), settled, base))?;
+            let files = repo.with_identity(|| self.settle(lock.index(), checked, base))?;
             if files.is_empty() && !request.amend {
                 return Ok(Published { commit: None, head, subject: String::new(), files });
             }
-            let message = message(&files)?;
+            let message = match checked {
+                Some(checked) => checked.message.clone(),
+                None => composer.compose(None, &files, self.console)?,
+            };
             let parents = self
                 .amended
                 .as_ref()
                 .map_or_else(|| Vec::from_iter(head.commit), |amended| amended.parents.clone());
             let author = self.amended.as_ref().map(|amended| &amended.author[..]);
             let tree = repo.edit_tree(base, &files)?;
+            if let ([parent], true) = (&parents[..], request.amend && tree != base)
+                && repo.commit(*parent)?.tree == tree
+            {
+                return Err(Error::refused("empty-commit", "the amended commit would be empty")
+                    .hint("drop it with `git reset --soft HEAD~`"));
+            }
             let commit = repo.write_commit(NewCommit {
                 tree,
                 parents: &parents,

@@ -23,9 +23,6 @@ pub fn locate(repo: &Repo, path: &Path) -> Result<RepoPath> {
         let is_root =
             repo.current_dir().join(path).canonicalize().is_ok_and(|dir| dir == repo.root);
         match path.display() {
-            _ if path.as_os_str().is_empty() => {
-                Error::input("unknown-path", "an empty string is not a path")
-            }
             name if is_root => folder(name),
             name => Error::input(
                 "outside-repository",
@@ -35,21 +32,48 @@ pub fn locate(repo: &Repo, path: &Path) -> Result<RepoPath> {
     })
 }
 
+/// A folder that is no repository, and so cannot be a gitlink.
+pub fn is_plain_folder(repo: &Repo, path: &RepoPath) -> bool {
+    let file = repo.file(path);
+    file.symlink_metadata().is_ok_and(|found| found.is_dir()) && !file.join(".git").exists()
+}
+
+/// A claimed file that is ignored, or gone again, is no reason to refuse the rest.
+pub(super) fn without_scratch(
+    repo: &Repo,
+    tree: Oid,
+    claimed: Vec<RepoPath>,
+    force: bool,
+) -> Result<BTreeSet<RepoPath>> {
+    let (mut kept, mut new) = (BTreeSet::new(), Vec::new());
+    for (path, staged) in repo.index().entries(&claimed)? {
+        if staged.is_some() || repo.file_entry(tree, &path)?.is_some() {
+            kept.insert(path);
+        } else if disk::metadata(&repo.root, &path)?.is_some() && !is_plain_folder(repo, &path) {
+            new.push(path);
+        }
+    }
+    let ignored = repo.index().ignored(&new.iter().filter(|_| !force).collect::<Vec<_>>())?;
+    kept.extend(new.into_iter().filter(|path| !ignored.contains(path)));
+    Ok(kept)
+}
+
 pub(super) fn check(repo: &Repo, tree: Oid, paths: &BTreeSet<RepoPath>, force: bool) -> Result<()> {
     let (mut new, mut absent) = (Vec::new(), Vec::new());
     for path in paths {
-        let committed = repo.entry(tree, path)?.map(|entry| entry.mode);
+        let committed = repo.entry(tree, path)?;
+        if committed.is_some_and(|entry| entry.mode != Mode::Folder) {
+            continue;
+        }
         let on_disk = disk::metadata(&repo.root, path)?;
-        let is_file = committed.is_some_and(|mode| mode != Mode::Folder);
-        let is_plain_folder = on_disk.as_ref().is_some_and(|found| found.is_dir())
-            && !repo.file(path).join(".git").exists();
-        if !is_file && (is_plain_folder || (committed.is_some() && on_disk.is_none())) {
+        if is_plain_folder(repo, path) || (committed.is_some() && on_disk.is_none()) {
             return Err(folder(path));
         }
-        if !is_file {
-            check_folders(repo, tree, path, paths)?;
-            if on_disk.is_some() { &mut new } else { &mut absent }.push(path);
+        check_folders(repo, tree, path, paths)?;
+        if let Some(replaced) = committed {
+            check_replaced(repo, replaced.id, path, paths)?;
         }
+        if on_disk.is_some() { &mut new } else { &mut absent }.push(path);
     }
     let staged = repo.index().entries(absent)?;
     if let Some((path, _)) = staged.iter().find(|(_, entry)| entry.is_none()) {
@@ -82,6 +106,23 @@ fn check_folders(
         }
     }
     Ok(())
+}
+
+/// A file in the place of the committed `folder` deletes all that it held.
+fn check_replaced(
+    repo: &Repo,
+    folder: Oid,
+    path: &RepoPath,
+    declared: &BTreeSet<RepoPath>,
+) -> Result<()> {
+    let held = repo.changes(repo.empty_tree(), folder)?.into_keys();
+    let mut held =
+        held.filter_map(|file| RepoPath::from_path(&path.as_path().join(file.as_path())));
+    held.find(|file| !declared.contains(file)).map_or(Ok(()), |file| {
+        let problem =
+            format!("'{path}' takes the place of the folder of '{file}', so declare that too");
+        Err(Error::input("bad-path", problem))
+    })
 }
 
 fn unknown(repo: &Repo, path: &RepoPath) -> Result<Error> {
