@@ -13,7 +13,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
 use crate::repo::Repo;
 use crate::text;
-use crate::workflow::publish::locate;
+use crate::workflow::publish::{is_plain_folder, locate};
 
 /// Record that this writer wrote some files
 ///
@@ -32,10 +32,10 @@ pub struct Args {
     #[arg(long)]
     release: bool,
     /// Act for this writer [default: $GIT_FIX_WRITER, or a coding agent's session]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     writer: Option<String>,
     /// Take the file from an agent's edit-hook JSON on stdin
-    #[arg(long)]
+    #[arg(long, conflicts_with = "files")]
     stdin: bool,
 }
 
@@ -59,6 +59,18 @@ fn read_event() -> Result<EditEvent> {
     serde_json::from_str(&text::decode(&bytes)).map_err(|cause| {
         Error::input("bad-event", format!("stdin is not an edit hook's JSON: {cause}"))
     })
+}
+
+impl EditEvent {
+    /// The edited file in its own worktree, which need not be the one that the hook runs in.
+    fn file(&self) -> Option<(Repo, RepoPath)> {
+        let file = self.cwd.clone().unwrap_or_default().join(self.tool_input.file_path.as_ref()?);
+        let file = std::path::absolute(file).ok()?;
+        let folder = file.ancestors().skip(1).find(|folder| folder.is_dir())?;
+        let repo = Repo::at(folder).ok()?;
+        let path = repo.locate(file.strip_prefix(folder).ok()?)?;
+        Some((repo, path))
+    }
 }
 
 fn list(app: &App, repo: &Repo, only: Option<&Writer>) -> Result<()> {
@@ -85,26 +97,30 @@ fn list(app: &App, repo: &Repo, only: Option<&Writer>) -> Result<()> {
 
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
-        let repo = app.repo()?;
         let named = self.writer.clone().map(Writer);
         if self.list {
-            return list(app, &repo, named.as_ref()).map(|()| Exit::Done);
+            return list(app, &app.repo()?, named.as_ref()).map(|()| Exit::Done);
         }
         let event = if self.stdin { read_event()? } else { EditEvent::default() };
+        let (repo, paths) = match event.file() {
+            Some((repo, path)) => (repo, BTreeSet::from([path])),
+            // An agent also edits files outside any repository, and its hook must not fail then.
+            None if self.stdin => {
+                let nothing = json!({"writer": null, "claimed": []});
+                return app.ui.result(&nothing, String::new).map(|()| Exit::Done);
+            }
+            None => {
+                let repo = app.repo()?;
+                let paths =
+                    self.files.iter().map(|file| locate(&repo, file)).collect::<Result<_>>()?;
+                (repo, paths)
+            }
+        };
         let config = Config::committed(&repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
         let writer = named
             .or_else(|| Writer::current(&config))
             .or(event.session_id.map(Writer))
             .ok_or_else(Writer::unknown)?;
-        let mut paths =
-            self.files.iter().map(|file| locate(&repo, file)).collect::<Result<BTreeSet<_>>>()?;
-        // An agent also edits files elsewhere, and its hook must not fail then.
-        paths.extend(
-            event
-                .tool_input
-                .file_path
-                .and_then(|file| repo.locate(&event.cwd.unwrap_or_default().join(file))),
-        );
         if self.release {
             let released = Claims::release(&repo.store, |claim| {
                 claim.writer == writer && (paths.is_empty() || paths.contains(&claim.path))
@@ -114,14 +130,10 @@ impl Args {
             })?;
             return Ok(Exit::Done);
         }
-        if paths.is_empty() && !self.stdin {
+        if paths.is_empty() {
             return Err(Error::usage("no files are named").hint("git fix claim -- FILE..."));
         }
-        if let Some(folder) = paths.iter().find(|path| {
-            repo.file(path).is_dir()
-                && !repo.file(path).is_symlink()
-                && !repo.file(path).join(".git").exists()
-        }) {
+        if let Some(folder) = paths.iter().find(|path| is_plain_folder(&repo, path)) {
             return Err(Error::input("is-a-folder", format!("'{folder}' is a folder"))
                 .hint("claim each file"));
         }
