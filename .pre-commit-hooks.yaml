@@ -11,6 +11,8 @@
   entry: sh -c '! command -v git-fix >/dev/null || git-fix hook run prepare-commit-msg -- "$@"' sh
   language: system
   stages: [prepare-commit-msg]
+  # Warnings and overrides are announced here, and a passing hook's output is otherwise hidden.
+  verbose: true
   always_run: true
 - id: git-fix-guard-message
   name: git fix guard

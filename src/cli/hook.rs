@@ -166,6 +166,9 @@ fn uninstall(app: &App, repo: &Repo) -> Result<()> {
         return Err(Error::refused("still-live", format!("{owner} still runs the guard"))
             .hint("remove the entries that mention git-fix there"));
     }
+    if State::of(repo)?.config.require_worktree {
+        app.ui.note("guard.require-worktree is still set, and `publish` and `walk` keep to it");
+    }
     app.ui.result(&json!({"removed": removed}), || {
         if removed { "the guard is removed\n" } else { "the guard was not installed\n" }.into()
     })
@@ -187,7 +190,10 @@ impl Args {
                     .into_iter()
                     .filter(|name| name.as_str() == hook && guard::is_needed(*name))
                 {
-                    guard::check(&app.repo()?, &app.ui, name, arguments.first().map(Path::new))?;
+                    let mut repo = app.repo()?;
+                    // Hooks run at the root, and a hint must work where the user is.
+                    repo.prefix = std::env::var_os("GIT_PREFIX").map_or(repo.prefix, Into::into);
+                    guard::check(&repo, &app.ui, name, arguments.first().map(Path::new))?;
                 }
             }
         }

@@ -57,7 +57,7 @@ pub fn install(repo: &Repo, binary: &Path) -> Result<Installed> {
 }
 
 fn move_aside(repo: &Repo, name: HookName) -> Result<()> {
-    let dir = earlier_dir(repo);
+    let dir = earlier_dir(&repo.hooks_dir);
     let (from, to) = (repo.hooks_dir.join(name.as_str()), dir.join(name.as_str()));
     if is_there(&to) {
         return Err(Error::refused(
@@ -114,13 +114,23 @@ fn install_in_config(repo: &Repo, binary: &str) -> Result<Installed> {
 
 /// Puts earlier hooks back as they were. Says whether there was a guard to remove.
 pub fn uninstall(repo: &Repo) -> Result<bool> {
-    let dir = earlier_dir(repo);
-    let mut removed = false;
+    // `core.hooksPath` may have been set since.
+    let mut removed = remove_shims(&repo.common_dir.join("hooks"))?;
+    if [&repo.common_dir, &repo.root].iter().any(|own| repo.hooks_dir.starts_with(own)) {
+        removed |= remove_shims(&repo.hooks_dir)?;
+    }
     for name in GUARD_HOOKS {
         removed |= repo.unconfigure(&section(name))?;
+    }
+    Ok(removed)
+}
+
+fn remove_shims(hooks_dir: &Path) -> Result<bool> {
+    let dir = earlier_dir(hooks_dir);
+    let mut removed = false;
+    for name in GUARD_HOOKS {
         let earlier = dir.join(name.as_str());
-        let places =
-            [name.to_string(), format!("{name}.legacy")].map(|file| repo.hooks_dir.join(file));
+        let places = [name.to_string(), format!("{name}.legacy")].map(|file| hooks_dir.join(file));
         for shim in places.iter().filter(|file| text_of(file).contains(SHIM_MARK)) {
             removed = true;
             if is_there(&earlier) { fs::rename(&earlier, shim) } else { fs::remove_file(shim) }

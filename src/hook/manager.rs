@@ -86,7 +86,8 @@ impl Manager {
                 )
             }
             Self::PreCommit | Self::Prek => {
-                let hooks = PRE_COMMIT_ENTRIES.lines().filter(|line| !line.starts_with('#'));
+                let hooks =
+                    PRE_COMMIT_ENTRIES.lines().filter(|line| !line.trim_start().starts_with('#'));
                 let hooks: String = hooks.flat_map(|line| ["      ", line, "\n"]).collect();
                 format!(
                     "# under `repos:` in .pre-commit-config.yaml; then run\n\

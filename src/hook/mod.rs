@@ -6,7 +6,7 @@ mod manager;
 pub use install::{Installed, install, uninstall};
 pub use manager::Manager;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::repo::{HookName, Repo};
 
@@ -18,7 +18,7 @@ pub const GUARD_HOOKS: [HookName; 3] =
 const SHIM: &str = include_str!("../../hooks/shim.sh");
 const SHIM_MARK: &str = "# git-fix guard shim";
 
-fn text_of(file: &std::path::Path) -> String {
+fn text_of(file: &Path) -> String {
     let bytes = crate::store::read_up_to(file, crate::config::MAX_BYTES).ok().flatten();
     String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }
@@ -29,8 +29,8 @@ fn is_shim(repo: &Repo, name: HookName) -> bool {
 
 /// Hooks that the shims took the place of. The folder is beside the hooks' own, so that each keeps
 /// its name and its relative paths.
-fn earlier_dir(repo: &Repo) -> PathBuf {
-    repo.hooks_dir.with_added_extension("before-git-fix")
+fn earlier_dir(hooks_dir: &Path) -> PathBuf {
+    hooks_dir.with_added_extension("before-git-fix")
 }
 
 /// Whether a script or a command line has the guard check a commit in this hook.
@@ -44,7 +44,7 @@ fn calls_guard(text: &str, name: HookName) -> bool {
 /// Whether this hook does anything but guard.
 pub fn has_other_work(repo: &Repo, name: HookName) -> bool {
     let by_file = repo.has_hook_file(name)
-        && (!is_shim(repo, name) || earlier_dir(repo).join(name.as_str()).exists());
+        && (!is_shim(repo, name) || earlier_dir(&repo.hooks_dir).join(name.as_str()).exists());
     by_file || repo.configured_hooks(name).iter().any(|command| !calls_guard(command, name))
 }
 

@@ -66,13 +66,16 @@ pub fn check(
     }
 }
 
-/// Adds the trailers, unless the message is empty: they would make it a commit.
+/// Adds the trailers, unless the message is empty or the bare template: they would make it a commit.
 fn mark_message(repo: &Repo, file: &Path, trailers: &[String]) -> Result<()> {
     let message = store::read(file)?.unwrap_or_default();
     // Git sets this for its hooks when it opens no editor.
     let cleanup =
         repo.cleanup(std::env::var_os("GIT_EDITOR").is_none_or(|editor| editor != ":"))?;
-    if !repo.is_empty_message(&message, cleanup, trailers) {
+    let template = repo.clean_message(&repo.message_template()?, cleanup);
+    let cleaned = repo.clean_message(&message, cleanup);
+    let typed = cleaned.strip_prefix(&template[..]).unwrap_or(&cleaned);
+    if !repo.is_empty_message(typed, cleanup, trailers) {
         return store::write(file, &repo.add_trailers(&message, trailers)?);
     }
     let is_ours =
