@@ -1,1 +1,48 @@
 //! `publish`, claims and the guard, in a checkout that several writers share.
+
+mod claims;
+mod differential;
+mod guard;
+mod hooks;
+mod installing;
+mod layouts;
+mod managers;
+mod messages;
+mod publishing;
+mod writers;
+
+use crate::sandbox::{Ran, Sandbox};
+
+/// `a` is edited, and another writer has staged an edit of `b`.
+fn shared() -> Sandbox {
+    let repo = Sandbox::with(&[("a", "a\n"), ("b", "b\n"), ("sub/c", "c\n")]);
+    repo.sh("echo mine >>a; echo theirs >>b; git add b");
+    repo
+}
+
+/// The files of the last commit.
+fn last(repo: &Sandbox) -> String {
+    repo.sh("git diff-tree -r --root --no-commit-id --name-only HEAD | xargs")
+}
+
+fn message(repo: &Sandbox) -> String {
+    repo.sh("git log -1 --format=%B")
+}
+
+fn status(repo: &Sandbox) -> String {
+    repo.sh("git --no-optional-locks status --porcelain")
+}
+
+/// Runs a script that must leave HEAD, the index and the files as they were.
+#[track_caller]
+fn inert(repo: &Sandbox, script: &str) -> Ran {
+    let before = repo.state();
+    let ran = repo.run(script);
+    assert_eq!(repo.state(), before, "{script}\n{ran:?}");
+    assert_eq!(repo.sh("ls .git | grep '[.]lock$' || true"), "");
+    ran
+}
+
+fn git_is_at_least(repo: &Sandbox, minor: u32) -> bool {
+    repo.sh("git version | cut -d. -f2").parse::<u32>().unwrap() >= minor
+}

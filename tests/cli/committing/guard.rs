@@ -1,0 +1,167 @@
+//! The scope rule, the placement rule and their overrides.
+
+use super::{inert, last, message, shared};
+use crate::sandbox::Sandbox;
+
+pub const UNSCOPED: &str = "Unscoped-Publish: authorized via ALLOW_UNSCOPED_COMMIT=1";
+const OUT_OF_TREE: &str = "Out-Of-Tree: authorized via ALLOW_OUT_OF_TREE=1";
+
+fn guarded(flags: &str) -> Sandbox {
+    let repo = shared();
+    repo.sh(&format!("git fix hook install {flags}"));
+    repo
+}
+
+#[test]
+fn each_scope_accepts_its_own_kinds_of_commit() {
+    let commands = [
+        "commit",
+        "commit -n",
+        "commit -a",
+        "commit -i a",
+        "commit --amend",
+        "commit a",
+        "commit .",
+        "fix publish a",
+    ];
+    for (scope, expected) in [
+        ("paths", "11111000"),
+        ("publish", "11111110"),
+        ("claims", "00000000"),
+        ("warn", "00000000"),
+        ("off", "00000000"),
+    ] {
+        let repo = guarded(&format!("--scope {scope}"));
+        let code = |command| {
+            repo.run(&format!("rm -rf ../copy; cp -a . ../copy; cd ../copy; git {command} -m m"))
+                .code
+                .unwrap()
+                .to_string()
+        };
+        assert_eq!(commands.map(code).concat(), expected, "{scope}");
+    }
+    guarded("--scope warn").run("git commit -m m").ok().says("names no paths");
+}
+
+#[test]
+fn a_refusal_says_why_in_one_line_and_what_to_run() {
+    let repo = guarded("");
+    let ran = inert(&repo, "cd sub; git commit -m m").exits(1).says("publish --staged");
+    assert_eq!(
+        ran.err.lines().next().unwrap(),
+        "error: this commit names no paths, so it could sweep in someone else's work"
+    );
+    ran.says("git fix publish -m MESSAGE -- ../b");
+}
+
+#[test]
+fn a_file_that_only_another_writer_claimed_is_refused() {
+    for scope in ["paths", "claims"] {
+        let repo = guarded(&format!("--scope {scope}"));
+        repo.sh("git fix claim --writer bob a b");
+        for command in ["commit -m m -- a", "commit -nm m -- .", "fix publish -m m -- a"] {
+            inert(&repo, &format!("GIT_FIX_WRITER=ann git {command}"))
+                .exits(1)
+                .says("--release --writer bob");
+        }
+        inert(&repo, "git commit -m m").exits(1);
+        repo.sh("export GIT_FIX_WRITER=ann; git fix claim a; git commit -m m -- a");
+        repo.run("ALLOW_UNSCOPED_COMMIT=1 git fix publish -m m -- b").ok().says("overridden");
+        assert_eq!(message(&repo), format!("m\n\n{UNSCOPED}"));
+    }
+}
+
+#[test]
+fn gits_own_commits_pass_as_does_one_that_changes_no_file() {
+    let repo = Sandbox::with(&[("a", "a\n")]);
+    repo.sh("for b in pull merge pick squash onto; do git switch -qc $b main; touch $b; git add $b; git commit -qm $b; done
+        git switch -qc clash main; echo clash >a; git commit -qam clash; git switch -q main; echo main >a; git commit -qam main
+        git fix hook install --scope publish --require-worktree");
+    for script in [
+        "git pull --rebase . onto",
+        "GIT_SEQUENCE_EDITOR='sed -i.old s/^pick/reword/' git rebase -i HEAD~",
+        "git pull --no-rebase . pull",
+        "git merge merge",
+        "git cherry-pick pick",
+        "git revert HEAD",
+        "git revert --no-edit HEAD",
+        "git merge --squash squash; git commit",
+        "git cherry-pick clash || git add a; git cherry-pick --continue",
+        "git merge clash || git add a; git commit",
+        "git commit --allow-empty -m empty",
+        "git commit --amend --allow-empty -m reworded",
+        "echo x >>a; git stash; git stash pop",
+    ] {
+        repo.sh(&format!("export GIT_EDITOR=true; {script}"));
+    }
+    inert(&repo, "git commit -am m").exits(1);
+}
+
+#[test]
+fn the_primary_checkout_takes_only_what_may_be_committed_anywhere() {
+    let repo = shared();
+    repo.write(".git-fix.yaml", "guard: {anywhere: ['**/TODO.md']}");
+    repo.sh("git fix publish -m m .git-fix.yaml; git fix hook install --require-worktree; touch TODO.md; git add TODO.md");
+    for command in ["git commit", "git commit -n", "git fix publish"] {
+        let ran = inert(&repo, &format!("{command} -m m -- a")).exits(1);
+        assert!(ran.err.starts_with("error: commit is outside any topic worktree\n"));
+        inert(&repo, &format!("{command} -m m -- a TODO.md")).exits(1).says("split the commit");
+    }
+    repo.report(&[["sub/c", "R", "c", "C"]]);
+    repo.walk("touch ../tested", &[]).exits(1).says("outside any topic worktree");
+    assert!(!repo.exists("../tested"));
+    repo.sh("git commit -m m -- TODO.md; git worktree add ../topic; cd ../topic; echo x >>a; git commit -m m a; echo x >>a; git fix publish -m m a");
+}
+
+#[test]
+fn an_override_lifts_its_own_rule_on_record() {
+    let repo = guarded("--require-worktree");
+    inert(&repo, "ALLOW_UNSCOPED_COMMIT=1 git commit -m m").exits(1).says("outside any topic");
+    inert(&repo, "ALLOW_OUT_OF_TREE=1 git commit -m m").exits(1).says("names no paths");
+    let both = "export ALLOW_UNSCOPED_COMMIT=1 ALLOW_OUT_OF_TREE=1; git";
+    let scripts = [
+        (format!("{both} commit -am m"), vec![UNSCOPED, OUT_OF_TREE]),
+        (format!("{both} commit -anm m"), vec![UNSCOPED, OUT_OF_TREE]),
+        (format!("{both} -c core.editor='echo m >' commit -av"), vec![UNSCOPED, OUT_OF_TREE]),
+        (format!("{both} commit -m m a"), vec![OUT_OF_TREE]),
+        (format!("{both} fix publish -m m a"), vec![OUT_OF_TREE]),
+        ("git fix publish --allow-out-of-tree -m m a".into(), vec![OUT_OF_TREE]),
+    ];
+    for (script, trailers) in scripts {
+        let ran = repo.run(&format!("echo x >>a; {script}")).ok();
+        assert_eq!(ran.err.matches("is overridden").count(), trailers.len(), "{script}");
+        assert_eq!(message(&repo), format!("m\n\n{}", trailers.join("\n")), "{script}");
+    }
+    let log = repo.sh("git fix log --json");
+    assert_eq!([UNSCOPED, OUT_OF_TREE].map(|trailer| log.matches(trailer).count()), [3, 6]);
+    assert_eq!(inert(&repo, &format!("{both} fix publish -m m a")).ok().err, "");
+}
+
+#[test]
+fn an_override_does_not_turn_an_empty_message_into_a_commit() {
+    let repo = guarded("");
+    repo.write("../template", "fill this in\n");
+    for command in [
+        "commit -m ''",
+        "commit -nm ''",
+        "commit",
+        "commit -sv",
+        "-c commit.template=../template commit",
+        "-c core.editor='sed -i.old 1d' commit -em typed",
+    ] {
+        inert(&repo, &format!("ALLOW_UNSCOPED_COMMIT=1 EDITOR=true git {command}"))
+            .exits(1)
+            .says("Aborting commit");
+    }
+}
+
+#[test]
+fn the_rules_are_those_committed_and_an_unknown_key_only_warns() {
+    let repo = guarded("");
+    repo.write(".git-fix.yaml", "guard: {scope: off, novel: 1}");
+    inert(&repo, "git commit -m m").exits(1);
+    repo.run("git fix publish -m m .git-fix.yaml; git commit -m m")
+        .ok()
+        .says("unknown key 'novel'");
+    assert_eq!(last(&repo), "b");
+}

@@ -1,0 +1,117 @@
+//! The repository's own hooks around a publish, and what may happen while they run.
+
+use super::{inert, last, message, shared, status};
+
+/// Makes a hook's git commands those of another writer.
+const ANOTHER: &str = "unset GIT_INDEX_FILE";
+
+#[test]
+fn hooks_see_what_they_see_in_a_commit_of_paths() {
+    let seen = ["git commit", "git fix publish"].map(|command| {
+        let repo = shared();
+        for name in ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"] {
+            repo.hook(name, r#"echo ${0##*/} $# ${1##*/} $2 $(git diff --cached --name-only) $(git ls-files '*c') \
+                $(echo ${GIT_INDEX_FILE##*/} | tr -d 0-9) $GIT_AUTHOR_NAME $GIT_EDITOR $(ls) / $(git diff-files --name-only) >>../seen"#);
+        }
+        repo.hook("reference-transaction", "! grep -q refs/heads/main || echo $1 >>../refs");
+        repo.sh(&format!("cd sub; {command} -m m -- ../a"));
+        assert!(repo.read("../refs").ends_with("prepared\ncommitted\n"));
+        repo.read("../seen")
+    });
+    assert_eq!(seen[0].lines().count(), 4);
+    assert_eq!(seen[0], seen[1]);
+}
+
+#[test]
+fn a_failing_hook_is_heard_and_changes_nothing() {
+    for name in ["pre-commit", "prepare-commit-msg", "commit-msg", "reference-transaction"] {
+        let repo = shared();
+        repo.write("n", "new\n");
+        repo.hook(name, "echo not today; exit 1");
+        let code = if name == "reference-transaction" { 128 } else { 1 };
+        inert(&repo, "git fix publish -m m -- a n").exits(code).says("not today");
+    }
+}
+
+#[test]
+fn a_file_that_a_hook_reformats_is_committed_as_reformatted() {
+    for hook in ["echo tidy >a; git add a", "echo tidy >a"] {
+        let repo = shared();
+        repo.hook("pre-commit", hook);
+        repo.sh("git fix publish -m m -- a");
+        assert_eq!(repo.sh("git show HEAD:a; git diff-files"), "tidy");
+        assert_eq!(status(&repo), "M  b");
+    }
+}
+
+#[test]
+fn a_hook_may_not_stage_another_file() {
+    let repo = shared();
+    repo.hook("pre-commit", "git add b");
+    inert(&repo, "git fix publish -m m -- a").exits(1).says("a hook staged b");
+}
+
+#[test]
+fn message_hooks_edit_the_message() {
+    let repo = shared();
+    repo.hook("prepare-commit-msg", "echo prepared >>$1");
+    repo.hook("commit-msg", "printf '\\n\\nchecked  \\n' >>$1");
+    repo.sh("git fix publish -m m -- a");
+    assert_eq!(message(&repo), "m\nprepared\n\nchecked");
+}
+
+#[test]
+fn a_commit_that_lands_during_the_hooks_is_built_upon() {
+    let repo = shared();
+    repo.hook("pre-commit", &format!("{ANOTHER}; git commit -qnm theirs"));
+    repo.sh("git fix publish -m mine -- a");
+    assert_eq!(repo.sh("git log -2 --format=%s --name-only | xargs"), "mine a theirs b");
+    assert_eq!(status(&repo), "");
+}
+
+#[test]
+fn a_branch_that_moves_at_the_last_moment_is_built_upon() {
+    let repo = shared();
+    repo.script("../move", "[ -e ../moved ] || { touch ../moved; git update-ref HEAD side; }; cat");
+    repo.sh("git branch side $(git commit-tree -p HEAD -m theirs $(git write-tree))");
+    repo.script(
+        "../signer",
+        r#"../move >/dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; echo signature"#,
+    );
+    repo.sh("git -c gpg.program=../signer fix publish -S -m mine -- a");
+    assert_eq!(repo.sh("git log -2 --format=%s --name-only | xargs"), "mine a theirs b");
+}
+
+#[test]
+fn an_edit_made_after_the_pre_commit_hook_is_not_committed_unchecked() {
+    for (flag, expected) in [("", " M a\nM  b"), ("--staged", "M  a\nM  b")] {
+        let repo = shared();
+        repo.hook("commit-msg", &format!("{ANOTHER}; echo late >>a; git add a"));
+        repo.sh(&format!("git add a; git fix publish {flag} -m m -- a"));
+        assert_eq!(repo.sh("git show HEAD:a; tail -1 a"), "a\nmine\nlate");
+        assert_eq!(status(&repo), expected);
+    }
+}
+
+#[test]
+fn a_switch_or_a_newer_commit_of_the_same_file_during_the_hooks_stops_it() {
+    for meanwhile in ["git switch -qc other", "echo newer >>a; git commit -qnm theirs -- a"] {
+        let repo = shared();
+        repo.hook("commit-msg", &format!("{ANOTHER}; {meanwhile}"));
+        repo.run("git fix publish -m mine -- a").exits(1).says("HEAD was moved");
+        assert_eq!(repo.sh("git log --all --grep=mine"), "");
+    }
+}
+
+#[test]
+fn a_hook_can_publish_after_the_commit() {
+    for (name, flag, commits) in [("post-commit", "", 3), ("post-rewrite", "--amend", 2)] {
+        let repo = shared();
+        repo.hook(name, "echo n >n; git fix publish -m inner -- n");
+        repo.sh(&format!("timeout 20 git fix publish {flag} -m outer -- a"));
+        assert_eq!(
+            (repo.commits(), last(&repo), status(&repo)),
+            (commits, "n".into(), "M  b".into())
+        );
+    }
+}

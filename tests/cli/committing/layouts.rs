@@ -1,0 +1,86 @@
+//! Kinds of checkout, and kinds of content.
+
+use super::{git_is_at_least, inert, last, shared, status};
+use crate::sandbox::Sandbox;
+
+/// After `prepare`, publishes beside someone's staged file: bare, then through a hook and the guard.
+#[track_caller]
+fn works(init_flags: &str, prepare: &str) {
+    let repo = Sandbox::unborn(init_flags);
+    let seen = repo.sh(&format!(
+        r#"base() {{ mkdir in out; echo i >in/f; echo o >out/f; git add .; git commit -qm base; }}
+        {prepare}
+        echo b >b; git add b
+        publish() {{ echo $1 >>a; git fix publish -m $1 -- a >&2; git show --format= --name-only; git log -g -1 --format=%gs | sed 's/.*: //'; }}
+        publish one
+        hooks=$(git rev-parse --git-path hooks); mkdir -p $hooks
+        printf '#!/bin/sh\ngit diff --cached --name-only >~/hook-saw' >$hooks/pre-commit; chmod +x $hooks/pre-commit
+        git fix hook install >&2; publish two; cat ~/hook-saw
+        git commit -qm swept || echo refused
+        git status --porcelain; git fsck --no-dangling >&2"#
+    ));
+    assert_eq!(seen, "a\none\na\ntwo\na\nrefused\nA  b");
+}
+
+#[test]
+fn on_an_unborn_branch_and_a_detached_head() {
+    works("", "");
+    works("", "base; git switch -q --detach");
+    works("", "base; git pack-refs --all; git gc -q");
+}
+
+#[test]
+fn in_a_linked_worktree_and_a_submodule() {
+    works("", "base; git worktree add -q ../linked; cd ../linked");
+    works("", "base; git init -q ../top; cd ../top; git submodule -q add ../repo mod; cd mod");
+}
+
+#[test]
+fn with_a_sparse_or_split_index() {
+    works("", "base; git sparse-checkout set in");
+    works("", "base; git sparse-checkout set --sparse-index in");
+    works("", "base; git config core.splitIndex true; git update-index --index-version 4");
+}
+
+#[test]
+fn with_sha256_and_reftable() {
+    works("--object-format=sha256", "base");
+    if git_is_at_least(&Sandbox::unborn(""), 45) {
+        works("--ref-format=reftable", "");
+        works("--ref-format=reftable", "base; git worktree add -qd ../linked; cd ../linked");
+    }
+}
+
+#[test]
+fn a_file_outside_the_sparse_checkout_is_not_taken_for_deleted() {
+    let repo = shared();
+    repo.sh("git sparse-checkout set elsewhere");
+    inert(&repo, "git fix publish -m m -- sub/c").ok().says("skipped");
+}
+
+#[test]
+fn a_gitlink_is_added_moved_and_removed() {
+    let repo = shared();
+    repo.sh("git init -q mod");
+    for _ in 0..2 {
+        let id = repo.sh("cd mod; git commit -q --allow-empty -m m; git rev-parse HEAD");
+        repo.sh("git fix publish -m m -- mod/");
+        assert_eq!(repo.sh("git ls-tree HEAD mod"), format!("160000 commit {id}\tmod"));
+    }
+    repo.sh("rm -rf mod; mkdir mod");
+    inert(&repo, "git fix publish -m m -- mod").ok().says("skipped");
+    repo.sh("rmdir mod; git fix publish -m m -- mod");
+    assert_eq!((last(&repo), status(&repo)), ("mod".into(), " M a\nM  b".into()));
+}
+
+#[test]
+#[ignore = "needs git-lfs"]
+fn a_large_file_becomes_a_pointer() {
+    let repo = shared();
+    repo.sh(
+        "git lfs install --local; git lfs track '*.bin'; git fix hook install; echo large >x.bin",
+    );
+    repo.sh("git fix publish -m m -- .gitattributes x.bin; git lfs fsck");
+    repo.run("git show HEAD:x.bin").ok().says("oid sha256:");
+    assert_eq!(status(&repo), " M a\nM  b");
+}
