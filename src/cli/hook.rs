@@ -131,7 +131,8 @@ fn install(app: &App, repo: &Repo, scope: Option<Scope>, require_worktree: bool)
     if !keys.is_empty() {
         config::set_guard_keys(repo, keys)?;
     }
-    let state = State::of(repo)?;
+    // Git's settings were read before the guard may have entered them.
+    let state = State::of(&app.repo()?)?;
     let mut json = state.json();
     let mut text = state.headline() + "\n";
     match installed {
@@ -161,6 +162,8 @@ fn install(app: &App, repo: &Repo, scope: Option<Scope>, require_worktree: bool)
 
 fn uninstall(app: &App, repo: &Repo) -> Result<()> {
     let removed = hook::uninstall(repo)?;
+    // Git's settings were read before the guard may have left them.
+    let repo = &app.repo()?;
     if hook::is_live(repo) {
         let owner = Manager::of(repo).map_or("a hook script".into(), |manager| manager.to_string());
         return Err(Error::refused("still-live", format!("{owner} still runs the guard"))

@@ -83,8 +83,13 @@ pub fn route(repo: &Repo, name: HookName) -> Option<Route> {
             return Some(Route::Manager(manager));
         }
     }
-    let configured = repo.configured_hooks(name).iter().any(|command| calls_guard(command, name));
-    (configured && has_config_hooks(repo)).then_some(Route::Config)
+    let through = |command: &str| {
+        let by_prek =
+            command.contains(manager::PREK_COMMAND) && Manager::Prek.calls_guard(repo, name);
+        let by_prek = by_prek.then_some(Route::Manager(Manager::Prek));
+        by_prek.or(calls_guard(command, name).then_some(Route::Config))
+    };
+    repo.configured_hooks(name).into_iter().find_map(through).filter(|_| has_config_hooks(repo))
 }
 
 fn has_config_hooks(repo: &Repo) -> bool {

@@ -8,7 +8,7 @@ use crate::sandbox::Sandbox;
 fn guards_under(prepare: &str, add: &str) {
     let repo = shared();
     repo.sh(prepare);
-    let hooks = || repo.sh("cat $(git rev-parse --git-path hooks)/pre-commit .git/config");
+    let hooks = || repo.run("cat .git/config $(git rev-parse --git-path hooks)/pre-commit").out;
     let before = hooks();
     repo.run("git fix hook install >../entries").ok().says("not live until you add this");
     assert_eq!(hooks(), before);
