@@ -19,7 +19,8 @@ const STEPS: [&str; 11] = [
     r#"rm -f "$f" && echo $n >"$f""#,
     r#"rm -f "$f" && printf 'dos\r\n%s\r\n' $n >"$f""#,
     r#"rm -rf "$f""#,
-    r#"rm -rf "$f" && ln -s nowhere$n "$f""#,
+    // Git itself refuses a symlink where the index has a gitlink.
+    r#"! git ls-files -s -- ":(literal)$f" | grep -q ^16 && rm -rf "$f" && ln -s nowhere$n "$f""#,
     r#"chmod +x "$f""#,
     r#"rm -rf "$f" && git init -q "$f" && git -C "$f" commit -q --allow-empty -m $n"#,
     r#"git add -- ":(literal)$f""#,
