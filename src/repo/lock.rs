@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ pub(super) const TURN_VARIABLE: &str = "GIT_FIX_TURN";
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]
 enum Token {
-    Move { from: Head, to: Oid, by: Group },
+    Move { from: Head, to: Oid, by: Group, writer: u32 },
 }
 
 /// The right to commit in this worktree. Writers take turns, their hooks included.
@@ -42,8 +42,13 @@ impl Repo {
         self.store.local.join("index.token")
     }
 
-    fn next_index_file(&self) -> PathBuf {
-        self.store.local.join("index.next")
+    fn next_index_folder(&self) -> PathBuf {
+        self.store.local.join("next-index")
+    }
+
+    /// Each writer has its own, since a dead one's `git update-index` may still be writing.
+    fn next_index_file(&self, writer: u32) -> PathBuf {
+        self.next_index_folder().join(writer.to_string())
     }
 
     fn index_lock_file(&self) -> PathBuf {
@@ -111,12 +116,13 @@ impl<'r> Turn<'r> {
         if !repo.token_file().exists() {
             return Ok(());
         }
-        if let Some(Token::Move { from, to, by }) = Log::read(&repo.token_file())?.pop() {
+        if let Some(Token::Move { from, to, by, writer }) = Log::read(&repo.token_file())?.pop() {
             by.end_leftovers();
             self.drop_ref_locks(&from, to)?;
             let landed = repo.head()?.name == from.name && repo.has_moved(&from, to)?;
-            if landed && repo.next_index_file().exists() {
-                return self.catch_up(&from, to);
+            let next = repo.next_index_file(writer);
+            if landed && next.exists() {
+                return self.catch_up(&from, to, &next);
             }
         }
         release(repo)
@@ -138,10 +144,10 @@ impl<'r> Turn<'r> {
     }
 
     /// The branch moved and the index did not follow, so the next plain commit would revert it.
-    fn catch_up(&self, from: &Head, to: Oid) -> Result<()> {
+    fn catch_up(&self, from: &Head, to: Oid, next: &Path) -> Result<()> {
         let repo = self.repo;
         if repo.owns_index_lock() {
-            fs::rename(repo.next_index_file(), &repo.index_file).cannot("write", "the index")?;
+            fs::rename(next, &repo.index_file).cannot("write", "the index")?;
             return release(repo);
         }
         // Someone removed our lock and may have staged more. Only untouched entries follow.
@@ -167,7 +173,7 @@ impl<'r> Turn<'r> {
             });
         signal::crash_point();
         let index = taken.and_then(|taken| match taken {
-            Some(()) => repo.copy_of_index(repo.next_index_file()),
+            Some(()) => repo.copy_of_index(repo.next_index_file(std::process::id())),
             None => Err(Error::system(
                 "index-locked",
                 format!("{} is held by another process", lock.display()),
@@ -186,7 +192,7 @@ fn release(repo: &Repo) -> Result<()> {
         store::remove(&repo.index_lock_file())?;
     }
     store::remove(&repo.token_file())?;
-    store::remove(&repo.next_index_file())
+    store::list(&repo.next_index_folder())?.iter().try_for_each(|file| store::remove(file))
 }
 
 /// Holds `index.lock` over a private copy of the index. Dropping it changes nothing.
@@ -217,7 +223,8 @@ impl IndexLock<'_> {
         }
         let token = &self.token;
         let moved = self.repo.move_ref(from, to, reflog, &|by| {
-            token.append(&[Token::Move { from: from.clone(), to, by: by.clone() }])?;
+            let writer = std::process::id();
+            token.append(&[Token::Move { from: from.clone(), to, by: by.clone(), writer }])?;
             signal::crash_point();
             Ok(())
         })?;
