@@ -24,14 +24,24 @@ pub(super) struct State {
 }
 
 impl Engine<'_> {
+    /// An editor also writes an untracked file anew while it is set aside. Only a gate does so
+    /// every time.
     pub(super) fn sweep_after_baseline(&mut self) -> Result<()> {
-        let made = self.sweep()?;
-        match &mut self.snapshot {
-            Some(snapshot) if made.iter().any(|path| snapshot.holds(path)) => {
-                snapshot.note_regenerated(&made)
-            }
-            _ => Ok(()),
+        let mut made = self.sweep()?;
+        made.retain(|path| self.holds_work_in(path));
+        if made.is_empty() {
+            return Ok(());
         }
+        self.console.tell(Event::Busy("testing again without the files that appeared"));
+        let status = Status { untracked: made.clone(), ..Status::default() };
+        let mut trial = Snapshot::prepare(self.repo, self.tree, &status, &made)?;
+        trial.clear(&self.turn()?)?;
+        self.run_gates(|_| true)?;
+        made.retain(|path| disk::exists(&self.repo.root, path).unwrap_or(false));
+        for snapshot in self.snapshot.iter_mut().chain([&mut trial]) {
+            snapshot.note_regenerated(&made)?;
+        }
+        trial.restore(self.repo).map(drop)
     }
 
     /// Scans the whole tree, with nothing on trial. Gives the new untracked files.
