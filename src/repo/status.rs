@@ -26,7 +26,20 @@ impl Status {
     }
 }
 
+fn unmerged() -> Error {
+    Error::refused("unmerged", "the index has unresolved conflicts")
+        .hint("`git status` lists them; resolve each and `git add` it")
+}
+
 impl Repo {
+    pub fn refuse_unmerged(&self) -> Result<()> {
+        if self.git(["ls-files", "--unmerged"]).run()?.is_empty() {
+            Ok(())
+        } else {
+            Err(unmerged())
+        }
+    }
+
     /// Takes no lock and writes nothing.
     pub fn status(&self) -> Result<Status> {
         let status = self.git([
@@ -54,15 +67,12 @@ impl Repo {
                     {
                         let changed = Changed {
                             staged: !state.starts_with(b"."),
-                            intent_to_add: state.ends_with(b"A"),
+                            intent_to_add: state.ends_with(b"A") || state == b"DD",
                         };
                         status.tracked.insert(path, changed);
                     }
                 }
-                [b"u", ..] => {
-                    return Err(Error::refused("unmerged", "the index has unresolved conflicts")
-                        .hint("`git status` lists them; resolve each and `git add` it"));
-                }
+                [b"u", ..] => return Err(unmerged()),
                 _ => {}
             }
         }

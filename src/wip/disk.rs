@@ -2,7 +2,7 @@
 //! and nothing is ever reached through a symlink.
 
 use std::fs::{self, Metadata};
-use std::io::ErrorKind;
+use std::io::{BufRead as _, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -109,6 +109,27 @@ pub fn read(root: &Path, path: &RepoPath) -> Result<Option<Content>> {
             .map(|bytes| Content { bytes: bytes.into(), permissions: Some(os::mode(&found)) }),
         _ => None,
     })
+}
+
+/// Compares two files or symlinks in bounded memory.
+pub fn same_bytes(a: &Path, b: &Path) -> Result<bool> {
+    if a.is_symlink() || b.is_symlink() {
+        return Ok(fs::read_link(a).ok() == fs::read_link(b).ok());
+    }
+    let compare = || {
+        let (mut a, mut b) =
+            (BufReader::new(fs::File::open(a)?), BufReader::new(fs::File::open(b)?));
+        loop {
+            let (left, right) = (a.fill_buf()?, b.fill_buf()?);
+            let length = left.len().min(right.len());
+            if length == 0 || left[..length] != right[..length] {
+                return std::io::Result::Ok(left.is_empty() && right.is_empty());
+            }
+            a.consume(length);
+            b.consume(length);
+        }
+    };
+    compare().cannot("read", b.display())
 }
 
 pub fn create(file: &Path, content: &Content) -> Result<()> {

@@ -4,9 +4,9 @@
 //! killed and run again, and it also undoes a set-aside that was cut short.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Content};
 use super::snapshot::{Held, MANIFEST, PACK};
@@ -14,7 +14,7 @@ use super::{Keeper, Kept, Snapshot, content_of, merge_entries};
 use crate::error::{Context as _, Result};
 use crate::path::RepoPath;
 use crate::process::{os, signal};
-use crate::repo::{IndexEntry, Repo, Turn};
+use crate::repo::{Entry, IndexEntry, Repo, Turn};
 use crate::store::{self, Store};
 
 #[derive(Debug, Default, Serialize)]
@@ -27,14 +27,31 @@ pub struct Restored {
     pub displaced: Option<PathBuf>,
 }
 
+/// The index entries that an earlier try merged. A second merge might not give the same result.
+#[derive(Default, Serialize, Deserialize)]
+struct Merged {
+    entries: Vec<(RepoPath, Option<Entry>)>,
+}
+
 impl Snapshot {
     /// Where snapshots go that are restored, with the versions that were merged or replaced.
     pub fn archive(store: &Store) -> PathBuf {
         store.shared.join("restored")
     }
 
+    pub(super) fn retire(store: &Store, dir: &Path) -> Result<()> {
+        if dir.join("replaced").exists() {
+            disk::rename(dir, &Self::archive(store).join(dir.file_name().unwrap_or_default()))
+        } else {
+            store::remove_dir(dir)
+        }
+    }
+
     pub fn restore(&self, repo: &Repo) -> Result<Restored> {
         let turn = repo.turn_regardless()?;
+        // An `--abort` would wipe the work, and writing its entries would settle conflicts unseen.
+        repo.refuse_during_operation()?;
+        repo.refuse_unmerged()?;
         let files = &self.manifest.files;
         let mut restored = Restored { files: files.len(), ..Restored::default() };
         let keeper = Keeper::new(&repo.store);
@@ -70,11 +87,7 @@ impl Snapshot {
         restored.kept.extend(self.restore_index(&turn)?);
         signal::crash_point();
         store::remove(&self.dir.join(MANIFEST))?;
-        if ["replaced", "merged"].iter().any(|name| self.dir.join(name).exists()) {
-            disk::rename(&self.dir, &archive)?;
-        } else {
-            store::remove_dir(&self.dir)?;
-        }
+        Self::retire(&repo.store, &self.dir)?;
         Ok(restored)
     }
 
@@ -101,8 +114,12 @@ impl Snapshot {
         if !disk::exists(&repo.root, path)? {
             return disk::bring(repo, &file, path).map(|()| None);
         }
-        if held.base.is_none() && !same_size(repo, path, &file) {
-            return keeper.take(path, &file).map(Some);
+        if held.base.is_none() {
+            return if disk::same_bytes(&file, &repo.file(path))? {
+                disk::bring(repo, &file, path).map(|()| None)
+            } else {
+                keeper.take(path, &file).map(Some)
+            };
         }
         let (base, now) = (disk::read(&self.base(), path)?, disk::read(&repo.root, path)?);
         if Content::same(base.as_ref(), now.as_ref()) {
@@ -126,8 +143,7 @@ impl Snapshot {
         let repo = turn.repo();
         let tracked: Vec<_> =
             self.manifest.files.iter().filter(|held| !held.is_untracked()).collect();
-        let done = self.dir.join("index-restored");
-        if tracked.is_empty() || done.exists() {
+        if tracked.is_empty() {
             return Ok(Vec::new());
         }
         let staged = || {
@@ -143,6 +159,8 @@ impl Snapshot {
         }
         let lock = turn.lock_index()?;
         let now = lock.index().entries(tracked.iter().map(|held| &held.path))?;
+        let record = self.dir.join("merged.json");
+        let mut earlier: Merged = store::load(&record)?.unwrap_or_default();
         let (mut entries, mut kept) = (BTreeMap::new(), Vec::new());
         for held in tracked {
             let now = now.get(&held.path).copied().flatten().map(|now| now.entry);
@@ -151,9 +169,12 @@ impl Snapshot {
                 entries.insert(held.path.clone(), held.index);
             } else if flags.intent_to_add {
                 // Someone has staged it for real.
+            } else if earlier.entries.contains(&(held.path.clone(), now)) {
+                entries.insert(held.path.clone(), now.map(|entry| IndexEntry { entry, flags }));
             } else if let Some(merged) =
                 merge_entries(repo, &held.path, [held.base, held.staged(), now])?
             {
+                earlier.entries.push((held.path.clone(), merged));
                 entries.insert(held.path.clone(), merged.map(|entry| IndexEntry { entry, flags }));
             } else if let Some(staged) = held.staged() {
                 kept.push(
@@ -164,8 +185,8 @@ impl Snapshot {
         }
         lock.index().restore(&entries)?;
         lock.index().refresh()?;
-        lock.write()?;
-        store::write(&done, b"").map(|()| kept)
+        store::save(&record, &earlier)?;
+        lock.write().map(|()| kept)
     }
 }
 
@@ -175,10 +196,4 @@ fn is_blocked(repo: &Repo, path: &RepoPath) -> Result<bool> {
         |folder| repo.root.join(folder).symlink_metadata().is_ok_and(|found| !found.is_dir());
     let is_folder = disk::metadata(&repo.root, path)?.is_some_and(|found| found.is_dir());
     Ok(path.folders().any(is_file) || (is_folder && !store::list(&repo.file(path))?.is_empty()))
-}
-
-/// Spares reading a huge untracked file only to learn that it differs.
-fn same_size(repo: &Repo, path: &RepoPath, saved: &std::path::Path) -> bool {
-    let size = |file: &std::path::Path| file.symlink_metadata().map(|found| found.len()).ok();
-    size(&repo.file(path)) == size(saved)
 }

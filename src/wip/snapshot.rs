@@ -61,12 +61,12 @@ impl Snapshot {
         store.local.join("wip")
     }
 
-    /// Removes folders without a manifest: nothing has moved into them yet, or all is back.
+    /// Clears away folders without a manifest: nothing has moved into them yet, or all is back.
     pub fn remove_unused(store: &Store) -> Result<()> {
         let dirs = store::list(&Self::folder(store))?;
         dirs.iter()
             .filter(|dir| !dir.join(MANIFEST).exists())
-            .try_for_each(|dir| store::remove_dir(dir))
+            .try_for_each(|dir| Self::retire(store, dir))
     }
 
     /// Work that is set aside in this worktree, newest first.
@@ -91,12 +91,14 @@ impl Snapshot {
         let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
         for path in paths {
             let change = status.tracked.get(path);
-            let mut entry = index.get(path).copied().flatten();
-            if let Some(entry) = &mut entry {
-                entry.flags.intent_to_add = change.is_some_and(|change| change.intent_to_add);
-            }
             let in_head = change.is_some() || !status.untracked.contains(path);
             let base = if in_head { repo.file_entry(tree, path)? } else { None };
+            let mut entry = index.get(path).copied().flatten();
+            if let Some((entry, change)) = entry.as_mut().zip(change) {
+                // Once such a file is deleted, git's status says only that.
+                entry.flags.intent_to_add =
+                    change.intent_to_add || (base.is_none() && !change.staged);
+            }
             let on_disk = disk::exists(&repo.root, path)?;
             files.push(Held {
                 path: path.clone(),
@@ -105,10 +107,10 @@ impl Snapshot {
                 on_disk,
                 regenerated: false,
             });
-            for folder in path.folders().filter(|_| on_disk).filter_map(RepoPath::from_path) {
+            for folder in path.folders().filter_map(RepoPath::from_path) {
                 if !folders.contains_key(&folder) {
-                    let mode = disk::metadata(&repo.root, &folder)?.map(|found| os::mode(&found));
-                    folders.extend(mode.map(|mode| (folder, mode)));
+                    let found = disk::metadata(&repo.root, &folder)?.filter(|found| found.is_dir());
+                    folders.extend(found.map(|found| (folder, os::mode(&found))));
                 }
             }
         }
@@ -143,12 +145,12 @@ impl Snapshot {
             store::sync(&self.dir.join(PACK))?;
         }
         signal::crash_point();
-        self.save_manifest()?;
-        [self.dir.join(MANIFEST), self.dir.clone()].iter().try_for_each(|path| store::sync(path))
+        self.save_manifest()
     }
 
     fn save_manifest(&self) -> Result<()> {
-        store::save(&self.dir.join(MANIFEST), &self.manifest)
+        store::save(&self.dir.join(MANIFEST), &self.manifest)?;
+        [self.dir.join(MANIFEST), self.dir.clone()].iter().try_for_each(|path| store::sync(path))
     }
 
     /// Makes the recorded paths what HEAD has, on disk and in the index.
@@ -157,7 +159,7 @@ impl Snapshot {
         let files = &self.manifest.files;
         let lock =
             files.iter().any(|held| !held.is_untracked()).then(|| turn.lock_index()).transpose()?;
-        for held in files.iter().filter(|held| held.on_disk) {
+        for held in files {
             if disk::exists(&repo.root, &held.path)? {
                 disk::rename(&repo.file(&held.path), &self.saved().join(held.path.as_path()))?;
             }
@@ -166,7 +168,10 @@ impl Snapshot {
             disk::prune_folders(repo, &held.path);
         }
         for held in files {
-            if let Some(base) = disk::read(&self.base(), &held.path)? {
+            // A file that is there again has just been saved by someone.
+            if let Some(base) = disk::read(&self.base(), &held.path)?
+                && !disk::exists(&repo.root, &held.path)?
+            {
                 disk::write(repo, &held.path, Some(&base))?;
             }
         }
