@@ -132,6 +132,7 @@ impl Bench {
                 () if is(&laid.before) => continue,
                 () if is(&laid.after) || is(&laid.previous) => Some(laid.before.clone()),
                 () if laid.lent => None,
+                () if now.is_none() => continue,
                 () => Content::merge(laid.after.as_ref(), now.as_ref(), laid.before.as_ref()),
             };
             if let (None, Some(now)) = (&merged, &now) {

@@ -7,10 +7,11 @@ use super::journal::{self, Activity, Step};
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::ledger;
-use crate::repo::Repo;
+use crate::path::RepoPath;
+use crate::repo::{Entry, Files, Mode, Repo};
 use crate::store::{self, Lock};
 use crate::text;
-use crate::wip::{Kept, Restored, Snapshot};
+use crate::wip::{Content, Kept, Restored, Snapshot, merge_entries};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Recovered {
@@ -100,10 +101,55 @@ fn undo_steps(repo: &Repo, steps: Vec<Step>, done: &mut Recovered) -> Result<()>
             ledger::append(&repo.store, &records)?;
             done.commit_finished = true;
         }
-        _ => done.kept = bench.roll_back(repo)?,
+        _ => done.kept = roll_back(repo, bench)?,
     }
     // From here on the files hold restored work, which these steps must not be applied to again.
     journal::forget_steps(&repo.store)
+}
+
+/// Since the run died, someone may have staged or committed the fix, or checked out other files.
+fn roll_back(repo: &Repo, mut bench: Bench) -> Result<Vec<Kept>> {
+    let paths: Vec<_> = bench.paths().cloned().collect();
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    repo.refuse_during_operation()?;
+    repo.refuse_unmerged()?;
+    let turn = repo.turn_regardless()?;
+    let tree = repo.tree_of(repo.head()?.commit)?;
+    let (staged, mut unstaged) = (repo.index().staged(tree)?, Files::new());
+    for path in paths {
+        let base = repo.file_entry(tree, &path)?;
+        let before = bench.before(&path).and_then(Option::as_ref);
+        if stored(repo, &path, before, base)? != base {
+            bench.forget(&path);
+        } else if let Some(&now) = staged.get(&path) {
+            let tried = stored(repo, &path, bench.after(&path), base)?;
+            let without = merge_entries(repo, &path, [tried, now, base])?;
+            unstaged.extend(without.map(|entry| (path, entry)));
+        }
+    }
+    if !unstaged.is_empty() {
+        let lock = turn.lock_index()?;
+        lock.index().set(&unstaged)?;
+        lock.write()?;
+    }
+    bench.roll_back(repo)
+}
+
+/// `content` as an entry, with the mode of `base`.
+fn stored(
+    repo: &Repo,
+    path: &RepoPath,
+    content: Option<&Content>,
+    base: Option<Entry>,
+) -> Result<Option<Entry>> {
+    let Some(content) = content else { return Ok(None) };
+    let mut id = repo.write_blob(&content.bytes)?;
+    if content.mode() != Mode::Symlink && base.is_none_or(|base| base.id != id) {
+        id = repo.write_converted(path, &content.bytes)?;
+    }
+    Ok(Some(Entry { mode: base.map_or(content.mode(), |base| base.mode), id }))
 }
 
 pub(super) fn tell_overwritten(kept: &[Kept], console: &dyn Console) {
