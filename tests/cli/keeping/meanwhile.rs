@@ -1,0 +1,141 @@
+//! What people and other writers do while a walk runs. The gate plays their part.
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{LINES, assert_work_on, dirty, kept, on_trial, waiting_walk};
+
+const EDIT: &str = "edit() { sed \"s/$2/$3/\" $1 >../edited; cat ../edited >$1; }";
+
+#[test]
+fn a_signal_rolls_back_restores_and_leaves_the_finding_pending() {
+    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129)] {
+        let repo = dirty();
+        let mut walk = waiting_walk(&repo, Stdio::piped());
+        // As when the terminal has closed, nothing can be printed.
+        drop(walk.stderr.take());
+        kill_process(Pid::from_child(&walk), signal).unwrap();
+        assert_eq!(walk.wait().unwrap().code(), Some(code));
+        assert_work_on(&repo, "one");
+        assert_eq!(repo.fix(&["list", "--json"]).fates(), ["pending"]);
+        repo.fix(&["recover"]).ok().says("nothing to recover");
+    }
+}
+
+#[test]
+fn no_number_of_interrupts_cuts_the_restore_short() {
+    let repo = dirty();
+    let mut walk = waiting_walk(&repo, Stdio::null());
+    while walk.try_wait().unwrap().is_none() {
+        kill_process(Pid::from_child(&walk), Signal::INT).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert_work_on(&repo, "one");
+}
+
+#[test]
+fn an_edit_made_or_staged_during_the_tests_is_merged_with_the_earlier_work() {
+    for (verdict, first) in [("true", "ONE"), ("false", "one")] {
+        let repo = dirty();
+        let edits = "edit a.txt three 3; edit b.txt two 2; git add a.txt b.txt";
+        repo.walk(&on_trial(&format!("{EDIT}; {edits}; {verdict}")), &[]).ok();
+        let a = LINES.replace("one", first).replace("three", "3");
+        assert_eq!(repo.read("a.txt"), format!("{a}staged\nunstaged\n"));
+        assert_eq!(repo.read("b.txt"), LINES.replace("two", "2") + "edited\n");
+        assert_eq!(repo.sh("git show :a.txt"), format!("{a}staged"));
+        assert_eq!(repo.sh("git show :b.txt") + "\n", LINES.replace("two", "2"));
+        assert_eq!(repo.sh("git show HEAD:a.txt") + "\n", LINES.replace("one", first));
+    }
+}
+
+#[test]
+fn edits_that_collide_are_both_kept_and_named_without_markers() {
+    let repo = dirty();
+    let gate = on_trial("echo newer >>b.txt; echo MINE >notes");
+    repo.walk(&gate, &[]).ok().says("b.txt changed while").says(".git/fix/kept/");
+    assert_eq!(repo.read("b.txt") + &repo.read("notes"), format!("{LINES}newer\nMINE\n"));
+    assert_eq!(kept(&repo), [format!("{LINES}edited\n"), "mine\n".into()]);
+    repo.fix(&["status"]).ok().says(".git/fix/kept/");
+}
+
+#[test]
+fn an_untracked_file_saved_during_the_baseline_is_not_taken_for_the_gates() {
+    let repo = dirty();
+    repo.walk("if mkdir ../once; then echo newer >notes; fi", &[]).ok();
+    assert_eq!((repo.read("notes"), kept(&repo)), ("newer\n".into(), vec!["mine\n".into()]));
+}
+
+#[test]
+fn what_a_rollback_overwrites_is_saved_and_shown() {
+    let repo = dirty();
+    let gate = on_trial(&format!("{EDIT}; edit a.txt ONE typed; echo x >>c.txt; false"));
+    let id = repo.walk(&gate, &[]).ok().json()["findings"][0]["id"].clone();
+    assert_work_on(&repo, "one");
+    assert_eq!(repo.read("c.txt"), format!("{LINES}x\n"));
+    assert_eq!(kept(&repo), [LINES.replace("one", "typed")]);
+    repo.fix(&["show", id.as_str().unwrap()]).ok().says(".git/fix/kept/");
+}
+
+#[test]
+fn a_rollback_does_not_bring_back_a_file_that_someone_moved() {
+    let repo = crate::sandbox::Sandbox::with(&[("a.txt", LINES)]);
+    repo.report(&[["a.txt", "R", "one", "ONE"]]);
+    repo.walk(&on_trial("git mv a.txt z.txt"), &[]).ok();
+    assert_eq!((repo.sh("ls"), repo.commits()), ("z.txt".into(), 1));
+}
+
+#[test]
+fn nothing_is_committed_after_a_switch_of_branch() {
+    let repo = dirty();
+    repo.walk(&on_trial("git checkout -qb other"), &[]).exits(1).says("moved from main to other");
+    assert_eq!(repo.sh("git rev-list --count --all"), "1");
+    assert_work_on(&repo, "one");
+}
+
+#[test]
+fn a_stash_made_meanwhile_is_neither_applied_nor_dropped() {
+    let repo = dirty();
+    repo.walk(&on_trial("echo theirs >>c.txt; git stash -q"), &[]).ok();
+    assert_work_on(&repo, "one");
+    assert_eq!(repo.read("c.txt"), LINES);
+    assert_eq!(repo.sh("git show stash:c.txt"), format!("{LINES}theirs"));
+}
+
+#[test]
+fn work_is_not_put_back_into_a_merge_whose_abort_would_wipe_it() {
+    let repo = dirty();
+    repo.sh("git worktree add -q ../side; cd ../side; echo side >b.txt; git commit -qam side");
+    let gate = on_trial("echo main >b.txt; git commit -qm main b.txt; git merge side; true");
+    repo.walk(&gate, &[]).exits(1).says("your uncommitted work is safe in");
+    assert_eq!(repo.sh("git diff --name-only --diff-filter=U"), "b.txt");
+    repo.fix(&["recover"]).exits(1).says("a merge is in progress");
+    repo.sh("git merge --abort; git reset -q --hard HEAD~; git fix recover");
+    assert_work_on(&repo, "one");
+}
+
+#[test]
+fn a_second_walk_is_refused_but_publish_and_status_work() {
+    let repo = dirty();
+    let mut walk = waiting_walk(&repo, Stdio::null());
+    repo.walk("true", &[]).exits(1).says("is running in this worktree");
+    repo.fix(&["recover"]).exits(1).says("is running in this worktree");
+    let status = repo.fix(&["status", "--json"]).ok().json();
+    assert_eq!((&status["state"], &status["wip"][0]["files"]), (&"running".into(), &3.into()));
+    repo.sh("echo theirs >>c.txt; git fix publish -m theirs -- c.txt; touch ../go");
+    assert!(walk.wait().unwrap().success());
+    assert_work_on(&repo, "ONE");
+    assert_eq!(repo.sh("git log -2 --format= --name-only"), "a.txt\nc.txt");
+}
+
+#[test]
+fn walks_in_two_worktrees_each_keep_their_own_work() {
+    let repo = dirty();
+    repo.sh("git worktree add -q ../side; echo theirs >../side/notes");
+    let mut walk = waiting_walk(&repo, Stdio::null());
+    repo.sh("sed s,/repo/,/side/, ../report.json >../side.json; cd ../side
+        git fix walk ../side.json --yes --test '[ ! -e notes ]'; touch ../go");
+    assert!(walk.wait().unwrap().success());
+    assert_work_on(&repo, "ONE");
+    assert_eq!(repo.sh("cd ../side; head -n1 a.txt; cat notes"), "ONE\ntheirs");
+}

@@ -1,0 +1,87 @@
+//! `undo`: rewinding, reverting and refusing.
+
+use super::{LINES, assert_work_on, dirty};
+use crate::sandbox::Sandbox;
+
+/// `dirty` after a walk that fixed `a.txt` and then `c.txt`, with the findings' ids.
+fn walked() -> (Sandbox, [String; 2]) {
+    let repo = dirty();
+    repo.report(&[["a.txt", "R", "one", "ONE"], ["c.txt", "R", "one", "ONE"]]);
+    let found = repo.walk("true", &[]).ok().json();
+    (repo, [0, 1].map(|n| found["findings"][n]["id"].as_str().unwrap().to_owned()))
+}
+
+fn fates(repo: &Sandbox) -> Vec<String> {
+    repo.fix(&["list", "--json"]).fates()
+}
+
+#[test]
+fn the_last_walk_is_rewound_and_can_be_walked_again() {
+    let (repo, _) = walked();
+    repo.fix(&["undo"]).ok().says("rewound 2 commits; 2 findings reopened");
+    assert_work_on(&repo, "one");
+    assert_eq!((repo.commits(), repo.read("c.txt")), (1, LINES.into()));
+    repo.fix(&["undo"]).exits(1).says("no fix on this branch");
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"; 2]);
+}
+
+#[test]
+fn each_undo_takes_back_one_walk() {
+    let (repo, _) = walked();
+    repo.sh(
+        "git fix undo; for n in 1 2; do git fix walk ../report.json -y --test true --limit 1; done",
+    );
+    repo.fix(&["undo"]).ok();
+    assert_eq!(fates(&repo), ["fixed", "pending"]);
+    repo.fix(&["undo"]).ok();
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn commits_that_are_pushed_or_buried_are_reverted() {
+    for since in
+        ["git update-ref refs/remotes/origin/main HEAD~", "git commit -qm on --allow-empty --only"]
+    {
+        let (repo, _) = walked();
+        let tip = repo.sh(&format!("{since}; git rev-parse HEAD"));
+        repo.fix(&["undo"]).ok().says("reverted 2 commits");
+        assert_eq!(repo.sh("git rev-parse HEAD~2"), tip);
+        assert_work_on(&repo, "one");
+        assert_eq!(fates(&repo), ["pending"; 2]);
+    }
+}
+
+#[test]
+fn one_finding_is_taken_back_alone() {
+    let (repo, [first, last]) = walked();
+    repo.fix(&["undo", &last]).ok().says("rewound 1 commit");
+    repo.fix(&["undo", &last]).exits(1).says("it is pending");
+    repo.walk("true", &[]).ok();
+    repo.fix(&["undo", &first]).ok().says("reverted 1 commit");
+    assert_work_on(&repo, "one");
+    assert_eq!(fates(&repo), ["pending", "fixed"]);
+}
+
+#[test]
+fn undo_refuses_and_changes_nothing_if_work_or_a_later_commit_is_in_the_way() {
+    for since in ["echo uno >a.txt", "echo uno >c.txt; git commit -qm later c.txt"] {
+        let (repo, _) = walked();
+        repo.sh(since);
+        let before = repo.state();
+        repo.fix(&["undo"]).exits(1).says("nothing was changed");
+        assert_eq!((repo.state(), fates(&repo)), (before, vec!["fixed".into(); 2]));
+    }
+}
+
+#[test]
+fn a_rewind_is_exact_under_line_end_conversion() {
+    for committed in ["one\ntwo\n", "one\r\ntwo\r\n"] {
+        let repo = Sandbox::with(&[("a.txt", committed)]);
+        repo.sh("git config core.autocrlf true; rm a.txt; git checkout -q a.txt");
+        repo.report(&[["a.txt", "R", "one", "ONE"]]);
+        let before = repo.state();
+        assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"]);
+        repo.fix(&["undo"]).ok();
+        assert_eq!(repo.state(), before);
+    }
+}
