@@ -45,7 +45,11 @@ pub fn fit(finding: &Finding, place: Option<&Span>, edits: &[&Edit], text: &Text
     if names_its_subject && drops_words && !named_nearby {
         return Fit::Wrong;
     }
-    if ranges().any(|range| names.contains(&&bytes[range])) {
+    let is_mentioned = |word: &[u8]| {
+        names.contains(&word)
+            || (word.len() >= 3 && words(finding.title.as_bytes()).any(|said| said == word))
+    };
+    if ranges().any(|range| is_mentioned(&bytes[range])) {
         return Fit::Confirmed;
     }
     if marked == Some(None)

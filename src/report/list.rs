@@ -83,7 +83,7 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
             || text.lines().any(|line| line.trim_end().eq_ignore_ascii_case("findings:"));
         opens && has_issue && !text.contains("\n## ") && !text.contains("\n```")
     };
-    ["issue", "title"].iter().any(|key| probe.is_list_with(&[key]))
+    ["issue", "title", "severity", "why"].iter().any(|key| probe.is_list_with(&[key]))
         || probe.is_object_with(&["findings"])
         || probe.is_object_with(&["issues"])
         || probe.plain().is_some_and(is_yaml)

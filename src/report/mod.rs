@@ -157,7 +157,15 @@ pub fn read(name: &str, bytes: &[u8], forced: Option<&'static Format>) -> Result
     if text.trim().is_empty() {
         return Err(Error::input("empty-report", format!("{name} is empty")));
     }
-    let probe = Probe::new(&text).map_err(|fault| error("JSON", fault))?;
+    // An agent may hand over its whole answer in a fence.
+    let fenced =
+        text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```")?.split_once('\n'));
+    let text = fenced
+        .filter(|(kind, inner)| {
+            matches!(kind.trim(), "" | "json" | "yaml" | "yml") && !inner.contains("\n```")
+        })
+        .map_or(&*text, |(_, inner)| inner);
+    let probe = Probe::new(text).map_err(|fault| error("JSON", fault))?;
     let Some(format) = forced.or_else(|| FORMATS.iter().find(|format| (format.recognises)(&probe)))
     else {
         return Err(Error::input(

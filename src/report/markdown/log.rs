@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{Block, Table};
+use super::clean::Clean;
 use super::entry::Mark;
 use crate::finding::Status;
 use crate::text;
@@ -118,7 +119,8 @@ impl Tracking {
         statuses: &[(usize, Status)],
         rows: &[Row],
     ) -> Vec<(Range<usize>, String)> {
-        let mut edits = Vec::new();
+        let clean = Clean::new(source);
+        let (source, mut edits) = (&clean.text, Vec::new());
         for &(finding, status) in statuses {
             edits.extend(self.marks.get(finding).into_iter().flatten().filter_map(
                 |mark| match mark {
@@ -161,6 +163,9 @@ impl Tracking {
         edits.sort_by_key(|(range, _)| range.start);
         edits.dedup_by_key(|(range, _)| range.clone());
         edits
+            .into_iter()
+            .map(|(range, text)| (clean.original(range.start)..clean.original(range.end), text))
+            .collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Written reviews in Markdown, read by their structure.
 
 pub mod blocks;
+mod clean;
 mod entry;
 mod log;
 mod outline;
@@ -28,12 +29,12 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
             .any(|mark| line.trim_start().starts_with(mark))
     };
     probe.plain().is_some_and(|text| {
-        !text.contains('\0')
-            && text.lines().any(|line| is_marked_up(line) || outline::says_none(line))
+        text.split(['\n', '\r']).any(|line| is_marked_up(line) || outline::says_none(line))
     })
 }
 
 pub(super) fn read(source: &str, report: &mut Report) -> Read {
+    let source = &clean::Clean::new(source).text;
     let blocks = blocks::parse(source)
         .ok_or_else(|| Fault::Limit(format!("is nested deeper than the limit of {MAX_NESTING}")))?;
     let mut found = outline::read(source, &blocks);

@@ -121,10 +121,11 @@ pub fn id_of(text: &str) -> Option<(String, usize)> {
 
 impl Title {
     pub fn parse(text: &str) -> Self {
-        let mut title = Self {
-            status: text.contains(['✅', '✔', '☑']).then_some(Status::Fixed),
-            ..Self::default()
-        };
+        // Among other pictures a tick is only decoration.
+        let is_picture =
+            |word: &str| word.chars().any(|c| c >= '\u{1F300}' && !"🔴🟠🟡🟢🔵".contains(c));
+        let is_ticked = text.contains(['✅', '✔', '☑']) && !text.split(' ').any(is_picture);
+        let mut title = Self { status: is_ticked.then_some(Status::Fixed), ..Self::default() };
         let mut rest = trimmed(text).to_owned();
         if let Some(found) = NUMBER.captures(&rest) {
             title.number =

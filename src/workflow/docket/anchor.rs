@@ -147,7 +147,17 @@ impl<'r> Anchorer<'r> {
                 drifted: BTreeSet::new(),
             }));
         }
-        let Some(on_disk) = on_disk else { return Ok(None) };
+        let repo = self.repo;
+        let on_disk = match on_disk {
+            Some(content) => content,
+            // Its deletion is not committed yet.
+            None => match repo.file_entry(repo.tree_of(repo.head()?.commit)?, path)? {
+                Some(entry) if entry.mode.is_regular() => {
+                    crate::wip::content_of(repo, path, entry)?
+                }
+                _ => return Ok(None),
+            },
+        };
         let modified = disk::metadata(&self.repo.root, path)?
             .and_then(|found| found.modified().ok()?.try_into().ok());
         let is_newer = modified.is_some_and(|modified: Timestamp| modified > clues.made);

@@ -67,8 +67,11 @@ impl<'r> Resolver<'r> {
         Self { repo, by_name: OnceCell::new() }
     }
 
+    /// A file whose deletion is not committed yet is still the one that is meant.
     fn exists(&self, path: &RepoPath) -> bool {
-        self.repo.file(path).symlink_metadata().is_ok()
+        let repo = self.repo;
+        let committed = || repo.file_entry(repo.tree_of(repo.head()?.commit)?, path);
+        repo.file(path).symlink_metadata().is_ok() || matches!(committed(), Ok(Some(_)))
     }
 
     fn named(&self, name: &[u8]) -> Result<&[RepoPath]> {

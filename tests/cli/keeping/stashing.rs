@@ -63,6 +63,7 @@ fn a_fix_that_collides_with_work_is_deferred_before_anything_is_committed() {
     let collisions = [
         "echo uno >a.txt",
         "cp a.txt ../a; echo uno >a.txt; git add a.txt; cp ../a a.txt",
+        "rm a.txt",
         "git rm -q --cached a.txt; git commit -qm untrack",
     ];
     for work in collisions {

@@ -64,7 +64,7 @@ fn one_finding_is_taken_back_alone() {
 
 #[test]
 fn undo_refuses_and_changes_nothing_if_work_or_a_later_commit_is_in_the_way() {
-    for since in ["echo uno >a.txt", "echo uno >c.txt; git commit -qm later c.txt"] {
+    for since in ["echo uno >a.txt", "rm c.txt", "echo uno >c.txt; git commit -qm later c.txt"] {
         let (repo, _) = walked();
         repo.sh(since);
         let before = repo.state();

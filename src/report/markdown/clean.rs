@@ -1,0 +1,40 @@
+//! What pasting from a terminal, a web page or an old editor leaves in a report, and that would
+//! hide its structure.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::text::pattern;
+
+static RESIDUE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?mR)\x1b\[[0-9;]*m|\x00|\r\n?|^ *(?:#+|[-*+]|[0-9]+\.)\u{a0}"));
+
+#[derive(Debug, Default)]
+pub struct Clean {
+    pub text: String,
+    /// From each offset in the clean text on, how far the original is ahead.
+    shifts: Vec<(usize, usize)>,
+}
+
+impl Clean {
+    pub fn new(source: &str) -> Self {
+        let (mut clean, mut done) = (Self::default(), 0);
+        for found in RESIDUE.find_iter(source).filter(|found| found.as_str() != "\r\n") {
+            clean.text += &source[done..found.start()];
+            match found.as_str().strip_suffix('\u{a0}') {
+                Some(marker) => clean.text.extend([marker, " "]),
+                None => clean.text.extend((found.as_str() == "\r").then_some('\n')),
+            }
+            done = found.end();
+            clean.shifts.push((clean.text.len(), done - clean.text.len()));
+        }
+        clean.text += &source[done..];
+        clean
+    }
+
+    pub fn original(&self, offset: usize) -> usize {
+        let passed = self.shifts.partition_point(|&(at, _)| at <= offset);
+        offset + self.shifts[..passed].last().map_or(0, |&(_, shift)| shift)
+    }
+}
