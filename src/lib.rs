@@ -3,6 +3,7 @@
 //! This library is not a public interface and may change in any release. The command line, its
 //! JSON and the stored files are.
 
+pub mod agent;
 pub mod cli;
 pub mod config;
 pub mod console;

@@ -29,7 +29,7 @@ impl Args {
             demo::REPORT
         ));
         let mut args = walk::Args::default();
-        (args.reports, args.yes, args.take_unsafe) =
+        (args.reports, args.engine.yes, args.take_unsafe) =
             (vec![repo.root.join(demo::REPORT)], !self.interactive, true);
         let exit = args.run_in(app, &repo)?;
         app.ui.hint(&format!("look around: cd {dir} && git log --oneline && git status --short"));

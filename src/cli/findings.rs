@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::render::{fitted, severity_style, status_style};
 use crate::finding::{Reason, Safety, Severity, Status};
+use crate::ledger::Proposer;
 use crate::repo::Oid;
 use crate::text;
 use crate::workflow::docket::{Counts, Docket, Item};
@@ -108,6 +109,22 @@ impl<'a> Selection<'a> {
                 fitted(what.trim_start(), id_width + 19, width)
             )
         })
+    }
+
+    /// What became of each finding that was a fixer's to mend.
+    pub fn fixer_table(self, width: Option<usize>) -> String {
+        let row = |item: &Item| {
+            let word = match (item.standing.status, item.standing.by) {
+                (Status::Fixed, Some(Proposer::Fixer)) => "approved",
+                (Status::Deferred, _) if item.standing.reason == Some(Reason::Escalated) => {
+                    "escalated"
+                }
+                (Status::Deferred, Some(Proposer::Fixer)) | (Status::Skipped, _) => "skipped",
+                _ => return None,
+            };
+            Some(format!("{word:9} {}\n", fitted(&item.describe(), 10, width)))
+        };
+        self.items().filter_map(row).collect()
     }
 
     /// How many have each status, and why those that are open still are.

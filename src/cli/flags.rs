@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::App;
-use crate::error::Result;
-use crate::finding::Severity;
+use crate::config::Config;
+use crate::engine::Permit;
+use crate::error::{Context as _, Result};
+use crate::finding::{Safety, Severity};
 use crate::path::{Globs, RepoPath};
 use crate::repo::Repo;
 use crate::report::{self, Format};
 use crate::workflow::docket::{Docket, Filter};
 use crate::workflow::input::Input;
-use crate::workflow::walk::Conduct;
+use crate::workflow::walk::{Conduct, Consent, Crew, Hiring, Options, Pause, Walk};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Choosing findings")]
@@ -96,6 +98,19 @@ impl ReportFlags {
         paths
     }
 
+    /// The docket that has this id, and its place there.
+    pub fn finding(&self, app: &App, repo: &Repo, id: &str) -> Result<(Docket, usize)> {
+        let found = self
+            .docket(app, repo, &[])
+            .and_then(|docket| docket.find(id).map(|index| (docket, index)));
+        match found {
+            Err(error) if self.report.is_empty() => {
+                Docket::from_ledger(repo, id)?.map(|docket| (docket, 0)).ok_or(error)
+            }
+            found => found,
+        }
+    }
+
     pub fn docket(&self, app: &App, repo: &Repo, named: &[PathBuf]) -> Result<Docket> {
         Docket::load(
             repo,
@@ -134,4 +149,104 @@ pub fn conduct(test: &TestFlags, commit: &CommitFlags) -> Conduct {
         no_hooks: commit.no_hooks,
         allow_out_of_tree: commit.allow_out_of_tree,
     }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Agents")]
+pub struct AgentFlags {
+    /// A command that makes the edit, or claude, codex, gemini or aider
+    #[arg(long, value_name = "CMD")]
+    fixer: Option<String>,
+    /// A command or preset that must approve the fixer's tested diff
+    #[arg(long, value_name = "CMD")]
+    judge: Vec<String>,
+    /// The judges that the configuration lists under this name
+    #[arg(long, value_name = "NAME")]
+    panel: Option<String>,
+    /// How often the fixer may try, from 1 to 5 [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=5))]
+    attempts: Option<u8>,
+    /// Let the fixer change these files too
+    #[arg(long, value_name = "GLOB")]
+    allow: Vec<String>,
+    /// Let the fixer change these protected files; this is logged
+    #[arg(long, value_name = "GLOB")]
+    allow_protected: Vec<String>,
+}
+
+/// What every command that tests and commits fixes takes.
+#[derive(Args, Default)]
+pub struct EngineFlags {
+    /// Do not ask; in a walk, apply every safe suggestion
+    #[arg(short, long)]
+    pub yes: bool,
+    #[command(flatten)]
+    test: TestFlags,
+    #[command(flatten)]
+    agents: AgentFlags,
+    #[command(flatten)]
+    commit: CommitFlags,
+    /// Work on this branch, creating it if needed
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    /// Work in a linked worktree on a fix/... branch, and leave this checkout untouched
+    #[arg(long)]
+    worktree: bool,
+}
+
+impl EngineFlags {
+    pub fn options(&self, config: &Config) -> Result<Options> {
+        let AgentFlags { fixer, judge, panel, attempts, allow, allow_protected } = &self.agents;
+        let (allow, allow_protected) = (allow.clone(), allow_protected.clone());
+        let hiring = Hiring {
+            fixer: fixer.clone(),
+            judges: judge.clone(),
+            panel: panel.clone(),
+            attempts: attempts.map(usize::from),
+            allow,
+            allow_protected,
+        };
+        Ok(Options {
+            consent: if self.yes { Consent::Given(Safety::Safe) } else { Consent::Ask },
+            filter: Filter::default(),
+            limit: None,
+            group: None,
+            wip: None,
+            conduct: conduct(&self.test, &self.commit),
+            rounds: None,
+            feature: None,
+            crew: Crew::hire(&hiring, config)?,
+            run: None,
+        })
+    }
+
+    /// Gets the place to work in ready, and the right to work there.
+    pub fn enter<T>(
+        &self,
+        app: &App,
+        repo: &Repo,
+        config: &Config,
+        options: &Options,
+        work: impl FnOnce(&Walk<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut permit = Permit::take(repo, &app.ui)?;
+        match &options.run {
+            Some(run) => permit.run.clone_from(run),
+            None => Pause::refuse_if_any(&repo.store)?,
+        }
+        self.branch.iter().try_for_each(|branch| repo.switch(branch))?;
+        work(&Walk { repo, site: repo, console: &app.ui, permit: &permit, config, options })
+    }
+}
+
+/// `-` stands for stdin.
+pub fn text_or_stdin(app: &App, text: Option<&str>) -> Result<Option<String>> {
+    if text != Some("-") {
+        return Ok(text.map(str::to_owned));
+    }
+    app.ui.stdin_is_data();
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)
+        .cannot("read", "standard input")?;
+    Ok(Some(crate::text::decode(&bytes).into()))
 }

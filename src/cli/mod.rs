@@ -1,5 +1,6 @@
 //! Arguments, prompts, progress, colour and JSON. The only code that prints.
 
+mod bug;
 mod check;
 mod claim;
 mod decide;
@@ -10,11 +11,13 @@ mod flags;
 mod hook;
 mod list;
 mod log;
+mod one;
 mod publish;
 mod recover;
 mod render;
 mod show;
 mod status;
+mod step;
 mod terminal;
 mod undo;
 mod walk;
@@ -64,6 +67,8 @@ enum Command {
     Reopen(decide::Args),
     Check(check::Args),
     Log(log::Args),
+    One(Box<one::Args>),
+    Bug(Box<bug::Args>),
     Publish(publish::Args),
     Claim(claim::Args),
     Hook(hook::Args),
@@ -125,6 +130,8 @@ fn run(app: &App, command: Option<Command>) -> Result<Exit> {
         Some(Command::Reopen(args)) => args.run(app, Decision::Reopen),
         Some(Command::Check(args)) => args.run(app),
         Some(Command::Log(args)) => args.run(app),
+        Some(Command::One(args)) => args.run(app),
+        Some(Command::Bug(args)) => args.run(app),
         Some(Command::Publish(args)) => args.run(app),
         Some(Command::Claim(args)) => args.run(app),
         Some(Command::Hook(args)) => args.run(app),

@@ -76,8 +76,7 @@ impl<'a> Attempt<'a> {
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo_to_read()?;
-        let docket = self.report.docket(app, &repo, &[])?;
-        let index = docket.find(&self.id)?;
+        let (docket, index) = self.report.finding(app, &repo, &self.id)?;
         let item = &docket.items[index];
         let (key, records) = (item.key(), ledger::read(&repo.store)?);
         let attempts: Vec<_> = records

@@ -12,6 +12,7 @@ use crate::text;
 use crate::wip::{Keeper, Snapshot};
 use crate::workflow::docket::{Counts, Docket};
 use crate::workflow::input::Input;
+use crate::workflow::walk::Pause;
 
 /// Work that is set aside, here or in another worktree, which may since have been removed.
 fn held(repo: &Repo) -> Result<Vec<Snapshot>> {
@@ -25,10 +26,12 @@ fn held(repo: &Repo) -> Result<Vec<Snapshot>> {
 
 pub(super) fn run(app: &App) -> Result<Exit> {
     let repo = app.repo()?;
+    let pause = Pause::load(&repo.store)?;
     let (state, info) = match engine::activity(&repo.store)? {
         Activity::Running(info) => ("running", info),
         Activity::Stopped(info) => ("stopped", info),
         Activity::Idle if repo.has_unfinished_commit() => ("stopped", None),
+        Activity::Idle if pause.is_some() => ("paused", None),
         Activity::Idle => ("idle", None),
     };
     let (held, kept, guard) =
@@ -43,6 +46,7 @@ pub(super) fn run(app: &App) -> Result<Exit> {
     let counts: Counts = docket.items.iter().collect();
     let next = match docket.sources.first().and_then(|source| source.origin.file.as_ref()) {
         _ if state == "stopped" => "git fix recover".into(),
+        _ if state == "paused" => "git fix walk --continue".into(),
         _ if state == "running" => "git fix status".into(),
         Some(file) if counts.pending + counts.deferred > 0 => {
             format!(
@@ -65,7 +69,7 @@ pub(super) fn run(app: &App) -> Result<Exit> {
         let mut lines = vec![match state {
             "running" => format!("{what} is running"),
             "stopped" => format!("{what} was stopped before it could clean up"),
-            _ => "nothing is running".into(),
+            _ => pause.map_or("nothing is running".into(), |pause| format!("a walk is paused at {}", pause.id)),
         }];
         lines.extend(held.iter().map(|snapshot| format!("uncommitted work ({}) is held in {}", text::count(snapshot.paths().len(), "file"), snapshot.dir.display())));
         lines.extend(kept.iter().map(|dir| format!("versions that collided are kept in {}; remove it once you have what you need", dir.display())));

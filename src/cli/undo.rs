@@ -26,13 +26,9 @@ impl Args {
         let repo = app.repo()?;
         let config = Config::load(&repo)?;
         let permit = Permit::take(&repo, &app.ui)?;
-        let docket = self.id.as_ref().map(|_| self.report.docket(app, &repo, &[])).transpose()?;
-        let finding = docket
-            .as_ref()
-            .zip(self.id.as_ref())
-            .map(|(docket, id)| docket.find(id).map(|index| (docket, index)))
-            .transpose()?;
-        let (undone, _) = undo(
+        let found = self.id.as_ref().map(|id| self.report.finding(app, &repo, id)).transpose()?;
+        let finding = found.as_ref().map(|(docket, index)| (docket, *index));
+        let undone = undo(
             &repo,
             &app.ui,
             &permit,

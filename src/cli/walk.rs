@@ -3,20 +3,20 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::findings::{Selection, criticals_text, open_criticals};
-use super::flags::{self, CommitFlags, FilterFlags, ReportFlags, TestFlags};
+use super::flags::{EngineFlags, FilterFlags, ReportFlags};
+use super::step::StepFlags;
 use super::terminal::error_json;
 use super::{App, Exit, render};
 use crate::config::{Config, WipMode};
 use crate::console::Console as _;
-use crate::engine::Permit;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::{Reason, Safety, Status};
 use crate::repo::Repo;
 use crate::text;
 use crate::workflow::docket::Docket;
 use crate::workflow::input::{Linter, WriteBack};
 use crate::workflow::spec::Feature;
-use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources, Walk};
+use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources};
 
 /// Fix findings one at a time, each as a tested commit
 ///
@@ -48,9 +48,6 @@ pub struct Args {
     /// Leave the report as it is
     #[arg(long, conflicts_with = "write_report")]
     no_write_report: bool,
-    /// Apply every safe suggestion without asking
-    #[arg(short, long)]
-    pub yes: bool,
     /// With --yes or --dry-run, take unsafe suggestions too
     #[arg(long = "unsafe")]
     pub take_unsafe: bool,
@@ -60,15 +57,15 @@ pub struct Args {
     /// What to do with uncommitted work [default: stash]
     #[arg(long, value_name = "MODE")]
     wip: Option<WipMode>,
-    #[command(flatten)]
-    filter: FilterFlags,
-    #[command(flatten)]
-    test: TestFlags,
-    #[command(flatten)]
-    commit: CommitFlags,
     /// Make one commit for each rule or file
     #[arg(long, value_name = "BY")]
     group: Option<Group>,
+    #[command(flatten)]
+    pub(super) engine: EngineFlags,
+    #[command(flatten)]
+    filter: FilterFlags,
+    #[command(flatten)]
+    steps: StepFlags,
 }
 
 impl Args {
@@ -76,39 +73,59 @@ impl Args {
         self.run_in(app, &app.repo()?)
     }
 
-    pub(super) fn run_in(&self, app: &App, repo: &Repo) -> Result<Exit> {
+    pub(super) fn options(&self, repo: &Repo, config: &Config) -> Result<Options> {
         let safety = if self.take_unsafe { Safety::Unsafe } else { Safety::Safe };
-        let options = Options {
-            consent: if self.yes || self.dry_run { Consent::Given(safety) } else { Consent::Ask },
+        Ok(Options {
+            consent: if self.engine.yes || self.dry_run {
+                Consent::Given(safety)
+            } else {
+                Consent::Ask
+            },
             filter: self.filter.filter(repo)?,
             limit: self.filter.limit,
             group: self.group,
             wip: self.wip,
-            conduct: flags::conduct(&self.test, &self.commit),
             rounds: self.rounds.map(usize::from),
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
-        };
+            ..self.engine.options(config)?
+        })
+    }
+
+    pub(super) fn run_in(&self, app: &App, repo: &Repo) -> Result<Exit> {
+        if self.steps.resumes() {
+            return self.steps.resume(app, repo, &self.reports);
+        }
         let config = Config::load(repo)?;
+        let options = self.options(repo, &config)?;
         let sources = self.sources(app, repo)?.or_default(repo, &config, &options)?;
         if sources.is_empty() {
             return Err(Sources::none());
         }
+        let load = || Docket::load(repo, sources.read(repo, &app.ui)?, &app.ui);
         if self.dry_run {
             crate::workflow::mention_waiting_work(repo, &app.ui)?;
-            return dry_run(
-                app,
-                repo,
-                &Docket::load(repo, sources.read(repo, &app.ui)?, &app.ui)?,
-                &options,
-            );
+            return dry_run(app, repo, &load()?, &options);
         }
-        let permit = Permit::take(repo, &app.ui)?;
-        let (docket, outcome) =
-            Walk { repo, console: &app.ui, permit: &permit, config: &config, options: &options }
-                .run(&sources)?;
-        let exit = conclude(app, &docket, &options, &outcome)?;
-        suggest_publish(app, repo, &docket, &options)?;
-        Ok(exit)
+        self.engine.enter(app, repo, &config, &options, |walk| {
+            if self.steps.step {
+                let mut docket = load()?;
+                let next = walk.begin_steps(&mut docket, Self::arguments())?;
+                return super::step::show(
+                    app,
+                    repo,
+                    &docket,
+                    (&options, &Outcome::default()),
+                    next,
+                );
+            }
+            if options.crew.fixer.is_none() && !options.crew.judges.is_empty() {
+                return Err(Error::usage("judges review a fixer's work, and there is no fixer")
+                    .hint("name one with `--fixer CMD`"));
+            }
+            let (docket, outcome) = walk.run(&sources)?;
+            let exit = conclude(app, &docket, &options, &outcome)?;
+            suggest_publish(app, repo, &docket, &options).map(|()| exit)
+        })
     }
 
     fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {
@@ -198,7 +215,12 @@ fn suggest_unsafe(app: &App, selection: Selection<'_>, options: &Options) {
     }
 }
 
-fn conclude(app: &App, docket: &Docket, options: &Options, outcome: &Outcome) -> Result<Exit> {
+pub(super) fn conclude(
+    app: &App,
+    docket: &Docket,
+    options: &Options,
+    outcome: &Outcome,
+) -> Result<Exit> {
     let selected = options.filter.select(docket)?;
     let selection = Selection { docket, indexes: &selected };
     let mut listing = selection.listing(outcome.test_runs);
@@ -209,7 +231,16 @@ fn conclude(app: &App, docket: &Docket, options: &Options, outcome: &Outcome) ->
             text::count(outcome.commits, "commit"),
             text::count(outcome.test_runs, "test run")
         );
-        format!("\n{}{work}\n{}", selection.table(), criticals_text(docket, app.ui.width()))
+        let by_fixer = if options.crew.fixer.is_some() {
+            selection.fixer_table(app.ui.width())
+        } else {
+            String::new()
+        };
+        format!(
+            "\n{by_fixer}{}{work}\n{}",
+            selection.table(),
+            criticals_text(docket, app.ui.width())
+        )
     });
     if let Some(error) = &outcome.stopped {
         app.ui.explain(error);
@@ -225,5 +256,12 @@ fn conclude(app: &App, docket: &Docket, options: &Options, outcome: &Outcome) ->
         ));
     }
     suggest_unsafe(app, selection, options);
+    let left = selection
+        .items()
+        .filter(|item| item.standing.status == Status::Pending && !options.suits_fixer(item))
+        .count();
+    if left > 0 && options.crew.fixer.is_some() && options.consent != Consent::Ask {
+        app.ui.hint(&format!("the fixer took only critical and high findings, and {left} are left; `--severity LEVEL` takes more"));
+    }
     Ok(if open_criticals(docket).is_empty() { Exit::Done } else { Exit::No })
 }

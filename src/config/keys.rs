@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The configuration of git fix. Every key is optional.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -20,6 +20,19 @@ pub struct Config {
     /// A command that formats the files of each fix before the gates run. It gets their paths as
     /// arguments.
     pub format: Option<String>,
+    /// The fixer, unless `--fixer` names one.
+    pub fixer: Option<AgentConfig>,
+    /// Lists of judges by name, for `--panel`.
+    pub panels: BTreeMap<String, Vec<AgentConfig>>,
+    /// A command that gets each start, attempt and finish as JSON on stdin.
+    pub on_event: Option<String>,
+    /// Settings of `git fix one`.
+    pub one: OneConfig,
+    /// Settings of `git fix bug`.
+    pub bug: BugConfig,
+    /// A command that `git fix bug` runs after a change to the specification. It may change only
+    /// that folder, which is in $GIT_FIX_PATH.
+    pub regenerate: Option<String>,
     /// Globs of paths that fixers and reviewers' suggestions may not touch, besides the built-in
     /// ones.
     pub protected: Vec<String>,
@@ -92,6 +105,7 @@ pub struct CommitConfig {
 #[serde(deny_unknown_fields, default)]
 pub struct WipConfig {
     /// The default for `--wip`.
+    #[serde(deserialize_with = "any_case")]
     pub mode: WipMode,
     /// Globs of untracked paths that stay in place.
     pub leave: Vec<String>,
@@ -113,6 +127,7 @@ pub enum WipMode {
 #[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
 pub struct GuardConfig {
     /// Which commits the guard accepts.
+    #[serde(deserialize_with = "any_case")]
     pub scope: Scope,
     /// Allows commits only in linked worktrees.
     pub require_worktree: bool,
@@ -142,4 +157,59 @@ impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(["paths", "publish", "claims", "warn", "off"][*self as usize])
     }
+}
+
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
+    T::deserialize(serde::de::value::StringDeserializer::new(
+        String::deserialize(from)?.to_lowercase(),
+    ))
+}
+
+/// A command or a preset's name (claude, codex, gemini, aider), alone or with settings.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a command, or `run` with any of `name`, `model` and `timeout`"
+)]
+pub enum AgentConfig {
+    Command(String),
+    Settings(AgentSettings),
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AgentSettings {
+    /// A shell command, or a preset's name.
+    pub run: String,
+    /// What messages and Approved-by trailers call it.
+    pub name: Option<String>,
+    /// The model to ask a preset for. A judge that reports another one escalates.
+    pub model: Option<String>,
+    /// How long it may take. The default is 30m.
+    pub timeout: Option<Timeout>,
+}
+
+impl AgentConfig {
+    pub fn spelt_out(&self) -> AgentSettings {
+        match self {
+            Self::Command(run) => AgentSettings { run: run.clone(), ..AgentSettings::default() },
+            Self::Settings(settings) => settings.clone(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct OneConfig {
+    /// What the subject starts with. The default is fix.
+    pub prefix: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct BugConfig {
+    /// The name of the files that hold requirements. The default is CLAUDE.md.
+    pub requirements: Option<String>,
+    /// The name of the file beside it that holds constraints. The default is DEVELOPERS.md.
+    pub constraints: Option<String>,
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_yaml::{Mapping, Value};
 
-pub use keys::{CommitConfig, Config, GateConfig, GuardConfig, Scope, Timeout, WipMode};
+pub use keys::{
+    AgentConfig, CommitConfig, Config, GateConfig, GuardConfig, Scope, Timeout, WipMode,
+};
 
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;

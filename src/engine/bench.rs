@@ -102,6 +102,10 @@ impl Bench {
         self.0.keys()
     }
 
+    pub fn is_lent(&self, path: &RepoPath) -> bool {
+        self.0.get(path).is_some_and(|laid| laid.lent)
+    }
+
     /// What a file on the bench held before.
     pub fn before(&self, path: &RepoPath) -> Option<&Option<Content>> {
         self.0.get(path).map(|laid| &laid.before)

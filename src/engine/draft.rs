@@ -72,6 +72,8 @@ pub struct Draft {
     pub(super) contents: Changes,
     pub(super) entries: Files,
     pub(super) links: Vec<Link>,
+    /// The last link's files as they were before it.
+    pub(super) last_old: Changes,
 }
 
 impl Draft {
@@ -82,6 +84,7 @@ impl Draft {
             contents: Changes::new(),
             entries: Files::new(),
             links: Vec::new(),
+            last_old: Changes::new(),
         }
     }
 
@@ -106,7 +109,7 @@ impl Draft {
         self.bases.get(path)?.content.as_ref()
     }
 
-    pub(super) fn content(&self, path: &RepoPath) -> Option<&Content> {
+    pub fn content(&self, path: &RepoPath) -> Option<&Content> {
         self.contents.get(path).map_or_else(|| self.base_content(path), Option::as_ref)
     }
 
@@ -130,6 +133,23 @@ impl Draft {
     /// The whole chain as a patch on HEAD.
     pub fn diff(&self) -> String {
         Self { bases: self.bases.clone(), ..Self::on(self.root) }.diff_of(&self.contents)
+    }
+
+    /// The last link as a patch, after the formatter and the hooks.
+    pub fn last_diff(&self) -> String {
+        let new =
+            self.last_old.keys().map(|path| (path.clone(), self.content(path).cloned())).collect();
+        Self { contents: self.last_old.clone(), ..Self::on(self.root) }.diff_of(&new)
+    }
+
+    /// Makes the whole chain one commit.
+    pub fn squash(&mut self) {
+        self.links = self
+            .links
+            .last()
+            .map(|tip| Link { new: self.entries.clone(), tree: tip.tree })
+            .into_iter()
+            .collect();
     }
 
     /// Moves the chain onto another tree. Gives the first path that differs there, if one does.

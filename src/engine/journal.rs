@@ -1,5 +1,6 @@
 //! What is half done right now. Each step is written here before it is taken.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::ledger::Record;
 use crate::path::RepoPath;
 use crate::process::{Group, signal};
-use crate::repo::{Head, Oid};
+use crate::repo::{Entry, Head, Oid};
 use crate::store::{self, Lock, Log, Store};
 use crate::wip::Content;
 
@@ -42,6 +43,13 @@ pub(super) enum Step {
     Lent {
         path: RepoPath,
     },
+    /// An agent is running, which may change any file and commit.
+    Observing {
+        head: Head,
+        staged: Vec<(RepoPath, Option<Entry>)>,
+        dirty: BTreeSet<RepoPath>,
+    },
+    Observed,
     Landing {
         from: Head,
         tip: Oid,

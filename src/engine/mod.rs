@@ -9,6 +9,7 @@ mod draft;
 mod hooks;
 mod journal;
 mod land;
+mod observe;
 mod propose;
 mod recover;
 mod strays;
@@ -42,6 +43,8 @@ use journal::Journal;
 pub enum Testing {
     /// Without a gate that can guard, nothing is fixed.
     Required,
+    /// The same, but a red gate without per-test results must turn green.
+    Repair,
     Off,
 }
 
@@ -70,6 +73,18 @@ pub struct Setup {
 }
 
 impl Setup {
+    pub fn check_gates(&self) -> Result<()> {
+        if self.testing != Testing::Off && self.gates.is_empty() {
+            return Err(Error::refused(
+                "no-gate",
+                "there is no test command, so no fix could be tested",
+            )
+            .hint("name one with `--test CMD`, or under `gates:` in .git-fix.yaml")
+            .hint("to commit untested fixes, which then say so, add `--no-test`"));
+        }
+        Ok(())
+    }
+
     fn sets_aside(&self, path: &RepoPath) -> bool {
         self.wip == WipMode::Stash
             && (self.reach == Reach::WholeTree || self.targets.contains(path))
@@ -85,7 +100,7 @@ impl Setup {
 pub struct Permit {
     lock: Lock,
     /// All that is done under one permit is one run, and is undone together.
-    run: String,
+    pub run: String,
 }
 
 impl Permit {
@@ -116,6 +131,8 @@ pub struct Engine<'r> {
     snapshot: Option<Snapshot>,
     /// Changed files that stay in place, where the gates see them.
     in_place: BTreeSet<RepoPath>,
+    /// Set-aside files whose edit is itself the proposal.
+    proposed_work: BTreeSet<RepoPath>,
     /// What others have staged, as of that state of the index.
     staged: Option<(Option<os::Signature>, Files)>,
     filtered: HashMap<RepoPath, bool>,
@@ -141,14 +158,7 @@ impl<'r> Engine<'r> {
             )
             .hint("commit your files first, with `git fix publish -m MESSAGE -- FILE...`"));
         }
-        if setup.testing == Testing::Required && setup.gates.is_empty() {
-            return Err(Error::refused(
-                "no-gate",
-                "there is no test command, so no fix could be tested",
-            )
-            .hint("name one with `--test CMD`, or under `gates:` in .git-fix.yaml")
-            .hint("to commit untested fixes, which then say so, add `--no-test`"));
-        }
+        setup.check_gates()?;
         let survey = repo.with_identity(|| Survey::take(repo, &setup.leave, &setup.targets))?;
         check_wip(repo, &setup, &survey)?;
         signal::defer();
@@ -170,6 +180,7 @@ impl<'r> Engine<'r> {
             bench: Bench::default(),
             snapshot: None,
             in_place: BTreeSet::new(),
+            proposed_work: BTreeSet::new(),
             staged: None,
             testing: verify::State::default(),
             strays: strays::State::default(),
@@ -370,10 +381,14 @@ fn check_wip(repo: &Repo, setup: &Setup, survey: &Survey) -> Result<()> {
         "another writer, {}, is at work in this checkout (on {}), and their work must not be set aside",
         claim.writer, claim.path
     );
-    Err(Error::refused("other-writers", problem)
-        .hint("leave it in place with `--wip keep`, or work elsewhere with `--worktree`")
-        .hint(format!(
-            "if that writer is gone: git fix claim --release --writer {}",
-            text::shell_word(&claim.writer.0)
-        )))
+    let way_out = match setup.reach {
+        Reach::WholeTree => {
+            "leave it in place with `--wip keep`, or work elsewhere with `--worktree`"
+        }
+        Reach::Targets => "wait until they have published it",
+    };
+    Err(Error::refused("other-writers", problem).hint(way_out).hint(format!(
+        "if that writer is gone: git fix claim --release --writer {}",
+        text::shell_word(&claim.writer.0)
+    )))
 }

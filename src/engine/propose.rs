@@ -84,7 +84,8 @@ impl Engine<'_> {
             Some(before) => before.clone(),
             None => disk::read(&repo.root, path)?,
         };
-        let is_held_new = self.snapshot.as_ref().is_some_and(|snapshot| snapshot.holds_new(path));
+        let is_held_new = self.snapshot.as_ref().is_some_and(|snapshot| snapshot.holds_new(path))
+            && !self.proposed_work.contains(path);
         if entry.is_none() && (content.is_some() || is_held_new) {
             return Ok(Err(Rejection::wip_conflict(format!(
                 "{path} is untracked: it is not in any commit yet"
@@ -163,7 +164,10 @@ impl Engine<'_> {
         path: &RepoPath,
         new: Option<&Content>,
     ) -> Result<Result<(), Rejection>> {
-        let Some(snapshot) = &self.snapshot else { return Ok(Ok(())) };
+        let Some(snapshot) = self.snapshot.as_ref().filter(|_| !self.proposed_work.contains(path))
+        else {
+            return Ok(Ok(()));
+        };
         let fits = snapshot.can_carry(self.repo, path, new, || self.entry_in(draft, path, new))?;
         Ok(if fits {
             Ok(())
@@ -213,6 +217,8 @@ impl Engine<'_> {
             return Ok(Ok(false));
         }
         let tree = self.repo.edit_tree(draft.tree(), &new)?;
+        draft.last_old =
+            new.keys().map(|path| (path.clone(), draft.content(path).cloned())).collect();
         draft.contents.extend(changes.into_iter().filter(|(path, _)| new.contains_key(path)));
         draft.entries.extend(new.clone());
         draft.links.push(Link { new, tree });
@@ -400,6 +406,7 @@ impl Engine<'_> {
                 return Ok(Err(rejection));
             }
         }
+        self.lay_out(draft, &Changes::new())?;
         // Nothing is journalled until the editor ends: after a crash, the edit is the person's own.
         edit()?;
         let mut changes = Changes::new();

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::bench::Bench;
 use super::journal::{self, Activity, Step};
+use super::observe::REFLOG_MARK;
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::ledger;
@@ -63,7 +64,7 @@ pub(super) fn recover_holding(
     };
     if done.recovered {
         console.note("recovering from a run that was stopped");
-        undo_steps(repo, steps, &mut done)?;
+        undo_steps(repo, steps, &mut done, console)?;
         tell_overwritten(&done.kept, console);
     }
     for snapshot in snapshots {
@@ -80,18 +81,32 @@ pub(super) fn recover_holding(
     Ok(done)
 }
 
-fn undo_steps(repo: &Repo, steps: Vec<Step>, done: &mut Recovered) -> Result<()> {
-    let (mut bench, mut landing) = (Bench::default(), None);
+fn undo_steps(
+    repo: &Repo,
+    steps: Vec<Step>,
+    done: &mut Recovered,
+    console: &dyn Console,
+) -> Result<()> {
+    let (mut bench, mut landing, mut observing) = (Bench::default(), None, None);
     for step in steps {
         match step {
             Step::Started { group } => done.commands_ended += usize::from(group.end_leftovers()),
             Step::Landing { from, tip, records } => landing = Some((from, tip, records)),
             Step::Begin(info) => repo.remove_hook_index_of(info.pid)?,
+            Step::Observing { head, staged, dirty } => observing = Some((head, staged, dirty)),
+            Step::Observed => observing = None,
             step => bench.replay(step),
         }
     }
     // This brings the index up to a commit that was made, and drops our own locks.
     drop(repo.turn_regardless()?);
+    if let Some((head, staged, _)) = &observing
+        && repo.head()?.name == head.name
+        && repo.head()? != *head
+        && repo.moved_only_by(head, REFLOG_MARK)?
+    {
+        repo.put_back(head, &staged.iter().cloned().collect())?;
+    }
     match landing {
         Some((from, tip, mut records)) if repo.has_moved(&from, tip)? => {
             let known = ledger::read(&repo.store)?;
@@ -102,6 +117,17 @@ fn undo_steps(repo: &Repo, steps: Vec<Step>, done: &mut Recovered) -> Result<()>
             done.commit_finished = true;
         }
         _ => done.kept = roll_back(repo, bench)?,
+    }
+    if let Some((.., dirty)) = observing {
+        // They may as well be edits that the user has made since.
+        let unknown: Vec<_> =
+            repo.status()?.paths().filter(|path| !dirty.contains(path)).cloned().collect();
+        if !unknown.is_empty() {
+            console.warn(&format!(
+                "an agent was running, and may have changed {}; that is left in place",
+                text::some_of(unknown)
+            ));
+        }
     }
     // From here on the files hold restored work, which these steps must not be applied to again.
     journal::forget_steps(&repo.store)
@@ -122,7 +148,10 @@ fn roll_back(repo: &Repo, mut bench: Bench) -> Result<Vec<Kept>> {
         let base = repo.file_entry(tree, &path)?;
         let before = bench.before(&path).and_then(Option::as_ref);
         if stored(repo, &path, before, base)? != base {
-            bench.forget(&path);
+            // Unless it is work that stayed in place while an agent ran, which has no other copy.
+            if !bench.is_lent(&path) {
+                bench.forget(&path);
+            }
         } else if let Some(&now) = staged.get(&path) {
             let tried = stored(repo, &path, bench.after(&path), base)?;
             let without = merge_entries(repo, &path, [tried, now, base])?;

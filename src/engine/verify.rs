@@ -67,8 +67,14 @@ impl Engine<'_> {
                     &run.finished.tail(),
                 ));
             }
-            self.describe(&gate, &run);
-            if run.can_guard() {
+            let must_mend = self.setup.testing == Testing::Repair && !run.can_guard();
+            if must_mend {
+                self.console
+                    .note(&format!("baseline: '{}' fails, and must pass with the fix", gate.name));
+            } else {
+                self.describe(&gate, &run);
+            }
+            if run.can_guard() || must_mend {
                 self.testing.guards.push(Guard { gate, baseline: run });
             } else {
                 set_aside.push(gate.name);
@@ -156,6 +162,44 @@ impl Engine<'_> {
         let failure = verdict.failure.clone();
         self.testing.verdicts.insert(draft.tree(), verdict);
         Ok(failure.map_or(Ok(()), |failure| Err(failure.into())))
+    }
+
+    pub fn passed_at_baseline(&self, test: &str) -> bool {
+        self.testing.guards.iter().any(|guard| guard.baseline.results.passes_like(test))
+    }
+
+    /// Each guard's baseline with its run on the draft, which has been verified.
+    fn runs_on(&self, draft: &Draft) -> impl Iterator<Item = (&Run, &Run)> {
+        let runs =
+            self.testing.verdicts.get(&draft.tree()).into_iter().flat_map(|verdict| &verdict.runs);
+        self.testing
+            .guards
+            .iter()
+            .zip(runs)
+            .filter_map(|(guard, run)| Some((&guard.baseline, run.as_ref()?)))
+    }
+
+    /// Without per-test results, a whole gate that turned green stands for the test.
+    pub fn now_passes(&self, draft: &Draft, test: &str) -> bool {
+        self.runs_on(draft).any(|(before, now)| {
+            now.results.passes_like(test)
+                || (now.results.is_empty() && now.is_green() && !before.is_green())
+        })
+    }
+
+    /// Whether a test is listed on the draft and does not pass.
+    pub fn is_skipped(&self, draft: &Draft, test: &str) -> bool {
+        self.runs_on(draft).any(|(_, now)| now.results.has(test) && !now.results.passes_like(test))
+    }
+
+    /// The tests that fail on the draft and did not fail in the baseline.
+    pub fn newly_failing(&self, draft: &Draft) -> Vec<String> {
+        let failure =
+            self.testing.verdicts.get(&draft.tree()).and_then(|verdict| verdict.failure.as_ref());
+        let tolerated = self.runs_on(draft).flat_map(|(before, now)| {
+            now.results.failing().into_iter().filter(|test| !before.results.fails(test))
+        });
+        tolerated.chain(failure.into_iter().flat_map(|failure| failure.tests.clone())).collect()
     }
 
     /// What passes on a tree that has landed must keep passing.

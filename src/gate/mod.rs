@@ -140,7 +140,8 @@ impl Gate {
 
     fn regression(&self, baseline: &Run, run: &Run) -> Option<Failure> {
         let mut tests = baseline.results.lost_in(&run.results);
-        let turned_red = baseline.is_green() && !run.is_green();
+        // A baseline that could not guard is one that the fix must mend.
+        let turned_red = (baseline.is_green() || !baseline.can_guard()) && !run.is_green();
         if turned_red && tests.is_empty() {
             tests = run.results.failing();
         }

@@ -93,6 +93,9 @@ pub struct Record {
     /// The ref that the commit was made on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// Judges rejected this attempt, and none of them escalated.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_rejection: bool,
     /// The name of the folder with the attempt's diff and output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
@@ -110,6 +113,7 @@ impl Record {
             by: None,
             commit: None,
             branch: None,
+            is_rejection: false,
             evidence: None,
         }
     }

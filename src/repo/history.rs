@@ -113,6 +113,28 @@ impl Repo {
         Ok(versions)
     }
 
+    /// The last commit that touched any of `paths`, and what it did to them.
+    pub fn last_change(&self, paths: &[&RepoPath]) -> Result<Option<(Oid, String)>> {
+        let log = self.git([
+            "log",
+            "-1",
+            "-p",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-show-signature",
+            "--format=%H",
+            "--",
+        ]);
+        let output = String::from_utf8_lossy(
+            &log.args(paths.iter().map(|path| super::literal(path))).output()?.stdout,
+        )
+        .into_owned();
+        output
+            .split_once('\n')
+            .map(|(id, patch)| Ok((Oid::parse(id)?, patch.trim().into())))
+            .transpose()
+    }
+
     /// A commit's change as a patch.
     pub fn patch_of(&self, commit: Oid) -> Result<String> {
         let diff =

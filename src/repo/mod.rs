@@ -4,6 +4,7 @@
 //! settings it sees. It also writes the index and refs, and runs hooks. gix reads and writes
 //! objects and reads refs, which saves a process each time.
 
+mod branches;
 mod commit;
 mod history;
 mod hooks;

@@ -2,6 +2,7 @@
 
 pub mod disk;
 mod kept;
+mod release;
 mod restore;
 mod snapshot;
 mod survey;

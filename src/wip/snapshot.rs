@@ -148,7 +148,7 @@ impl Snapshot {
         self.save_manifest()
     }
 
-    fn save_manifest(&self) -> Result<()> {
+    pub(super) fn save_manifest(&self) -> Result<()> {
         store::save(&self.dir.join(MANIFEST), &self.manifest)?;
         [self.dir.join(MANIFEST), self.dir.clone()].iter().try_for_each(|path| store::sync(path))
     }

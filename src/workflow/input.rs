@@ -42,7 +42,7 @@ pub enum WriteBack {
 }
 
 impl Origin {
-    fn now(name: String, dir: &Path) -> Self {
+    pub(super) fn now(name: String, dir: &Path) -> Self {
         Self {
             name,
             file: None,

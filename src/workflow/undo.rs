@@ -8,6 +8,7 @@ use crate::config::{Config, WipMode};
 use crate::console::Console;
 use crate::engine::{Changes, Draft, Engine, Permit, Plan, Polish, Reach, Rejection};
 use crate::error::{Error, Result};
+use crate::finding::Status;
 use crate::ledger::{self, Action, Record};
 use crate::repo::{Oid, Repo};
 use crate::text;
@@ -101,7 +102,7 @@ pub fn undo(
     config: &Config,
     finding: Option<(&Docket, usize)>,
     conduct: &Conduct,
-) -> Result<(Undone, Vec<Record>)> {
+) -> Result<Undone> {
     let targets = targets(repo, finding)?;
     let rewind_to = rewind_point(repo, &targets)?;
     let mut steps = Vec::new();
@@ -120,12 +121,17 @@ pub fn undo(
     };
     let mut setup = conduct.setup("undo", config, files)?;
     (setup.wip, setup.reach, setup.format) = (WipMode::Stash, Reach::Targets, None);
+    // A written report says so by now, or has not been written to at all.
+    let as_fixed = |subject: ledger::Subject| ledger::Subject {
+        stated: subject.stated.and(Some(Status::Fixed)),
+        ..subject
+    };
     let reopened = |target: &Target| -> Vec<Record> {
         let note = format!("{} was taken back", target.commit.short());
         target
             .fixes
             .iter()
-            .map(|fix| Record::new(Action::Reopen, fix.finding.clone()).noting(&note))
+            .map(|fix| Record::new(Action::Reopen, fix.finding.clone().map(as_fixed)).noting(&note))
             .collect()
     };
     let records = Engine::run(repo, console, permit, setup, |engine| {
@@ -174,7 +180,8 @@ pub fn undo(
             .filter_map(|record| Some(record.finding.as_ref()?.id.clone()))
             .collect(),
     };
-    Ok((undone, records))
+    super::update_reports(repo, console);
+    Ok(undone)
 }
 
 /// The draft's tip without the change from `earlier` to `tree`.

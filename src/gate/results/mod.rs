@@ -96,6 +96,26 @@ impl Results {
         self.tally(name).failed > 0
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// For a name as a person gives it: its last part will do, in any runner's spelling.
+    pub fn passes_like(&self, wanted: &str) -> bool {
+        let parts = |name: &str| {
+            format!(
+                "::{}",
+                name.replace(".py::", "::")
+                    .replace(" > ", "::")
+                    .replace(": ", "::")
+                    .replace(['/', '.'], "::")
+            )
+        };
+        let mut named =
+            self.0.iter().filter(|(name, _)| parts(name).ends_with(&parts(wanted))).peekable();
+        named.peek().is_some() && named.all(|(_, tally)| tally.passed > 0 && tally.failed == 0)
+    }
+
     pub fn failing(&self) -> Vec<String> {
         self.0.keys().filter(|name| self.fails(name)).cloned().collect()
     }

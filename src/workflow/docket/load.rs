@@ -180,7 +180,16 @@ impl Loader<'_> {
                     .into();
                 item.key = Some(written_key(self.repo, &source.origin, &item.finding));
                 // A fence that does not apply is only prose.
-                if docket.patch(&item).is_err() && !self.decisions.knows(&item.key()) {
+                if let Err(why) = docket.patch(&item)
+                    && !self.decisions.knows(&item.key())
+                {
+                    if item.finding.written.as_ref().is_some_and(|written| written.status.is_open())
+                    {
+                        console.warn(&format!(
+                            "the patch in {} is read as prose: {}",
+                            item.id, why.note
+                        ));
+                    }
                     item.finding.suggestion = None;
                 }
             } else {

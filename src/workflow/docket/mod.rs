@@ -19,7 +19,7 @@ pub use standing::standing_fixes;
 use super::input::{self, Origin, Walked};
 use crate::engine::Rejection;
 use crate::error::{Error, Result};
-use crate::finding::{Finding, Misfit, Reason, Severity, Splice, Status, place_all};
+use crate::finding::{Finding, Location, Misfit, Reason, Severity, Splice, Status, place_all};
 use crate::ledger::{self, Action, Key, Proposer, Record, Subject};
 use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
@@ -138,6 +138,69 @@ pub fn stale(misfit: Misfit) -> Rejection {
 }
 
 impl Docket {
+    /// One finding that comes from the command line. `identity` tells it from others of its kind.
+    pub fn single(
+        kind: &'static str,
+        identity: &str,
+        title: &str,
+        why: Option<&str>,
+        files: &[RepoPath],
+    ) -> Self {
+        let digest = text::digest(&[kind.as_bytes(), identity.as_bytes()]);
+        let locations: Box<[_]> =
+            files.iter().map(|file| Location::new(&file.lossy(), None)).collect();
+        let paths = locations
+            .iter()
+            .zip(files)
+            .map(|(at, file)| (at.path.clone(), Ok(file.clone())))
+            .collect();
+        let finding = Finding {
+            source: kind.into(),
+            severity: Severity::High,
+            title: title.into(),
+            why: why.map(Into::into),
+            locations,
+            ..Finding::default()
+        };
+        let id = format!("{kind}-{}", &digest[..10]).into();
+        let item = Item {
+            finding,
+            id,
+            path: files.first().cloned(),
+            line: None,
+            standing: Standing::default(),
+            source: 0,
+            number: 0,
+            key: None,
+            twins: None,
+        };
+        let origin = Origin::now(kind.into(), std::path::Path::new(""));
+        let source = Source {
+            origin,
+            format: kind,
+            digest,
+            bytes: Vec::new(),
+            tracks_itself: None,
+            paths,
+            seen: HashMap::new(),
+        };
+        Self { sources: vec![source], items: vec![item], ..Self::default() }
+    }
+
+    /// A finding that only the ledger knows, such as one of `one` or `bug`.
+    pub fn from_ledger(repo: &Repo, id: &str) -> Result<Option<Self>> {
+        let mut records = ledger::read(&repo.store)?;
+        records
+            .retain(|record| record.finding.as_ref().is_some_and(|subject| *subject.key.0 == *id));
+        let Some(subject) = records.last().and_then(|record| record.finding.as_ref()) else {
+            return Ok(None);
+        };
+        let file = subject.path.as_ref().and_then(RepoPath::new);
+        let mut docket = Self::single("ledger", id, &subject.title, None, file.as_slice());
+        (docket.items[0].id, docket.items[0].finding.severity) = (id.into(), subject.severity);
+        docket.follow(repo, &records).map(|()| Some(docket))
+    }
+
     fn resolve(&self, item: &Item, path: &Arc<str>) -> std::result::Result<&RepoPath, Rejection> {
         let resolved =
             self.sources[item.source].paths.get(path).unwrap_or(&Err(paths::Unresolved::Missing));

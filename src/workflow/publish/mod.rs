@@ -327,7 +327,9 @@ impl Publisher<'_> {
             } else {
                 ""
             };
-            if lock.commit(&head, commit, &format!("commit{kind}: {subject}"))? {
+            let action =
+                std::env::var("GIT_REFLOG_ACTION").unwrap_or_else(|_| format!("commit{kind}"));
+            if lock.commit(&head, commit, &format!("{action}: {subject}"))? {
                 return Ok(Published { commit: Some(commit), head, subject, files });
             }
         }

@@ -55,6 +55,15 @@ pub(super) fn message(items: &[&Item], group: Option<Group>, template: Option<&s
     format!("{subject}\n\n{body}")
 }
 
+/// A subject and a body of labelled paragraphs, made of outside text.
+pub(super) fn custom(subject: &str, fields: &[(&str, &String)]) -> String {
+    let body: String = fields
+        .iter()
+        .map(|(name, value)| wrapped(&format!("{name}: {}", text::shorten(value, 1000))))
+        .collect();
+    format!("{}\n\n{body}", text::shorten(&text::one_line(subject), WIDTH))
+}
+
 /// In one pass, so that a title which holds `{path}` stays as it is.
 fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
     let mut parts = template.split('{');

@@ -1,25 +1,32 @@
 //! `walk`: each finding in turn becomes a tested commit, or a recorded reason why not.
 
+pub mod bug;
+mod crew;
 mod describe;
+mod fixer;
+pub mod one;
 mod prompt;
 mod rounds;
 mod schedule;
+mod step;
 mod suggest;
 mod trial;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+pub use crew::{Crew, Hiring};
 pub use describe::card;
 pub use rounds::Sources;
+pub use step::Pause;
 pub use suggest::{Previews, preview};
 
 use super::docket::{Docket, Filter, Item};
 use super::spec::{self, Feature};
 use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::Console;
-use crate::engine::{Engine, Permit, Reach, Setup, Testing};
+use crate::engine::{Engine, Permit, Reach, Rejection, Setup, Testing};
 use crate::error::{Error, Result};
-use crate::finding::{Safety, Severity};
+use crate::finding::{Reason, Safety, Severity};
 use crate::gate::Gate;
 use crate::ledger::claims::{Claims, Writer};
 use crate::ledger::{Action, Key, Record};
@@ -66,6 +73,9 @@ pub struct Options {
     pub conduct: Conduct,
     pub rounds: Option<usize>,
     pub feature: Option<Feature>,
+    pub crew: Crew,
+    /// The run that this goes on with.
+    pub run: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -89,6 +99,8 @@ impl Outcome {
 /// What stays the same through all the rounds of a walk.
 pub struct Walk<'a> {
     pub repo: &'a Repo,
+    /// Where fixes are made: that same checkout, or a worktree of ours.
+    pub site: &'a Repo,
     pub console: &'a dyn Console,
     pub permit: &'a Permit,
     pub config: &'a Config,
@@ -108,6 +120,9 @@ struct Walker<'w, 'r> {
     total: usize,
     commits: usize,
     streaks: schedule::Streaks,
+    /// So that nothing is said, or announced to `on-event:`, twice.
+    warned: HashSet<String>,
+    started: HashSet<usize>,
 }
 
 impl Consent {
@@ -121,9 +136,17 @@ impl Consent {
 }
 
 impl Options {
+    /// Unattended, a fixer takes only grave findings, unless the filter says which.
+    pub fn suits_fixer(&self, item: &Item) -> bool {
+        let is_chosen = self.filter.severity.is_some() || !self.filter.ids.is_empty();
+        self.crew.fixer.is_some() && (is_chosen || item.finding.severity >= Severity::High)
+    }
+
     /// The open findings that this walk takes up, in order.
     pub fn queue(&self, docket: &Docket, selected: &[usize]) -> Vec<usize> {
-        let takes = |item: &Item| item.standing.status.is_open() && self.consent.covers(item);
+        let takes = |item: &Item| {
+            item.standing.status.is_open() && (self.consent.covers(item) || self.suits_fixer(item))
+        };
         let queue = selected.iter().copied().filter(|&index| takes(&docket.items[index]));
         queue.take(self.limit.unwrap_or(usize::MAX)).collect()
     }
@@ -242,7 +265,7 @@ pub fn introduce(docket: &Docket, selected: &[usize], console: &dyn Console) {
 impl Walk<'_> {
     /// Walks a docket once, but for the findings that are `passed_over`.
     fn round(&self, docket: &mut Docket, passed_over: &HashSet<Key>) -> Result<Outcome> {
-        let Self { repo, console, permit, config, options } = *self;
+        let Self { repo, console, options, .. } = *self;
         docket.reconcile(repo, console)?;
         let mut selected = options.filter.select(docket)?;
         introduce(docket, &selected, console);
@@ -250,28 +273,54 @@ impl Walk<'_> {
             passed_over.is_empty() || !passed_over.contains(&docket.items[index].key())
         });
         let queue = options.queue(docket, &selected);
-        let mut outcome = Outcome::default();
         if queue.is_empty() {
-            return docket.remember(repo).map(|()| outcome);
+            return docket.remember(repo).map(|()| Outcome::default());
         }
+        let setup = self.setup(
+            docket,
+            queue.iter().flat_map(|&index| docket.files(&docket.items[index])).collect(),
+        )?;
+        self.with_walker(docket, setup, queue.len(), |walker| {
+            walker.docket.remember(repo)?;
+            options.feature.iter().try_for_each(|feature| feature.begin(repo))?;
+            walker.walk(&queue)
+        })
+    }
+
+    /// Starts the engine and takes the baseline, for `total` findings to be worked on.
+    fn with_walker(
+        &self,
+        docket: &mut Docket,
+        setup: Setup,
+        total: usize,
+        work: impl FnOnce(&mut Walker<'_, '_>) -> Result<()>,
+    ) -> Result<Outcome> {
+        let Self { repo, site, console, permit, config, options } = *self;
         if options.consent == Consent::Ask && !console.can_ask() {
-            return Err(Error::input("no-terminal", "there is no terminal to ask on").hint(
-                "apply the safe suggestions with `--yes`, or look at them with `--dry-run`",
-            ));
+            return Err(Error::input("no-terminal", "there is no terminal to ask on")
+                .hint("go ahead without asking with `--yes`"));
         }
-        let targets: BTreeSet<_> =
-            queue.iter().flat_map(|&index| docket.files(&docket.items[index])).collect();
-        let (closing, overrides) = options.conduct.clear(repo, config, &targets, console)?;
-        let setup = self.setup(docket, targets)?;
-        let ended = Engine::run(repo, console, permit, setup, |engine| {
-            docket.remember(repo)?;
+        let claims = Claims::load(&site.store)?;
+        if let Some(claim) =
+            claims.of_others(setup.writer.as_ref()).next().filter(|_| options.crew.fixer.is_some())
+        {
+            let problem = format!(
+                "another writer, {}, is at work in this checkout, and their edits would be taken for the fixer's",
+                claim.writer
+            );
+            return Err(
+                Error::refused("other-writers", problem).hint("work elsewhere with `--worktree`")
+            );
+        }
+        let (closing, overrides) = options.conduct.clear(site, config, &setup.targets, console)?;
+        let mut outcome = Outcome::default();
+        let ended = Engine::run(site, console, permit, setup, |engine| {
             super::tidy::prune(&repo.store)?;
             engine.baseline()?;
             docket.enter(repo, &overrides)?;
-            options.feature.iter().try_for_each(|feature| feature.begin(repo))?;
             outcome.from_tree = Some(engine.draft()?.tree());
             let patchworks = Patchworks::new(docket);
-            let (done, streaks) = (HashSet::new(), schedule::Streaks::default());
+            let (done, streaks, warned, started) = Default::default();
             let mut walker = Walker {
                 engine,
                 docket,
@@ -280,13 +329,15 @@ impl Walk<'_> {
                 patchworks,
                 closing,
                 done,
-                total: queue.len(),
+                total,
                 commits: 0,
                 streaks,
+                warned,
+                started,
             };
-            let walked = walker.walk(&queue);
+            let worked = work(&mut walker);
             (outcome.test_runs, outcome.commits) = (walker.engine.test_runs(), walker.commits);
-            walked
+            worked
         });
         match ended {
             // Before fixing began, an error has changed nothing and there is nothing to sum up.
@@ -315,6 +366,24 @@ impl Walk<'_> {
 }
 
 impl Walker<'_, '_> {
+    fn start(&mut self, index: usize) {
+        if self.started.insert(index) {
+            self.emit("start", index, None);
+        }
+    }
+
+    /// In the spec cycle, a regression is named by its criterion.
+    fn in_spec_terms(&self, rejection: Rejection) -> Rejection {
+        let applies =
+            self.options.feature.is_some() && rejection.reason == Some(Reason::Regression);
+        let named = applies
+            .then(|| {
+                spec::by_criterion(&format!("{} {}", rejection.note, rejection.tests.join(" ")))
+            })
+            .flatten();
+        Rejection { note: named.unwrap_or(rejection.note), ..rejection }
+    }
+
     fn subject(&self) -> Option<&str> {
         self.options.feature.as_ref().map(|_| spec::SUBJECT).or(self
             .config

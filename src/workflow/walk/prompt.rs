@@ -4,18 +4,23 @@ use std::collections::HashMap;
 
 use super::suggest::Patchworks;
 use super::{Walker, describe};
-use crate::console::{Choice, Event};
+use crate::console::{Choice, Console, Event};
 use crate::engine::{Changes, Draft, Polish};
 use crate::error::{Error, Result};
 use crate::finding::{Safety, Severity, Text};
 use crate::ledger::Proposer;
+use crate::path::RepoPath;
 use crate::process::Exec;
+use crate::repo::Repo;
 use crate::text;
 use crate::workflow::decide::{Decision, decide};
 
 const FIX: Choice = Choice::new('y', "fix", "apply the suggestion, test it and commit it");
 const EDIT: Choice =
     Choice::new('e', "edit", "edit it yourself; your edit is tested and committed");
+const AGENT: Choice = Choice::new('g', "agent", "have the fixer fix it");
+const INSTRUCT: Choice =
+    Choice::new('w', "way", "have the fixer fix it this way: you give the instruction");
 const SKIP: Choice = Choice::new('s', "skip", "skip it for good");
 const DEFER: Choice = Choice::new('d', "defer", "defer it to a later walk");
 const NEXT: Choice = Choice::new('n', "next", "leave it undecided");
@@ -105,6 +110,12 @@ impl Walker<'_, '_> {
         let has_file = self.docket.items[index].path.is_some();
         let offered = [
             (FIX, usable),
+            (
+                Choice { key: 'y', word: "fix", ..AGENT },
+                !usable && self.options.crew.fixer.is_some(),
+            ),
+            (AGENT, usable && self.options.crew.fixer.is_some()),
+            (INSTRUCT, self.options.crew.fixer.is_some()),
             (EDIT, has_file),
             (SKIP, true),
             (DEFER, true),
@@ -119,11 +130,13 @@ impl Walker<'_, '_> {
             "({}/{}) {}",
             self.done.len() + waiting + 1,
             self.total,
-            if usable { "Fix this" } else { "What now" }
+            if usable || self.options.crew.fixer.is_some() { "Fix this" } else { "What now" }
         );
         loop {
             let key = self.engine.console.choose(&question, &choices)?.unwrap_or(QUIT.key);
             match key {
+                'y' | 'g' if key == AGENT.key || !usable => self.fix_with_agent(index, None)?,
+                'w' => self.fix_with_agent(index, Some(self.engine.console.ask("How")?))?,
                 'y' | 'a' => {
                     rulings
                         .extend(rule.filter(|_| key == FIX_RULE.key).zip(safety.map(Ruling::Fix)));
@@ -142,7 +155,7 @@ impl Walker<'_, '_> {
     }
 
     /// The finding's file as it is now, and where the finding has moved to in it.
-    fn whereabouts(
+    pub(super) fn whereabouts(
         &mut self,
         draft: &mut Draft,
         index: usize,
@@ -227,13 +240,7 @@ impl Walker<'_, '_> {
         let files: Vec<_> = [path.clone()].into_iter().chain(others).collect();
         let mut finished = true;
         let captured = self.engine.capture(&mut draft, &files, || {
-            console.tell(Event::Idle);
-            let editor = repo.editor()?;
-            let file = repo.file(&path).into_os_string();
-            finished = Exec::shell(&editor)
-                .args(editor_arguments(&editor, file, line))
-                .dir(&repo.root)
-                .attached()?;
+            finished = open_editor(repo, console, &path, line)?;
             Ok(())
         })?;
         let changes = match captured {
@@ -297,7 +304,7 @@ impl Walker<'_, '_> {
 }
 
 /// The written reason that skipping a critical finding needs. `None` if the user cancels.
-pub fn ask_excuse(console: &dyn crate::console::Console) -> Result<Option<String>> {
+pub fn ask_excuse(console: &dyn Console) -> Result<Option<String>> {
     console.note("a critical finding is skipped only with a reason:");
     EXCUSES.iter().for_each(|choice| console.note(&format!("  {} - {}", choice.key, choice.help)));
     let key = console.choose("Which is it", &EXCUSES)?;
@@ -306,6 +313,21 @@ pub fn ask_excuse(console: &dyn crate::console::Console) -> Result<Option<String
     };
     let words = console.ask("In your own words (empty cancels)")?;
     Ok((!words.trim().is_empty()).then(|| format!("{}: {}", excuse.word, words.trim())))
+}
+
+/// Says whether the editor succeeded.
+pub(super) fn open_editor(
+    repo: &Repo,
+    console: &dyn Console,
+    path: &RepoPath,
+    line: Option<u32>,
+) -> Result<bool> {
+    console.tell(Event::Idle);
+    let editor = repo.editor()?;
+    Exec::shell(&editor)
+        .args(editor_arguments(&editor, repo.file(path).into_os_string(), line))
+        .dir(&repo.root)
+        .attached()
 }
 
 /// Most editors take `+LINE`; the others have a way of their own.

@@ -9,7 +9,7 @@ use crate::ledger::{Action, Proposer};
 use crate::{process, text};
 
 /// After this many failures of one kind in a row, the fixes are probably not the cause.
-const SUSPICIOUS: usize = 3;
+pub(super) const SUSPICIOUS: usize = 3;
 
 /// Failures since the last commit.
 #[derive(Debug, Default)]
@@ -17,21 +17,54 @@ pub(super) struct Streaks {
     /// The findings of each attempt that the gates failed.
     gates: Vec<Vec<usize>>,
     hooks: usize,
+    /// Findings whose fixer or judge crashed.
+    pub crashes: Vec<usize>,
     hinted: bool,
+}
+
+impl Streaks {
+    pub fn reset(&mut self) {
+        *self = Self { hinted: self.hinted, ..Self::default() };
+    }
 }
 
 impl Walker<'_, '_> {
     /// Applies every group's suggestions without asking.
     pub(super) fn apply(&mut self, groups: &[Vec<usize>]) -> Result<()> {
-        let units = self.units(groups);
+        let has_suggestion =
+            |index: &usize| self.options.consent.covers(&self.docket.items[*index]);
+        let suggested: Vec<Vec<_>> = groups
+            .iter()
+            .map(|group| group.iter().copied().filter(has_suggestion).collect())
+            .collect();
+        let mut units = self.units(&suggested).into_iter().peekable();
         self.estimate(units.len());
-        units.iter().try_for_each(|unit| self.land_unit(unit))
+        for group in groups {
+            if let Some(unit) = units.next_if(|unit| group.contains(&unit[0][0])) {
+                self.land_unit(&unit)?;
+            }
+            self.hand_to_fixer(group)?;
+        }
+        Ok(())
+    }
+
+    /// Those of these findings that had no usable suggestion.
+    fn hand_to_fixer(&mut self, indexes: &[usize]) -> Result<()> {
+        for &index in indexes {
+            let item = &self.docket.items[index];
+            if self.options.suits_fixer(item)
+                && (!self.done.contains(&index) || item.standing.reason == Some(Reason::Stale))
+            {
+                self.fix_with_agent(index, None)?;
+            }
+        }
+        Ok(())
     }
 
     fn estimate(&self, runs: usize) {
         let console = self.engine.console;
         let seconds = self.engine.test_time().as_secs_f64() * runs as f64;
-        if !self.engine.test_time().is_zero() {
+        if runs > 0 && !self.engine.test_time().is_zero() {
             console.note(&format!(
                 "{} to test, about {}",
                 text::count(runs, "fix"),
@@ -104,14 +137,10 @@ impl Walker<'_, '_> {
     /// Defers findings whose fix the gates failed.
     pub(super) fn blame(&mut self, indexes: &[usize], failed: &Failed, by: Proposer) -> Result<()> {
         self.reject(indexes, failed, by)?;
-        self.engine.sweep()?;
         if !matches!(failed.rejection.reason, Some(Reason::Regression | Reason::Error)) {
-            return Ok(());
+            return self.engine.sweep().map(drop);
         }
-        self.streaks.gates.push(indexes.to_vec());
-        if self.streaks.gates.len() >= SUSPICIOUS {
-            self.doubt_the_gates()?;
-        }
+        self.count_against_gates(indexes)?;
         if self.options.consent == Consent::Ask
             && self.done.len() < self.total
             && !self.engine.console.confirm("The fix is rolled back. Go on")?
@@ -121,8 +150,15 @@ impl Walker<'_, '_> {
         Ok(())
     }
 
-    fn doubt_the_gates(&mut self) -> Result<()> {
-        let blamed = std::mem::take(&mut self.streaks.gates).concat();
+    /// After a failure the tree is scanned, and after several the baseline is checked again.
+    pub(super) fn count_against_gates(&mut self, indexes: &[usize]) -> Result<()> {
+        self.engine.sweep()?;
+        self.streaks.gates.push(indexes.to_vec());
+        if self.streaks.gates.len() < SUSPICIOUS {
+            return Ok(());
+        }
+        let mut blamed = std::mem::take(&mut self.streaks.gates).concat();
+        blamed.dedup();
         let Some(failure) = self.engine.recheck()? else { return Ok(()) };
         let why = "the gates were failing without any fix";
         self.enter(

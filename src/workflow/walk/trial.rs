@@ -13,7 +13,6 @@ use crate::ledger::{Action, Proposer, Record};
 use crate::path::RepoPath;
 use crate::text;
 use crate::wip::{Content, Kept};
-use crate::workflow::spec;
 
 /// Findings, by their places in the docket, that have one and the same suggestion.
 pub(super) type Fix = Vec<usize>;
@@ -98,6 +97,13 @@ impl Walker<'_, '_> {
         let item = &self.docket.items[index];
         let patch = match self.docket.patch(item) {
             Ok(patch) => patch,
+            Err(Rejection { reason: Some(Reason::Stale), note, .. })
+                if item.path.as_ref().is_some_and(|path| self.engine.holds_work_in(path)) =>
+            {
+                return Ok(Err(Rejection::wip_conflict(format!(
+                    "{note}, and the file has uncommitted work"
+                ))));
+            }
             Err(rejection) => return Ok(Err(rejection)),
         };
         let changes = over.apply(
@@ -130,6 +136,7 @@ impl Walker<'_, '_> {
             crate::process::signal::check()?;
             let (mut changes, mut items, mut repeats) = (Changes::new(), Fix::new(), Fix::new());
             for fix in unit.iter().filter(|fix| !self.done.contains(&fix[0])).collect::<Vec<_>>() {
+                fix.iter().for_each(|&index| self.start(index));
                 match self.suggested(&mut built.draft, &mut built.patchworks, fix[0], &changes)? {
                     Ok(more) if more.is_empty() => repeats.extend(fix),
                     Ok(more) => {
@@ -194,13 +201,12 @@ impl Walker<'_, '_> {
     }
 
     /// Takes the draft out of the work tree again.
-    pub(super) fn failed(&mut self, draft: &Draft, mut rejection: Rejection) -> Result<Failed> {
-        if self.options.feature.is_some() && rejection.reason == Some(Reason::Regression) {
-            rejection.note =
-                spec::by_criterion(&format!("{} {}", rejection.note, rejection.tests.join(" ")))
-                    .unwrap_or(rejection.note);
-        }
-        Ok(Failed { rejection, diff: draft.diff(), overwritten: self.engine.roll_back()? })
+    pub(super) fn failed(&mut self, draft: &Draft, rejection: Rejection) -> Result<Failed> {
+        Ok(Failed {
+            rejection: self.in_spec_terms(rejection),
+            diff: draft.diff(),
+            overwritten: self.engine.roll_back()?,
+        })
     }
 
     fn announce(&self, links: &[Vec<usize>]) {
@@ -287,9 +293,12 @@ impl Walker<'_, '_> {
             Err((link, rejection)) => return Ok(Err((link, self.failed(draft, rejection)?))),
         };
         self.commits += links.len();
-        self.streaks = super::schedule::Streaks::default();
+        self.streaks.reset();
         self.docket.follow(self.engine.repo, &records)?;
-        links.iter().flatten().for_each(|&index| self.settled(index));
+        for &index in links.iter().flatten() {
+            self.emit("attempt", index, None);
+            self.settled(index);
+        }
         Ok(Ok(()))
     }
 
@@ -359,12 +368,20 @@ impl Walker<'_, '_> {
             }
             .noting(&rejection.note)
         };
-        Ok(indexes.iter().map(record).collect())
+        let records: Vec<_> = indexes.iter().map(record).collect();
+        if !diff.is_empty() {
+            indexes
+                .iter()
+                .zip(&records)
+                .for_each(|(&index, record)| self.emit("attempt", index, Some(record)));
+        }
+        Ok(records)
     }
 
     /// Tells what has become of a finding, which this walk is now done with.
     pub(super) fn settled(&mut self, index: usize) {
         self.done.insert(index);
+        self.emit("finish", index, None);
         let item = &self.docket.items[index];
         let standing = &item.standing;
         let console = self.engine.console;

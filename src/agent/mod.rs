@@ -1,0 +1,130 @@
+//! Fixers and judges: outside commands that propose an edit, and that review one.
+
+mod answer;
+mod guidance;
+mod task;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+pub use answer::{Answer, Verdict};
+pub use guidance::{guidance, nearest};
+pub use task::{Note, Task};
+
+use crate::config::AgentConfig;
+use crate::error::{Context as _, Error, Result};
+use crate::process::{DEFAULT_TIMEOUT, Job, ROLE};
+use crate::{store, text};
+
+/// With them a fixer or a judge could act on GitHub in the user's name.
+const GITHUB_TOKENS: [&str; 4] =
+    ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Fixer,
+    Judge,
+}
+
+impl Role {
+    pub fn as_str(self) -> &'static str {
+        ["fixer", "judge"][self as usize]
+    }
+}
+
+#[derive(Deserialize)]
+struct Preset {
+    fixer: String,
+    judge: String,
+    model: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Agent {
+    pub name: String,
+    pub command: String,
+    pub model: Option<String>,
+    role: Role,
+    timeout: Duration,
+}
+
+/// The files of one call.
+pub struct Call {
+    pub job: Job,
+    pub stdout: PathBuf,
+}
+
+impl Agent {
+    pub fn new(config: &AgentConfig, role: Role) -> Result<Self> {
+        let config = config.spelt_out();
+        let mut presets: BTreeMap<String, Preset> =
+            serde_yaml::from_str(include_str!("presets.yaml")).cannot("read", "the presets")?;
+        let command = match presets.remove(config.run.trim()) {
+            Some(_) if which::which(config.run.trim()).is_err() => {
+                return Err(Error::input(
+                    "no-agent",
+                    format!("the {} '{}' is not installed", role.as_str(), config.run),
+                )
+                .hint("put it on PATH, or give a command of your own"));
+            }
+            Some(Preset { fixer, judge, model }) => {
+                let model = config
+                    .model
+                    .as_ref()
+                    .map(|name| format!(" {model} {}", text::shell_word(name)));
+                format!(
+                    "{}{}",
+                    if role == Role::Fixer { fixer } else { judge },
+                    model.unwrap_or_default()
+                )
+            }
+            None => config.run.clone(),
+        };
+        let name = text::shorten(&text::one_line(config.name.as_ref().unwrap_or(&config.run)), 50);
+        Ok(Self {
+            name,
+            command,
+            model: config.model,
+            role,
+            timeout: config.timeout.map_or(DEFAULT_TIMEOUT, Duration::from),
+        })
+    }
+
+    /// Writes the task into `dir`, which is this call's alone. Outside text reaches the command only
+    /// through files and the environment.
+    pub fn call(&self, task: &Task, root: &Path, dir: &Path) -> Result<Call> {
+        let (brief, json, diff, stdout) = (
+            dir.join("brief.md"),
+            dir.join("task.json"),
+            dir.join("change.diff"),
+            dir.join("stdout"),
+        );
+        store::write(&brief, task.brief().as_bytes())?;
+        store::save(&json, task)?;
+        let variables = [
+            ("GIT_FIX_ID", task.id.clone()),
+            ("GIT_FIX_FILE", task.path.clone().unwrap_or_default()),
+            ("GIT_FIX_LINE", task.line.map(|line| line.to_string()).unwrap_or_default()),
+            ("GIT_FIX_ATTEMPT", task.attempt.to_string()),
+            ("GIT_FIX_PHASE", task.phase.into()),
+            ("GIT_FIX_MODEL", self.model.clone().unwrap_or_default()),
+        ];
+        let job = Job::shell(&self.command, root)
+            .env(ROLE, self.role.as_str())
+            .env("GIT_FIX_TASK", &json)
+            .env("GIT_FIX_BRIEF", &brief);
+        let job = variables
+            .into_iter()
+            .fold(job, |job, (name, value)| job.env(name, value.replace('\0', "")));
+        let mut job = GITHUB_TOKENS.into_iter().fold(job, Job::without_env);
+        if let Some(text) = &task.diff {
+            store::write(&diff, text.as_bytes())?;
+            job = job.env("GIT_FIX_DIFF", &diff);
+        }
+        Ok(Call { job: job.stdin_from(&brief).stdout_to(&stdout).timeout(self.timeout), stdout })
+    }
+}

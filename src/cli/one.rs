@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use super::findings::Selection;
+use super::flags::{EngineFlags, text_or_stdin};
+use super::{App, Exit};
+use crate::error::{Error, Result};
+use crate::finding::Status;
+use crate::text;
+use crate::workflow::publish::locate;
+use crate::workflow::walk::one::{MAX_TURNS, One, last_turns, second_file};
+
+/// Test and commit one fix to one file
+///
+/// The fix is the edit that is already in FILE, or a fixer makes it from an error. The gates run
+/// without it and with it, and then the judges. Other uncommitted work stays in place, and your own
+/// edit is never discarded.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  git fix one -m 'Guard against an empty basket' --test 'pytest -q' -- src/basket.py"
+)]
+pub struct Args {
+    /// The file [default: the only changed one, or the one that the fixer changes]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What is wrong; it becomes the subject
+    #[arg(short, long, value_name = "WHY", allow_hyphen_values = true)]
+    message: String,
+    /// The error for the fixer to work from; `-` is stdin
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    error: Option<String>,
+    /// Take the error from the end of an agent's JSONL transcript
+    #[arg(long, value_name = "FILE", conflicts_with = "error")]
+    transcript: Option<PathBuf>,
+    /// How many of its turns: 1 to 20, or `all` for the last 20 [default: 1]
+    #[arg(long, value_name = "N", requires = "transcript", value_parser = turns)]
+    context: Option<usize>,
+    /// A test that must go from red to green
+    #[arg(long, value_name = "TEST")]
+    expect_pass: Vec<String>,
+    /// Commit although the judges have rejected the fix twice; this is logged
+    #[arg(long, alias = "acknowledge-pnv-bypass")]
+    override_judges: bool,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+fn turns(text: &str) -> Result<usize, String> {
+    let count = if text == "all" { Some(MAX_TURNS) } else { text.parse().ok() };
+    count
+        .filter(|count| (1..=MAX_TURNS).contains(count))
+        .ok_or_else(|| format!("it takes 1 to {MAX_TURNS}, or `all`"))
+}
+
+impl Args {
+    pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        let repo = app.repo()?;
+        if self.files.len() > 1 {
+            return Err(second_file(self.files.iter().map(|file| file.display())));
+        }
+        if self.message.trim().is_empty() {
+            return Err(Error::usage("the message is empty"));
+        }
+        let transcript = self.transcript.as_ref().map(|file| {
+            let bytes = std::fs::read(file).map_err(|cause| {
+                Error::input("bad-transcript", format!("cannot read {}: {cause}", file.display()))
+            })?;
+            last_turns(&text::decode(&bytes), self.context.unwrap_or(1))
+        });
+        let one = One {
+            why: self.message.clone(),
+            file: self.files.first().map(|file| locate(&repo, file)).transpose()?,
+            error: text_or_stdin(app, self.error.as_deref())?.or(transcript.transpose()?),
+            expect_pass: self.expect_pass.clone(),
+            override_judges: self.override_judges,
+        };
+        let config = crate::config::Config::load(&repo)?;
+        let (docket, outcome) =
+            self.engine
+                .enter(app, &repo, &config, &self.engine.options(&config)?, |walk| walk.one(one))?;
+        outcome.stopped.map_or(Ok(()), Err)?;
+        let standing = &docket.items[0].standing;
+        app.ui.result(
+            &Selection { docket: &docket, indexes: &[0] }.listing(outcome.test_runs),
+            || match standing.commit {
+                Some(commit) => format!("committed {}\n", commit.short()),
+                None => format!(
+                    "not committed; `git fix show {}` has each attempt\n",
+                    docket.items[0].id
+                ),
+            },
+        )?;
+        Ok(if standing.status == Status::Fixed { Exit::Done } else { Exit::No })
+    }
+}

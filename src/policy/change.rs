@@ -1,0 +1,177 @@
+//! What an agent's edit may not do. These rules read the diff, so they do not depend on the agent.
+//! They catch the usual shortcuts, and not every way to weaken a test.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::error::Result;
+use crate::finding::lines;
+use crate::path::{Globs, RepoPath};
+
+const PROTECTED: [&str; 24] = [
+    ".github/workflows",
+    ".github/actions",
+    ".gitlab-ci.yml",
+    ".circleci",
+    ".buildkite",
+    ".travis.yml",
+    "azure-pipelines.yml",
+    "**/Jenkinsfile",
+    "**/CODEOWNERS",
+    "**/CLAUDE.md",
+    "**/CLAUDE.local.md",
+    "**/AGENTS.md",
+    "**/GEMINI.md",
+    "**/.claude",
+    "**/.codex",
+    "**/.gemini",
+    "**/.cursor",
+    "**/.cursorrules",
+    "**/.agents",
+    ".mcp.json",
+    ".github/copilot-instructions.md",
+    ".github/instructions",
+    "**/.env*",
+    crate::config::FILE_NAME,
+];
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:^|/)(?:tests?|__tests__|spec|testdata)/|(?:^|/)(?:tests?[_.-][^/]*|conftest\.py)$|[._-](?:tests?|spec)\.\w+$|[a-z]Tests?\.\w+$",
+    )
+});
+static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^\s*(?:$|import |from \S+ import |use |#include |const .* = require\()")
+});
+static SUPPRESSION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i:#\s*(?:ruff:\s*|flake8:\s*)?noqa|#\s*(?:type|pyright|mypy):\s*ignore|pylint:\s*disable|#\s*nosec|nosemgrep|pragma:\s*no cover|//\s*nolint|nosonar)",
+        r"|eslint-disable|biome-ignore|@ts-(?:ignore|expect-error|nocheck)|#!?\[(?:allow|expect)\(|shellcheck disable|rubocop:disable|@Suppress|warning disable|diagnostic ignored|//lint:ignore"
+    ))
+});
+static SKIP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"pytest\.(?:mark\.)?(?:skip|xfail|importorskip)|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\(|raise (?:unittest\.)?SkipTest|#\[ignore",
+        r"|\b(?:it|test|describe)\.(?:skip|only|todo)\b|\bx(?:it|describe|test)\(|\bt\.Skip(?:f|Now)?\(|@Disabled|@Ignore\b|\{\s*skip:\s*true"
+    ))
+});
+
+pub fn is_test_file(path: &RepoPath) -> bool {
+    TEST_FILE.is_match(path.bytes())
+}
+
+#[derive(Debug, Clone)]
+pub struct Protection {
+    protected: Globs,
+    lifted: Globs,
+}
+
+impl Protection {
+    pub fn new(configured: &[String], lifted: &[String]) -> Result<Self> {
+        Ok(Self {
+            protected: Globs::new(
+                PROTECTED.into_iter().chain(configured.iter().map(String::as_str)),
+            )?,
+            lifted: Globs::new(lifted)?,
+        })
+    }
+
+    pub fn forbids(&self, path: &RepoPath) -> bool {
+        self.protected.matches(path) && !self.lifted.matches(path)
+    }
+
+    pub fn is_lifted_for(&self, path: &RepoPath) -> bool {
+        self.protected.matches(path) && self.lifted.matches(path)
+    }
+}
+
+/// One file of a change. `None` is no file.
+#[derive(Debug, Clone, Copy)]
+pub struct FileChange<'a> {
+    pub path: &'a RepoPath,
+    pub old: Option<&'a [u8]>,
+    pub new: Option<&'a [u8]>,
+    pub is_new_symlink: bool,
+}
+
+impl FileChange<'_> {
+    /// What is wrong with it wherever it is, and whoever made it.
+    pub fn faults(&self, protection: &Protection) -> Vec<String> {
+        let path = self.path;
+        let count =
+            |what: &Regex, side: Option<&[u8]>| what.find_iter(side.unwrap_or_default()).count();
+        // Prose may mention them.
+        let adds = |what: &Regex| {
+            count(what, self.new) > count(what, self.old) && !path.bytes().ends_with(b".md")
+        };
+        let faults = [
+            (protection.forbids(path), format!("{path} is a protected path")),
+            (self.is_new_symlink, format!("{path} is a new symlink")),
+            (adds(&SUPPRESSION), format!("it adds a lint or type suppression to {path}")),
+            (adds(&SKIP), format!("it adds a test skip to {path}")),
+        ];
+        faults.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault).collect()
+    }
+
+    /// Where its tests start: at the top of a test file, or at Rust's test module.
+    fn tests_from(&self) -> Option<usize> {
+        let marker = b"#[cfg(test)]\nmod tests";
+        if is_test_file(self.path) {
+            Some(0)
+        } else {
+            self.old?.windows(marker.len()).position(|window| window == marker)
+        }
+    }
+
+    fn changes_tests(&self, from: usize) -> bool {
+        let (old, new) = (self.old.unwrap_or_default(), self.new.unwrap_or_default());
+        lines::hunks(old, new).iter().filter(|hunk| hunk.old.end > from).any(|hunk| {
+            let kept: BTreeSet<_> = lines::split(&new[hunk.new.clone()]).map(lines::bare).collect();
+            lines::split(&old[hunk.old.clone()])
+                .map(lines::bare)
+                .any(|line| !IMPORT.is_match(line) && !kept.contains(line))
+        })
+    }
+}
+
+/// What one finding's fix may touch.
+#[derive(Debug, Clone, Default)]
+pub struct Scope {
+    /// The finding's own files.
+    pub own: BTreeSet<RepoPath>,
+    /// The finding's line in the first of them.
+    pub line: Option<u32>,
+    pub allowed: Globs,
+}
+
+impl Scope {
+    pub fn faults(&self, change: &FileChange<'_>, protection: &Protection) -> Vec<String> {
+        let path = change.path;
+        let mut faults = change.faults(protection);
+        let is_own = self.own.contains(path);
+        let is_beside = change.old.is_none()
+            && self.own.iter().any(|own| own.folders().next() == path.folders().next());
+        if !(is_own
+            || is_beside
+            || is_test_file(path)
+            || self.allowed.matches(path)
+            || protection.is_lifted_for(path))
+        {
+            faults.push(format!("{path} is outside the finding's files"));
+        }
+        let is_about = |from: usize| {
+            let first_line = lines::split(&change.old.unwrap_or_default()[..from]).count() as u32;
+            is_own && (from == 0 || self.line.is_some_and(|line| line > first_line))
+        };
+        if change.tests_from().is_some_and(|from| !is_about(from) && change.changes_tests(from)) {
+            faults.push(format!("it changes or removes existing tests in {path}"));
+        }
+        faults
+    }
+}

@@ -1,0 +1,337 @@
+//! `one`: one error, one file, one commit. Other uncommitted work stays in place.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::crew::{Proposal, Setback, Step, setback};
+use super::fixer::Approved;
+use super::{Consent, Outcome, Walk, Walker};
+use crate::agent::{Answer, Note, Task};
+use crate::config::WipMode;
+use crate::console::{Choice, Event};
+use crate::engine::{Changes, Draft, Reach, Rejection, Testing};
+use crate::error::{Error, Result};
+use crate::finding::Reason;
+use crate::ledger::{self, Action, Proposer};
+use crate::path::{Globs, RepoPath};
+use crate::policy::change::Scope;
+use crate::text;
+use crate::workflow::docket::Docket;
+
+pub const MAX_TURNS: usize = 20;
+const REJECTIONS_BEFORE_OVERRIDE: usize = 2;
+
+#[derive(Debug, Clone, Default)]
+pub struct One {
+    pub why: String,
+    pub file: Option<RepoPath>,
+    /// What went wrong, for the fixer to work from.
+    pub error: Option<String>,
+    pub expect_pass: Vec<String>,
+    pub override_judges: bool,
+}
+
+pub fn second_file(files: impl IntoIterator<Item = impl ToString>) -> Error {
+    Error::refused(
+        "second-file",
+        format!("`one` commits one file, and this is about {}", text::some_of(files)),
+    )
+    .hint("for more than one, use `git fix walk`")
+}
+
+/// The last turns of an agent's JSONL transcript, as text.
+pub fn last_turns(transcript: &str, count: usize) -> Result<String> {
+    fn words(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(parts) => parts
+                .iter()
+                .map(words)
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n"),
+            Value::Object(keys) => ["message", "payload", "content", "text", "output"]
+                .iter()
+                .find_map(|key| keys.get(*key))
+                .map(words)
+                .unwrap_or_default(),
+            _ => String::new(),
+        }
+    }
+    let records =
+        transcript.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let turn = |record: Value| {
+        let role = [&record["role"], &record["message"]["role"], &record["type"]]
+            .into_iter()
+            .find_map(Value::as_str)
+            .unwrap_or("turn");
+        Some(words(&record))
+            .filter(|said| !said.trim().is_empty())
+            .map(|said| format!("{role}: {}", text::shorten(&said, 20_000)))
+    };
+    let mut turns: Vec<_> = records.filter_map(turn).take(count).collect();
+    turns.reverse();
+    if turns.is_empty() {
+        Err(Error::input("bad-transcript", "the transcript has no JSON line with any text"))
+    } else {
+        Ok(turns.join("\n\n"))
+    }
+}
+
+impl Walk<'_> {
+    pub fn one(&self, mut one: One) -> Result<(Docket, Outcome)> {
+        let (repo, has_fixer) = (self.repo, self.options.crew.fixer.is_some());
+        let status = repo.status()?;
+        if one.file.is_none() && one.error.is_none() {
+            if status.tracked.len() > 1 {
+                return Err(second_file(status.tracked.keys())
+                    .hint("or name the file: git fix one -m WHY -- FILE"));
+            }
+            one.file = status.tracked.keys().next().cloned();
+        }
+        let is_edited =
+            one.file.as_ref().is_some_and(|file| status.paths().any(|changed| changed == file));
+        let from_edit = is_edited && !(has_fixer && one.error.is_some());
+        if !from_edit && !has_fixer {
+            return Err(Error::usage("there is no edit to commit, and no fixer to make one")
+                .hint("edit the file first, or add `--fixer CMD --error TEXT`"));
+        }
+        // Rejections add up until the file is committed.
+        let tree = repo.tree_of(self.site.head()?.commit)?;
+        let base = one
+            .file
+            .as_ref()
+            .map(|file| {
+                Ok::<_, Error>(format!(
+                    "{file} {:?}",
+                    repo.file_entry(tree, file)?.map(|entry| entry.id.to_string())
+                ))
+            })
+            .transpose()?;
+        let mut docket = Docket::single(
+            "one",
+            &base.unwrap_or_else(|| format!("{tree} {}", one.why)),
+            &one.why,
+            one.error.as_deref(),
+            one.file.as_slice(),
+        );
+        let mut setup = self.setup(&docket, one.file.iter().cloned().collect())?;
+        (setup.command, setup.wip, setup.reach) = ("one", WipMode::Stash, Reach::Targets);
+        setup.testing = if setup.testing == Testing::Off { Testing::Off } else { Testing::Repair };
+        let key = docket.items[0].key();
+        let history: Vec<_> = ledger::read(&repo.store)?
+            .into_iter()
+            .filter(|record| record.key() == Some(&key) && record.action == Action::Attempt)
+            .collect();
+        let rejections = history.iter().filter(|record| record.is_rejection).count();
+        let last_judged = history.iter().rfind(|record| record.reason == Some(Reason::Escalated));
+        if one.override_judges
+            && (rejections < REJECTIONS_BEFORE_OVERRIDE
+                || last_judged.is_some_and(|last| !last.is_rejection))
+        {
+            let why = "judges can be overridden only after they have rejected the fix twice, and never after an escalation";
+            docket.enter(
+                repo,
+                &[docket
+                    .record(0, Action::Attempt)
+                    .noting(format!("--override-judges was refused: {why}"))],
+            )?;
+            return Err(Error::refused("override-refused", why)
+                .hint("revise the fix, and run the command without that flag"));
+        }
+        let outcome = self
+            .with_walker(&mut docket, setup, 1, |walker| walker.one(&one, from_edit, rejections));
+        if let Some(error) = outcome.as_ref().map_or_else(Some, |outcome| outcome.stopped.as_ref())
+        {
+            docket.enter(repo, &[docket.record(0, Action::Attempt).noting(&error.message)])?;
+        }
+        Ok((docket, outcome?))
+    }
+}
+
+impl Walker<'_, '_> {
+    fn one(&mut self, one: &One, from_edit: bool, mut rejections: usize) -> Result<()> {
+        if let Some(test) = one.expect_pass.iter().find(|test| self.engine.passed_at_baseline(test))
+        {
+            return Err(Error::refused(
+                "already-passes",
+                format!("{test} passes without the fix, so it proves nothing"),
+            ));
+        }
+        self.start(0);
+        let mut base = self.engine.draft()?;
+        let own: BTreeSet<_> = one.file.iter().cloned().collect();
+        let mut edit = from_edit.then(|| self.engine.own_edit(&mut base, &own)).transpose()?;
+        let mut task = self.task(0, &mut base)?;
+        task.request += " Change exactly one file.";
+        let scope =
+            Scope { own, line: None, allowed: Globs::new(one.file.is_none().then_some("**"))? };
+        let mut revised = false;
+        loop {
+            let (mut draft, by) =
+                (base.clone(), if edit.is_some() { Proposer::Person } else { Proposer::Fixer });
+            let proposal = match edit.take() {
+                Some(changes) => Ok(Proposal { changes, answer: Answer::default() }),
+                None => self.propose(&mut draft, &task, &scope)?,
+            };
+            let tried =
+                proposal.as_ref().map(|proposal| proposal.changes.clone()).unwrap_or_default();
+            let examined = match proposal {
+                Ok(proposal) if proposal.changes.is_empty() => {
+                    return self.decline(0, &proposal.answer);
+                }
+                Ok(proposal) => {
+                    self.examine_one(one, draft, proposal, (&task, &scope), by, &mut rejections)?
+                }
+                Err(failure) => Err(failure),
+            };
+            let (kind, mut failed) = match examined {
+                Ok(approved) => return self.land_one(one, &approved, by),
+                Err(failure) => failure,
+            };
+            task.failures.push(self.set_back(0, kind, &mut failed, by)?);
+            task.attempt += 1;
+            let may_revise =
+                matches!(kind, Setback::Rejected | Setback::Refused) && tried.len() <= 1;
+            if may_revise
+                && self.options.crew.fixer.is_some()
+                && !std::mem::replace(&mut revised, true)
+            {
+                task.context.extend(
+                    (by == Proposer::Person)
+                        .then(|| Note::new("The user's own edit, to be revised", &failed.diff)),
+                );
+                continue;
+            }
+            let console = self.engine.console;
+            if kind == Setback::Rejected
+                && self.options.consent == Consent::Ask
+                && console.confirm("Revise it yourself (no aborts)")?
+            {
+                edit = Some(self.revise(&base, tried)?);
+                continue;
+            }
+            let hint = (kind == Setback::Rejected && rejections >= REJECTIONS_BEFORE_OVERRIDE)
+                .then_some("revise the fix, or commit it on record with `--override-judges`");
+            return self.reject(
+                &[0],
+                &Rejection {
+                    hint,
+                    reason: failed.rejection.reason.or(Some(Reason::Policy)),
+                    ..failed.rejection
+                }
+                .into(),
+                by,
+            );
+        }
+    }
+
+    fn examine_one(
+        &mut self,
+        one: &One,
+        mut draft: Draft,
+        proposal: Proposal,
+        (task, scope): (&Task, &Scope),
+        by: Proposer,
+        rejections: &mut usize,
+    ) -> Step<Approved> {
+        let Proposal { changes, answer } = proposal;
+        let diff = draft.diff_of(&changes);
+        let files: BTreeSet<_> = changes.keys().chain(&one.file).collect();
+        if files.len() > 1 {
+            let note =
+                format!("{}; for more than one, use `git fix walk`", second_file(files).message);
+            return setback(Setback::Escalated, Rejection::new(Reason::Policy, note), diff);
+        }
+        let policed = if by == Proposer::Fixer {
+            self.police(0, &draft, &changes, scope)?
+        } else {
+            Ok(Vec::new())
+        };
+        let mut trailers = match policed {
+            Ok(trailers) => trailers,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if let Err(refusal) = self.test(&mut draft, changes)? {
+            return Ok(Err(refusal));
+        }
+        if let Some(test) =
+            one.expect_pass.iter().find(|test| !self.engine.now_passes(&draft, test))
+        {
+            return setback(
+                Setback::Refused,
+                Rejection::new(Reason::Regression, format!("{test} does not go from red to green")),
+                diff,
+            );
+        }
+        let (diff, console) = (draft.diff(), self.engine.console);
+        match self.judge(&draft, task, &diff)? {
+            Ok(approvals) => trailers.extend(approvals),
+            Err((Setback::Rejected, failed)) => {
+                *rejections += 1;
+                let choices = [
+                    Choice::new('n', "no", "revise it or abort"),
+                    Choice::new('o', "override", "commit it all the same, on record"),
+                ];
+                let may_ask = !one.override_judges
+                    && *rejections >= REJECTIONS_BEFORE_OVERRIDE
+                    && self.options.consent == Consent::Ask;
+                if may_ask {
+                    console.tell(Event::Diff(&diff));
+                    console.note(&failed.rejection.note);
+                }
+                if !(one.override_judges
+                    || (may_ask && console.choose("Override the judges", &choices)? == Some('o')))
+                {
+                    return Ok(Err((Setback::Rejected, failed)));
+                }
+                trailers.push(self.record_override(
+                    0,
+                    "judges",
+                    &format!("the judges are overridden: {}", failed.rejection.note),
+                )?);
+            }
+            Err(escalation) => return Ok(Err(escalation)),
+        }
+        Ok(Ok(Approved { draft, diff, answer, trailers }))
+    }
+
+    /// The rejected change, after the user has edited it.
+    fn revise(&mut self, base: &Draft, rejected: Changes) -> Result<Changes> {
+        let (mut draft, files) = (base.clone(), Vec::from_iter(rejected.keys().cloned()));
+        let _ = self.add(&mut draft, rejected.clone(), crate::engine::Polish::FormatOnly)?;
+        let (repo, console) = (self.engine.repo, self.engine.console);
+        let edited = self.engine.capture(&mut draft, &files, || {
+            super::prompt::open_editor(repo, console, &files[0], None).map(drop)
+        })?;
+        Ok(rejected.into_iter().chain(edited.unwrap_or_default()).collect())
+    }
+
+    fn land_one(&mut self, one: &One, approved: &Approved, by: Proposer) -> Result<()> {
+        let approach = if by == Proposer::Person {
+            "your own edit".into()
+        } else {
+            approved.answer.last_words()
+        };
+        let console = self.engine.console;
+        console.note(&format!("diagnosis: {}\napproach: {approach}", one.why));
+        if self.options.consent != Consent::Ask {
+            console.tell(Event::Diff(&approved.diff));
+            console.note(&format!("verdict: {}", self.verdict_in_words(approved)));
+        }
+        let mut plan = self.plan(&[0], by);
+        let prefix =
+            self.config.one.prefix.as_deref().unwrap_or("fix").trim_end_matches([':', ' ']);
+        let files = text::some_of(approved.draft.paths());
+        plan.text = super::describe::custom(
+            &format!("{prefix}: {}", one.why.lines().next().unwrap_or_default()),
+            &[("Why", &one.why), ("File", &files)],
+        );
+        if self.land_approved(0, approved, plan, by)? {
+            self.engine.release_own_edit()
+        } else {
+            Ok(())
+        }
+    }
+}

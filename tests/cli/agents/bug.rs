@@ -1,0 +1,138 @@
+use crate::prompts::Screen;
+use crate::sandbox::{Ran, Sandbox};
+
+const TEST: &str = "echo 'grep -q right shop/code.sh' >shop/test_bug.sh";
+const GATE: &str = "for test in shop/test_*.sh; do sh $test || exit 1; done";
+
+/// A fixer that runs these commands in each phase, and then answers.
+fn shop(phases: &[(&str, &str)], answer: &str) -> Sandbox {
+    let files = [
+        ("CLAUDE.md", "Be brief.\n"),
+        ("shop/CLAUDE.md", "Prices are right.\n"),
+        ("shop/DEVELOPERS.md", "No floats.\n"),
+        ("shop/code.sh", "wrong\n"),
+        ("shop/test_old.sh", "true\n"),
+    ];
+    let repo = Sandbox::with(&files);
+    let cases: Vec<_> =
+        phases.iter().map(|(phase, command)| format!("{phase}) {command};;")).collect();
+    repo.write(
+        "../fixer",
+        format!(
+            "echo $GIT_FIX_PHASE >>../phases; case $GIT_FIX_PHASE in {} esac; cat ../answer",
+            cases.join(" ")
+        ),
+    );
+    repo.write("../answer", answer);
+    repo
+}
+
+fn answer(layer: &str, judgment: &str) -> String {
+    format!(
+        r#"{{"status": "fixed", "root_cause_layer": {layer}, "judgment": "{judgment}", "fix_type": "logic", "fix_description": "say right"}}"#
+    )
+}
+
+fn bug(repo: &Sandbox, flags: &[&str]) -> Ran {
+    repo.fix(
+        &[
+            &[
+                "bug",
+                "it should be right",
+                "--file",
+                "shop/code.sh",
+                "--fixer",
+                "sh ../fixer",
+                "--test",
+                GATE,
+                "--yes",
+            ],
+            flags,
+        ]
+        .concat(),
+    )
+}
+
+#[test]
+fn the_brief_holds_the_layers_and_what_changed_and_needs_a_first_layer() {
+    let repo = shop(&[], "");
+    repo.sh("echo 'Tax too.' >>shop/CLAUDE.md; git commit -qam spec; echo more >>shop/code.sh; git commit -qam code");
+    let brief = repo.fix(&["bug", "x", "--path", "shop", "--brief"]).ok();
+    brief
+        .says("No floats.")
+        .says("Be brief.")
+        .says("wrong\nmore")
+        .says("+Tax too.")
+        .says("Sources changed since\n\n```data\nshop/code.sh");
+    repo.sh("git rm -q CLAUDE.md shop/CLAUDE.md");
+    bug(&repo, &[]).exits(1).says("./shop");
+}
+
+#[test]
+fn a_fix_of_the_code_is_proved_by_a_test_that_fails_first() {
+    let marked = "---bugfix-result---\nstatus: fixed\nroot_cause_layer: 3\njudgment: unambiguous\nfix_type: logic\nfix_description: cause: a typo\n---end-bugfix-result---";
+    let repo = shop(&[("diagnose", TEST), ("fix", "echo right >shop/code.sh")], marked);
+    bug(&repo, &[]).ok().says("status:   fixed\nlayer:    3\nfix type: logic\n");
+    assert_eq!(
+        repo.sh("git show --name-only --format=%s; git status --porcelain"),
+        "bugfix(shop): cause: a typo\n\nshop/code.sh\nshop/test_bug.sh"
+    );
+}
+
+#[test]
+fn every_way_not_to_prove_it_commits_nothing() {
+    let cases: [(&[(&str, &str)], &str); 4] = [
+        (&[("diagnose", "echo true >shop/test_bug.sh; echo right >shop/code.sh")], "not_a_bug"),
+        (&[("*", "echo right >shop/code.sh")], "escalated"),
+        (&[("diagnose", TEST), ("fix", "echo wrong $GIT_FIX_ATTEMPT >shop/code.sh")], "escalated"),
+        (
+            &[("diagnose", TEST), ("fix", "echo true $GIT_FIX_ATTEMPT >shop/test_bug.sh")],
+            "escalated",
+        ),
+    ];
+    for (phases, status) in cases {
+        let repo = shop(phases, &answer("3", "unambiguous"));
+        let before = repo.state();
+        assert_eq!(bug(&repo, &["--json"]).json()["status"], status, "{phases:?}");
+        assert_eq!(repo.state(), before, "{phases:?}");
+    }
+}
+
+#[test]
+fn layers_go_in_order_each_with_approval_and_the_code_is_checked_again() {
+    let phases = [
+        ("diagnose", "echo new | tee -a shop/DEVELOPERS.md shop/CLAUDE.md"),
+        ("test", TEST),
+        ("fix", "echo right >shop/code.sh"),
+    ];
+    let repo = shop(&phases, &answer("\"multi\"", "unambiguous"));
+    repo.write(".git-fix.yaml", "regenerate: cp shop/CLAUDE.md \"$GIT_FIX_PATH/made.txt\"\n");
+    bug(&repo, &[]).exits(1).says("--approve-spec");
+    assert_eq!(repo.commits(), 1);
+    bug(&repo, &["--approve-spec"]).ok();
+    let log = repo.sh("git log -4 --reverse --format=%s --name-only | cut -d: -f1 | xargs");
+    assert_eq!(
+        log,
+        "spec(shop) shop/CLAUDE.md spec(shop) shop/DEVELOPERS.md bugfix(shop) shop/made.txt bugfix(shop) shop/code.sh shop/test_bug.sh"
+    );
+}
+
+#[test]
+fn an_ambiguous_bug_is_the_users_to_decide() {
+    let repo = shop(&[("spec", "echo new >>shop/CLAUDE.md")], &answer("1", "ambiguous"));
+    bug(&repo, &[]).exits(1).says("specified:").says("--resolve");
+    bug(&repo, &["--resolve", "not-a-bug"]).ok().says("not_a_bug");
+    let screen = Screen::open(
+        &repo,
+        "exec git-fix bug broken --path shop --fixer 'sh ../fixer' --test true",
+    )
+    .answer("expect", "right")
+    .answer("instead", "wrong");
+    screen
+        .sees("expected: right")
+        .answer("Change both", "s")
+        .sees("+new")
+        .answer("Approve", "y")
+        .exits(0);
+    assert_eq!(repo.sh("git log --format=%s"), "spec(shop): say right\nbase");
+}

@@ -1,0 +1,124 @@
+use super::reviewed;
+use crate::prompts::Screen;
+use crate::sandbox::{Ran, Sandbox};
+use crate::walking::NO_BAD;
+
+fn one(repo: &Sandbox, gate: &str, flags: &[&str]) -> Ran {
+    repo.fix(&[&["one", "-m", "Mend it", "--yes", "--test", gate], flags].concat())
+}
+
+#[test]
+fn the_edit_in_one_file_is_committed_and_other_work_stays_in_place() {
+    let repo = reviewed(1);
+    repo.sh("echo good >>src/a.py; echo wip >>src/b.py; git add src/b.py; echo 'one: {prefix: hotfix}' >.git-fix.yaml");
+    one(&repo, "true", &["--", "src/a.py", "src/b.py"]).exits(1).says("git fix walk");
+    one(&repo, "grep -q wip src/b.py && grep -q good src/a.py", &["--", "src/a.py"])
+        .ok()
+        .says("must pass with the fix")
+        .says("no judge");
+    assert_eq!(
+        repo.sh("git show --name-only --format=%s; git status --porcelain"),
+        "hotfix: Mend it\n\nsrc/a.py\nM  src/b.py\n?? .git-fix.yaml"
+    );
+}
+
+#[test]
+fn an_edit_that_fails_is_never_discarded() {
+    let repo = reviewed(1);
+    repo.sh("echo BAD >>src/a.py; git add src/a.py; echo more >>src/a.py");
+    let before = repo.state();
+    one(&repo, NO_BAD, &[]).exits(1);
+    one(&repo, "false", &[]).exits(1);
+    one(&repo, "echo 'ok 1 - old'; echo 'not ok 2 - wanted'; false", &["--expect-pass", "wanted"])
+        .exits(1)
+        .says("red to green");
+    one(&repo, "echo 'ok 1 - wanted'", &["--expect-pass", "wanted"])
+        .exits(1)
+        .says("passes without the fix");
+    assert_eq!(repo.state(), before);
+    one(
+        &repo,
+        "echo 'ok 1 - old'; grep -q more src/a.py && echo 'ok 2 - wanted'",
+        &["--expect-pass", "wanted"],
+    )
+    .ok();
+    assert_eq!(repo.sh("git status --porcelain; git show HEAD:src/a.py | tail -1"), "more");
+}
+
+#[test]
+fn a_fixer_works_from_the_end_of_a_transcript_and_may_change_one_file() {
+    let repo = reviewed(1);
+    let turn = |text: &str| serde_json::json!({"type": "user", "message": {"role": "user", "content": [{"type": "text", "text": text}]}});
+    repo.write(
+        "../turns",
+        format!("{}\n{}\n{}\n", turn("oldest"), turn("earlier"), turn("KeyError")),
+    );
+    one(&repo, "true", &["--error", "x", "--fixer", "echo x | tee -a src/a.py src/b.py"])
+        .exits(1)
+        .says("git fix walk");
+    one(
+        &repo,
+        "true",
+        &[
+            "--transcript",
+            "../turns",
+            "--context",
+            "2",
+            "--fixer",
+            "cat >../brief; echo x >>src/b.py",
+        ],
+    )
+    .ok();
+    assert!(
+        repo.read("../brief").contains("user: earlier\n\nuser: KeyError")
+            && !repo.read("../brief").contains("oldest")
+    );
+    assert_eq!(repo.sh("git show --name-only --format=; git status --porcelain"), "src/b.py");
+}
+
+#[test]
+fn judges_are_overridden_only_after_two_rejections_and_never_after_an_escalation() {
+    let repo = reviewed(1);
+    let with = |verdict: &str, more: &[&str]| {
+        let flags = [
+            "--error",
+            "x",
+            "--fixer",
+            "echo $GIT_FIX_ATTEMPT | tee -a ../tries >>src/a.py",
+            "--judge",
+            &format!("echo {verdict}"),
+        ];
+        one(&repo, "true", &[&flags, more, &["--", "src/a.py"]].concat())
+    };
+    with("DIRTY", &["--override-judges"]).exits(1).says("only after");
+    with("DIRTY", &[]).exits(1).says("--override-judges");
+    assert_eq!(repo.read("../tries"), "1\n2\n");
+    with("ESCALATE", &["--override-judges"]).exits(1);
+    with("DIRTY", &["--override-judges"]).exits(1).says("never after an escalation");
+    with("DIRTY", &[]).exits(1);
+    with("DIRTY", &["--acknowledge-pnv-bypass"]).ok();
+    assert_eq!(
+        repo.sh("git log -1 --format='%(trailers:key=Fix-Override)'"),
+        "Fix-Override: judges"
+    );
+    repo.fix(&["log"]).says("was refused").says("overridden");
+}
+
+#[test]
+fn the_confirmation_comes_after_the_judges_and_the_user_may_revise() {
+    let repo = reviewed(1);
+    repo.script("../editor", "echo better >>\"$1\"");
+    repo.sh("echo first >>src/a.py; git config core.editor ../editor");
+    let screen = Screen::open(
+        &repo,
+        "exec git-fix one -m Why --test true --judge 'grep -q better src/a.py && echo PASS || echo DIRTY'",
+    );
+    let screen = screen
+        .answer("Revise it yourself", "y")
+        .sees("diagnosis: Why")
+        .sees("approach: your own edit")
+        .sees("+better")
+        .sees("only one judge");
+    screen.answer("Commit this", "y").exits(0);
+    assert_eq!(repo.sh("git status --porcelain; tail -2 src/a.py"), "first\nbetter");
+}

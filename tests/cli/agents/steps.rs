@@ -1,0 +1,46 @@
+use super::reviewed;
+use crate::walking::NO_BAD;
+
+#[test]
+fn a_stepped_walk_commits_or_rolls_back_each_edit_and_holds_nothing_across_a_pause() {
+    let repo = reviewed(4);
+    repo.sh("echo wip >>src/b.py");
+    let step = |flags: &[&str]| repo.fix(&[&["walk", "--json"], flags].concat());
+    assert_eq!(
+        step(&["--step", "../report.json", "--test", NO_BAD]).ok().json()["current"]["id"],
+        "A-1"
+    );
+    assert_eq!(repo.fix(&["status", "--json"]).json()["state"], "paused");
+    repo.fix(&["recover"]).says("nothing to recover");
+    step(&["../report.json", "--yes", "--no-test"]).exits(1).says("paused");
+    step(&["--continue"]).exits(1).says("nothing has changed");
+    repo.sh("echo good >>src/a.py; echo new >src/c.py");
+    step(&["--continue", "--", "src/b.py"])
+        .exits(1)
+        .says("uncommitted changes when the walk began");
+    assert_eq!(step(&["--continue", "--", "src/c.py"]).ok().json()["current"]["id"], "A-2");
+    assert_eq!(
+        repo.sh("git show --name-only --format=; git status --porcelain"),
+        "src/a.py\nsrc/c.py\n M src/b.py"
+    );
+    repo.sh("echo BAD >>src/a.py");
+    step(&["--defer"]).exits(1).says("is edited");
+    step(&["--continue"]).ok();
+    step(&["--skip", "-m", "as designed"]).ok();
+    assert_eq!(step(&["--defer"]).ok().fates(), ["fixed", "regression", "skipped", "user"]);
+    assert_eq!(repo.sh("tail -1 src/a.py; git status --porcelain"), "good\n M src/b.py");
+    repo.fix(&["show", "A-2"]).says("+BAD");
+    step(&["--continue"]).exits(1).says("no walk is paused");
+}
+
+#[test]
+fn findings_in_dirty_files_are_deferred_and_abort_keeps_the_edit() {
+    let repo = reviewed(1);
+    repo.fix(&["walk", "--step", "../report.json", "--no-test"]).ok();
+    repo.sh("echo edit >>src/a.py; git fix walk --abort");
+    assert_eq!(
+        repo.fix(&["walk", "--step", "../report.json", "--no-test", "--json"]).ok().fates(),
+        ["wip-conflict"]
+    );
+    assert_eq!(repo.sh("tail -1 src/a.py"), "edit");
+}
