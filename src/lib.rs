@@ -10,6 +10,7 @@ pub mod console;
 pub mod engine;
 pub mod error;
 pub mod finding;
+pub mod forge;
 pub mod gate;
 pub mod hook;
 pub mod ledger;

@@ -38,6 +38,12 @@ impl Answer {
         Ok(Self { text: wrapper["result"].as_str().map_or(text, str::to_owned), used })
     }
 
+    /// With these words, if it printed nothing.
+    #[must_use]
+    pub fn or_else(self, words: &str) -> Self {
+        if self.text.trim().is_empty() { Self { text: words.into(), ..self } } else { self }
+    }
+
     pub fn last_words(&self) -> String {
         text::shorten(&text::one_line(text::last_lines(&self.text, 3)), 500)
     }

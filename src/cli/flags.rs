@@ -7,9 +7,10 @@ use clap::Args;
 use super::App;
 use crate::config::Config;
 use crate::engine::Permit;
-use crate::error::{Context as _, Result};
+use crate::error::{Context as _, Error, Result};
 use crate::finding::{Safety, Severity};
 use crate::path::{Globs, RepoPath};
+use crate::policy::pass::Pass;
 use crate::repo::Repo;
 use crate::report::{self, Format};
 use crate::workflow::docket::{Docket, Filter};
@@ -70,6 +71,7 @@ impl FilterFlags {
             without_paths: paths(&self.exclude_path)?,
             ids: self.id.clone(),
             goal: self.goal.clone(),
+            ..Filter::default()
         })
     }
 }
@@ -217,6 +219,7 @@ impl EngineFlags {
             feature: None,
             crew: Crew::hire(&hiring, config)?,
             run: None,
+            within_pass: false,
         })
     }
 
@@ -234,6 +237,10 @@ impl EngineFlags {
             Some(run) => permit.run.clone_from(run),
             None => Pause::refuse_if_any(&repo.store)?,
         }
+        if !options.within_pass && Pass::on(repo, &repo.head()?)?.is_some() {
+            return Err(Error::refused("pass-open", "a pass is open, which is one commit")
+                .hint("answer it with `git fix pass run`, or close it with `git fix pass abort`"));
+        }
         self.branch.iter().try_for_each(|branch| repo.switch(branch))?;
         work(&Walk { repo, site: repo, console: &app.ui, permit: &permit, config, options })
     }
@@ -249,4 +256,28 @@ pub fn text_or_stdin(app: &App, text: Option<&str>) -> Result<Option<String>> {
     std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)
         .cannot("read", "standard input")?;
     Ok(Some(crate::text::decode(&bytes).into()))
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Pull requests")]
+pub struct ThreadFlags {
+    /// Take the review threads of this pull request, or of the current branch's
+    #[arg(long, value_name = "N")]
+    pub pr: Option<Option<u64>>,
+    /// Only threads that this account opened
+    #[arg(long, value_name = "LOGIN")]
+    author: Vec<String>,
+    /// Unattended, also take this outsider's threads; testing a suggestion runs their code
+    #[arg(long, value_name = "LOGIN")]
+    trust: Vec<String>,
+}
+
+impl ThreadFlags {
+    pub fn narrow(&self, filter: Filter, is_unattended: bool) -> Filter {
+        Filter {
+            authors: self.author.clone(),
+            trusted: (is_unattended && self.pr.is_some()).then(|| self.trust.clone()),
+            ..filter
+        }
+    }
 }

@@ -12,6 +12,7 @@ mod hook;
 mod list;
 mod log;
 mod one;
+mod pass;
 mod publish;
 mod recover;
 mod render;
@@ -69,6 +70,7 @@ enum Command {
     Log(log::Args),
     One(Box<one::Args>),
     Bug(Box<bug::Args>),
+    Pass(Box<pass::Args>),
     Publish(publish::Args),
     Claim(claim::Args),
     Hook(hook::Args),
@@ -132,6 +134,7 @@ fn run(app: &App, command: Option<Command>) -> Result<Exit> {
         Some(Command::Log(args)) => args.run(app),
         Some(Command::One(args)) => args.run(app),
         Some(Command::Bug(args)) => args.run(app),
+        Some(Command::Pass(args)) => args.run(app),
         Some(Command::Publish(args)) => args.run(app),
         Some(Command::Claim(args)) => args.run(app),
         Some(Command::Hook(args)) => args.run(app),

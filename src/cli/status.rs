@@ -26,6 +26,7 @@ fn held(repo: &Repo) -> Result<Vec<Snapshot>> {
 
 pub(super) fn run(app: &App) -> Result<Exit> {
     let repo = app.repo()?;
+    let pass = crate::policy::pass::Pass::load(&repo.store)?;
     let pause = Pause::load(&repo.store)?;
     let (state, info) = match engine::activity(&repo.store)? {
         Activity::Running(info) => ("running", info),
@@ -47,6 +48,7 @@ pub(super) fn run(app: &App) -> Result<Exit> {
     let next = match docket.sources.first().and_then(|source| source.origin.file.as_ref()) {
         _ if state == "stopped" => "git fix recover".into(),
         _ if state == "paused" => "git fix walk --continue".into(),
+        _ if pass.is_some() && state == "idle" => "git fix pass verify".into(),
         _ if state == "running" => "git fix status".into(),
         Some(file) if counts.pending + counts.deferred > 0 => {
             format!(
@@ -73,6 +75,7 @@ pub(super) fn run(app: &App) -> Result<Exit> {
         }];
         lines.extend(held.iter().map(|snapshot| format!("uncommitted work ({}) is held in {}", text::count(snapshot.paths().len(), "file"), snapshot.dir.display())));
         lines.extend(kept.iter().map(|dir| format!("versions that collided are kept in {}; remove it once you have what you need", dir.display())));
+        lines.extend(pass.iter().map(|pass| format!("a pass is open on {}, with {}", pass.branch, text::count(pass.threads.len(), "thread"))));
         if !docket.sources.is_empty() {
             let Counts { fixed, skipped, deferred, pending } = counts;
             let names = text::some_of(docket.sources.iter().map(|source| &source.origin.name));

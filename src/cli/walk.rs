@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::findings::{Selection, criticals_text, open_criticals};
-use super::flags::{EngineFlags, FilterFlags, ReportFlags};
+use super::flags::{EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
 use super::step::StepFlags;
 use super::terminal::error_json;
 use super::{App, Exit, render};
@@ -65,6 +65,8 @@ pub struct Args {
     #[command(flatten)]
     filter: FilterFlags,
     #[command(flatten)]
+    threads: ThreadFlags,
+    #[command(flatten)]
     steps: StepFlags,
 }
 
@@ -81,7 +83,9 @@ impl Args {
             } else {
                 Consent::Ask
             },
-            filter: self.filter.filter(repo)?,
+            filter: self
+                .threads
+                .narrow(self.filter.filter(repo)?, self.engine.yes || self.steps.step),
             limit: self.filter.limit,
             group: self.group,
             wip: self.wip,
@@ -138,6 +142,7 @@ impl Args {
                 .iter()
                 .map(|command| Linter { command: command.clone(), dir: repo.prefix.clone() })
                 .collect(),
+            pull_request: self.threads.pr,
             format: self.report.format()?,
             write_back: if self.write_report { WriteBack::Always } else { unless_refused },
         })

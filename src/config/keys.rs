@@ -40,6 +40,8 @@ pub struct Config {
     pub commit: CommitConfig,
     /// What happens to uncommitted work during a walk.
     pub wip: WipConfig,
+    /// What `git fix pass verify` asks of the commit.
+    pub pass: PassConfig,
     /// What the guard hook refuses.
     pub guard: GuardConfig,
     /// Variables that name the writer when GIT_FIX_WRITER is not set. The first that is set counts.
@@ -212,4 +214,15 @@ pub struct BugConfig {
     pub requirements: Option<String>,
     /// The name of the file beside it that holds constraints. The default is DEVELOPERS.md.
     pub constraints: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
+pub struct PassConfig {
+    /// Whether the subject must look like `type(scope): words`. The default is true.
+    pub conventional: Option<bool>,
+    /// How many characters the subject may have. The default is 50.
+    pub max_subject: Option<usize>,
+    /// Whether it must be signed off. The default is true.
+    pub signoff: Option<bool>,
 }

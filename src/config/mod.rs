@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_yaml::{Mapping, Value};
 
 pub use keys::{
-    AgentConfig, CommitConfig, Config, GateConfig, GuardConfig, Scope, Timeout, WipMode,
+    AgentConfig, CommitConfig, Config, GateConfig, GuardConfig, PassConfig, Scope, Timeout, WipMode,
 };
 
 use crate::error::{Context as _, Error, Result};

@@ -68,6 +68,8 @@ pub struct Setup {
     /// The files that are expected to be fixed.
     pub targets: BTreeSet<RepoPath>,
     pub format: Option<String>,
+    /// A gate that cannot start is only named, as a red one is, while another can guard.
+    pub sets_aside_broken_gates: bool,
     pub run_hooks: bool,
     pub writer: Option<Writer>,
 }

@@ -20,12 +20,18 @@ pub(super) struct State {
     verdicts: HashMap<Oid, Verdict>,
     runs: usize,
     flaky: BTreeSet<String>,
+    caveats: Vec<String>,
 }
 
 impl Engine<'_> {
     /// How often the gates have run, the baseline included.
     pub fn test_runs(&self) -> usize {
         self.testing.runs
+    }
+
+    /// A sentence for each gate that was not green at the baseline.
+    pub fn caveats(&self) -> &[String] {
+        &self.testing.caveats
     }
 
     /// How long the gates took when they last passed.
@@ -60,7 +66,17 @@ impl Engine<'_> {
             let (run, flaky) = self.at_site(|site| gate.baseline(site, number))?;
             self.note_flaky(&flaky);
             let lacks_script = !run.can_guard() && self.set_aside_script(&gate.command).is_some();
-            if run.finished.ended.could_not_start() || lacks_script {
+            if !run.is_green() {
+                let how = if run.finished.ended.could_not_start() {
+                    "could not run"
+                } else {
+                    "was failing before any change"
+                };
+                self.testing.caveats.push(format!("The gate '{}' {how}.", gate.name));
+            }
+            if (run.finished.ended.could_not_start() && !self.setup.sets_aside_broken_gates)
+                || lacks_script
+            {
                 return Err(self.cannot_start(
                     &format!("gate '{}'", gate.name),
                     &gate.command,

@@ -237,7 +237,20 @@ pub struct Written {
     pub is_reverted: bool,
     pub symbol: Option<String>,
     pub blocks_goal: bool,
-    /// Trailers that credit the author.
+    pub discussion: Option<Discussion>,
+}
+
+/// What only a pull request's thread has.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Discussion {
+    pub author: String,
+    /// Of those who opened it and who made its suggestion, the ones from outside the project.
+    pub outsiders: Vec<String>,
+    /// The last word is ours.
+    pub is_answered: bool,
+    /// Replies follow the suggestion, and may withdraw it.
+    pub is_contested: bool,
+    /// The trailer for a person whose suggestion is applied.
     pub credit: Option<String>,
 }
 
@@ -277,6 +290,10 @@ impl Finding {
         let is_bare_skip =
             |written: &Written| written.status == Status::Skipped && written.status_note.is_none();
         self.severity == Severity::Critical && self.written.as_deref().is_some_and(is_bare_skip)
+    }
+
+    pub fn discussion(&self) -> Option<&Discussion> {
+        self.written.as_ref()?.discussion.as_ref()
     }
 
     pub fn edits(&self) -> &[Edit] {

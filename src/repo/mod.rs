@@ -13,6 +13,7 @@ mod lock;
 mod message;
 mod objects;
 mod refs;
+mod remote;
 mod settings;
 mod status;
 

@@ -14,6 +14,7 @@ mod ruff;
 mod sarif;
 mod semgrep;
 mod shellcheck;
+pub mod threads;
 mod typos;
 
 use std::collections::{HashMap, HashSet};
@@ -51,6 +52,7 @@ pub const FORMATS: &[Format] = &[
     Format { name: "semgrep", recognises: semgrep::recognises, read: semgrep::read },
     Format { name: "typos", recognises: typos::recognises, read: typos::read },
     Format { name: "golangci-lint", recognises: golangci::recognises, read: golangci::read },
+    Format { name: "threads", recognises: threads::recognises, read: threads::read },
     Format { name: "checkstyle", recognises: checkstyle::recognises, read: checkstyle::read },
     Format { name: "diff", recognises: diff::recognises, read: diff::read },
     Format { name: "list", recognises: list::recognises, read: list::read },

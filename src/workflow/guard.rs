@@ -7,6 +7,7 @@ use crate::console::{Console, Quiet};
 use crate::error::Result;
 use crate::ledger::claims::{Claims, Writer};
 use crate::policy::guard::{Made, Override, Rules};
+use crate::policy::pass::Pass;
 use crate::repo::{HookName, Repo};
 use crate::{hook, ledger, store};
 
@@ -30,10 +31,14 @@ pub fn check(
     };
     let console = if name == speaker { console } else { &Quiet };
     super::mention_waiting_work(repo, console)?;
+    let head = repo.head()?;
+    let tree = repo.tree_of(head.commit)?;
+    if let Some(pass) = Pass::on(repo, &head)? {
+        pass.check_commit(repo, &head, repo.index().staged(tree)?.keys(), false)?;
+    }
     if repo.is_replaying()? {
         return Ok(());
     }
-    let tree = repo.tree_of(repo.head()?.commit)?;
     let mut warnings = Vec::new();
     let config = Config::committed(repo, tree, &mut warnings)?;
     warnings.iter().for_each(|warning| console.warn(warning));

@@ -135,6 +135,10 @@ impl Input {
         Ok(Self { origin, bytes, format })
     }
 
+    pub fn of_threads(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        Self::new(Origin::now(name.into(), Path::new("")), bytes, None)
+    }
+
     /// Linters exit with an error when they have findings, so the status matters only if there is
     /// no report. `None` if it succeeded in silence, as many do when all is well.
     pub fn run(

@@ -5,6 +5,7 @@ pub mod demo;
 pub mod docket;
 pub mod guard;
 pub mod input;
+pub mod pass;
 pub mod publish;
 pub mod spec;
 mod tidy;

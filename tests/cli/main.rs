@@ -8,6 +8,7 @@ mod deciding;
 mod gates;
 mod keeping;
 mod linters;
+mod passes;
 mod prompts;
 mod real_linters;
 mod reviews;

@@ -325,3 +325,7 @@ fn suggestion(
     edits.dedup();
     Suggestion::new(Safety::Unsafe, edits)
 }
+
+pub fn names_a_file(prose: &str) -> bool {
+    !places::find(prose, false).is_empty()
+}

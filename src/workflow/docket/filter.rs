@@ -2,7 +2,7 @@
 
 use super::{Docket, Item};
 use crate::error::Result;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Discussion, Finding, Severity};
 use crate::path::Globs;
 
 #[derive(Debug, Clone, Default)]
@@ -17,6 +17,10 @@ pub struct Filter {
     pub ids: Vec<String>,
     /// The aim of an audit. Grave findings that block it go first.
     pub goal: Option<String>,
+    /// Who opened the thread.
+    pub authors: Vec<String>,
+    /// The only outsiders whose threads are taken. `None` takes anyone's.
+    pub trusted: Option<Vec<String>>,
 }
 
 impl Filter {
@@ -33,7 +37,23 @@ impl Filter {
         let has_path = |globs: &Globs| {
             !globs.is_empty() && item.path_text().is_some_and(|path| globs.matches_text(&path))
         };
-        self.severity.is_none_or(|least| finding.severity >= least)
+        let has = |logins: &[String], login: &String| {
+            logins.iter().any(|known| {
+                known
+                    .trim_end_matches("[bot]")
+                    .eq_ignore_ascii_case(login.trim_end_matches("[bot]"))
+            })
+        };
+        let is_offered = |thread: &Discussion| {
+            (!thread.is_answered || !self.ids.is_empty())
+                && (self.authors.is_empty() || has(&self.authors, &thread.author))
+                && self
+                    .trusted
+                    .as_ref()
+                    .is_none_or(|trusted| thread.outsiders.iter().all(|login| has(trusted, login)))
+        };
+        finding.discussion().is_none_or(is_offered)
+            && self.severity.is_none_or(|least| finding.severity >= least)
             && !self.without_severities.contains(&finding.severity)
             && (self.rules.is_empty() || has_rule(&self.rules))
             && (self.paths.is_empty() || has_path(&self.paths))

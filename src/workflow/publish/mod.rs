@@ -17,6 +17,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::ledger::{self, Record};
 use crate::path::RepoPath;
 use crate::policy::guard::{Made, Override, Rules};
+use crate::policy::pass::Pass;
 use crate::process::{Exec, signal};
 use crate::repo::{Commit, Files, Head, HookName, Index, NewCommit, Oid, Repo, Signing, Turn};
 use crate::wip::Snapshot;
@@ -103,6 +104,8 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     }
     paths::check(repo, tree, &paths, request.force)?;
     check_walk(repo, &paths, console)?;
+    Pass::on(repo, &start)?
+        .map_or(Ok(()), |pass| pass.check_commit(repo, &start, &paths, request.amend))?;
     let amended = match (request.amend, start.commit) {
         (true, None) => return Err(Error::refused("no-commits", "there is no commit to amend")),
         (amend, commit) => {

@@ -6,6 +6,7 @@ mod describe;
 mod fixer;
 pub mod one;
 mod prompt;
+mod review;
 mod rounds;
 mod schedule;
 mod step;
@@ -76,6 +77,8 @@ pub struct Options {
     pub crew: Crew,
     /// The run that this goes on with.
     pub run: Option<String>,
+    /// It makes the one commit of a pass.
+    pub within_pass: bool,
 }
 
 #[derive(Debug, Default)]
@@ -128,6 +131,11 @@ struct Walker<'w, 'r> {
 impl Consent {
     fn covers(self, item: &Item) -> bool {
         match (self, &item.finding.suggestion) {
+            (Self::Given(_), _)
+                if item.finding.discussion().is_some_and(|thread| thread.is_contested) =>
+            {
+                false
+            }
             (Self::Ask, _) | (Self::Given(Safety::Unsafe), Some(_)) => true,
             (Self::Given(Safety::Safe), Some(suggestion)) => suggestion.safety == Safety::Safe,
             (Self::Given(_), None) => false,
@@ -200,6 +208,7 @@ impl Conduct {
             format: config.format.clone(),
             run_hooks: !self.no_hooks,
             writer: Writer::current(config),
+            sets_aside_broken_gates: false,
         })
     }
 
@@ -249,6 +258,17 @@ pub fn introduce(docket: &Docket, selected: &[usize], console: &dyn Console) {
         .map(|(count, severity)| format!("{count} {severity}"))
         .collect();
     let settled = items().filter(|item| !item.standing.status.is_open()).count();
+    let threads = docket.items.iter().enumerate().filter_map(|(index, item)| {
+        item.finding.discussion().filter(|_| !selected.contains(&index))
+    });
+    let outsiders: BTreeSet<_> =
+        threads.filter(|thread| !thread.is_answered).flat_map(|thread| &thread.outsiders).collect();
+    if !outsiders.is_empty() {
+        console.hint(&format!(
+            "threads from outside the project ({}) are taken unattended only with `--trust LOGIN`",
+            text::some_of(outsiders)
+        ));
+    }
     let left_out = docket.items.len() - selected.len();
     let left_out =
         if left_out > 0 { format!("; {left_out} left out by the filters") } else { String::new() };

@@ -7,6 +7,7 @@ use super::{Consent, Options, Outcome, Walk, prompt};
 use crate::console::Choice;
 use crate::error::{Error, Result};
 use crate::finding::{Patchwork, Reason, Severity, Status, Text};
+use crate::forge::{self, PullRequest};
 use crate::ledger::{Action, Key, Proposer, Record};
 use crate::path::RepoPath;
 use crate::repo::Repo;
@@ -23,6 +24,7 @@ const DEFAULT_ROUNDS: usize = 3;
 pub struct Sources {
     pub reports: Vec<PathBuf>,
     pub linters: Vec<Linter>,
+    pub pull_request: Option<forge::Which>,
     pub format: Option<&'static Format>,
     pub write_back: WriteBack,
 }
@@ -35,7 +37,7 @@ impl Sources {
         config: &crate::config::Config,
         options: &Options,
     ) -> Result<Self> {
-        if !self.reports.is_empty() || !self.linters.is_empty() {
+        if !self.is_empty() {
             return Ok(self);
         }
         if let Some(feature) = &options.feature {
@@ -54,7 +56,7 @@ impl Sources {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.reports.is_empty() && self.linters.is_empty()
+        self.reports.is_empty() && self.linters.is_empty() && self.pull_request.is_none()
     }
 
     pub fn none() -> Error {
@@ -69,6 +71,13 @@ impl Sources {
             .iter()
             .map(|path| Input::open(repo, path, self.format))
             .collect::<Result<Vec<_>>>()?;
+        if let Some(which) = self.pull_request {
+            let request = PullRequest::find(repo, which)?;
+            inputs.push(Input::of_threads(
+                &format!("pull request {}", request.number),
+                request.threads()?.into(),
+            )?);
+        }
         for linter in &self.linters {
             inputs.extend(Input::run(repo, linter, self.format, console)?);
         }
@@ -150,7 +159,8 @@ impl Walk<'_> {
             return Ok(None);
         }
         console.note(&format!("\nround {round}"));
-        let mut inputs = Sources { reports: Vec::new(), ..sources.clone() }.read(repo, console)?;
+        let mut inputs = Sources { reports: Vec::new(), pull_request: None, ..sources.clone() }
+            .read(repo, console)?;
         inputs.extend(
             review
                 .map(|command| Input::review(repo, command, sources.write_back, console))

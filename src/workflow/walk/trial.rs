@@ -13,6 +13,7 @@ use crate::ledger::{Action, Proposer, Record};
 use crate::path::RepoPath;
 use crate::text;
 use crate::wip::{Content, Kept};
+use crate::workflow::docket::Item;
 
 /// Findings, by their places in the docket, that have one and the same suggestion.
 pub(super) type Fix = Vec<usize>;
@@ -106,6 +107,11 @@ impl Walker<'_, '_> {
             }
             Err(rejection) => return Ok(Err(rejection)),
         };
+        if let Some(path) = patch.keys().find(|path| {
+            item.finding.written.is_some() && self.options.crew.protection.forbids(path)
+        }) {
+            return Ok(Err(Rejection::new(Reason::Policy, format!("{path} is a protected path"))));
+        }
         let changes = over.apply(
             &self.patchworks,
             self.docket,
@@ -267,13 +273,17 @@ impl Walker<'_, '_> {
 
     pub(super) fn plan(&self, indexes: &[usize], by: Proposer) -> Plan {
         let items: Vec<_> = indexes.iter().map(|&index| &self.docket.items[index]).collect();
+        let credit = |item: &&Item| {
+            item.finding.discussion()?.credit.clone().filter(|_| by == Proposer::Suggestion)
+        };
+        let credits: std::collections::BTreeSet<_> = items.iter().filter_map(credit).collect();
         Plan {
             text: describe::message(&items, self.options.group, self.subject()),
             trailers: items
                 .iter()
                 .map(|item| format!("Fix-Id: {}", text::one_line(&item.id)))
                 .collect(),
-            closing: self.closing.clone(),
+            closing: credits.into_iter().chain(self.closing.clone()).collect(),
             records: indexes
                 .iter()
                 .map(|&index| Record { by: Some(by), ..self.docket.record(index, Action::Fix) })
@@ -307,7 +317,7 @@ impl Walker<'_, '_> {
         for &index in indexes {
             let item = &self.docket.items[index];
             let own = self.docket.patch(item).unwrap_or_default();
-            let shares_an_edit = |other: &&crate::workflow::docket::Item| {
+            let shares_an_edit = |other: &&Item| {
                 other.standing.status == Status::Fixed
                     && other.path == item.path
                     && self.docket.patch(other).is_ok_and(|theirs| {

@@ -1,0 +1,258 @@
+//! Pushing a verified pass and posting its replies, here or in another job.
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{Ending, Manifest};
+use super::verify::Verdict;
+use crate::console::Console;
+use crate::error::{Error, Result};
+use crate::forge::PullRequest;
+use crate::policy::pass::Pass;
+use crate::repo::{Oid, Repo};
+use crate::report::threads::{self, MARKER};
+use crate::{store, text};
+
+const MAX_EXPORT_BYTES: u64 = 256 * 1024 * 1024;
+
+#[derive(Serialize, Deserialize)]
+struct Export {
+    start: Oid,
+    commit: Option<Oid>,
+    /// Base64.
+    pack: String,
+    manifest: Option<Manifest>,
+}
+
+pub fn export(repo: &Repo, pass: &Pass, verdict: &Verdict, file: &Path) -> Result<()> {
+    let pack = verdict
+        .commit
+        .map(|commit| repo.pack_since(pass.start, commit))
+        .transpose()?
+        .unwrap_or_default();
+    store::save(
+        file,
+        &Export {
+            start: pass.start,
+            commit: verdict.commit,
+            pack: BASE64_STANDARD.encode(pack),
+            manifest: verdict.manifest.clone(),
+        },
+    )
+}
+
+/// Nothing in the file is trusted: the head, the threads and the rules are fetched again.
+pub fn import(
+    repo: &Repo,
+    file: &Path,
+    request: &PullRequest,
+    policy: Option<Oid>,
+) -> Result<(Pass, Verdict)> {
+    let bad = |cause: &str| {
+        Error::input("bad-export", format!("cannot import {}: {cause}", file.display()))
+    };
+    if file.metadata().is_ok_and(|found| found.len() > MAX_EXPORT_BYTES) {
+        return Err(bad("it is larger than the limit of 256 MiB"));
+    }
+    let export: Export = store::load(file)
+        .map_err(|error| bad(&error.message))?
+        .ok_or_else(|| bad("there is no such file"))?;
+    let head = repo.fetch(&request.head_remote(repo), &request.head_branch)?;
+    // After a failure half way, the commit is on the branch already.
+    let is_pushed =
+        export.commit.map_or(Ok(false), |commit| repo.is_ancestor(commit, &head.to_string()))?;
+    if head != export.start && !is_pushed {
+        return Err(moved(&request.head_branch));
+    }
+    if export.commit.is_some() {
+        repo.unpack_checked(
+            BASE64_STANDARD.decode(&export.pack).map_err(|_| bad("its pack is damaged"))?,
+        )
+        .map_err(|error| bad(&error.message))?;
+    }
+    let open = threads::parse(&request.threads()?)?
+        .into_iter()
+        .filter(|thread| is_pushed || !thread.is_resolved);
+    let ids = open
+        .flat_map(|thread| {
+            [thread.comments.first().and_then(|first| first.number.clone()), thread.id]
+        })
+        .flatten()
+        .collect();
+    let policy =
+        policy.map_or_else(|| repo.fetch(&request.base_remote(repo), &request.base_branch), Ok)?;
+    let branch = request.head_branch.clone();
+    let pass = Pass {
+        start: export.start,
+        branch,
+        pull_request: Some(request.number),
+        policy,
+        threads: ids,
+        manifest: file.into(),
+        excused: std::collections::BTreeSet::new(),
+    };
+    let verdict =
+        Verdict::of_commit(repo, &pass, export.commit.unwrap_or(export.start), export.manifest)?;
+    Ok((pass, verdict))
+}
+
+fn moved(branch: &str) -> Error {
+    Error::refused(
+        "head-moved",
+        format!(
+            "{branch} has moved on the remote since the pass began, so nothing is pushed or posted"
+        ),
+    )
+    .hint("begin a new pass from its new head; `git fix pass abort` closes this one")
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Finish {
+    pub push: bool,
+    pub dry_run: bool,
+    /// An imported pass does not say which threads it was handed.
+    pub knows_threads: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Post {
+    /// `None` for the summary.
+    pub thread: Option<String>,
+    pub body: String,
+    /// It is on GitHub, from this run or an earlier one.
+    pub posted: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finished {
+    pub commit: Option<Oid>,
+    pub pushed: bool,
+    pub posts: Vec<Post>,
+}
+
+/// With our closing line, and the marker by which it is known later.
+fn signed(words: &str, closing: &str, key: &str) -> String {
+    // An open comment or fence would swallow what follows it.
+    let words = words.trim().replace("<!--", "&lt;!--");
+    let fence = if words.matches("```").count() % 2 == 1 { "\n```" } else { "" };
+    format!("{words}{fence}\n\n{closing}\n{MARKER}{key} -->")
+}
+
+fn posts(handed_over: Option<usize>, verdict: &Verdict, key: &str) -> Vec<Post> {
+    let Some(manifest) = &verdict.manifest else { return Vec::new() };
+    let closing = verdict
+        .commit
+        .map_or("No code changed.".into(), |commit| format!("The changes are in {commit}."));
+    let post = |thread: Option<&String>, words: &str| Post {
+        thread: thread.cloned(),
+        body: signed(words, &closing, key),
+        posted: false,
+    };
+    let headline = match manifest.status {
+        Ending::Blocked => {
+            format!("This pass is blocked: {}", manifest.reason.as_deref().unwrap_or_default())
+        }
+        _ => format!(
+            "Answered {} in {}.",
+            text::count(manifest.threads.len(), "review thread"),
+            text::count(verdict.commit.iter().len(), "commit")
+        ),
+    };
+    let left = handed_over
+        .map(|handed| handed.saturating_sub(manifest.threads.len()))
+        .filter(|&left| left > 0);
+    let left = left.map(|left| format!(" Left for later: {left}.")).unwrap_or_default();
+    let summary =
+        format!("{headline}{left}\n\n{}", manifest.summary.as_deref().unwrap_or_default());
+    manifest
+        .threads
+        .iter()
+        .map(|thread| post(Some(&thread.id), &thread.reply))
+        .chain([post(None, &summary)])
+        .collect()
+}
+
+/// The verdict has no violation. Run again after a failure, it posts only what is missing.
+pub fn finish(
+    repo: &Repo,
+    console: &dyn Console,
+    (pass, verdict): (&Pass, &Verdict),
+    request: Option<&PullRequest>,
+    how: Finish,
+) -> Result<Finished> {
+    let said = verdict
+        .manifest
+        .iter()
+        .flat_map(|manifest| &manifest.threads)
+        .map(|thread| format!("{} {}", thread.id, thread.reply));
+    let key = text::digest(&[
+        verdict.commit.unwrap_or(pass.start).to_string().as_bytes(),
+        said.collect::<String>().as_bytes(),
+    ]);
+    let mut finished = Finished {
+        commit: verdict.commit,
+        pushed: false,
+        posts: posts(how.knows_threads.then_some(pass.threads.len()), verdict, &key),
+    };
+    if how.dry_run {
+        return Ok(finished);
+    }
+    if let Some(commit) = verdict.commit.filter(|_| how.push || request.is_some()) {
+        let configured = || {
+            repo.settings
+                .get(&format!("branch.{}.remote", pass.branch))
+                .unwrap_or("origin")
+                .to_owned()
+        };
+        let (remote, branch) = request.map_or_else(
+            || (configured(), &pass.branch),
+            |request| (request.head_remote(repo), &request.head_branch),
+        );
+        let head = request.map(|_| repo.fetch(&remote, branch)).transpose()?;
+        if !head.map_or(Ok(false), |head| repo.is_ancestor(commit, &head.to_string()))? {
+            if !head.map_or(Ok(true), |head| repo.is_ancestor(head, &commit.to_string()))? {
+                return Err(moved(branch));
+            }
+            if !how.push {
+                return Err(Error::refused(
+                    "not-pushed",
+                    format!(
+                        "{} is not on the pull request's branch, so no reply is posted",
+                        commit.short()
+                    ),
+                )
+                .hint("push it with `git fix pass finish --push`"));
+            }
+            repo.push(&remote, commit, branch)?;
+            finished.pushed = true;
+        }
+    }
+    let Some(request) = request.filter(|_| !finished.posts.is_empty()) else { return Ok(finished) };
+    let (threads, comments) = (threads::parse(&request.threads()?)?, request.comments()?);
+    for post in &mut finished.posts {
+        match post
+            .thread
+            .as_ref()
+            .map(|id| (id, threads.iter().find(|thread| thread.is_known_as(id))))
+        {
+            None if comments.iter().any(|comment| comment.has_marker(&key)) => {}
+            None => request.comment(&post.body)?,
+            Some((_, Some(thread)))
+                if thread.comments.iter().any(|comment| comment.has_marker(&key)) => {}
+            Some((_, Some(thread)))
+                if let Some(first) =
+                    thread.comments.first().and_then(|first| first.number.as_ref()) =>
+            {
+                request.reply(first, &post.body)?
+            }
+            Some((id, _)) => {
+                console.warn(&format!("the thread {id} is no longer on the pull request"));
+                continue;
+            }
+        }
+        post.posted = true;
+    }
+    Ok(finished)
+}

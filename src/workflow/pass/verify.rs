@@ -1,0 +1,287 @@
+//! Checking a pass from the facts alone, whoever made it.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::manifest::{Ending, Manifest};
+use crate::config::PassConfig;
+use crate::error::Result;
+use crate::path::RepoPath;
+use crate::policy::change::{FileChange, Protection};
+use crate::policy::pass::Pass;
+use crate::repo::{Mode, Oid, Repo};
+use crate::text::{self, pattern};
+
+pub const MAX_REPLY_UNITS: usize = 1000;
+
+#[derive(Debug, Serialize)]
+pub struct Violation {
+    pub code: &'static str,
+    pub message: String,
+    pub remedy: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verdict {
+    pub violations: Vec<Violation>,
+    pub warnings: Vec<String>,
+    /// The pass's one commit.
+    pub commit: Option<Oid>,
+    pub manifest: Option<Manifest>,
+}
+
+/// What is wrong with a subject, if anything is.
+pub fn subject_fault(subject: &str, rules: &PassConfig) -> Option<String> {
+    let (length, limit) = (subject.chars().count(), rules.max_subject.unwrap_or(50));
+    if rules.conventional != Some(false)
+        && !pattern(r"^[a-z]+(?:\([^()]+\))?!?: \S").is_match(subject)
+    {
+        return Some(format!(
+            "the subject '{subject}' is not conventional, as in 'fix: close the file'"
+        ));
+    }
+    (length > limit).then(|| format!("the subject has {length} characters, and may have {limit}"))
+}
+
+impl Verdict {
+    fn refuse(
+        &mut self,
+        code: &'static str,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) {
+        self.violations.push(Violation { code, message: message.into(), remedy: remedy.into() });
+    }
+
+    /// The pass as it stands in this checkout.
+    pub fn of_checkout(repo: &Repo, pass: &Pass) -> Result<Self> {
+        let (head, mut early) = (repo.head()?, Self::default());
+        let manifest = Manifest::load(&pass.manifest).unwrap_or_else(|error| {
+            early.refuse(
+                "bad-manifest",
+                error.message,
+                r#"write it as {"status": "done", "threads": [{"id": "...", "reply": "..."}]}"#,
+            );
+            None
+        });
+        let mut verdict = Self::of_commit(repo, pass, head.commit.unwrap_or(pass.start), manifest)?;
+        verdict
+            .violations
+            .retain(|violation| early.violations.is_empty() || violation.code != "no-manifest");
+        verdict.violations.extend(early.violations);
+        if head.branch() != Some(&pass.branch) {
+            verdict.refuse(
+                "wrong-branch",
+                format!("{} is checked out, and not {}", head.label(), pass.branch),
+                format!("git switch {}", text::shell_word(&pass.branch)),
+            );
+        }
+        let manifest = repo.locate(&pass.manifest);
+        let status = repo.status()?;
+        let dirty: Vec<_> = status
+            .paths()
+            .filter(|path| {
+                Some(*path) != manifest.as_ref()
+                    && !(pass.excused.contains(path) && status.untracked.contains(path))
+            })
+            .collect();
+        if !dirty.is_empty() {
+            verdict.refuse(
+                "dirty-tree",
+                format!("there are uncommitted changes in {}", text::some_of(dirty)),
+                "add them with `git fix publish --amend --no-edit -- FILE...`, or take them back",
+            );
+        }
+        Ok(verdict)
+    }
+
+    /// All that does not depend on a checkout.
+    pub fn of_commit(
+        repo: &Repo,
+        pass: &Pass,
+        tip: Oid,
+        manifest: Option<Manifest>,
+    ) -> Result<Self> {
+        let (mut verdict, start) = (Self::default(), pass.start.short());
+        let redo =
+            format!("git reset --soft {start}, then `git fix publish -s -m SUBJECT -- FILE...`");
+        let is_rewritten = !repo.is_ancestor(pass.start, &tip.to_string())?;
+        let commits =
+            if is_rewritten { Vec::new() } else { repo.commits_between(pass.start, tip)? };
+        let manifest = manifest.map(|manifest| manifest.given(tip != pass.start));
+        match (manifest.as_ref().map_or(Ending::Done, |manifest| manifest.status), commits.len()) {
+            _ if is_rewritten => verdict.refuse("rewritten", format!("the branch no longer contains {start}, where the pass began"), &redo),
+            (Ending::Done, 0) => verdict.refuse("no-commit", "there is no new commit", "commit with `git fix publish -s -m SUBJECT -- FILE...`, or give the status `answered`"),
+            (Ending::Done, 1) | (_, 0) => {}
+            (Ending::Done, count) => verdict.refuse("many-commits", format!("there are {count} new commits, and a pass is one"), &redo),
+            (_, count) => verdict.refuse("unexpected-commit", format!("the status says that no code changed, and the branch has {}", text::count(count, "new commit")), "give the status `done`, or drop the commit"),
+        }
+        for &commit in &commits {
+            verdict.check_commit(repo, pass, commit, &redo)?;
+        }
+        match &manifest {
+            Some(manifest) => verdict.check_manifest(repo, pass, manifest)?,
+            None if pass.threads.is_empty() => {}
+            None => verdict.refuse(
+                "no-manifest",
+                format!("there is no manifest at {}", pass.manifest.display()),
+                "git fix pass answer ID -m REPLY, or git fix pass block -m REASON",
+            ),
+        }
+        Ok(Self { commit: commits.last().copied(), manifest, ..verdict })
+    }
+
+    fn check_commit(&mut self, repo: &Repo, pass: &Pass, id: Oid, redo: &str) -> Result<()> {
+        let (commit, config) = (repo.commit(id)?, pass.config(repo)?);
+        let (base, protection) = (
+            repo.tree_of(commit.parents.first().copied())?,
+            Protection::new(&config.protected, &[])?,
+        );
+        if commit.parents.len() > 1 {
+            self.refuse("merge-commit", format!("{} is a merge", id.short()), redo);
+        }
+        if commit.tree == base {
+            self.refuse(
+                "empty-commit",
+                format!("{} changes nothing", id.short()),
+                "drop it, and give the status `answered`",
+            );
+        }
+        // Without rename detection, both sides of a rename are seen.
+        for (path, new) in repo.changes(base, commit.tree)? {
+            let old = repo.file_entry(base, &path)?;
+            let bytes = |entry: Option<crate::repo::Entry>| {
+                entry
+                    .filter(|entry| entry.mode != Mode::Gitlink)
+                    .map(|entry| repo.blob(entry.id))
+                    .transpose()
+            };
+            let (old_bytes, new_bytes) = (bytes(old)?, bytes(new)?);
+            let is_new_symlink = new.is_some_and(|new| new.mode == Mode::Symlink);
+            let remedy = format!(
+                "take that out of {path}, then `git fix publish --amend --no-edit -- {}`",
+                text::shell_word(&path.lossy())
+            );
+            for fault in (FileChange {
+                path: &path,
+                old: old_bytes.as_deref(),
+                new: new_bytes.as_deref(),
+                is_new_symlink,
+            })
+            .faults(&protection)
+            {
+                self.refuse("forbidden-change", fault, &remedy);
+            }
+            if Some(&path) == repo.locate(&pass.manifest).as_ref() {
+                self.refuse(
+                    "manifest-committed",
+                    format!("the manifest {path} is in {}", id.short()),
+                    redo,
+                );
+            }
+        }
+        if let Some(fault) = subject_fault(&commit.subject(), &config.pass) {
+            self.refuse("bad-subject", fault, "git fix publish --amend -s -m 'fix: ...'");
+        }
+        let message = String::from_utf8_lossy(&commit.message);
+        let trailers = message.trim_end().rsplit_once("\n\n").map_or("", |(_, last)| last);
+        if config.pass.signoff != Some(false)
+            && !trailers.lines().any(|line| line.starts_with("Signed-off-by: "))
+        {
+            self.refuse(
+                "no-signoff",
+                format!("{} is not signed off", id.short()),
+                "git fix publish --amend --no-edit -s",
+            );
+        }
+        Ok(())
+    }
+
+    fn check_manifest(&mut self, repo: &Repo, pass: &Pass, manifest: &Manifest) -> Result<()> {
+        let is_blocked = manifest.status == Ending::Blocked;
+        if is_blocked && manifest.reason.as_ref().is_none_or(|reason| reason.trim().is_empty()) {
+            self.refuse(
+                "no-reason",
+                "a blocked pass needs a reason",
+                "git fix pass block -m REASON",
+            );
+        }
+        if is_blocked && !manifest.threads.is_empty() {
+            self.refuse(
+                "blocked-with-threads",
+                "a blocked pass answers no thread",
+                "git fix pass block -m REASON",
+            );
+        }
+        if !is_blocked
+            && manifest.threads.is_empty()
+            && !(pass.threads.is_empty() && manifest.status == Ending::Done)
+        {
+            self.refuse("no-threads", "no thread is answered", "git fix pass answer ID -m REPLY");
+        }
+        let mut seen = HashSet::new();
+        for thread in &manifest.threads {
+            let (id, units) = (&thread.id, thread.reply.encode_utf16().count());
+            if !pass.threads.contains(id) {
+                self.refuse(
+                    "unknown-thread",
+                    format!("'{id}' is not a thread that was handed over"),
+                    format!("use one of {}", text::some_of(&pass.threads)),
+                );
+            }
+            if !seen.insert(id) {
+                self.refuse(
+                    "repeated-thread",
+                    format!("'{id}' is answered more than once"),
+                    "keep one reply",
+                );
+            }
+            if thread.reply.trim().is_empty() || units > MAX_REPLY_UNITS {
+                self.refuse("bad-reply", format!("the reply to '{id}' has {units} UTF-16 units, and needs 1 to {MAX_REPLY_UNITS}"), format!("git fix pass answer {} -m REPLY", text::shell_word(id)));
+            }
+            self.warnings.extend(
+                style_faults(repo, &thread.reply)?
+                    .into_iter()
+                    .map(|fault| format!("the reply to '{id}' {fault}")),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// What would make a reply read badly on GitHub.
+fn style_faults(repo: &Repo, reply: &str) -> Result<Vec<String>> {
+    let prose = pattern(r"(?s)```.*?```|`[^`]*`|https?://\S+").replace_all(reply, "X");
+    let checks = [
+        (
+            pattern(r"[\p{L},]\n\p{Ll}").is_match(&prose),
+            "is hard-wrapped, and GitHub keeps the breaks",
+        ),
+        (pattern(r"[.!?]\s+\p{Lu}").find_iter(&prose).count() >= 2, "runs past two sentences"),
+        (
+            crate::report::markdown::names_a_file(&prose),
+            "has a bare file name; put it in backticks, or link to it",
+        ),
+    ];
+    let mut faults: Vec<_> =
+        checks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault.to_owned()).collect();
+    for link in pattern(r"https://[^/\s]+/([^/\s]+/[^/\s]+)/blob/([^/\s]+)/([^\s?#)]+)(\?[^\s#]*)?(?:#L([0-9]+)(?:-L([0-9]+))?)?").captures_iter(reply) {
+        let commit = crate::repo::Oid::parse(&link[2]).ok();
+        let path = RepoPath::new(percent_encoding::percent_decode_str(&link[3]).collect::<Vec<_>>());
+        let entry = commit.filter(|&commit| repo.has(commit)).zip(path).map(|(commit, path)| repo.file_entry(repo.tree_of(Some(commit))?, &path)).transpose()?.flatten();
+        let length = entry.map(|entry| repo.blob(entry.id)).transpose()?.map(|bytes| crate::finding::lines::split(&bytes).count());
+        let last = link.get(6).or(link.get(5)).and_then(|line| line.as_str().parse::<usize>().ok());
+        let mut remotes = repo.settings.all().filter(|(key, url)| key.ends_with(".url") && url.contains(['@', ':'])).peekable();
+        let is_here = remotes.peek().is_none() || remotes.any(|(_, url)| url.to_lowercase().contains(&link[1].to_lowercase()));
+        let needs = [
+            (commit.is_none(), "a full sha"),
+            (!is_here, "this repository"),
+            (!reply.lines().any(|line| line.trim() == &link[0]), "a line of its own"),
+            (commit.is_some() && last.is_none_or(|last| last == 0 || Some(last) > length), "lines that exist"),
+            (link[3].ends_with(".md") && link.get(4).is_none_or(|query| !query.as_str().contains("plain=1")), "?plain=1 for Markdown"),
+        ];
+        faults.extend(needs.into_iter().filter(|(lacks, _)| *lacks).map(|(_, need)| format!("has a permalink that GitHub will not expand: it needs {need}")));
+    }
+    Ok(faults)
+}

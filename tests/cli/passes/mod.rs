@@ -1,0 +1,158 @@
+//! Review threads, and the one-commit pass.
+
+mod github;
+mod verifying;
+
+use crate::reviews::project;
+use crate::sandbox::{Ran, Sandbox, files_in, fixture};
+
+const FIRST: &str = "PRRT_kwDOExample42T01";
+
+fn threads(name: &str) -> String {
+    fixture("reviews/threads").join(name).display().to_string()
+}
+
+fn assert_all_suggestions_applied(repo: &Sandbox) {
+    let now = files_in(&repo.root);
+    for (path, bytes) in files_in(&fixture("reviews/threads/after")) {
+        assert_eq!(now[&path].escape_ascii().to_string(), bytes.escape_ascii().to_string());
+    }
+}
+
+fn run(repo: &Sandbox, flags: &[&str]) -> Ran {
+    repo.fix(&[&["pass", "run", "--threads", &threads("graphql.json"), "--json"], flags].concat())
+}
+
+#[test]
+fn a_walk_makes_one_commit_for_each_suggestion_whatever_shape_the_threads_have() {
+    for name in ["graphql.json", "graphql-paged.json", "rest.json", "rest-utf16.json"] {
+        let repo = project();
+        let ran = repo
+            .fix(&["walk", &threads(name), "--yes", "--unsafe", "--test", "true", "--json"])
+            .ok();
+        assert_all_suggestions_applied(&repo);
+        let severities: Vec<_> = ran.json()["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|found| found["severity"].as_str().unwrap().to_owned())
+            .collect();
+        assert_eq!(
+            severities.join(" "),
+            "critical medium medium medium medium medium medium info",
+            "{name}"
+        );
+        assert_eq!(
+            repo.sh(
+                "git rev-list --count HEAD; git log --format=%B | grep -c ^Co-authored-by:.reviewer"
+            ),
+            "8\n6"
+        );
+    }
+}
+
+#[test]
+fn without_a_hunk_a_suggestion_is_only_prose() {
+    for name in ["graphql-sparse.json", "array.json"] {
+        let repo = project();
+        assert_eq!(
+            repo.fix(&["walk", &threads(name), "--yes", "--unsafe", "--no-test", "--json"])
+                .exits(1)
+                .fates(),
+            ["pending"; 8]
+        );
+    }
+}
+
+#[test]
+fn a_contested_suggestion_waits_and_a_protected_path_is_refused() {
+    let repo = Sandbox::with(&[("a.txt", "one\n"), ("CLAUDE.md", "one\n")]);
+    let comment = |id: u32, path: &str| serde_json::json!({"id": id, "path": path, "line": 1, "diff_hunk": "@@ -0,0 +1 @@\n+one", "body": "```suggestion\n1\n```", "user": null});
+    repo.report_of(&[
+        comment(1, "a.txt"),
+        comment(2, "CLAUDE.md"),
+        serde_json::json!({"id": 3, "in_reply_to_id": 1, "path": "a.txt", "body": "Never mind."}),
+    ]);
+    assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["policy", "pending"]);
+    repo.fix(&["show", "1"]).says("ghost: Never mind.");
+}
+
+#[test]
+fn a_run_is_one_commit_that_passes_verify() {
+    let repo = project();
+    let fixer = r#"echo '{"reply": "Yes, that is meant."}'"#;
+    let ran = run(
+        &repo,
+        &[
+            "--test",
+            "touch out.log",
+            "--test",
+            "no-such-linter",
+            "--fixer",
+            fixer,
+            "--judge",
+            "echo PASS",
+            "-m",
+            "fix: answer the review",
+        ],
+    )
+    .ok();
+    assert_all_suggestions_applied(&repo);
+    assert_eq!(ran.json()["manifest"]["threads"].as_array().unwrap().len(), 8);
+    assert_eq!(repo.sh("git log --format=%s; git log -1 --format='%(trailers)' | grep -v ^Fix- | cut -d' ' -f1,2"),
+        "fix: answer the review\nbase\nCo-authored-by: reviewer-a\nCo-authored-by: reviewer-b\nSigned-off-by: Tester");
+    repo.fix(&["pass", "verify"]).ok();
+    repo.fix(&["pass", "finish", "--dry-run"])
+        .ok()
+        .says("Yes, that is meant.\n\nThe changes are in ")
+        .says("'no-such-linter' could not run");
+}
+
+#[test]
+fn threads_that_fail_are_left_out_and_with_none_left_the_pass_is_blocked() {
+    let repo = project();
+    let judge = "grep -q 'unlisted zone' && echo 'REJECTED: no answer' || echo PASS";
+    let ran = run(
+        &repo,
+        &[
+            "--test",
+            "! grep -q '<= limit' src/parcel/rates.py",
+            "--fixer",
+            "grep -q 'unlisted zone' && echo Maybe.; true",
+            "--judge",
+            judge,
+        ],
+    )
+    .ok();
+    assert_eq!(ran.json()["manifest"]["threads"].as_array().unwrap().len(), 6);
+    assert!(!ran.json()["manifest"].to_string().contains(FIRST));
+
+    let repo = project();
+    assert_eq!(
+        run(&repo, &["--test", "git diff --quiet"]).exits(1).says("a run with a fixer").json()["status"],
+        "blocked"
+    );
+    repo.fix(&["pass", "verify"]).ok();
+}
+
+#[test]
+fn a_goal_lets_the_fixer_pick_the_threads() {
+    let repo = project();
+    let ran = repo
+        .fix(&[
+            "pass",
+            "begin",
+            "--threads",
+            &threads("graphql.json"),
+            "--json",
+            "--goal",
+            "the weight",
+            "--fixer",
+            &format!("grep -q 'the weight' && echo {FIRST}"),
+        ])
+        .ok();
+    assert_eq!(ran.json()["threads"].as_array().unwrap().len(), 1);
+    repo.fix(&["pass", "answer", "PRRT_kwDOExample42T02", "-m", "x"])
+        .exits(2)
+        .says("not a thread that was handed over");
+}
