@@ -68,12 +68,14 @@ pub struct Summary {
     #[serde(flatten)]
     counts: Counts,
     test_runs: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub untested: Option<usize>,
 }
 
 #[derive(Serialize)]
 pub struct Listing<'a> {
     findings: Selection<'a>,
-    summary: Summary,
+    pub summary: Summary,
     /// What only some commands add.
     #[serde(flatten)]
     pub more: BTreeMap<&'static str, serde_json::Value>,
@@ -87,7 +89,7 @@ impl<'a> Selection<'a> {
     pub fn listing(self, test_runs: usize) -> Listing<'a> {
         Listing {
             findings: self,
-            summary: Summary { counts: self.items().collect(), test_runs },
+            summary: Summary { counts: self.items().collect(), test_runs, untested: None },
             more: BTreeMap::new(),
         }
     }

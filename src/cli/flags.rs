@@ -15,7 +15,8 @@ use crate::repo::Repo;
 use crate::report::{self, Format};
 use crate::workflow::docket::{Docket, Filter};
 use crate::workflow::input::Input;
-use crate::workflow::walk::{Conduct, Consent, Crew, Hiring, Options, Pause, Walk};
+use crate::workflow::walk::{Conduct, Consent, Crew, Hiring, Options, Pause, Strategy, Walk};
+use crate::workflow::worktree;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Choosing findings")]
@@ -131,6 +132,12 @@ pub struct TestFlags {
     /// Run no gates; the commits say that they are untested
     #[arg(long)]
     no_test: bool,
+    /// Run the gates even on a tree that passed in the last 15 minutes
+    #[arg(long)]
+    no_cache: bool,
+    /// Break each file once; fixes in one that no gate notices say that they are untested
+    #[arg(long, conflicts_with = "no_test")]
+    check_reach: bool,
 }
 
 #[derive(Args, Default)]
@@ -148,6 +155,8 @@ pub fn conduct(test: &TestFlags, commit: &CommitFlags) -> Conduct {
     Conduct {
         tests: test.test.clone(),
         no_test: test.no_test,
+        no_cache: test.no_cache,
+        check_reach: test.check_reach,
         no_hooks: commit.no_hooks,
         allow_out_of_tree: commit.allow_out_of_tree,
     }
@@ -193,7 +202,7 @@ pub struct EngineFlags {
     branch: Option<String>,
     /// Work in a linked worktree on a fix/... branch, and leave this checkout untouched
     #[arg(long)]
-    worktree: bool,
+    pub worktree: bool,
 }
 
 impl EngineFlags {
@@ -213,6 +222,8 @@ impl EngineFlags {
             filter: Filter::default(),
             limit: None,
             group: None,
+            strategy: Strategy::Each,
+            jobs: 1,
             wip: None,
             conduct: conduct(&self.test, &self.commit),
             rounds: None,
@@ -232,6 +243,17 @@ impl EngineFlags {
         options: &Options,
         work: impl FnOnce(&Walk<'_>) -> Result<T>,
     ) -> Result<T> {
+        if self.worktree && options.within_pass {
+            return Err(Error::usage(
+                "a pass is made on the pull request's own branch, so it takes no `--worktree`",
+            ));
+        }
+        if self.worktree {
+            let there = |site: &Repo, permit: &Permit| {
+                work(&Walk { repo, site, console: &app.ui, permit, config, options })
+            };
+            return worktree::within(repo, &app.ui, config, self.branch.as_deref(), there);
+        }
         let mut permit = Permit::take(repo, &app.ui)?;
         match &options.run {
             Some(run) => permit.run.clone_from(run),

@@ -4,7 +4,13 @@ use crate::{engine, text, workflow};
 
 pub(super) fn run(app: &App) -> Result<Exit> {
     let repo = app.repo()?;
-    let done = workflow::recover(&repo, &app.ui)?.ok_or_else(|| engine::busy(&repo))?;
+    let mut done = workflow::recover(&repo, &app.ui)?.ok_or_else(|| engine::busy(&repo))?;
+    for site in repo.own_worktrees()? {
+        let there = engine::recover(&site, &app.ui)?.unwrap_or_default();
+        done.recovered |= there.recovered;
+        done.commands_ended += there.commands_ended;
+        done.commit_finished |= there.commit_finished;
+    }
     app.ui.result(&done, || {
         if !done.recovered {
             return "nothing to recover\n".into();

@@ -16,7 +16,7 @@ use crate::text;
 use crate::workflow::docket::Docket;
 use crate::workflow::input::{Linter, WriteBack};
 use crate::workflow::spec::Feature;
-use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources};
+use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources, Strategy};
 
 /// Fix findings one at a time, each as a tested commit
 ///
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     rounds: Option<u16>,
     /// Fix the review of a feature under docs/specs
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", conflicts_with = "worktree")]
     feature: Option<String>,
     /// Write statuses and a fix log to any Markdown report
     #[arg(long)]
@@ -57,6 +57,12 @@ pub struct Args {
     /// What to do with uncommitted work [default: stash]
     #[arg(long, value_name = "MODE")]
     wip: Option<WipMode>,
+    /// How many commits share a test run [default: each]
+    #[arg(long, value_name = "HOW", requires_if("batch", "yes"))]
+    strategy: Option<Strategy>,
+    /// Test the next N commits at once, in linked worktrees
+    #[arg(short, long, value_name = "N", requires = "yes", value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: Option<u8>,
     /// Make one commit for each rule or file
     #[arg(long, value_name = "BY")]
     group: Option<Group>,
@@ -77,6 +83,11 @@ impl Args {
 
     pub(super) fn options(&self, repo: &Repo, config: &Config) -> Result<Options> {
         let safety = if self.take_unsafe { Safety::Unsafe } else { Safety::Safe };
+        if self.strategy == Some(Strategy::Batch) && self.jobs > Some(1) {
+            return Err(Error::usage(
+                "`--jobs` tests each commit, and `--strategy batch` only a few; choose one",
+            ));
+        }
         Ok(Options {
             consent: if self.engine.yes || self.dry_run {
                 Consent::Given(safety)
@@ -88,6 +99,8 @@ impl Args {
                 .narrow(self.filter.filter(repo)?, self.engine.yes || self.steps.step),
             limit: self.filter.limit,
             group: self.group,
+            strategy: self.strategy.unwrap_or_default(),
+            jobs: self.jobs.map_or(1, usize::from),
             wip: self.wip,
             rounds: self.rounds.map(usize::from),
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
@@ -133,8 +146,11 @@ impl Args {
     }
 
     fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {
-        let unless_refused =
-            if self.no_write_report { WriteBack::Never } else { WriteBack::IfTracked };
+        let unless_refused = if self.no_write_report || self.engine.worktree {
+            WriteBack::Never
+        } else {
+            WriteBack::IfTracked
+        };
         Ok(Sources {
             reports: self.report.paths(app, &self.reports),
             linters: self
@@ -229,6 +245,7 @@ pub(super) fn conclude(
     let selected = options.filter.select(docket)?;
     let selection = Selection { docket, indexes: &selected };
     let mut listing = selection.listing(outcome.test_runs);
+    listing.summary.untested = Some(outcome.untested).filter(|_| options.conduct.check_reach);
     listing.more.extend(outcome.stopped.as_ref().map(|error| ("error", error_json(error))));
     let printed = app.ui.result(&listing, || {
         let work = format!(
@@ -236,6 +253,11 @@ pub(super) fn conclude(
             text::count(outcome.commits, "commit"),
             text::count(outcome.test_runs, "test run")
         );
+        let work = if outcome.untested > 0 {
+            format!("{work}; {} untested", text::count(outcome.untested, "fix"))
+        } else {
+            work
+        };
         let by_fixer = if options.crew.fixer.is_some() {
             selection.fixer_table(app.ui.width())
         } else {

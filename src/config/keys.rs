@@ -20,6 +20,9 @@ pub struct Config {
     /// A command that formats the files of each fix before the gates run. It gets their paths as
     /// arguments.
     pub format: Option<String>,
+    /// A command that prepares a worktree of `--worktree` or `--jobs`, such as by installing
+    /// dependencies. It runs at the start of each run.
+    pub setup: Option<String>,
     /// The fixer, unless `--fixer` names one.
     pub fixer: Option<AgentConfig>,
     /// Lists of judges by name, for `--panel`.

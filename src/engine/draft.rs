@@ -88,6 +88,11 @@ impl Draft {
         }
     }
 
+    /// On the same tree, with no link.
+    pub fn empty(like: &Self) -> Self {
+        Self::on(like.root)
+    }
+
     pub fn len(&self) -> usize {
         self.links.len()
     }

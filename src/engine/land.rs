@@ -59,7 +59,8 @@ pub type Refused = (usize, Rejection);
 impl Engine<'_> {
     fn verified(&self, draft: &Draft, link: usize) -> Verified {
         let paths = || draft.links[link].new.keys();
-        if !self.testing.guards.iter().any(|guard| guard.gate.covers(paths())) {
+        let is_unreached = paths().all(|path| self.lanes.unreached.contains(path));
+        if is_unreached || !self.testing.guards.iter().any(|guard| guard.gate.covers(paths())) {
             Verified::None
         } else if !self.in_place.is_empty() {
             Verified::Dirty
@@ -123,6 +124,11 @@ impl Engine<'_> {
                 break records;
             }
         };
+        let untested = plans
+            .iter()
+            .enumerate()
+            .filter(|(link, _)| self.verified(&draft, *link) == Verified::None);
+        self.testing.untested += untested.map(|(_, plan)| plan.records.len()).sum::<usize>();
         self.raise_baseline(tested);
         if self.setup.run_hooks && Hooks::has_any(self.repo, &[HookName::PostCommit]) {
             let _ = self.with_hooks(|hooks| {
@@ -228,6 +234,7 @@ impl Engine<'_> {
                 commit: Some(commit),
                 branch: Some(self.head.name.clone()),
                 run: Some(self.run.clone()),
+                is_elsewhere: self.setup.is_elsewhere,
                 ..record
             }));
             parents = vec![commit];

@@ -9,6 +9,7 @@ mod draft;
 mod hooks;
 mod journal;
 mod land;
+mod lanes;
 mod observe;
 mod propose;
 mod recover;
@@ -22,6 +23,7 @@ pub use draft::{Changes, Draft, Rejection};
 pub use hooks::Hooks;
 pub use journal::{Activity, RunInfo, activity, files_on_trial};
 pub use land::{Plan, Verified};
+pub use lanes::prepare;
 pub use propose::Polish;
 pub use recover::{Recovered, busy, recover};
 
@@ -56,6 +58,16 @@ pub enum Reach {
     Targets,
 }
 
+/// What the gates must be shown to notice before they are trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    None,
+    /// That the files to be fixed are broken.
+    Tree,
+    /// Each of them, or its fixes count as untested.
+    EachFile,
+}
+
 #[derive(Debug, Clone)]
 pub struct Setup {
     /// The command's name, for `status` and the reflog.
@@ -70,6 +82,10 @@ pub struct Setup {
     pub format: Option<String>,
     /// A gate that cannot start is only named, as a red one is, while another can guard.
     pub sets_aside_broken_gates: bool,
+    pub proof: Proof,
+    pub uses_cache: bool,
+    /// The worktree is one of our own.
+    pub is_elsewhere: bool,
     pub run_hooks: bool,
     pub writer: Option<Writer>,
 }
@@ -140,6 +156,7 @@ pub struct Engine<'r> {
     filtered: HashMap<RepoPath, bool>,
     testing: verify::State,
     strays: strays::State,
+    lanes: lanes::State,
 }
 
 impl<'r> Engine<'r> {
@@ -186,6 +203,7 @@ impl<'r> Engine<'r> {
             staged: None,
             testing: verify::State::default(),
             strays: strays::State::default(),
+            lanes: lanes::State::default(),
         };
         let result = engine.set_aside(survey).and_then(|()| work(&mut engine));
         match (result, engine.end(permit)) {
@@ -199,8 +217,13 @@ impl<'r> Engine<'r> {
 
     fn set_aside(&mut self, survey: Survey) -> Result<()> {
         let Survey { mut status, work } = survey;
+        // In a worktree of our own, what is untracked is what `setup:` and the gates made.
+        let is_work = |path: &RepoPath| {
+            !(self.setup.is_elsewhere && status.untracked.contains(path))
+                || self.setup.targets.contains(path)
+        };
         let (work, in_place): (BTreeSet<_>, _) =
-            work.into_iter().partition(|path| self.setup.sets_aside(path));
+            work.into_iter().filter(is_work).partition(|path| self.setup.sets_aside(path));
         self.in_place = in_place;
         if !work.is_empty() {
             let turn = self.turn()?;

@@ -105,6 +105,7 @@ impl Engine<'_> {
         }
         recover::restore(self.repo, &snapshot, self.console)?;
         let Some(failure) = verdict.failure else { return Ok(()) };
+        crate::gate::Cache::new(self.repo, self.tree).prune(true)?;
         self.console.tell(Event::Output(text::last_lines(&crate::process::tail(&failure.log), 20)));
         Err(Error::refused(
             "tip-fails",

@@ -1,13 +1,14 @@
 //! Verify: a verdict on a tree, against the baseline.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use super::{Changes, Draft, Engine, Rejection, Testing};
 use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::finding::Reason;
-use crate::gate::{self, Failure, Gate, Guard, Run, Site, Verdict};
+use crate::gate::{self, Cache, Failure, Gate, Guard, Run, Site, Verdict};
+use crate::path::RepoPath;
 use crate::repo::Oid;
 use crate::wip::{Content, disk};
 use crate::{store, text};
@@ -18,7 +19,11 @@ pub(super) struct State {
     has_baseline: bool,
     /// So that splitting a group or a batch never runs the gates on one tree twice.
     verdicts: HashMap<Oid, Verdict>,
+    /// Trees whose verdict is for a commit that is still to come.
+    ahead: HashSet<Oid>,
     runs: usize,
+    /// Fixes that landed although no gate could see them.
+    pub untested: usize,
     flaky: BTreeSet<String>,
     caveats: Vec<String>,
 }
@@ -39,11 +44,34 @@ impl Engine<'_> {
         self.testing.guards.iter().map(|guard| guard.baseline.finished.took).sum()
     }
 
-    fn at_site<T>(&self, work: impl FnOnce(Site<'_>) -> Result<T>) -> Result<T> {
+    pub fn untested_fixes(&self) -> usize {
+        self.testing.untested
+    }
+
+    /// `tree` is what the work tree holds, if the cache may answer for it.
+    fn at_site<T>(&self, tree: Option<Oid>, work: impl FnOnce(Site<'_>) -> Result<T>) -> Result<T> {
         let journal = &self.journal;
         let stem = self.scratch().join(store::stamp());
+        let cache = tree
+            .filter(|_| self.setup.uses_cache && self.in_place.is_empty())
+            .map(|tree| Cache::new(self.repo, tree));
         store::make_dir(&self.scratch())?;
-        work(Site { dir: &self.repo.root, stem: &stem, watch: &|group| journal.watch(group) })
+        work(Site {
+            dir: &self.repo.root,
+            stem: &stem,
+            watch: &|group| journal.watch(group),
+            cache: cache.as_ref(),
+        })
+    }
+
+    pub(super) fn count(&mut self, verdict: &Verdict) {
+        self.testing.runs += usize::from(verdict.ran);
+        self.note_flaky(&verdict.flaky);
+    }
+
+    pub(super) fn remember_ahead(&mut self, tree: Oid, verdict: Verdict) {
+        self.testing.ahead.insert(tree);
+        self.testing.verdicts.insert(tree, verdict);
     }
 
     fn note_flaky(&mut self, names: &[String]) {
@@ -59,11 +87,19 @@ impl Engine<'_> {
         {
             return Ok(());
         }
-        self.testing.runs += 1;
+        Cache::new(self.repo, self.tree).prune(false)?;
+        // Only a real run shows which of the set-aside untracked files the gates make anew.
+        let holds_untracked = self
+            .snapshot
+            .as_ref()
+            .is_some_and(|snapshot| snapshot.paths().any(|path| snapshot.holds_new(path)));
         let mut set_aside = Vec::new();
         for (number, gate) in self.setup.gates.clone().into_iter().enumerate() {
             self.console.tell(Event::Busy(&format!("running '{}' for the baseline", gate.name)));
-            let (run, flaky) = self.at_site(|site| gate.baseline(site, number))?;
+            let (run, flaky) = self.at_site((!holds_untracked).then_some(self.tree), |site| {
+                gate.baseline(site, number)
+            })?;
+            self.testing.runs |= usize::from(!run.is_cached);
             self.note_flaky(&flaky);
             let lacks_script = !run.can_guard() && self.set_aside_script(&gate.command).is_some();
             if !run.is_green() {
@@ -101,7 +137,8 @@ impl Engine<'_> {
                 .hint("make it pass, or give per-test results, as in `pytest --junitxml=\"$GIT_FIX_RESULTS\"`")
                 .hint("to commit untested fixes, which then say so, add `--no-test`"));
         }
-        self.sweep_after_baseline()
+        self.sweep_after_baseline()?;
+        self.prove_reach()
     }
 
     fn describe(&self, gate: &Gate, run: &Run) {
@@ -110,7 +147,10 @@ impl Engine<'_> {
         if run.is_green() {
             let tests =
                 if run.results.is_empty() { String::new() } else { format!(" ({passing})") };
-            self.console.note(&format!("baseline: '{name}' passes{tests}"));
+            self.console.note(&format!(
+                "baseline: '{name}' passes{tests}{}",
+                if run.is_cached { ", as it did a moment ago" } else { "" }
+            ));
         } else if run.can_guard() {
             let known = if failing.is_empty() {
                 String::new()
@@ -139,41 +179,53 @@ impl Engine<'_> {
         }
     }
 
-    /// Runs the wanted gates on the work tree as it is.
+    /// Runs the wanted gates on the work tree as it is, without the cache.
     pub(super) fn run_gates(&mut self, wanted: impl Fn(&Gate) -> bool) -> Result<Verdict> {
-        if !self.testing.guards.iter().any(|guard| wanted(&guard.gate)) {
-            return Ok(Verdict::default());
+        self.run_gates_on(None, wanted)
+    }
+
+    fn run_gates_on(
+        &mut self,
+        tree: Option<Oid>,
+        wanted: impl Fn(&Gate) -> bool,
+    ) -> Result<Verdict> {
+        let verdict =
+            self.at_site(tree, |site| gate::verify(&self.testing.guards, site, wanted))?;
+        self.count(&verdict);
+        self.take_back_rewrites().map(|()| verdict)
+    }
+
+    /// A file whose fix a stash or an editor's save has taken away, so that it was not tested.
+    pub(super) fn lost_fix<'d>(&self, draft: &'d Draft) -> Result<Option<&'d RepoPath>> {
+        for (path, tested) in &draft.contents {
+            let now = disk::read(&self.repo.root, path)?;
+            let with_fix = Content::merge(draft.base_content(path), now.as_ref(), tested.as_ref());
+            if !with_fix.is_some_and(|with_fix| Content::same(with_fix.as_ref(), now.as_ref())) {
+                return Ok(Some(path));
+            }
         }
-        self.testing.runs += 1;
-        let verdict = self.at_site(|site| gate::verify(&self.testing.guards, site, wanted))?;
-        self.note_flaky(&verdict.flaky);
-        self.take_back_rewrites()?;
-        Ok(verdict)
+        Ok(None)
     }
 
     /// Tests the draft's tip. It stays in the work tree, to be landed or rolled back.
     pub fn verify(&mut self, draft: &Draft) -> Result<Result<(), Rejection>> {
-        if let Some(failure) =
-            self.testing.verdicts.get(&draft.tree()).and_then(|verdict| verdict.failure.clone())
-        {
+        let known = self.testing.verdicts.get(&draft.tree());
+        if let Some(failure) = known.and_then(|verdict| verdict.failure.clone()) {
             return Ok(Err(failure.into()));
         }
+        let has_passed = known.is_some_and(|verdict| verdict.holds(&self.testing.guards));
         self.lay_out(draft, &Changes::new())?;
-        if self.testing.verdicts.contains_key(&draft.tree()) {
+        if has_passed {
             return Ok(Ok(()));
         }
-        let verdict = self.run_gates(|gate| gate.covers(draft.paths()))?;
-        for (path, tested) in &draft.contents {
-            // A stash or an editor's save may have taken the fix away, and then it was not tested.
-            let now = disk::read(&self.repo.root, path)?;
-            let with_fix = Content::merge(draft.base_content(path), now.as_ref(), tested.as_ref());
-            if !with_fix.is_some_and(|with_fix| Content::same(with_fix.as_ref(), now.as_ref())) {
-                self.follow_head()?;
-                return Ok(Err(Rejection::new(
-                    Reason::WipConflict,
-                    format!("{path} was changed while the gates ran"),
-                )));
-            }
+        let verdict = self.run_gates_on(Some(draft.tree()), |gate| gate.covers(draft.paths()))?;
+        if let Some(path) = self.lost_fix(draft)? {
+            Cache::new(self.repo, self.tree).prune(true)?;
+            self.follow_head()?;
+            return Ok(Err(Rejection::new(
+                Reason::WipConflict,
+                format!("{path} was changed while the gates ran"),
+            )));
         }
         let failure = verdict.failure.clone();
         self.testing.verdicts.insert(draft.tree(), verdict);
@@ -227,12 +279,15 @@ impl Engine<'_> {
                 guard.baseline = run;
             }
         }
-        self.testing.verdicts.retain(|_, verdict| verdict.failure.is_some());
+        let State { verdicts, ahead, .. } = &mut self.testing;
+        ahead.remove(&landed);
+        verdicts.retain(|tree, verdict| verdict.failure.is_some() || ahead.contains(tree));
     }
 
     /// Runs the gates on HEAD again. A failure now is the environment's and no fix's.
     pub fn recheck(&mut self) -> Result<Option<Failure>> {
         self.console.tell(Event::Busy("checking the baseline again"));
-        Ok(self.run_gates(|_| true)?.failure)
+        let failure = self.run_gates(|_| true)?.failure;
+        Cache::new(self.repo, self.tree).prune(failure.is_some()).map(|()| failure)
     }
 }

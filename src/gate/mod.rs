@@ -1,10 +1,12 @@
 //! Commands that must not get worse, and verdicts against the baseline.
 
+mod cache;
 mod results;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use cache::Cache;
 pub use results::Results;
 
 use crate::config::GateConfig;
@@ -29,6 +31,7 @@ pub struct Site<'a> {
     /// Logs are named after this.
     pub stem: &'a Path,
     pub watch: Watch<'a>,
+    pub cache: Option<&'a Cache>,
 }
 
 /// One run of one gate.
@@ -36,6 +39,7 @@ pub struct Site<'a> {
 pub struct Run {
     pub finished: Finished,
     pub results: Results,
+    pub is_cached: bool,
 }
 
 impl Run {
@@ -78,7 +82,7 @@ impl Gate {
         let results = Results::read(&junit, &finished.log, site.dir);
         // Some runners take the name for a folder.
         if junit.is_dir() { store::remove_dir(&junit) } else { store::remove(&junit) }?;
-        Ok(Run { finished, results })
+        Ok(Run { finished, results, is_cached: false })
     }
 
     /// Runs until `fault` finds none or the retries are used up. Also gives what passed only on a
@@ -89,6 +93,11 @@ impl Gate {
         number: usize,
         fault: impl Fn(&Run) -> Option<Failure>,
     ) -> Result<(Run, Vec<String>)> {
+        if let Some(run) =
+            site.cache.and_then(|cache| cache.get(&self.command)).filter(|run| fault(run).is_none())
+        {
+            return Ok((run, Vec::new()));
+        }
         let mut failed = Vec::new();
         let mut attempt = 0;
         loop {
@@ -102,7 +111,10 @@ impl Gate {
                     });
                 }
                 Some(_) => return Ok((run, Vec::new())),
-                None => return Ok((run, failed)),
+                None => {
+                    site.cache.map_or(Ok(()), |cache| cache.put(&self.command, &run))?;
+                    return Ok((run, failed));
+                }
             }
             attempt += 1;
         }
@@ -171,6 +183,18 @@ pub struct Verdict {
     /// Each guard's run, if it ran and passed.
     pub runs: Vec<Option<Run>>,
     pub flaky: Vec<String>,
+    /// Whether any gate ran, and was not skipped or answered from the cache.
+    pub ran: bool,
+}
+
+impl Verdict {
+    /// Whether it is still a pass, now that the baseline may have been raised.
+    pub fn holds(&self, guards: &[Guard]) -> bool {
+        let is_worse = |(guard, run): (&Guard, &Option<Run>)| {
+            run.as_ref().is_some_and(|run| guard.gate.regression(&guard.baseline, run).is_some())
+        };
+        self.failure.is_none() && !guards.iter().zip(&self.runs).any(is_worse)
+    }
 }
 
 /// Runs the wanted guards in order, and stops at the first that got worse.
@@ -183,6 +207,7 @@ pub fn verify(guards: &[Guard], site: Site<'_>, wanted: impl Fn(&Gate) -> bool) 
         }
         let (run, flaky) = gate.run_until(site, number, |run| gate.regression(baseline, run))?;
         verdict.flaky.extend(flaky);
+        verdict.ran |= !run.is_cached;
         verdict.failure = gate.regression(baseline, &run);
         if verdict.failure.is_some() {
             break;

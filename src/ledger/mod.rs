@@ -93,6 +93,9 @@ pub struct Record {
     /// The ref that the commit was made on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// It was made by `--worktree`, and counts wherever that branch still has it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_elsewhere: bool,
     /// Judges rejected this attempt, and none of them escalated.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_rejection: bool,
@@ -113,6 +116,7 @@ impl Record {
             by: None,
             commit: None,
             branch: None,
+            is_elsewhere: false,
             is_rejection: false,
             evidence: None,
         }

@@ -16,6 +16,7 @@ mod refs;
 mod remote;
 mod settings;
 mod status;
+mod worktrees;
 
 use std::cell::OnceCell;
 use std::ffi::OsStr;

@@ -210,7 +210,7 @@ pub fn prune_folders(repo: &Repo, path: &RepoPath) {
 
 /// Python trusts its bytecode while the source has the same size and the same whole second, so a
 /// quick fix of equal length would never be run.
-fn forget_bytecode(file: &Path) {
+pub fn forget_bytecode(file: &Path) {
     let (Some(folder), Some(stem)) = (file.parent(), file.file_stem()) else { return };
     if file.extension().is_none_or(|extension| extension != "py") {
         return;

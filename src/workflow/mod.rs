@@ -11,6 +11,7 @@ pub mod spec;
 mod tidy;
 pub mod undo;
 pub mod walk;
+pub mod worktree;
 
 use crate::console::{Console, Quiet};
 use crate::engine::{self, Activity, Recovered};

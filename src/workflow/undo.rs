@@ -104,6 +104,17 @@ pub fn undo(
     conduct: &Conduct,
 ) -> Result<Undone> {
     let targets = targets(repo, finding)?;
+    let is_elsewhere = |target: &&Target| {
+        target.fixes.iter().any(|fix| fix.is_elsewhere)
+            && !repo.is_ancestor(target.commit, "HEAD").unwrap_or(false)
+    };
+    if let Some(branch) =
+        targets.iter().find(is_elsewhere).and_then(|target| target.fixes.first()?.branch.as_ref())
+    {
+        let branch = branch.trim_start_matches("refs/heads/");
+        return Err(refusal(&format!("it is on {branch}, which is not merged here"))
+            .hint(format!("drop that branch with `git branch -D {}`", text::shell_word(branch))));
+    }
     let rewind_to = rewind_point(repo, &targets)?;
     let mut steps = Vec::new();
     for target in &targets {

@@ -15,5 +15,6 @@ mod reviews;
 mod rounds;
 mod sandbox;
 mod spec_cycle;
+mod speed;
 mod walking;
 mod write_back;

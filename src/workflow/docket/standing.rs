@@ -89,7 +89,18 @@ impl Decisions {
             return Ok(());
         }
         let head = repo.head()?.commit;
-        let lost = repo.not_reached(&commits, head.as_slice())?;
+        let branches: HashSet<_> = self
+            .latest
+            .values()
+            .filter(|record| record.is_elsewhere)
+            .filter_map(|record| record.branch.as_ref())
+            .collect();
+        let tips = branches
+            .into_iter()
+            .map(|branch| repo.resolve(branch))
+            .chain([Ok(head)])
+            .collect::<Result<Vec<_>>>()?;
+        let lost = repo.not_reached(&commits, &tips.into_iter().flatten().collect::<Vec<_>>())?;
         if lost.is_empty() {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! `walk`: each finding in turn becomes a tested commit, or a recorded reason why not.
 
+mod batch;
 pub mod bug;
 mod crew;
 mod describe;
@@ -15,6 +16,7 @@ mod trial;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+pub use batch::Strategy;
 pub use crew::{Crew, Hiring};
 pub use describe::card;
 pub use rounds::Sources;
@@ -25,7 +27,7 @@ use super::docket::{Docket, Filter, Item};
 use super::spec::{self, Feature};
 use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::Console;
-use crate::engine::{Engine, Permit, Reach, Rejection, Setup, Testing};
+use crate::engine::{Engine, Permit, Proof, Reach, Rejection, Setup, Testing};
 use crate::error::{Error, Result};
 use crate::finding::{Reason, Safety, Severity};
 use crate::gate::Gate;
@@ -60,6 +62,8 @@ pub struct Conduct {
     /// Gates that replace the configured ones.
     pub tests: Vec<String>,
     pub no_test: bool,
+    pub no_cache: bool,
+    pub check_reach: bool,
     pub no_hooks: bool,
     pub allow_out_of_tree: bool,
 }
@@ -70,6 +74,8 @@ pub struct Options {
     pub filter: Filter,
     pub limit: Option<usize>,
     pub group: Option<Group>,
+    pub strategy: Strategy,
+    pub jobs: usize,
     pub wip: Option<WipMode>,
     pub conduct: Conduct,
     pub rounds: Option<usize>,
@@ -85,6 +91,8 @@ pub struct Options {
 pub struct Outcome {
     pub test_runs: usize,
     pub commits: usize,
+    /// Fixes whose commits say `Fix-Verified: none`.
+    pub untested: usize,
     /// Why it did not run to its end.
     pub stopped: Option<Error>,
     from_tree: Option<Oid>,
@@ -95,6 +103,7 @@ impl Outcome {
     fn add(&mut self, later: Self) -> usize {
         (self.test_runs, self.commits, self.stopped) =
             (self.test_runs + later.test_runs, self.commits + later.commits, later.stopped);
+        self.untested += later.untested;
         later.commits
     }
 }
@@ -126,6 +135,8 @@ struct Walker<'w, 'r> {
     /// So that nothing is said, or announced to `on-event:`, twice.
     warned: HashSet<String>,
     started: HashSet<usize>,
+    /// Findings whose fix was tried and failed.
+    blamed: Vec<usize>,
 }
 
 impl Consent {
@@ -209,6 +220,9 @@ impl Conduct {
             run_hooks: !self.no_hooks,
             writer: Writer::current(config),
             sets_aside_broken_gates: false,
+            proof: if self.check_reach { Proof::EachFile } else { Proof::None },
+            uses_cache: !self.no_cache,
+            is_elsewhere: false,
         })
     }
 
@@ -340,7 +354,7 @@ impl Walk<'_> {
             docket.enter(repo, &overrides)?;
             outcome.from_tree = Some(engine.draft()?.tree());
             let patchworks = Patchworks::new(docket);
-            let (done, streaks, warned, started) = Default::default();
+            let (done, streaks, warned, started, blamed) = Default::default();
             let mut walker = Walker {
                 engine,
                 docket,
@@ -354,9 +368,11 @@ impl Walk<'_> {
                 streaks,
                 warned,
                 started,
+                blamed,
             };
             let worked = work(&mut walker);
             (outcome.test_runs, outcome.commits) = (walker.engine.test_runs(), walker.commits);
+            outcome.untested = walker.engine.untested_fixes();
             worked
         });
         match ended {
@@ -369,6 +385,10 @@ impl Walk<'_> {
     fn setup(&self, docket: &Docket, targets: BTreeSet<RepoPath>) -> Result<Setup> {
         let options = self.options;
         let mut setup = options.conduct.setup("walk", self.config, targets)?;
+        if self.site.root != self.repo.root {
+            setup.is_elsewhere = true;
+            setup.proof = if setup.proof == Proof::None { Proof::Tree } else { setup.proof };
+        }
         setup.wip = options.wip.unwrap_or(setup.wip);
         setup.leave.files.extend(docket.report_files(self.repo));
         if let Some(feature) = &options.feature {

@@ -17,6 +17,7 @@ use crate::ledger::{self, Action, Proposer};
 use crate::path::{Globs, RepoPath};
 use crate::policy::change::Scope;
 use crate::text;
+use crate::wip::disk;
 use crate::workflow::docket::Docket;
 
 pub const MAX_TURNS: usize = 20;
@@ -96,6 +97,9 @@ impl Walk<'_> {
         if !from_edit && !has_fixer {
             return Err(Error::usage("there is no edit to commit, and no fixer to make one")
                 .hint("edit the file first, or add `--fixer CMD --error TEXT`"));
+        }
+        if let Some(file) = one.file.as_ref().filter(|_| from_edit && self.site.root != repo.root) {
+            disk::write(self.site, file, disk::read(&repo.root, file)?.as_ref())?;
         }
         // Rejections add up until the file is committed.
         let tree = repo.tree_of(self.site.head()?.commit)?;

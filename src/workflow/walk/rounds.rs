@@ -102,14 +102,16 @@ fn signature(item: &Item) -> Signature {
 impl Walk<'_> {
     pub fn run(&self, sources: &Sources) -> Result<(Docket, Outcome)> {
         let Self { repo, console, options, .. } = *self;
-        let mut docket = Docket::load(repo, sources.read(repo, console)?, console)?;
+        // A report was made from the user's files, while a linter can be run where the fixes go.
+        let seen_in = if sources.reports.is_empty() { self.site } else { repo };
+        let mut docket = Docket::load(seen_in, sources.read(seen_in, console)?, console)?;
         let mut outcome = self.round(&mut docket, &HashSet::new())?;
         let mut trees = HashSet::<_>::from_iter(outcome.from_tree);
         let (mut commits, mut round) = (outcome.commits, 1);
         while commits > 0
             && outcome.stopped.is_none()
             && options.limit.is_none()
-            && trees.insert(repo.tree_of(repo.head()?.commit)?)
+            && trees.insert(repo.tree_of(self.site.head()?.commit)?)
         {
             round += 1;
             match self.again(sources, &mut docket, round) {
@@ -160,17 +162,17 @@ impl Walk<'_> {
         }
         console.note(&format!("\nround {round}"));
         let mut inputs = Sources { reports: Vec::new(), pull_request: None, ..sources.clone() }
-            .read(repo, console)?;
+            .read(self.site, console)?;
         inputs.extend(
             review
-                .map(|command| Input::review(repo, command, sources.write_back, console))
+                .map(|command| Input::review(self.site, command, sources.write_back, console))
                 .transpose()?,
         );
         for mut earlier in Input::last_walked(repo)? {
             earlier.origin.superseded |= earlier.origin.file.is_none() || review.is_some();
             inputs.push(earlier);
         }
-        let old = std::mem::replace(docket, Docket::load(repo, inputs, console)?);
+        let old = std::mem::replace(docket, Docket::load(self.site, inputs, console)?);
         let mut passed_over = self.compare(&old, docket)?;
         if review.is_some() && !docket.items.iter().any(Item::is_open_critical) {
             passed_over.extend(
@@ -249,7 +251,7 @@ impl Walk<'_> {
         }
         let mut is_there = patch.values().flatten().any(|splice| splice.start < splice.end);
         for (path, splices) in &patch {
-            let (now, seen) = (disk::read(&self.repo.root, path)?, docket.seen(item.source, path));
+            let (now, seen) = (disk::read(&self.site.root, path)?, docket.seen(item.source, path));
             is_there &= splices.iter().all(|splice| {
                 now.as_ref().and_then(|now| now.bytes.get(splice.range()))
                     == seen.map(|seen| &seen.bytes()[splice.range()])

@@ -1,7 +1,7 @@
 //! The order of trials, and whom to blame when one fails.
 
 use super::trial::{Failed, Fix, Unit};
-use super::{Consent, Walker};
+use super::{Consent, Strategy, Walker};
 use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::finding::Reason;
@@ -10,6 +10,8 @@ use crate::{process, text};
 
 /// After this many failures of one kind in a row, the fixes are probably not the cause.
 pub(super) const SUSPICIOUS: usize = 3;
+
+const LONG_SECONDS: f64 = 30.0;
 
 /// Failures since the last commit.
 #[derive(Debug, Default)]
@@ -37,8 +39,18 @@ impl Walker<'_, '_> {
             .iter()
             .map(|group| group.iter().copied().filter(has_suggestion).collect())
             .collect();
-        let mut units = self.units(&suggested).into_iter().peekable();
+        let units = self.units(&suggested);
         self.estimate(units.len());
+        match (self.options.strategy, self.options.jobs) {
+            (Strategy::Batch, _) => self.in_batches(&units)?,
+            (Strategy::Each, jobs @ 2..) => self.in_parallel(&units, jobs)?,
+            (Strategy::Each, _) => return self.one_by_one(groups, units),
+        }
+        self.hand_to_fixer(&groups.concat())
+    }
+
+    fn one_by_one(&mut self, groups: &[Vec<usize>], units: Vec<Unit>) -> Result<()> {
+        let mut units = units.into_iter().peekable();
         for group in groups {
             if let Some(unit) = units.next_if(|unit| group.contains(&unit[0][0])) {
                 self.land_unit(&unit)?;
@@ -63,13 +75,17 @@ impl Walker<'_, '_> {
 
     fn estimate(&self, runs: usize) {
         let console = self.engine.console;
-        let seconds = self.engine.test_time().as_secs_f64() * runs as f64;
-        if runs > 0 && !self.engine.test_time().is_zero() {
+        let seconds =
+            self.engine.test_time().as_secs_f64() * runs.div_ceil(self.options.jobs) as f64;
+        if runs > 0 && seconds > 0.0 && self.options.strategy == Strategy::Each {
             console.note(&format!(
                 "{} to test, about {}",
                 text::count(runs, "fix"),
                 text::rough_time(seconds)
             ));
+            if seconds >= LONG_SECONDS && runs >= 5 {
+                console.hint("`--strategy batch` makes the same commits in a handful of test runs");
+            }
         }
         console.tell(Event::Progress { done: 0, total: self.total });
     }
@@ -137,6 +153,7 @@ impl Walker<'_, '_> {
     /// Defers findings whose fix the gates failed.
     pub(super) fn blame(&mut self, indexes: &[usize], failed: &Failed, by: Proposer) -> Result<()> {
         self.reject(indexes, failed, by)?;
+        self.blamed.extend(indexes);
         if !matches!(failed.rejection.reason, Some(Reason::Regression | Reason::Error)) {
             return self.engine.sweep().map(drop);
         }

@@ -36,8 +36,8 @@ impl From<Rejection> for Failed {
 }
 
 /// A draft, and what would become of each finding if it landed.
-struct Built {
-    draft: Draft,
+pub(super) struct Built {
+    pub draft: Draft,
     /// The findings of each link.
     links: Vec<Vec<usize>>,
     /// Their edits are in the files already.
@@ -130,7 +130,7 @@ impl Walker<'_, '_> {
         Ok(changes)
     }
 
-    fn build(&mut self, units: &[Unit], polish: Polish) -> Result<Built> {
+    pub(super) fn build(&mut self, units: &[Unit], polish: Polish) -> Result<Built> {
         let mut built = Built {
             draft: self.engine.draft()?,
             links: Vec::new(),
@@ -247,7 +247,10 @@ impl Walker<'_, '_> {
             } else {
                 self.announce(&built.links);
                 if let Err(rejection) = self.engine.verify(&built.draft)? {
-                    return self.failed(&built.draft, rejection).map(Err);
+                    // Nobody is shown the diff of a whole batch.
+                    let shown =
+                        if units.len() > 1 { &Draft::empty(&built.draft) } else { &built.draft };
+                    return self.failed(shown, rejection).map(Err);
                 }
                 let plans: Vec<_> = built
                     .links

@@ -27,7 +27,7 @@ pub struct Layers {
     pub constraints: Option<RepoPath>,
     pub folder: PathBuf,
     conventions: Option<RepoPath>,
-    sources: Vec<RepoPath>,
+    pub sources: Vec<RepoPath>,
 }
 
 impl Layers {

@@ -111,7 +111,7 @@ impl Bug {
 
 impl Walk<'_> {
     pub fn bug(&self, mut bug: Bug) -> Result<(Diagnosis, Docket, Outcome)> {
-        let layers = Layers::find(self.repo, self.config, &bug.whereabouts)?;
+        let layers = Layers::find(self.site, self.config, &bug.whereabouts)?;
         if self.options.crew.fixer.is_none() || self.options.conduct.no_test {
             return Err(Error::usage("`bug` needs a fixer, and gates to prove the fix")
                 .hint("add `--fixer CMD --test CMD`, or print the brief with `--brief`"));
@@ -130,9 +130,22 @@ impl Walk<'_> {
             allowed: Globs::new([layers.label()].iter().chain(&self.options.crew.allow))?,
         };
         let case =
-            Case { task: bug.brief(self.repo, self.config)?, bug: &bug, layers: &layers, scope };
-        let mut setup =
-            self.setup(&docket, case.scope.own.iter().chain(layers.specs()).cloned().collect())?;
+            Case { task: bug.brief(self.site, self.config)?, bug: &bug, layers: &layers, scope };
+        let mut setup = self.setup(
+            &docket,
+            case.scope
+                .own
+                .iter()
+                .chain(layers.specs())
+                .chain(
+                    layers
+                        .sources
+                        .iter()
+                        .filter(|_| case.scope.own.is_empty() && !self.options.conduct.check_reach),
+                )
+                .cloned()
+                .collect(),
+        )?;
         setup.command = "bug";
         let mut diagnosis = Diagnosis::of(Ending::Failed, "");
         let outcome = self.with_walker(&mut docket, setup, 1, |walker| {

@@ -1,0 +1,150 @@
+//! Every figure in docs/performance.md, each a ratio from one run. `cargo bench` runs them all, and
+//! `cargo bench -- NAME...` some. `guard` needs prek, and `toolz` pip, ruff and pytest.
+
+mod scene;
+
+use scene::Scene;
+
+const EDIT: &str = "echo x >>d0/f0.txt";
+
+fn publish() {
+    for (files, rounds) in [(1_000, 101), (100_000, 21)] {
+        let scripts = [
+            format!("{EDIT}; git add d0/f0.txt; git commit -qm m -- d0/f0.txt"),
+            format!("{EDIT}; git fix publish -m m -- d0/f0.txt"),
+        ];
+        let [git, ours] = Scene::new(files).medians(rounds, [&scripts[0], &scripts[1]]);
+        println!(
+            "publish, {files} files: {:.1} ms against git's {:.1} ms, {:.2} times as fast",
+            ours * 1e3,
+            git * 1e3,
+            git / ours
+        );
+    }
+}
+
+fn guard() {
+    for (files, rounds) in [(1_000, 61), (100_000, 31)] {
+        let scene = Scene::new(files);
+        scene.time(
+            "echo 'repos: [{repo: local, hooks: [{id: noop, name: noop, entry: \"true\", language: system}]}]' >.pre-commit-config.yaml
+            git add -A; git commit -qm prek; mkdir .git/none
+            git fix hook install; mv .git/hooks .git/guard; mkdir .git/hooks; prek install; mv .git/hooks .git/prek",
+        );
+        let scripts = ["none", "guard", "prek"].map(|hooks| {
+            format!("{EDIT}; git -c core.hooksPath=.git/{hooks} commit -qm m -- d0/f0.txt")
+        });
+        let [plain, guard, prek] = scene.medians(rounds, scripts.each_ref().map(String::as_str));
+        let (guard, prek) = ((guard - plain) * 1e3, (prek - plain) * 1e3);
+        println!(
+            "guard, {files} files: adds {guard:.1} ms against prek's {prek:.1} ms, a ratio of {:.2}",
+            guard / prek
+        );
+    }
+}
+
+fn walk() {
+    for files in [1_000, 100_000] {
+        let scene = Scene::new(files);
+        scene.report(200, |_| false);
+        let names = scene.spread(200).collect::<Vec<_>>().join(" ");
+        let by_hand = scene.time(&format!("for f in {names}; do sed -i s/old/new/ $f; sh -c true; git add -A; git commit -qm fix; done"));
+        let [each, batch] = ["each", "batch"]
+            .map(|strategy| scene.walk(&format!("--test true --strategy {strategy}")).0);
+        println!(
+            "200 fixes, {files} files: a shell loop {by_hand:.2} s; each {each:.2} s, {:.1} times as fast; batch {batch:.2} s, {:.1} times",
+            by_hand / each,
+            by_hand / batch
+        );
+    }
+}
+
+fn runs() {
+    let scene = Scene::new(1_000);
+    let mut random = fastrand::Rng::with_seed(1);
+    let runs = [(); 5].map(|()| {
+        let bad = random.choose_multiple(0..1_000, 5);
+        scene.report(1_000, |n| bad.contains(&n));
+        scene.walk("--strategy batch --test '! grep -rq BAD d*'").2
+    });
+    println!("1,000 fixes, 5 bad at random, five times: {runs:?} test runs against 1,001");
+}
+
+fn jobs() {
+    let scene = Scene::new(40);
+    scene.report(40, |_| false);
+    let [one, two] = [1, 2].map(|jobs| {
+        scene.walk(&format!("--jobs {jobs} --test 'sleep 1; ! grep -rq \"[(]\" d0'")).0
+    });
+    println!(
+        "40 fixes, a one-second gate: --jobs 2 {two:.1} s against {one:.1} s, {:.2} times as fast",
+        one / two
+    );
+}
+
+fn scale() {
+    let scene = Scene::new(10_000);
+    let [(small, ..), (large, peak, _)] = [1_000, 10_000].map(|fixes| {
+        scene.report(fixes, |_| false);
+        scene.walk("--strategy batch --test true")
+    });
+    println!(
+        "10,000 fixes in a batch: {large:.1} s against {small:.1} s for 1,000, {:.1} times the time, in {peak:.0} MB",
+        large / small
+    );
+}
+
+fn list() {
+    let scene = Scene::new(1_000);
+    let [(small, ..), (large, peak, size)] = [10_000, 100_000].map(|findings| {
+        let size = scene.report(findings, |_| false) as f64 / 1024.0 / 1024.0;
+        let (seconds, peak) = scene.measure("git-fix list ../report.json --json");
+        (seconds, peak, size)
+    });
+    println!(
+        "list, 100,000 findings: {large:.2} s against {small:.2} s for 10,000, {:.1} times the time; {peak:.0} MB, {:.1} times the report",
+        large / small,
+        peak / size
+    );
+}
+
+fn toolz() {
+    let scene = Scene::new(0);
+    let download = std::process::Command::new("pip")
+        .args(["download", "-q", "--no-deps", "--no-binary", "toolz", "toolz==1.0.0", "-d"])
+        .arg(&scene.home)
+        .status();
+    assert!(download.unwrap().success());
+    scene.time(
+        "tar --no-same-owner --strip-components=1 -xf ../toolz-1.0.0.tar.gz; echo __pycache__ >.git/info/exclude; git add -A; git commit -qm toolz; git tag -f base
+        ruff check --isolated --select E,F,W,UP,B,C4,SIM,RET,PIE,I,RUF --output-format json . >../report.json || true",
+    );
+    let [(batch, batch_runs, tree), (each, each_runs, same)] = ["batch", "each"].map(|strategy| {
+        let (seconds, _, runs) =
+            scene.walk(&format!("--unsafe --strategy {strategy} --test 'python -m pytest -q'"));
+        (seconds, runs, scene.output("git rev-parse HEAD^{tree}"))
+    });
+    assert_eq!(tree, same);
+    println!(
+        "toolz: batch {batch:.0} s in {batch_runs} runs against {each:.0} s in {each_runs}, {:.1} times as fast, the same tree",
+        each / batch
+    );
+}
+
+fn main() {
+    let all: [(&str, fn()); 8] = [
+        ("publish", publish),
+        ("guard", guard),
+        ("list", list),
+        ("runs", runs),
+        ("scale", scale),
+        ("walk", walk),
+        ("jobs", jobs),
+        ("toolz", toolz),
+    ];
+    let named: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    all.iter()
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
+        .for_each(|(_, bench)| bench());
+}

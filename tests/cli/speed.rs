@@ -1,0 +1,204 @@
+//! Fewer test runs and runs at once, which must end where a plain walk ends.
+
+use crate::keeping::crash;
+use crate::sandbox::{Ran, Sandbox};
+use crate::walking::{NO_BAD, three_fixes};
+
+/// Also fails on any file that is not made of words, as a compiler would.
+const STRICT: &str = "! grep -rq -e BAD -e '[(]' --include='*.txt' .";
+
+/// A fix for each of `count` lines in four files. `new` says what each becomes.
+fn numbered(count: usize, new: impl Fn(usize) -> String) -> Sandbox {
+    let text = |file: usize| {
+        (0..count)
+            .filter(|n| n * 4 / count == file)
+            .flat_map(|n| [format!("old{n}."), "\n".into()])
+            .collect::<String>()
+    };
+    let repo = Sandbox::unborn("");
+    (0..4).for_each(|file| repo.write(format!("{file}.txt"), text(file)));
+    repo.commit_all();
+    repo.report_of(
+        &(0..count)
+            .map(|n| {
+                repo.finding(&format!("{}.txt", n * 4 / count), "R", &format!("old{n}."), &new(n))
+            })
+            .collect::<Vec<_>>(),
+    );
+    repo
+}
+
+fn runs(ran: &Ran) -> u64 {
+    ran.json()["summary"]["test_runs"].as_u64().unwrap()
+}
+
+fn verified(repo: &Sandbox, branch: &str) -> String {
+    repo.sh(&format!(
+        "git log --reverse --format='%(trailers:key=Fix-Verified,valueonly)' {branch} | xargs"
+    ))
+}
+
+#[test]
+fn every_schedule_ends_in_the_same_commits() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for _ in 0..6 {
+        // LEFT and RIGHT are bad only together, and USE only without DEF.
+        let words = ["ok", "ok", "ok", "ok", "BAD", "LEFT", "RIGHT", "BAD DEF", "USE"];
+        let plan: Vec<_> = (0..random.usize(4..14))
+            .map(|n| format!("{} {n}", words[random.usize(..words.len())]))
+            .collect();
+        let gate = format!(
+            "{STRICT} && ! (grep -q LEFT *.txt && grep -q RIGHT *.txt) && (grep -q DEF *.txt || ! grep -q USE *.txt)"
+        );
+        let ends = [&[][..], &["--strategy", "batch"], &["--jobs", "3"]].map(|flags| {
+            let repo = numbered(plan.len(), |n| plan[n].clone());
+            (
+                repo.walk(&gate, flags).ok().fates(),
+                repo.sh("git log --format=%T; git status --porcelain"),
+            )
+        });
+        assert!(ends[0] == ends[1] && ends[0] == ends[2], "{plan:?}: {ends:?}");
+    }
+}
+
+#[test]
+fn a_batch_says_which_commits_were_tested_and_the_branch_only_moves_to_those() {
+    let repo = numbered(8, |n| if n == 4 { "BAD" } else { "new" }.into());
+    let ran = repo
+        .walk(&format!("{NO_BAD} && cat *.txt | cksum >>../passed"), &["--strategy", "batch"])
+        .ok();
+    assert_eq!(verified(&repo, "HEAD"), "batch batch batch each batch batch each");
+    repo.fix(&["show", ran.json()["findings"][4]["id"].as_str().unwrap()]).says("-old4.\n+BAD\n");
+    repo.sh("for tip in $(git reflog --format=%H); do git show $tip:0.txt $tip:1.txt $tip:2.txt $tip:3.txt | cksum | grep -qf - ../passed; done");
+}
+
+#[test]
+fn batches_stay_within_their_budget_however_many_fixes_are_bad() {
+    for (every, most) in [(1, 70), (2, 70), (3, 70), (40, 12)] {
+        let repo = numbered(40, |n| if n % every == 0 { format!("BAD{n}") } else { "new".into() });
+        let ran = repo.walk(NO_BAD, &["--strategy", "batch"]).ok();
+        assert!(runs(&ran) <= most, "every {every}: {} runs", runs(&ran));
+        assert_eq!(repo.commits(), 41 - 40usize.div_ceil(every));
+    }
+}
+
+#[test]
+fn a_pass_is_not_repeated_unless_the_cache_is_off_or_the_gates_see_work() {
+    let repo = three_fixes();
+    let again = |flags: &[&str]| runs(&repo.walk(NO_BAD, flags).ok());
+    assert_eq!([again(&[]), again(&[]), again(&["--no-cache"])], [4, 1, 2]);
+    repo.sh("git fix undo");
+    assert_eq!(again(&["--group", "file"]), 1, "only the failing tree is tested again");
+    repo.sh("echo wip >new.txt");
+    assert_eq!(again(&["--wip", "keep"]), 2);
+}
+
+#[test]
+fn gates_run_in_order_for_their_paths_and_a_flaky_one_is_retried() {
+    let repo = three_fixes();
+    let gates = "gates:\n  - {run: '! grep -q BAD a.txt', paths: [a.txt]}\n  - {run: 'echo >>../slow', paths: ['a.*']}\n  \
+        - {name: moody, run: 'grep -q one a.txt || ! mkdir ../once', retries: 1, paths: [a.txt]}\n";
+    repo.write(".git-fix.yaml", gates);
+    assert_eq!(
+        repo.fix(&["walk", "../report.json", "--yes", "--json"])
+            .ok()
+            .says("moody is flaky")
+            .fates(),
+        ["fixed", "regression", "fixed"]
+    );
+    assert_eq!((repo.read("../slow").len(), verified(&repo, "HEAD").as_str()), (2, "each none"));
+}
+
+#[test]
+fn a_worktree_leaves_the_checkout_untouched_and_is_reused() {
+    let repo = three_fixes();
+    repo.sh("echo 'setup: echo >>~/setups; touch built' >.git-fix.yaml; echo wip >>b.txt; echo x >new; git add new");
+    let state = || {
+        (
+            repo.state(),
+            ["a.txt", "b.txt", "new"]
+                .map(|file| repo.root.join(file).metadata().unwrap().modified().unwrap()),
+        )
+    };
+    let (before, gate) = (state(), format!("test -f built && {STRICT}"));
+    repo.walk(&gate, &["--worktree", "--limit", "1"]).ok().says("git merge fix/main");
+    assert_eq!(repo.walk(&gate, &["--worktree"]).ok().fates(), ["fixed", "regression", "fixed"]);
+    assert_eq!(state(), before);
+    assert_eq!(
+        repo.sh(
+            "git show fix/main:a.txt fix/main:b.txt; git worktree list | wc -l; wc -l <~/setups"
+        ),
+        "ONE\ntwo\nTHREE\n2\n2"
+    );
+    repo.fix(&["one", "-m", "Mine", "--yes", "--worktree", "--test", &gate, "--", "new"]).exits(0);
+    assert_eq!((repo.sh("git show fix/main:new").as_str(), state()), ("x", before));
+    repo.write(".git-fix.yaml", "setup: echo no network; false\n");
+    repo.walk(&gate, &["--worktree"]).exits(2).says("no network");
+}
+
+#[test]
+fn gates_that_read_the_main_checkout_are_found_out() {
+    for flags in [&["--worktree"][..], &["--jobs", "2"]] {
+        let repo = three_fixes();
+        repo.walk(&format!("cd ~/repo && {STRICT}"), flags).exits(1).says("do not test that tree");
+        assert_eq!(repo.sh("git rev-list --count --branches; git status --porcelain"), "1");
+    }
+}
+
+#[test]
+fn fixes_in_a_file_that_no_gate_notices_say_so() {
+    let repo = three_fixes();
+    let ran = repo
+        .walk("! grep -q -e BAD -e '[(]' a.txt", &["--check-reach"])
+        .ok()
+        .says("when b.txt is broken");
+    assert_eq!(
+        (ran.json()["summary"]["untested"].as_u64(), verified(&repo, "HEAD").as_str()),
+        (Some(1), "each none")
+    );
+}
+
+#[test]
+fn jobs_run_at_the_same_time() {
+    let repo = numbered(4, |n| format!("new{n}"));
+    // The first fix's run waits for the second's, which a serial walk would never start.
+    let waits = "if grep -q new1 1.txt; then touch ~/second; elif grep -q new0 0.txt; then until [ -f ~/second ]; do sleep 0.05; done; fi";
+    repo.write(".git-fix.yaml", format!("gates: [{{run: \"{waits}; {STRICT}\", timeout: 1m}}]"));
+    repo.fix(&["walk", "../report.json", "--yes", "--jobs", "2"]).ok();
+    assert_eq!(verified(&repo, "HEAD"), "each each each each");
+}
+
+#[test]
+fn the_ci_recipe_splits_a_walk_by_path_and_merges_the_branches() {
+    let (whole, split) = (numbered(8, |n| format!("new{n}")), numbered(8, |n| format!("new{n}")));
+    whole.walk("true", &[]).ok();
+    split.sh("for part in 0 1 2 3; do
+            git clone -q . ../job$part; cd ../job$part
+            git fix walk ../report.json --yes --strategy batch --test true --path \"$part*\" --branch fix/part-$part
+            git push -q origin fix/part-$part; cd ../repo
+        done
+        git merge -q --no-edit fix/part-0 fix/part-1 fix/part-2 fix/part-3");
+    assert_eq!(split.sh("git rev-parse HEAD^{tree}"), whole.sh("git rev-parse HEAD^{tree}"));
+}
+
+#[test]
+fn a_batch_is_recovered_from_a_kill_at_any_step() {
+    crash::kill_walk_at_every_step(&["--strategy", "batch"]);
+}
+
+#[test]
+fn parallel_jobs_are_recovered_from_kills_at_random_times() {
+    crash::kill_walk_at_random_times(&["--jobs", "2"]);
+}
+
+#[test]
+fn a_worktree_run_is_recovered_and_carries_on() {
+    for step in (1..40).step_by(3) {
+        let repo = three_fixes();
+        let walk = ["walk", "../report.json", "--yes", "--worktree", "--test", STRICT];
+        crash::dies_at(&repo, &walk, step);
+        repo.fix(&["recover"]).ok();
+        repo.fix(&walk).ok();
+        assert_eq!(repo.sh("git show fix/main:a.txt fix/main:b.txt; git rev-list --count fix/main; git status --porcelain"), "ONE\ntwo\nTHREE\n3");
+    }
+}
