@@ -41,6 +41,13 @@ pub enum Block {
     Table(Table),
 }
 
+impl ListItem {
+    /// The text that it opens with.
+    pub fn words(&self) -> Option<&Words> {
+        if let Some(Block::Text(words)) = self.blocks.first() { Some(words) } else { None }
+    }
+}
+
 impl Table {
     /// The first column whose header is one of `names`, in their order.
     pub fn column(&self, names: &[&str]) -> Option<usize> {

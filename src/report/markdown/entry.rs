@@ -6,99 +6,17 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::blocks::Block;
+use super::field::Field;
 use super::places::{self, Lines, Place};
 use super::title::{Level, Title};
 use crate::finding::Status;
 use crate::text::pattern;
 
-static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^[^\w`]*([A-Za-z][A-Za-z /&']{0,28}?)(?:\s?\([^)]*\))?\s?:(?:\s+|$)")
-});
 static STATUS_WORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?im)(?:^[\s>*+|-]*|[|·] *|\*\*)\**status\**\s*[:|]\**[ \t*`_\[]*((?:[✅⬜❌⏳] ?)?(?:won'?t fix|not fixed|in[ -]progress|false positive|accepted risk|\p{L}+)|[✅⬜❌⏳])",
+        r"(?im)(?:^[\s>*+|-]*|[|·] *|\*\*)\**(?:current |fix )?status\**\s*[:|]\**[ \t*`_\[]*((?:[✅⬜❌⏳] ?)?(?:won'?t fix|not fixed|in[ -]progress|false positive|accepted risk|\p{L}+)|[✅⬜❌⏳])",
     )
 });
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Field {
-    Id,
-    Title,
-    Severity,
-    Location,
-    Lines,
-    Status,
-    Why,
-    Advice,
-    Category,
-    /// Known, and of no use to a fix.
-    Other,
-}
-
-impl Field {
-    /// For a label, a column or a heading inside a finding.
-    pub fn named(name: &str) -> Option<Self> {
-        let name = name.trim_matches(|c: char| !c.is_alphanumeric() && c != '#').to_lowercase();
-        let name = name
-            .trim_end_matches("(s")
-            .trim_start_matches("suggested ")
-            .trim_start_matches("recommended ")
-            .trim_start_matches("proposed ");
-        Some(match name.trim_start_matches("affected ") {
-            "id" | "#" | "no" | "ref" | "finding id" | "issue id" => Self::Id,
-            "title" | "finding" | "defect" | "vulnerability" | "summary" | "name" | "bug" => {
-                Self::Title
-            }
-            "severity" | "priority" | "sev" | "level" | "risk level" | "criticality" => {
-                Self::Severity
-            }
-            "file" | "files" | "location" | "locations" | "path" | "where" | "file:line"
-            | "file/line" | "file / line" | "code location" => Self::Location,
-            "line" | "lines" | "line number" | "line numbers" => Self::Lines,
-            "status" | "state" => Self::Status,
-            "issue" | "problem" | "description" | "details" | "detail" | "impact" | "why"
-            | "risk" | "evidence" | "what" | "comment" | "concern" | "root cause"
-            | "explanation" | "observation" | "message" => Self::Why,
-            name if name.starts_with("why ") || name.ends_with("impact") => Self::Why,
-            "fix" | "remediation" | "recommendation" | "recommendations" | "suggestion"
-            | "solution" | "resolution" | "action" | "mitigation" | "change" | "how to fix"
-            | "patch" => Self::Advice,
-            "category" | "type" | "area" | "rule" => Self::Category,
-            "cwe"
-            | "owasp"
-            | "cvss"
-            | "confidence"
-            | "effort"
-            | "references"
-            | "repro"
-            | "reproduction"
-            | "steps to reproduce"
-            | "proof of concept"
-            | "code"
-            | "vulnerable code"
-            | "current code"
-            | "example"
-            | "expected"
-            | "actual"
-            | "notes"
-            | "false positive notes"
-            | "likelihood"
-            | "before"
-            | "after" => Self::Other,
-            _ => return None,
-        })
-    }
-
-    /// The field that a line opens, and the rest of the line.
-    pub fn opening(line: &str) -> Option<(Self, &str)> {
-        match LABEL.captures(line) {
-            Some(found) => Some((Self::named(&found[1])?, &line[found.get_match().end()..])),
-            None => Self::named(line)
-                .filter(|field| !matches!(field, Self::Id))
-                .map(|field| (field, "")),
-        }
-    }
-}
 
 /// Where a status can be written back.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -116,6 +34,7 @@ pub struct Context {
     pub level: Option<Level>,
     pub status: Option<Status>,
     pub file: Option<String>,
+    pub lines: Vec<Lines>,
     /// Under a heading that announces findings.
     pub expects_findings: bool,
 }
@@ -135,13 +54,18 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(title: &str, context: &Context, range: Range<usize>) -> Self {
-        Self {
-            title: Title::parse(title),
-            fields: vec![(Field::Why, String::new())],
-            context: context.clone(),
-            range,
-            ..Self::default()
+        let (mut title, mut fields) = (Title::parse(title), vec![(Field::Why, String::new())]);
+        // Under a file's name, `L25` is a line.
+        let is_line = |id: &mut String| {
+            context.file.is_some()
+                && id
+                    .strip_prefix('L')
+                    .is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        if let Some(line) = title.id.take_if(is_line) {
+            fields.insert(0, (Field::Lines, line));
         }
+        Self { title, fields, context: context.clone(), range, ..Self::default() }
     }
 
     pub fn add_text(&mut self, text: &str) {
@@ -162,6 +86,9 @@ impl Entry {
                 };
                 match (Field::opening(part), self.fields.last_mut()) {
                     (Some((field, value)), _) => {
+                        self.fields.extend(
+                            Field::level_beside(part).map(|level| (Field::Severity, level.into())),
+                        );
                         self.fields.push((field, value.trim_end_matches(['|', '·', ' ']).into()))
                     }
                     (None, Some(last)) if !takes_one_line(last) || is_place(last) => {
@@ -185,6 +112,12 @@ impl Entry {
                     if table.header.len() == 2
                         && table.rows.iter().any(|row| Field::named(&row[0].text).is_some()) =>
                 {
+                    // The first pair may stand where the header would.
+                    if let Some(field @ (Field::Severity | Field::Status)) =
+                        Field::named(&table.header[0])
+                    {
+                        self.fields.push((field, table.header[1].clone()));
+                    }
                     table.rows.iter().for_each(|row| {
                         self.add_text(&format!(
                             "{}: {}",
@@ -225,6 +158,28 @@ impl Entry {
             .map(|(_, value)| value.as_str())
     }
 
+    pub fn has(&self, field: Field) -> bool {
+        self.values(field).next().is_some()
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.title.id.is_some() || self.title.level.is_some()
+    }
+
+    pub fn is_placed(&self) -> bool {
+        self.places().iter().any(|place| !place.lines.is_empty())
+    }
+
+    /// Its own, its section's, or else what its prose or a coloured dot hints at.
+    pub fn level(&self) -> Option<Level> {
+        let by_colour = || self.values(Field::Severity).find_map(Level::of_colour);
+        self.own_level()
+            .or_else(by_colour)
+            .or_else(|| self.context.level.clone())
+            .or_else(|| self.values(Field::Why).find_map(Level::set_off))
+            .or_else(|| self.title.colour.clone())
+    }
+
     pub fn id(&self) -> Option<String> {
         let labelled = self
             .values(Field::Id)
@@ -260,10 +215,9 @@ impl Entry {
 
     /// Whether its labels alone show that it is a finding.
     pub fn is_labelled(&self) -> bool {
-        let has = |field| self.values(field).next().is_some();
         self.values(Field::Severity).any(|value| Level::stated(value).is_some())
             || self.values(Field::Location).any(|value| !places::find(value, true).is_empty())
-            || (has(Field::Advice)
+            || (self.has(Field::Advice)
                 && self.fields.iter().skip(1).any(|(field, _)| *field == Field::Why))
     }
 
@@ -278,7 +232,9 @@ impl Entry {
         let prose = || {
             self.fields
                 .iter()
-                .filter(|(field, _)| matches!(field, Field::Why | Field::Title | Field::Advice))
+                .filter(|(field, _)| {
+                    matches!(field, Field::Why | Field::Title | Field::Advice | Field::Severity)
+                })
                 .map(|(_, value)| value.as_str())
         };
         let (exact, vague): (Vec<_>, Vec<_>) = prose()
@@ -286,8 +242,11 @@ impl Entry {
             .partition(|place| !place.lines.is_empty());
         let said = self.lines_said();
         if places.is_empty() {
-            let above =
-                self.context.file.clone().map(|path| Place { path, lines: Vec::new(), at: 0..0 });
+            let above = self.context.file.clone().map(|path| Place {
+                path,
+                lines: self.lines_said().unwrap_or_else(|| self.context.lines.clone()),
+                at: 0..0,
+            });
             let fallback = above
                 .into_iter()
                 .chain(mentioned)

@@ -3,9 +3,14 @@
 pub mod blocks;
 mod clean;
 mod entry;
+mod field;
+mod lead;
 mod log;
 mod outline;
+mod part;
 mod places;
+mod section;
+mod table;
 mod title;
 
 use std::collections::{HashMap, HashSet};
@@ -19,7 +24,8 @@ use super::{Fault, MAX_NESTING, Read, Report, diff, some_text};
 use crate::finding::{Edit, Finding, Location, Safety, Span, Status, Suggestion, Written};
 use crate::text;
 use blocks::Block;
-use entry::{Entry, Field};
+use entry::Entry;
+use field::Field;
 use places::Place;
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
@@ -29,7 +35,7 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
             .any(|mark| line.trim_start().starts_with(mark))
     };
     probe.plain().is_some_and(|text| {
-        text.split(['\n', '\r']).any(|line| is_marked_up(line) || outline::says_none(line))
+        text.split(['\n', '\r']).any(|line| is_marked_up(line) || lead::says_none(line))
     })
 }
 
@@ -51,6 +57,9 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
         } else {
             found.aside.push(entry);
         }
+    }
+    if !known.entries.is_empty() {
+        found.aside.extend(found.mentions);
     }
     for entry in found.aside.iter().filter(|entry| known.lacks(entry)) {
         unread.push((entry.range.start, entry.text()));
@@ -91,7 +100,7 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
 fn is_clean(blocks: &[Block]) -> bool {
     blocks.iter().any(|block| match block {
         Block::Text(words) | Block::Heading(_, words) => {
-            words.text.split(['\n', '.']).any(outline::says_none)
+            words.text.split(['\n', '.']).any(lead::says_none)
         }
         Block::List(items) => items.iter().any(|item| is_clean(&item.blocks)),
         _ => false,
@@ -253,7 +262,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
         .or(logged_status.map(|status| (status, String::new())))
         .unwrap_or_default();
     let logged_note = logged.filter(|_| logged_status == Some(status)).map(|row| row.note.clone());
-    let level = entry.own_level().or_else(|| entry.context.level.clone());
+    let level = entry.level();
     let suggestion = suggestion(&entry.fences, locations.first(), report);
     if let (true, Some(edit)) =
         (locations.is_empty(), suggestion.iter().flat_map(|suggestion| &suggestion.edits).next())

@@ -1,4 +1,4 @@
-//! What a heading or a lead-in says: an id, a severity, a status, or what kind of section follows.
+//! What a heading or a lead-in says: an id, a severity and a status.
 
 use std::sync::LazyLock;
 
@@ -23,8 +23,8 @@ static NOT_AN_ID: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)^(?:P[0-4]$|(?:CWE|CVE|UTF|SHA|ISO|RFC|PEP|LINES?|STEP|PHASE|AES|HTTP|TOP|OWASP|WEEK|AC)[-_ 0-9])",
     )
 });
-static BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]*)\]|\(([^()]*)\)"));
-static DIVIDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s[-–—|·]+\s|[—·]|:\s|:$"));
+pub static BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]*)\]|\(([^()]*)\)"));
+pub static DIVIDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s[-–—|·]+\s|[—·]|:\s|:$"));
 
 /// Words that may stand beside a severity without changing what it means.
 const FILLERS: &str = "issue issues finding findings severity priority risk risks problem problems bug bugs level items concerns \
@@ -33,13 +33,13 @@ const FILLERS: &str = "issue issues finding findings severity priority risk risk
 /// `Critical` is the second of five steps in quality reviews, whose ids start with this.
 const QUALITY_PREFIX: &str = "QUA";
 
-fn words(text: &str) -> impl Iterator<Item = String> {
+pub fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric() && c != '\'')
         .filter(|word| word.contains(char::is_alphabetic))
         .map(str::to_lowercase)
 }
 
-fn is_filler(word: &str) -> bool {
+pub fn is_filler(word: &str) -> bool {
     FILLERS.split_whitespace().any(|filler| filler == word)
 }
 
@@ -48,7 +48,7 @@ fn is_filler(word: &str) -> bool {
 pub struct Level(String);
 
 impl Level {
-    fn of_word(word: &str) -> Option<Self> {
+    pub fn of_word(word: &str) -> Option<Self> {
         let known = |word: &&str| Severity::from_word(word).is_some() && *word != "note";
         [word, word.trim_end_matches('s')].into_iter().find(known).map(|word| Self(word.into()))
     }
@@ -75,6 +75,31 @@ impl Level {
         Self::of(text).or_else(|| words(text).take(4).find_map(|word| Self::of_word(&word)))
     }
 
+    /// From a text that opens with it, perhaps after a place: "`a.py:3` — High — it leaks".
+    pub fn set_off(text: &str) -> Option<Self> {
+        let parts = DIVIDER.split(text.lines().next()?).flat_map(|part| part.split(". "));
+        let mut parts = parts.filter(|part| part.contains(char::is_alphabetic));
+        let is_place = |part: &str| {
+            places::find(part, false).first().is_some_and(|place| place.at.len() + 4 >= part.len())
+        };
+        Self::of(parts.find(|part| !is_place(part))?).filter(Self::is_unmistakable)
+    }
+
+    /// "Error" and "warning" are as often a subject as a severity.
+    pub fn is_unmistakable(&self) -> bool {
+        !matches!(self.0.as_str(), "error" | "warning" | "fatal" | "information" | "blocking")
+    }
+
+    pub fn of_colour(text: &str) -> Option<Self> {
+        Self::of_word(match text.chars().next()? {
+            '🔴' => "critical",
+            '🟠' => "high",
+            '🟡' => "medium",
+            '🟢' | '🔵' => "low",
+            _ => return None,
+        })
+    }
+
     pub fn severity(&self, id: Option<&str>) -> Severity {
         match (self.0.as_str(), id.is_some_and(|id| id.starts_with(QUALITY_PREFIX))) {
             ("critical", true) => Severity::High,
@@ -99,12 +124,14 @@ pub struct Title {
     /// A bare number is not an id, but it does tie a table's row to a section.
     pub number: Option<String>,
     pub level: Option<Level>,
+    /// What a coloured dot in front stands for, if nothing else gives a severity.
+    pub colour: Option<Level>,
     pub status: Option<Status>,
     /// What is left, locations included.
     pub rest: String,
 }
 
-fn trimmed(text: &str) -> &str {
+pub fn trimmed(text: &str) -> &str {
     let is_noise = |c: char| !c.is_alphanumeric() && !"`[(#\"'./_$@<".contains(c);
     text.trim_start_matches(is_noise)
         .trim_start_matches(". ")
@@ -125,8 +152,17 @@ impl Title {
         let is_picture =
             |word: &str| word.chars().any(|c| c >= '\u{1F300}' && !"🔴🟠🟡🟢🔵".contains(c));
         let is_ticked = text.contains(['✅', '✔', '☑']) && !text.split(' ').any(is_picture);
-        let mut title = Self { status: is_ticked.then_some(Status::Fixed), ..Self::default() };
+        let mut title = Self {
+            status: is_ticked.then_some(Status::Fixed),
+            colour: Level::of_colour(text),
+            ..Self::default()
+        };
         let mut rest = trimmed(text).to_owned();
+        if let Some((before, _)) =
+            rest.rsplit_once('✅').filter(|(_, after)| Self::status_in(after).is_some())
+        {
+            rest = before.into();
+        }
         if let Some(found) = NUMBER.captures(&rest) {
             title.number =
                 found.iter().skip(1).flatten().next().map(|number| number.as_str().into());
@@ -159,6 +195,13 @@ impl Title {
                 rest = rest[..last.start()].trim_end_matches("Severity").into();
             }
         }
+        if let [place, word, after] = DIVIDER.splitn(&rest, 3).collect::<Vec<_>>()[..]
+            && title.level.is_none()
+            && let Some(level) =
+                Level::of(word).filter(|level| Level::set_off(&rest).as_ref() == Some(level))
+        {
+            (title.level, rest) = (Some(level), format!("{place} — {after}"));
+        }
         // Capitals need no divider: "HIGH SQL injection".
         if let Some((first, after)) = rest
             .split_once(' ')
@@ -176,13 +219,17 @@ impl Title {
         }
     }
 
+    /// From a text that says little else: "Fixed in 9b3e5a0", but not "Fixed width".
+    pub fn status_in(text: &str) -> Option<Status> {
+        let count = words(text).count();
+        Status::from_words(text).filter(|&status| {
+            count == 1 || (count <= 3 && (status == Status::Skipped || text.contains(" in ")))
+        })
+    }
+
     /// Takes `text` if it is only a severity or a status.
     fn take_mark(&mut self, text: &str) -> bool {
-        let is_short = words(text).count() <= 3 && !text.contains('`');
-        let status = Status::from_words(text).filter(|&status| {
-            is_short
-                && (words(text).count() == 1 || status == Status::Skipped || text.contains(" in "))
-        });
+        let status = Self::status_in(text).filter(|_| !text.contains('`'));
         let level = Level::of(text).filter(|_| !text.contains('`'));
         let taken = status.is_some() || level.is_some();
         self.status = status.or(self.status);
@@ -204,10 +251,11 @@ impl Title {
                 };
                 let is_set_off = |side: &str| {
                     side.trim().starts_with(['—', '–', '-', ':', '('])
-                        || side.trim().ends_with(['—', '–', '-', ':', '('])
+                        || side.trim().ends_with(['—', '–', '-', ':', '(', '[', '.'])
                 };
-                if trimmed(after.trim_end_matches([')', '.'])).is_empty() && is_set_off(before) {
-                    text = trimmed(before.trim_end_matches(['(', ' ']));
+                if trimmed(after.trim_end_matches([')', ']', '.'])).is_empty() && is_set_off(before)
+                {
+                    text = trimmed(before.trim_end_matches(['(', '[', ' ']));
                     break;
                 } else if before.trim_matches(['[', ' ']).is_empty()
                     && is_set_off(after.trim_start_matches(']'))
@@ -218,110 +266,5 @@ impl Title {
             }
         }
         text.into()
-    }
-}
-
-/// What a heading says of the part under it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Part {
-    /// Findings of one severity.
-    Level(Level),
-    /// Findings with one status.
-    Status(Status),
-    /// Findings in one file.
-    File(String),
-    Findings,
-    /// It repeats findings or praises, and so does all that is under it.
-    Aside,
-    /// It sums up or sets the scene.
-    Summary,
-    Other,
-}
-
-static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^(?:\w+ ){0,2}(?:priorities|next steps|action (?:plan|items)|roadmap|strengths|positives?|highlights|fix log|contents|checklist|quick wins",
-        r"|(?:fix|priority|remediation) (?:order|list|plan|matrix|actions|fixes)|order of \w+|false positives|non issues|done well|works well|references",
-        r"|good (?:practices|parts|things|patterns)|what's good|looks good|praise|out of scope|legend|test plan|top \w+|(?:recommended|immediate) actions)(?: \w+){0,3}$"
-    ))
-});
-static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^(?:\w+ ){0,3}(?:summary|overview|scope|method|methodology|metadata|totals?|dashboard|assessment|conclusions?|verdict|statistics|metrics",
-        r"|background|introduction|appendix|reviewed|changed|tl dr|notes|verification|sign off|disclaimer)(?: (?:of|and|by|table)(?: \w+){0,2}| method)?$"
-    ))
-});
-static FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:\w+ ){0,3}(?:findings|issues|bugs|problems|vulnerabilities|defects|concerns|comments|inventory)(?: (?:found|identified|by \w+|list|in detail))?$",
-    )
-});
-
-impl Part {
-    pub fn of(heading: &str) -> Self {
-        let plain = BRACKETS.replace_all(heading, "");
-        let all: Vec<_> = words(&plain).collect();
-        let (said, core) = (
-            all.join(" "),
-            all.iter().filter(|word| !is_filler(word)).cloned().collect::<Vec<_>>().join(" "),
-        );
-        let files = places::find(heading, false);
-        let first_part = DIVIDER.split(&plain).next().unwrap_or_default();
-        let is_advice = |rest: &str| {
-            ["fix", "must", "should", "before", "nice", "block"]
-                .iter()
-                .any(|word| words(rest).take(2).any(|said| said.starts_with(word)))
-        };
-        // "Critical findings requiring action", or "High — fix before release".
-        let opening = all.first().and_then(|word| Level::of_word(word)).filter(|_| {
-            all.get(1).is_some_and(|next| matches!(next.as_str(), "findings" | "issues"))
-                || (Level::of(first_part).is_some()
-                    && files.is_empty()
-                    && all.len() <= 6
-                    && !plain.contains(':')
-                    && is_advice(&plain[first_part.len()..]))
-        });
-        match &files[..] {
-            _ if id_of(trimmed(heading)).is_some() => Self::Other,
-            [file]
-                if file.lines.is_empty()
-                    && words(
-                        &BRACKETS.replace_all(&heading.replace(&heading[file.at.clone()], ""), ""),
-                    )
-                    .all(|word| word == "file" || is_filler(&word)) =>
-            {
-                Self::File(file.path.clone())
-            }
-            _ if let Some(level) = Level::of(&plain).or(opening) => Self::Level(level),
-            _ if ASIDE.is_match(&said) && files.is_empty() => Self::Aside,
-            _ if SUMMARY.is_match(&said)
-                && files.is_empty()
-                && (all.len() <= 3 || said.contains("summary")) =>
-            {
-                Self::Summary
-            }
-            _ if let Some(status) = Status::from_words(
-                core.trim_start_matches("already ").trim_start_matches("previously "),
-            )
-            .filter(|_| {
-                all.len() <= 4
-                    && !all.is_empty()
-                    && core.split(' ').count() <= 2
-                    && all.iter().all(|word| {
-                        is_filler(word)
-                            || word.ends_with("ed")
-                            || word.ends_with('y')
-                            || word == "open"
-                    })
-            }) =>
-            {
-                Self::Status(status)
-            }
-            _ if FINDINGS.is_match(&said) => BRACKETS
-                .captures_iter(heading)
-                .find_map(|found| Level::of(&found[0]))
-                .map_or(Self::Findings, Self::Level),
-            _ => Self::Other,
-        }
     }
 }
