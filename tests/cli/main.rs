@@ -7,6 +7,7 @@ mod committing;
 mod deciding;
 mod gates;
 mod keeping;
+mod layouts;
 mod linters;
 mod passes;
 mod prompts;

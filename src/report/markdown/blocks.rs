@@ -135,7 +135,8 @@ fn block(
         Tag::Paragraph => out.push(Block::Text(closed(events, tick, range))),
         Tag::CodeBlock(kind) => {
             let language = if let CodeBlockKind::Fenced(info) = kind {
-                info.trim().to_lowercase()
+                // `3:5:src/Main.java` cites a file, whose case matters.
+                if info.contains('.') { info.trim().into() } else { info.trim().to_lowercase() }
             } else {
                 String::new()
             };
@@ -229,7 +230,12 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
                 let from = bold_from.min(text.len());
                 let before_colon =
                     matches!(events.peek(), Some((Event::Text(next), _)) if next.starts_with(':'));
-                if !text[..from].contains(char::is_alphanumeric) && words.lead.is_none() {
+                // Outside backticks, `__init__.py` is half bold.
+                if matches!(events.peek(), Some((Event::Text(next), _)) if next.starts_with(".py"))
+                {
+                    text.insert_str(from, "__");
+                    *text += "__";
+                } else if !text[..from].contains(char::is_alphanumeric) && words.lead.is_none() {
                     words.lead = Some(text.clone());
                 } else if (text.ends_with(':') || before_colon)
                     && text.len() - from < 30

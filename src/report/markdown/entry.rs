@@ -251,7 +251,9 @@ impl Entry {
                 .into_iter()
                 .chain(mentioned)
                 .next()
-                .or_else(|| exact.first().or(vague.first()).cloned());
+                .or_else(|| exact.first().cloned())
+                .or_else(|| self.place_in_passing())
+                .or_else(|| vague.first().cloned());
             places.extend(fallback);
         }
         if let Some(main) = places.first_mut().filter(|main| main.lines.is_empty()) {
@@ -269,6 +271,19 @@ impl Entry {
         }
         places.extend(exact);
         places
+    }
+
+    /// A line that is named under some other label, or at the top of quoted code.
+    fn place_in_passing(&self) -> Option<Place> {
+        let captions = self.fences.iter().filter_map(|(language, code)| {
+            if let [first, last, path] = language.splitn(3, ':').collect::<Vec<_>>()[..] {
+                return Some(format!("`{path}:{first}-{last}`"));
+            }
+            let line = code.lines().next()?.trim_start();
+            ["#", "//", "-- "].iter().any(|mark| line.starts_with(mark)).then(|| line.to_owned())
+        });
+        let texts = self.values(Field::Other).map(str::to_owned).chain(captions);
+        texts.flat_map(|text| places::find(&text, false)).find(|place| !place.lines.is_empty())
     }
 
     fn lines_said(&self) -> Option<Vec<Lines>> {

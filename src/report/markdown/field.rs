@@ -112,7 +112,8 @@ impl Field {
         dashed().or_else(|| match LABEL.captures(line) {
             Some(found) => {
                 let value = &line[found.get_match().end()..];
-                let is_outcome = found[1].eq_ignore_ascii_case("resolution")
+                let is_outcome = ["resolution", "update", "outcome"]
+                    .contains(&&*found[1].to_lowercase())
                     && Title::status_in(value).is_some();
                 Some((if is_outcome { Self::Status } else { Self::named(&found[1])? }, value))
             }

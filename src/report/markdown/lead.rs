@@ -22,8 +22,8 @@ pub fn says_none(text: &str) -> bool {
         "concern",
         "blocker",
         "defect",
-        "warning",
-        "error",
+        "warnings",
+        "errors",
         "suggestion",
     ];
     let names_findings =
@@ -40,18 +40,23 @@ pub fn says_none(text: &str) -> bool {
     ]
     .iter()
     .any(|start| text.starts_with(start));
-    let is_clean = ["none", "n/a", "nothing", "lgtm", "all checks passed"].iter().any(|word| {
-        text == *word
-            || text.starts_with(&format!("{word} found"))
-            || text.starts_with(&format!("{word} to "))
-            || text.starts_with(&format!("{word}."))
-    });
+    let is_clean =
+        ["none", "n/a", "nothing", "lgtm", "looks good", "all checks passed"].iter().any(|word| {
+            text == *word
+                || text.starts_with(&format!("{word} found"))
+                || text.starts_with(&format!("{word} to "))
+                || text.starts_with(&format!("{word}."))
+        });
+    // "No errors are logged when it fails" is a finding.
+    let tells_of_a_lack = || {
+        [" handling", " when ", " raised", " logged", " shown"]
+            .iter()
+            .any(|word| text.contains(word))
+            || places::find(&text, false).iter().any(|place| !place.lines.is_empty())
+    };
     is_clean
         || text.starts_with("none identified")
-        || (is_negative
-            && names_findings
-            && !text.contains(" handling")
-            && places::find(&text, false).iter().all(|place| place.lines.is_empty()))
+        || (is_negative && names_findings && !tells_of_a_lack())
 }
 
 /// The entry that a bullet or a paragraph opens.
@@ -92,6 +97,9 @@ pub fn opening(words: &Words, context: &Context) -> Entry {
         .or_else(|| Level::set_off(after));
     entry.title.status =
         entry.title.status.or(tags.status).or(words.opens_struck.then_some(Status::Fixed));
+    let opens_with_tag =
+        after.trim_start().starts_with(['(', '[']) && Title::parse(after).level.is_some();
+    let after = if opens_with_tag { &tags.rest } else { after };
     entry.add_text(&format!("{}\n{rest}", after.trim_start_matches([' ', ':', '—', '–', '-'])));
     entry
 }
@@ -122,9 +130,19 @@ pub fn opens_finding(words: &Words, context: &Context, after: &[Block]) -> bool 
 }
 
 /// After a marked opening, only another of its kind starts the next finding.
-pub fn opens_sibling(first: &Words, next: &Words, context: &Context, after: &[Block]) -> bool {
+/// One that `follows` it directly may instead give its place.
+pub fn opens_sibling(
+    first: &Words,
+    next: &Words,
+    context: &Context,
+    after: &[Block],
+    follows: bool,
+) -> bool {
     let is_set_off = |words: &Words| words.lead.is_some() || opening(words, context).is_marked();
-    opens_finding(next, context, after) && (is_set_off(next) || !is_set_off(first))
+    let opens_with_place =
+        places::find(&next.text, false).first().is_some_and(|place| place.at.start == 0);
+    let is_its_body = opens_with_place && follows && !opening(first, context).is_placed();
+    opens_finding(next, context, after) && !is_its_body && (is_set_off(next) || !is_set_off(first))
 }
 
 /// "Low: 0", or "Critical: 2 findings".

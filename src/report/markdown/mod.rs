@@ -184,8 +184,9 @@ impl Known {
             return self.entries.push(entry);
         };
         let first = &mut self.entries[index];
-        // A section says more than its row in a table.
-        if first.is_row && !entry.is_row {
+        // A section says more than its row in a table, or than its line in a list of priorities.
+        let says_more = entry.has(Field::Advice) && !first.has(Field::Advice);
+        if !entry.is_row && (first.is_row || says_more) {
             std::mem::swap(first, &mut entry);
         }
         entry.fields.retain(|field| {

@@ -64,14 +64,23 @@ impl Reader<'_> {
         }
     }
 
-    fn is_finding(&self, section: &Section<'_>, context: &Context, is_title: bool) -> bool {
+    fn is_title(&self, section: &Section<'_>, depth: usize) -> bool {
+        let spans_all = depth == 1 && section.end == self.source.len() && self.count() == 0;
+        spans_all && matches!(section.part(), Part::Other | Part::Summary | Part::Findings)
+    }
+
+    fn is_finding(&self, section: &Section<'_>, context: &Context, depth: usize) -> bool {
+        let is_title = self.is_title(section, depth);
         let has_parts = is_title && section.children.iter().any(|child| !child.is_field());
         if has_parts || section.holds_findings() {
             return false;
         }
         let next_rank = self.last_rank.map(|(level, number)| (level, number.saturating_add(1)));
-        let counts_on =
-            || next_rank.is_some() && section.rank(self.source) == next_rank && section.is_single();
+        // At the top, numbers count the chapters of the document as well.
+        let is_next = (depth > 2 || context.expects_findings)
+            && next_rank.is_some()
+            && section.rank(self.source) == next_rank;
+        let counts_on = || is_next && section.is_single() && !section.lists_places();
         section.is_marked()
             || match section.part() {
                 _ if is_title => false,
@@ -89,11 +98,8 @@ impl Reader<'_> {
         depth: usize,
     ) {
         let part = section.part();
-        let is_title = depth == 1
-            && section.end == self.source.len()
-            && self.count() == 0
-            && matches!(part, Part::Other | Part::Summary | Part::Findings);
-        if self.is_finding(section, &context, is_title)
+        let is_title = self.is_title(section, depth);
+        if self.is_finding(section, &context, depth)
             && let Some(entry) = section.entry(section.all, &context)
         {
             let zone = if zone == Zone::Summary && section.is_marked() { Zone::Body } else { zone };
@@ -134,9 +140,7 @@ impl Reader<'_> {
         let first_child = section.children.first().and_then(|child| child.heading);
         let own_end = first_child.map_or(section.end, |next| next.range.start);
         self.blocks(section.own, &context, zone, own_end);
-        for child in &section.children {
-            self.section(child, context.clone(), zone, depth + 1);
-        }
+        self.children(section, &context, zone, depth + 1);
         let has_content = |block: &Block| match block {
             Block::Text(words) => !says_none(&words.text),
             Block::List(items) => !items.iter().all(is_none_item),
@@ -148,6 +152,19 @@ impl Reader<'_> {
             && section.own.iter().any(has_content)
         {
             self.found.unread.push((heading.range.start, heading.text.clone()));
+        }
+    }
+
+    /// A severity with nothing under it holds for the findings that follow at its own level.
+    fn children(&mut self, section: &Section<'_>, context: &Context, zone: Zone, depth: usize) {
+        let mut carried = None;
+        for child in &section.children {
+            carried = carried.filter(|_| self.is_finding(child, context, depth));
+            let level = carried.clone().or_else(|| context.level.clone());
+            self.section(child, Context { level, ..context.clone() }, zone, depth);
+            if let (Part::Level(level), []) = (child.part(), child.all) {
+                carried = Some(level);
+            }
         }
     }
 
@@ -172,6 +189,14 @@ impl Reader<'_> {
                     table.rows.iter().flatten().for_each(|cell| self.mention(cell))
                 }
                 Block::Text(words)
+                    if let [Block::List(items), later @ ..] = after
+                        && let Part::File(path) = Part::of(&words.text) =>
+                {
+                    let file = Context { file: Some(path), lines: Vec::new(), ..context.clone() };
+                    self.list(items, &file, zone);
+                    rest = later;
+                }
+                Block::Text(words)
                     if lead::is_only_a_place(words)
                         && let Some(last) = self.kept(zone)[before..].last_mut()
                         && !last.is_placed() =>
@@ -185,7 +210,9 @@ impl Reader<'_> {
                 }
                 Block::Text(words) if opens_finding(words, context, after) => {
                     let is_next = |at: &usize| match &after[*at] {
-                        Block::Text(next) => opens_sibling(words, next, context, &after[at + 1..]),
+                        Block::Text(next) => {
+                            opens_sibling(words, next, context, &after[at + 1..], *at == 0)
+                        }
                         _ => false,
                     };
                     let length = (0..after.len()).find(is_next).unwrap_or(after.len());
@@ -241,7 +268,9 @@ impl Reader<'_> {
                 continue;
             }
             let label = words.text.split_once(':').map_or("", |(label, _)| label);
-            let is_field = Field::opening(&words.text).is_some() && Level::of(label).is_none();
+            let is_severity =
+                Level::of(label).is_some() && Field::level_beside(&words.text).is_none();
+            let is_field = Field::opening(&words.text).is_some() && !is_severity;
             let mut entry =
                 if is_field { lead::labelled(words, context) } else { opening(words, context) };
             entry.add_blocks(body);

@@ -29,7 +29,7 @@ pub enum Part {
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^(?:[\w']+ ){0,2}(?:priorities|next steps|action (?:plan|items)|roadmap|strengths|positives?|highlights|fix log|contents|checklist|quick wins",
-        r"|(?:fix|priority|remediation) (?:order|list|plan|matrix|actions|fixes)|order of \w+|false positives|non issues|(?:done|works|working|went) well|pros|what i liked?|references",
+        r"|(?:fix|priority|remediation) (?:order|list|plan|matrix|actions|fixes)|order of \w+|false positives|non issues|(?:done|works|working|went) well|pros|the good|what i liked?|references",
         r"|good (?:practices|parts|things|patterns)|what's good|looks good|praise|out of scope|legend|test plan|top \w+|(?:recommended|immediate) actions)(?: \w+){0,3}$"
     ))
 });
@@ -52,7 +52,7 @@ static GROUP: LazyLock<Regex> = LazyLock::new(|| {
 });
 static SETTLED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:already |previously )?((?:\w+ed|open)\b)(?: \w+(?:ed|y)| (?:since|in|during|from) .*)?$",
+        r"^(?:already |previously )?((?:\w+ed|open)\b)(?: \w+(?:ed|y)| (?:since|during|in (?:this|the|commit|earlier|previous|v[0-9]+))\b.*)?$",
     )
 });
 
@@ -99,7 +99,7 @@ impl Part {
             () if id_of(trimmed(heading)).is_some() => Self::Other,
             () if let Some(path) = only_file(heading, &files) => Self::File(path),
             () if let Some(level) = level() => Self::Level(level),
-            () if !names_files && ASIDE.is_match(&said) => Self::Aside,
+            () if !names_files && (said == "good" || ASIDE.is_match(&said)) => Self::Aside,
             () if may_sum_up && SUMMARY.is_match(&said) => Self::Summary,
             () if !names_files && let Some(status) = status() => Self::Status(status),
             () if FINDINGS.is_match(&said) => BRACKETS

@@ -1,6 +1,6 @@
 //! The tree of headings, and which of them stand over one finding.
 
-use super::blocks::{Block, Words};
+use super::blocks::{Block, ListItem, Words};
 use super::entry::{Context, Entry};
 use super::field::Field;
 use super::lead::{opening, says_none};
@@ -112,6 +112,20 @@ impl Section<'_> {
         })
     }
 
+    /// Whether several of its bullets name a file.
+    pub fn lists_places(&self) -> bool {
+        let items = self
+            .own
+            .iter()
+            .flat_map(|block| if let Block::List(items) = block { &items[..] } else { &[] });
+        let is_placed = |item: &&ListItem| {
+            let mut entry = Entry::default();
+            entry.add_blocks(&item.blocks);
+            !entry.places().is_empty()
+        };
+        items.filter(is_placed).nth(1).is_some()
+    }
+
     fn is_leaf(&self) -> bool {
         self.children.iter().all(Section::is_field)
     }
@@ -179,7 +193,7 @@ impl Section<'_> {
             || (opens_with_prose && first_prose.is_some_and(|words| names_a_place(&words.text)));
         let is_described =
             opens_with_prose && first_prose.is_none_or(|words| !says_none(&words.text));
-        let bullets_are_placed = has_list && !is_placed && entry.places().len() > 1;
+        let bullets_are_placed = !is_placed && self.lists_places();
         let is_told = is_described && (!has_list || context.level.is_some());
         let is_numbered = entry.title.number.is_some() && !self.own.is_empty();
         let is_expected = context.expects_findings && (is_told || is_numbered);

@@ -138,6 +138,13 @@ pub fn trimmed(text: &str) -> &str {
         .trim_end_matches(|c: char| c.is_whitespace() || "-–—|·:,✅⬜".contains(c))
 }
 
+/// Whether a "high" after this text would not be a severity.
+fn rates_something_else(before: &str) -> bool {
+    words(before)
+        .last()
+        .is_some_and(|word| matches!(&*word, "confidence" | "effort" | "likelihood"))
+}
+
 pub fn id_of(text: &str) -> Option<(String, usize)> {
     let found = ID.captures(text)?;
     let id = found.name("joined").or(found.name("other"))?;
@@ -151,17 +158,20 @@ impl Title {
         // Among other pictures a tick is only decoration.
         let is_picture =
             |word: &str| word.chars().any(|c| c >= '\u{1F300}' && !"🔴🟠🟡🟢🔵".contains(c));
-        let is_ticked = text.contains(['✅', '✔', '☑']) && !text.split(' ').any(is_picture);
+        let is_confirmed =
+            || words(text).any(|word| matches!(&*word, "verified" | "confirmed" | "reproduced"));
+        let is_ticked =
+            text.contains(['✅', '✔', '☑']) && !text.split(' ').any(is_picture) && !is_confirmed();
         let mut title = Self {
             status: is_ticked.then_some(Status::Fixed),
             colour: Level::of_colour(text),
             ..Self::default()
         };
         let mut rest = trimmed(text).to_owned();
-        if let Some((before, _)) =
-            rest.rsplit_once('✅').filter(|(_, after)| Self::status_in(after).is_some())
+        if let Some((before, after)) = rest.rsplit_once('✅')
+            && let Some(status) = Self::status_in(after)
         {
-            rest = before.into();
+            (title.status, rest) = (Some(status), before.into());
         }
         if let Some(found) = NUMBER.captures(&rest) {
             title.number =
@@ -189,9 +199,9 @@ impl Title {
             {
                 rest = trimmed(&rest[first.end()..]).into();
             }
-            if let Some(last) =
-                DIVIDER.find_iter(&rest).last().filter(|last| title.take_mark(&rest[last.end()..]))
-            {
+            if let Some(last) = DIVIDER.find_iter(&rest).last().filter(|last| {
+                !rates_something_else(&rest[..last.start()]) && title.take_mark(&rest[last.end()..])
+            }) {
                 rest = rest[..last.start()].trim_end_matches("Severity").into();
             }
         }
