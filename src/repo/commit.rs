@@ -51,7 +51,7 @@ pub(super) struct Identity {
     committer: Ident,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Ident {
     name: Vec<u8>,
     email: Vec<u8>,
@@ -100,9 +100,40 @@ impl Repo {
         })
     }
 
+    /// The identity where the configuration states it and nothing could change it, which saves two
+    /// processes. Git trims punctuation from the ends of both parts, and drops brackets.
+    fn plain_identity(&self) -> Option<Identity> {
+        let is_ours =
+            |name: &str| name.starts_with("GIT_AUTHOR_") || name.starts_with("GIT_COMMITTER_");
+        if std::env::vars_os().any(|(name, _)| is_ours(&name.to_string_lossy()))
+            || self
+                .settings
+                .all()
+                .any(|(key, _)| key.starts_with("author.") || key.starts_with("committer."))
+        {
+            return None;
+        }
+        let is_plain = |text: &&str| {
+            text.starts_with(char::is_alphanumeric)
+                && text.ends_with(char::is_alphanumeric)
+                && !text.contains(['<', '>', '\n', char::REPLACEMENT_CHARACTER])
+        };
+        let [name, email] =
+            ["user.name", "user.email"].map(|key| self.settings.get(key).filter(is_plain));
+        let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::try_system().ok()?);
+        let ident = Ident {
+            name: name?.into(),
+            email: email?.into(),
+            date: now.strftime("%s %z").to_string(),
+        };
+        Some(Identity { author: ident.clone(), committer: ident })
+    }
+
     /// Asks git who commits while `work` runs, which hides the cost of asking.
     pub fn with_identity<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if self.identity.get().is_some() {
+        if self.identity.get().is_some()
+            || self.plain_identity().is_some_and(|plain| self.identity.set(plain).is_ok())
+        {
             return work();
         }
         let ask = |name| self.git(["var", name]).start();

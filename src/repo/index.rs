@@ -1,4 +1,4 @@
-//! Reading and editing an index file, always through git.
+//! Reading and editing an index file. Only git writes one.
 //!
 //! Git replaces an index and never writes into one, so a hard link is a free private copy that
 //! keeps the stat data, the format and the extensions.
@@ -22,13 +22,6 @@ pub struct Flags {
     pub intent_to_add: bool,
     pub skip_worktree: bool,
     pub assume_unchanged: bool,
-}
-
-impl Flags {
-    /// Whether git is told not to look at the file.
-    pub fn hide_edits(self) -> bool {
-        self.skip_worktree || self.assume_unchanged
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -221,12 +214,41 @@ impl Index<'_> {
     ) -> Result<BTreeMap<RepoPath, Option<IndexEntry>>> {
         let mut found: BTreeMap<_, _> =
             paths.into_iter().map(|path| (path.clone(), None)).collect();
-        if !found.is_empty() {
-            for (path, entry) in self.list(&found.keys().collect::<Vec<_>>())? {
-                found.entry(path).and_modify(|slot| *slot = Some(entry));
-            }
+        if found.is_empty() {
+            return Ok(found);
+        }
+        let wanted: Vec<_> = found.keys().collect();
+        for (path, entry) in self.look_up(&wanted).map_or_else(|| self.list(&wanted), Ok)? {
+            found.entry(path).and_modify(|slot| *slot = Some(entry));
         }
         Ok(found)
+    }
+
+    /// Saves a process. `None` for a sparse or split index, which only git reads in full.
+    fn look_up(&self, paths: &[&RepoPath]) -> Option<Vec<(RepoPath, IndexEntry)>> {
+        use gix::index::entry::Flags as Bits;
+        let bytes = std::fs::read(&self.file).ok()?;
+        let (time, options) =
+            (std::time::UNIX_EPOCH.into(), gix::index::decode::Options::default());
+        let (state, _) =
+            gix::index::State::from_bytes(&bytes, time, self.repo.hash, options).ok()?;
+        if state.is_sparse() || state.link().is_some() {
+            return None;
+        }
+        let row = |path: &&RepoPath| {
+            let found = state.entries()[state.entry_range(path.bytes().into())?].last()?;
+            let flags = Flags {
+                intent_to_add: false,
+                skip_worktree: found.flags.contains(Bits::SKIP_WORKTREE),
+                assume_unchanged: found.flags.contains(Bits::ASSUME_VALID),
+            };
+            let entry = Entry::parse(
+                format!("{:06o}", found.mode.bits()).as_bytes(),
+                found.id.to_string().as_bytes(),
+            )?;
+            Some(((*path).clone(), IndexEntry { entry, flags }))
+        };
+        Some(paths.iter().filter_map(row).collect())
     }
 
     pub fn paths(&self) -> Result<Vec<RepoPath>> {
@@ -238,6 +260,11 @@ impl Index<'_> {
         let output = self.git(["ls-files", "-z", "-v"]).run()?;
         let flagged = fields(&output).filter(|row| row[0] == b'S' || row[0].is_ascii_lowercase());
         Ok(flagged.filter_map(|row| RepoPath::new(row.get(2..)?)).collect())
+    }
+
+    pub fn unhide(&self, paths: &[RepoPath]) -> Result<()> {
+        self.update(&["--no-skip-worktree"], paths)?;
+        self.update(&["--no-assume-unchanged"], paths)
     }
 
     /// What a commit of this index would change in `tree`.

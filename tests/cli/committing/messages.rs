@@ -1,6 +1,7 @@
 //! Messages, the editor and signatures.
 
 use super::{inert, message, shared};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn a_message_comes_out_as_git_would_write_it() {
@@ -77,4 +78,22 @@ fn commits_are_signed_with_a_real_key() {
         repo.sh("git log -4 --format='%s %G?' | xargs"),
         "configured G flag G plain N named G"
     );
+}
+
+#[test]
+fn the_author_the_committer_and_the_zone_are_those_that_git_would_write() {
+    let setups = [
+        "export TZ=Asia/Kathmandu",
+        "export TZ=XYZ+3:30; git config user.name 'Zoë Q. Tester'",
+        "git config user.name ' Tester, Jr. <x>'",
+        "git config author.email other@example.invalid",
+        "export GIT_COMMITTER_NAME=Robot",
+    ];
+    for setup in setups {
+        let repo = Sandbox::with(&[("a", "")]);
+        let who = "git cat-file commit HEAD | grep -e ^author -e ^committer | sed 's/ [0-9]* / /'";
+        let by =
+            |commit: &str| repo.sh(&format!("{setup}; echo x >>a; {commit} -m m -- a >&2; {who}"));
+        assert_eq!(by("git fix publish"), by("git commit"), "{setup}");
+    }
 }
