@@ -17,6 +17,7 @@ pub mod ledger;
 pub mod path;
 pub mod policy;
 pub mod process;
+pub mod project;
 pub mod repo;
 pub mod report;
 pub mod store;

@@ -47,6 +47,12 @@ impl<T> Versioned<T> {
     }
 }
 
+/// One of the user's XDG folders, by its variable and its usual place in the home folder.
+pub fn user_folder(variable: &str, usual: &str) -> Option<PathBuf> {
+    let set = std::env::var_os(variable).filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    set.or_else(|| Some(std::env::home_dir()?.join(usual)))
+}
+
 /// A name that sorts by time and is unique among processes.
 pub fn stamp() -> String {
     format!("{}-{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6f"), std::process::id())

@@ -14,6 +14,8 @@ pub struct Answer {
     pub text: String,
     /// The models that the agent's own wrapper says it used.
     used: Vec<String>,
+    /// It was printed on stderr, so it is fit for a note but is not meant for anyone.
+    pub is_aside: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,7 +37,15 @@ impl Answer {
         let wrapper = serde_json::from_str::<Value>(&text).unwrap_or_default();
         let used =
             wrapper["modelUsage"].as_object().into_iter().flat_map(Map::keys).cloned().collect();
-        Ok(Self { text: wrapper["result"].as_str().map_or(text, str::to_owned), used })
+        Ok(Self {
+            text: wrapper["result"].as_str().map_or(text, str::to_owned),
+            used,
+            is_aside: false,
+        })
+    }
+
+    pub fn read_aside(stderr: &Path) -> Result<Self> {
+        Ok(Self { is_aside: true, ..Self::read(stderr)? })
     }
 
     /// With these words, if it printed nothing.

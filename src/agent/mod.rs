@@ -19,10 +19,6 @@ use crate::error::{Context as _, Error, Result};
 use crate::process::{DEFAULT_TIMEOUT, Job, ROLE};
 use crate::{store, text};
 
-/// With them a fixer or a judge could act on GitHub in the user's name.
-const GITHUB_TOKENS: [&str; 4] =
-    ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -120,7 +116,7 @@ impl Agent {
         let job = variables
             .into_iter()
             .fold(job, |job, (name, value)| job.env(name, value.replace('\0', "")));
-        let mut job = GITHUB_TOKENS.into_iter().fold(job, Job::without_env);
+        let mut job = job.without_github_tokens();
         if let Some(text) = &task.diff {
             store::write(&diff, text.as_bytes())?;
             job = job.env("GIT_FIX_DIFF", &diff);

@@ -10,7 +10,7 @@ use crate::text;
 use crate::workflow::publish::locate;
 use crate::workflow::walk::bug::{Bug, Ending, Resolution, Whereabouts};
 
-/// Have a fixer mend a bug at the highest layer that is wrong
+/// Have a fixer mend a bug, in the specification or the code
 ///
 /// Layer 1 is the requirements (CLAUDE.md), layer 2 the constraints (DEVELOPERS.md beside it) and
 /// layer 3 the code. A change to the first two needs your approval. A fix of the code must bring a

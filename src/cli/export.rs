@@ -20,6 +20,8 @@ pub enum Export {
     Sarif,
     /// A table
     Markdown,
+    /// Only the ids, one on each line
+    Ids,
 }
 
 fn result(item: &Item) -> Value {
@@ -92,6 +94,9 @@ impl Export {
         match self {
             Self::Sarif => sarif(selection),
             Self::Markdown => markdown(selection),
+            Self::Ids => {
+                selection.items().map(|item| crate::text::one_line(&item.id) + "\n").collect()
+            }
         }
     }
 }

@@ -121,7 +121,8 @@ impl<'a> Selection<'a> {
                 (Status::Deferred, _) if item.standing.reason == Some(Reason::Escalated) => {
                     "escalated"
                 }
-                (Status::Deferred, Some(Proposer::Fixer)) | (Status::Skipped, _) => "skipped",
+                (Status::Deferred, Some(Proposer::Fixer)) => "deferred",
+                (Status::Skipped, _) => "skipped",
                 _ => return None,
             };
             Some(format!("{word:9} {}\n", fitted(&item.describe(), 10, width)))

@@ -189,7 +189,7 @@ pub struct AgentFlags {
 #[derive(Args, Default)]
 pub struct EngineFlags {
     /// Do not ask; in a walk, apply every safe suggestion
-    #[arg(short, long)]
+    #[arg(short, long, help_heading = None::<&str>)]
     pub yes: bool,
     #[command(flatten)]
     test: TestFlags,
@@ -198,14 +198,22 @@ pub struct EngineFlags {
     #[command(flatten)]
     commit: CommitFlags,
     /// Work on this branch, creating it if needed
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Committing")]
     branch: Option<String>,
     /// Work in a linked worktree on a fix/... branch, and leave this checkout untouched
-    #[arg(long)]
+    #[arg(long, help_heading = "Committing")]
     pub worktree: bool,
 }
 
 impl EngineFlags {
+    pub fn with_fixer(fixer: Option<String>) -> Self {
+        Self { agents: AgentFlags { fixer, ..AgentFlags::default() }, ..Self::default() }
+    }
+
+    pub fn names_attempts(&self) -> bool {
+        self.agents.attempts.is_some()
+    }
+
     pub fn options(&self, config: &Config) -> Result<Options> {
         let AgentFlags { fixer, judge, panel, attempts, allow, allow_protected } = &self.agents;
         let (allow, allow_protected) = (allow.clone(), allow_protected.clone());
@@ -295,10 +303,14 @@ pub struct ThreadFlags {
 }
 
 impl ThreadFlags {
-    pub fn narrow(&self, filter: Filter, is_unattended: bool) -> Filter {
+    pub fn names_whom_to_trust(&self) -> bool {
+        !self.trust.is_empty()
+    }
+
+    pub fn narrow(&self, filter: Filter, checks_trust: bool) -> Filter {
         Filter {
             authors: self.author.clone(),
-            trusted: (is_unattended && self.pr.is_some()).then(|| self.trust.clone()),
+            trusted: checks_trust.then(|| self.trust.clone()),
             ..filter
         }
     }

@@ -25,6 +25,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Add the guard to this clone; hooks that are there keep running
+    #[command(after_help = "Example:\n  git fix hook install --scope claims")]
     Install {
         /// Which commits it accepts [default: as configured, or paths]
         #[arg(long)]
@@ -34,10 +35,13 @@ enum Action {
         require_worktree: bool,
     },
     /// Remove the guard, and put earlier hooks back
+    #[command(after_help = "Example:\n  git fix hook uninstall")]
     Uninstall,
     /// Say which protections are live, and name the gaps
+    #[command(after_help = "Example:\n  git fix hook status")]
     Status,
     /// Check the commit that is being made; for hooks and hook managers
+    #[command(after_help = "Example:\n  git fix hook run pre-commit")]
     Run {
         /// The hook that is running
         #[arg(value_parser = GUARD_HOOKS.map(crate::repo::HookName::as_str))]

@@ -8,14 +8,18 @@ mod demo;
 mod export;
 mod findings;
 mod flags;
+mod help;
 mod hook;
+mod init;
 mod list;
 mod log;
+mod manual;
 mod one;
 mod pass;
 mod publish;
 mod recover;
 mod render;
+mod setup;
 mod show;
 mod status;
 mod step;
@@ -26,15 +30,25 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{ColorChoice, FromArgMatches as _, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::repo::Repo;
 use crate::workflow::decide::Decision;
 use terminal::Terminal;
 
-/// Turn findings from linters, reviewers and coding agents into tested, scoped commits
+/// Turn findings into tested, scoped commits
+///
+/// Linters, reviewers and coding agents produce findings. git fix applies one fix at a time, runs
+/// the tests, and commits it or rolls it back alone. Uncommitted work is set aside and put back, and
+/// never enters a commit. With no command, it shows the status and the next useful command.
+///
+/// A gate is a command that must not get worse, such as the tests. A fixer is a command that makes
+/// an edit, and a judge one that reviews it. A writer is a person or an agent at work in a checkout.
 #[derive(Parser)]
+#[command(
+    after_help = "Example:\n  git fix demo\n  git fix walk\n  git fix publish -m 'Close the file' -- src/labels.py"
+)]
 #[command(name = "git-fix", bin_name = "git fix", version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
@@ -82,6 +96,8 @@ enum Command {
     Recover,
     Undo(undo::Args),
     Demo(demo::Args),
+    Init(init::Args),
+    Setup(setup::Args),
 }
 
 /// What a command that ran to its end has to say.
@@ -142,20 +158,23 @@ fn run(app: &App, command: Option<Command>) -> Result<Exit> {
         Some(Command::Recover) => recover::run(app),
         Some(Command::Undo(args)) => args.run(app),
         Some(Command::Demo(args)) => args.run(app),
+        Some(Command::Init(args)) => args.run(app),
+        Some(Command::Setup(args)) => args.run(app),
     }
 }
 
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
-            let said = usage.to_string();
-            let problem =
-                said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            return Terminal::new(true, None).fail(&Error::usage(problem)).into();
-        }
-        Err(usage) => usage.exit(),
-    };
+    let cli =
+        match help::command().try_get_matches().and_then(|given| Cli::from_arg_matches(&given)) {
+            Ok(cli) => cli,
+            Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+                let said = usage.to_string();
+                let problem =
+                    said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+                return Terminal::new(true, None).fail(&Error::usage(problem)).into();
+            }
+            Err(usage) => usage.exit(),
+        };
     let app = App { ui: Terminal::new(cli.json, cli.color), dir: cli.repo };
     ExitCode::from(match run(&app, cli.command) {
         Ok(Exit::Done) => 0,

@@ -18,6 +18,7 @@ use crate::workflow::walk::one::{MAX_TURNS, One, last_turns, second_file};
 #[command(
     after_help = "Example:\n  git fix one -m 'Guard against an empty basket' --test 'pytest -q' -- src/basket.py"
 )]
+#[command(mut_arg("attempts", |flag| flag.hide(true)))]
 pub struct Args {
     /// The file [default: the only changed one, or the one that the fixer changes]
     #[arg(value_name = "FILE")]
@@ -56,6 +57,9 @@ impl Args {
         let repo = app.repo()?;
         if self.files.len() > 1 {
             return Err(second_file(self.files.iter().map(|file| file.display())));
+        }
+        if self.engine.names_attempts() {
+            return Err(Error::usage("`one` takes no `--attempts`: its fixer revises once"));
         }
         if self.message.trim().is_empty() {
             return Err(Error::usage("the message is empty"));

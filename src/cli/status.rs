@@ -60,28 +60,52 @@ pub(super) fn run(app: &App) -> Result<Exit> {
         }
         _ => "git fix walk".into(),
     };
-    let held_json: Vec<_> = held.iter().map(|snapshot| json!({"dir": snapshot.dir.to_string_lossy(), "files": snapshot.paths().len()})).collect();
+    let held_json = held.iter().map(
+        |snapshot| json!({"dir": snapshot.dir.to_string_lossy(), "files": snapshot.paths().len()}),
+    );
+    let kept_json: Vec<_> = kept.iter().map(|dir| dir.to_string_lossy()).collect();
+    let criticals = Selection { docket: &docket, indexes: &open_criticals(&docket) };
     let json = json!({
-        "state": state, "run": info, "wip": held_json, "kept": kept.iter().map(|dir| dir.to_string_lossy()).collect::<Vec<_>>(),
-        "summary": counts, "open_criticals": Selection { docket: &docket, indexes: &open_criticals(&docket) },
-        "guard": guard.json(), "next": next,
+        "state": state, "run": info, "wip": held_json.collect::<Vec<_>>(), "kept": kept_json,
+        "summary": counts, "open_criticals": criticals, "guard": guard.json(), "next": next,
     });
-    app.ui.result(&json, || {
-        let what = info.map_or("a run of git fix".into(), |info| format!("`git fix {}` (process {}, since {})", info.command, info.pid, local_time(info.started)));
-        let mut lines = vec![match state {
-            "running" => format!("{what} is running"),
-            "stopped" => format!("{what} was stopped before it could clean up"),
-            _ => pause.map_or("nothing is running".into(), |pause| format!("a walk is paused at {}", pause.id)),
-        }];
-        lines.extend(held.iter().map(|snapshot| format!("uncommitted work ({}) is held in {}", text::count(snapshot.paths().len(), "file"), snapshot.dir.display())));
-        lines.extend(kept.iter().map(|dir| format!("versions that collided are kept in {}; remove it once you have what you need", dir.display())));
-        lines.extend(pass.iter().map(|pass| format!("a pass is open on {}, with {}", pass.branch, text::count(pass.threads.len(), "thread"))));
-        if !docket.sources.is_empty() {
-            let Counts { fixed, skipped, deferred, pending } = counts;
-            let names = text::some_of(docket.sources.iter().map(|source| &source.origin.name));
-            lines.push(format!("last walked: {names}\n  {fixed} fixed, {deferred} deferred, {skipped} skipped, {pending} pending"));
-        }
-        format!("{}\n{}{}\nnext: {next}\n", text::printable(&lines.join("\n")), criticals_text(&docket, app.ui.width()), guard.headline())
-    })?;
+    let what = info.map_or("a run of git fix".into(), |info| {
+        let since = local_time(info.started);
+        format!("`git fix {}` (process {}, since {since})", info.command, info.pid)
+    });
+    let mut lines = vec![match (state, pause) {
+        ("running", _) => format!("{what} is running"),
+        ("stopped", _) => format!("{what} was stopped before it could clean up"),
+        (_, Some(pause)) => format!("a walk is paused at {}", pause.id),
+        (_, None) => "nothing is running".into(),
+    }];
+    lines.extend(where_work_is(&held, &kept));
+    lines.extend(pass.map(|pass| {
+        let threads = text::count(pass.threads.len(), "thread");
+        format!("a pass is open on {}, with {threads}", pass.branch)
+    }));
+    if !docket.sources.is_empty() {
+        let Counts { fixed, skipped, deferred, pending } = counts;
+        let names = text::some_of(docket.sources.iter().map(|source| &source.origin.name));
+        lines.push(format!("last walked: {names}"));
+        lines.push(format!(
+            "  {fixed} fixed, {deferred} deferred, {skipped} skipped, {pending} pending"
+        ));
+    }
+    let (lines, criticals) =
+        (text::printable(&lines.join("\n")), criticals_text(&docket, app.ui.width()));
+    app.ui.result(&json, || format!("{lines}\n{criticals}{}\nnext: {next}\n", guard.headline()))?;
     Ok(Exit::Done)
+}
+
+fn where_work_is(held: &[Snapshot], kept: &[std::path::PathBuf]) -> Vec<String> {
+    let held = held.iter().map(|snapshot| {
+        let files = text::count(snapshot.paths().len(), "file");
+        format!("uncommitted work ({files}) is held in {}", snapshot.dir.display())
+    });
+    let kept = kept.iter().map(|dir| {
+        let advice = "remove it once you have what you need";
+        format!("versions that collided are kept in {}; {advice}", dir.display())
+    });
+    held.chain(kept).collect()
 }

@@ -16,7 +16,7 @@ use crate::text;
 use crate::workflow::docket::Docket;
 use crate::workflow::input::{Linter, WriteBack};
 use crate::workflow::spec::Feature;
-use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources, Strategy};
+use crate::workflow::walk::{self, Consent, FirstRun, Group, Options, Outcome, Sources, Strategy};
 
 /// Fix findings one at a time, each as a tested commit
 ///
@@ -27,8 +27,10 @@ use crate::workflow::walk::{self, Consent, Group, Options, Outcome, Sources, Str
 #[command(
     after_help = "Example:\n  git fix walk --from 'ruff check --output-format json .' --test 'pytest -q'"
 )]
+#[command(mut_arg("report", |flag| flag.help("The same as REPORT")))]
 pub struct Args {
-    /// Reports to walk; `-` is stdin [default: the configured sources, or the newest review]
+    /// Reports to walk; `-` is stdin [default: the configured sources, the newest review, or the
+    /// project's own linter]
     #[arg(value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
     /// Run a linter and walk its output
@@ -94,9 +96,10 @@ impl Args {
             } else {
                 Consent::Ask
             },
-            filter: self
-                .threads
-                .narrow(self.filter.filter(repo)?, self.engine.yes || self.steps.step),
+            filter: self.threads.narrow(
+                self.filter.filter(repo)?,
+                self.threads.pr.is_some() && (self.engine.yes || self.steps.step),
+            ),
             limit: self.filter.limit,
             group: self.group,
             strategy: self.strategy.unwrap_or_default(),
@@ -112,12 +115,17 @@ impl Args {
         if self.steps.resumes() {
             return self.steps.resume(app, repo, &self.reports);
         }
-        let config = Config::load(repo)?;
+        let mut config = Config::load(repo)?;
         let options = self.options(repo, &config)?;
-        let sources = self.sources(app, repo)?.or_default(repo, &config, &options)?;
-        if sources.is_empty() {
-            return Err(Sources::none());
-        }
+        let mut sources = self.sources(app, repo)?.or_default(repo, &config, &options)?;
+        let first_run = FirstRun {
+            repo,
+            console: &app.ui,
+            options: &options,
+            is_accepted: self.engine.yes,
+            may_guess_tests: !self.dry_run && !self.steps.step,
+        };
+        first_run.complete(&mut sources, &mut config)?;
         let load = || Docket::load(repo, sources.read(repo, &app.ui)?, &app.ui);
         if self.dry_run {
             crate::workflow::mention_waiting_work(repo, &app.ui)?;
@@ -288,7 +296,7 @@ pub(super) fn conclude(
         .filter(|item| item.standing.status == Status::Pending && !options.suits_fixer(item))
         .count();
     if left > 0 && options.crew.fixer.is_some() && options.consent != Consent::Ask {
-        app.ui.hint(&format!("the fixer took only critical and high findings, and {left} are left; `--severity LEVEL` takes more"));
+        app.ui.hint(&format!("the fixer takes only critical and high findings, which leaves {left}; `--severity LEVEL` takes more"));
     }
     Ok(if open_criticals(docket).is_empty() { Exit::Done } else { Exit::No })
 }

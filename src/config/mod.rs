@@ -113,9 +113,28 @@ impl std::fmt::Display for Unknown<'_> {
     }
 }
 
+/// The JSON schema of a configuration file.
+pub fn schema() -> String {
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Config>();
+    schema.insert("title".into(), FILE_NAME.into());
+    // A section whose entries are all commented out is null, and sets nothing.
+    for key in schema
+        .get_mut("properties")
+        .and_then(|keys| keys.as_object_mut())
+        .into_iter()
+        .flat_map(|keys| keys.values_mut())
+    {
+        if let Some(kind) = key.get_mut("type").filter(|kind| kind.is_string()) {
+            *kind = serde_json::json!([kind, "null"]);
+        }
+    }
+    format!("{:#}\n", schema.as_value())
+}
+
 fn user_file() -> Option<PathBuf> {
-    let set = std::env::var_os("XDG_CONFIG_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-    Some(set.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("git-fix/config.yaml"))
+    Some(store::user_folder("XDG_CONFIG_HOME", ".config")?.join("git-fix/config.yaml"))
 }
 
 fn clone_file(repo: &Repo) -> PathBuf {

@@ -10,7 +10,7 @@ use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::gate::{self, Site, Verdict};
 use crate::path::RepoPath;
-use crate::process::{Job, ROLE, Watch};
+use crate::process::{self, Job, ROLE, Watch};
 use crate::repo::{Entry, Files, NewCommit, Oid, Repo, Signing};
 use crate::wip::disk;
 use crate::{store, text};
@@ -28,7 +28,7 @@ pub(super) struct State {
 /// Runs the `setup:` command in a worktree of our own.
 pub fn prepare(site: &Repo, setup: Option<&str>, watch: Watch<'_>) -> Result<()> {
     let Some(command) = setup else { return Ok(()) };
-    crate::process::signal::defer();
+    process::signal::defer();
     let finished = Job::shell(command, &site.root)
         .env(ROLE, "setup")
         .run(&site.store.local.join("setup.log"), watch)?;
@@ -49,8 +49,14 @@ pub fn prepare(site: &Repo, setup: Option<&str>, watch: Watch<'_>) -> Result<()>
 }
 
 fn unseen(site: &Repo) -> Error {
-    Error::refused("gates-miss-worktree", format!("the gates still pass when the files to be fixed are broken in {}, so they do not test that tree", site.root.display()))
-        .hint("an editable install or a shared build folder may lead them to the main checkout; mend that with a `setup:` command")
+    let problem = format!(
+        "the gates still pass when the files to be fixed are broken in {}, so they do not test \
+         that tree",
+        site.root.display()
+    );
+    let cause = "an editable install or a shared build folder may lead them to the main checkout";
+    Error::refused("gates-miss-worktree", problem)
+        .hint(format!("{cause}; mend that with a `setup:` command"))
         .hint("if no test covers those files, `--check-reach` commits their fixes as untested")
 }
 
@@ -121,32 +127,10 @@ impl Engine<'_> {
     ) -> Result<Vec<Verdict>> {
         let (journal, guards, stem) =
             (&self.journal, &self.testing.guards, self.scratch().join(store::stamp()));
-        let verdicts: Result<Vec<_>> = std::thread::scope(|scope| {
-            let threads: Vec<_> = places
-                .iter()
-                .enumerate()
-                .map(|(number, (dir, files))| {
-                    let stem = stem.with_added_extension(number.to_string());
-                    scope.spawn(move || {
-                        gate::verify(
-                            guards,
-                            Site {
-                                dir,
-                                stem: &stem,
-                                watch: &|group| journal.watch(group),
-                                cache: None,
-                            },
-                            |gate| gate.covers(files),
-                        )
-                    })
-                })
-                .collect();
-            threads
-                .into_iter()
-                .map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                })
-                .collect()
+        let verdicts = process::side_by_side(places, |number, (dir, files)| {
+            let stem = &stem.with_added_extension(number.to_string());
+            let site = Site { dir, stem, watch: &|group| journal.watch(group), cache: None };
+            gate::verify(guards, site, |gate| gate.covers(files))
         });
         self.take_back_rewrites()?;
         verdicts.inspect(|verdicts| verdicts.iter().for_each(|verdict| self.count(verdict)))

@@ -11,8 +11,10 @@ mod journal;
 mod land;
 mod lanes;
 mod observe;
+mod polish;
 mod propose;
 mod recover;
+mod setup;
 mod strays;
 mod verify;
 
@@ -26,93 +28,18 @@ pub use land::{Plan, Verified};
 pub use lanes::prepare;
 pub use propose::Polish;
 pub use recover::{Recovered, busy, recover};
+pub use setup::{Proof, Reach, Setup, Testing, no_gate};
 
-use crate::config::WipMode;
 use crate::console::Console;
 use crate::error::{Error, Result};
-use crate::gate::Gate;
-use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
 use crate::process::{Exec, Finished, Job, ROLE, os, signal};
 use crate::repo::{Files, Head, Oid, Repo};
 use crate::store::{self, Lock};
 use crate::text;
-use crate::wip::{Kept, Leave, Snapshot, Survey, disk, merge_entries};
+use crate::wip::{Kept, Snapshot, Survey, disk, merge_entries};
 use bench::Bench;
 use journal::Journal;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Testing {
-    /// Without a gate that can guard, nothing is fixed.
-    Required,
-    /// The same, but a red gate without per-test results must turn green.
-    Repair,
-    Off,
-}
-
-/// Whose uncommitted work `WipMode` is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    WholeTree,
-    /// The rest stays in place.
-    Targets,
-}
-
-/// What the gates must be shown to notice before they are trusted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Proof {
-    None,
-    /// That the files to be fixed are broken.
-    Tree,
-    /// Each of them, or its fixes count as untested.
-    EachFile,
-}
-
-#[derive(Debug, Clone)]
-pub struct Setup {
-    /// The command's name, for `status` and the reflog.
-    pub command: &'static str,
-    pub gates: Vec<Gate>,
-    pub testing: Testing,
-    pub wip: WipMode,
-    pub reach: Reach,
-    pub leave: Leave,
-    /// The files that are expected to be fixed.
-    pub targets: BTreeSet<RepoPath>,
-    pub format: Option<String>,
-    /// A gate that cannot start is only named, as a red one is, while another can guard.
-    pub sets_aside_broken_gates: bool,
-    pub proof: Proof,
-    pub uses_cache: bool,
-    /// The worktree is one of our own.
-    pub is_elsewhere: bool,
-    pub run_hooks: bool,
-    pub writer: Option<Writer>,
-}
-
-impl Setup {
-    pub fn check_gates(&self) -> Result<()> {
-        if self.testing != Testing::Off && self.gates.is_empty() {
-            return Err(Error::refused(
-                "no-gate",
-                "there is no test command, so no fix could be tested",
-            )
-            .hint("name one with `--test CMD`, or under `gates:` in .git-fix.yaml")
-            .hint("to commit untested fixes, which then say so, add `--no-test`"));
-        }
-        Ok(())
-    }
-
-    fn sets_aside(&self, path: &RepoPath) -> bool {
-        self.wip == WipMode::Stash
-            && (self.reach == Reach::WholeTree || self.targets.contains(path))
-    }
-
-    /// Whether files that change during the run may be moved to see who changed them.
-    fn owns_tree(&self) -> bool {
-        self.wip != WipMode::Keep && self.reach == Reach::WholeTree
-    }
-}
 
 /// The right to run in a worktree, with whatever an earlier run left already recovered.
 pub struct Permit {
@@ -179,7 +106,7 @@ impl<'r> Engine<'r> {
         }
         setup.check_gates()?;
         let survey = repo.with_identity(|| Survey::take(repo, &setup.leave, &setup.targets))?;
-        check_wip(repo, &setup, &survey)?;
+        setup::check_wip(repo, &setup, &survey)?;
         signal::defer();
         let info = RunInfo {
             run: permit.run.clone(),
@@ -389,31 +316,4 @@ impl<'r> Engine<'r> {
             snapshot.holds_new(path) && !disk::exists(&self.repo.root, path).unwrap_or(false)
         })
     }
-}
-
-fn check_wip(repo: &Repo, setup: &Setup, survey: &Survey) -> Result<()> {
-    if setup.wip == WipMode::Refuse && !survey.work.is_empty() {
-        return Err(Error::refused(
-            "dirty-tree",
-            format!("there is uncommitted work in {}", text::some_of(&survey.work)),
-        )
-        .hint("commit it, or use `--wip stash` or `--wip keep`"));
-    }
-    let claims = Claims::load(&repo.store)?;
-    let mut others = claims.of_others(setup.writer.as_ref());
-    let Some(claim) = others.find(|claim| setup.sets_aside(&claim.path)) else { return Ok(()) };
-    let problem = format!(
-        "another writer, {}, is at work in this checkout (on {}), and their work must not be set aside",
-        claim.writer, claim.path
-    );
-    let way_out = match setup.reach {
-        Reach::WholeTree => {
-            "leave it in place with `--wip keep`, or work elsewhere with `--worktree`"
-        }
-        Reach::Targets => "wait until they have published it",
-    };
-    Err(Error::refused("other-writers", problem).hint(way_out).hint(format!(
-        "if that writer is gone: git fix claim --release --writer {}",
-        text::shell_word(&claim.writer.0)
-    )))
 }

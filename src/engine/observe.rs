@@ -8,7 +8,7 @@ use super::{Changes, Draft, Engine, recover};
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::policy::change::Protection;
-use crate::process::{Finished, Job, os};
+use crate::process::{self, Finished, Job, os};
 use crate::repo::Files;
 use crate::wip::{Content, Keeper, content_of, disk};
 use crate::{store, text};
@@ -51,6 +51,7 @@ impl Engine<'_> {
         let before: BTreeSet<_> = repo.status()?.paths().cloned().collect();
         let watched = self.watch(&before, &on_bench)?;
         let (settings, staged) = (self.git_settings()?, self.staged()?.clone());
+        let hidden = BTreeSet::from_iter(repo.index().hidden()?);
         self.bench.lend(&self.journal, on_bench.iter().chain(watched.keys()))?;
         self.journal.note(&[Step::Observing {
             head: self.head.clone(),
@@ -64,6 +65,7 @@ impl Engine<'_> {
 
         let stop = self.take_back_commits(&staged)?.or((self.git_settings()? != settings)
             .then(|| "changed git's configuration or hooks".into()));
+        self.uncover(&hidden)?;
         let trespassed = self.put_back(watched)?;
         self.take_back_rewrites()?;
         let changes = self.collect(draft, &before, on_bench)?;
@@ -79,18 +81,10 @@ impl Engine<'_> {
 
     fn start_all(&self, jobs: Vec<Job>) -> Result<Vec<Finished>> {
         let (journal, stem) = (&self.journal, self.scratch().join(store::stamp()));
-        std::thread::scope(|scope| {
-            let start = |(number, job): (usize, Job)| {
-                let log = stem.with_added_extension(format!("{number}.log"));
-                scope.spawn(move || job.run(&log, &|group| journal.watch(group)))
-            };
-            let threads: Vec<_> = jobs.into_iter().enumerate().map(start).collect();
-            threads
-                .into_iter()
-                .map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                })
-                .collect()
+        process::side_by_side(jobs, |number, job| {
+            job.run(&stem.with_added_extension(format!("{number}.log")), &|group| {
+                journal.watch(group)
+            })
         })
     }
 
@@ -143,6 +137,19 @@ impl Engine<'_> {
             self.bench.forget(&path);
         }
         Ok(trespassed)
+    }
+
+    /// Takes off any new flag that would keep an edit out of git's status, and so out of the diff.
+    fn uncover(&self, hidden_before: &BTreeSet<RepoPath>) -> Result<()> {
+        let mut hidden = self.repo.index().hidden()?;
+        hidden.retain(|path| !hidden_before.contains(path));
+        if hidden.is_empty() {
+            return Ok(());
+        }
+        let turn = self.repo.turn_regardless()?;
+        let lock = turn.lock_index()?;
+        lock.index().unhide(&hidden)?;
+        lock.write()
     }
 
     fn git_settings(&self) -> Result<Vec<Setting>> {

@@ -133,7 +133,11 @@ impl Engine<'_> {
             }
         }
         if self.testing.guards.is_empty() {
-            return Err(Error::refused("no-usable-gate", format!("no gate can tell a good fix from a bad one: '{}' fails before any fix", set_aside.join("', '")))
+            let names = set_aside.join("', '");
+            let problem = format!(
+                "no gate can tell a good fix from a bad one: '{names}' fails before any fix"
+            );
+            return Err(Error::refused("no-usable-gate", problem)
                 .hint("make it pass, or give per-test results, as in `pytest --junitxml=\"$GIT_FIX_RESULTS\"`")
                 .hint("to commit untested fixes, which then say so, add `--no-test`"));
         }
@@ -172,11 +176,21 @@ impl Engine<'_> {
     /// `output` is searched too, since a Makefile or a package script may name the missing file.
     pub fn cannot_start(&self, what: &str, command: &str, output: &str) -> Error {
         let said = text::last_lines(output, 3);
-        match self.set_aside_script(command).or_else(|| self.set_aside_script(&said.replace(':', " "))) {
-            Some(script) => Error::input("untracked-script", format!("{what} cannot start because {script} is untracked, so it was set aside with your other work"))
-                .hint(format!("commit it, list it under `wip: {{leave: [{script}]}}` in .git-fix.yaml, or use `--wip keep`")),
-            None => Error::input("cannot-start", format!("{what} could not start: {said}")).hint("check that it runs by itself from the repository's root"),
-        }
+        let script = self
+            .set_aside_script(command)
+            .or_else(|| self.set_aside_script(&said.replace(':', " ")));
+        let Some(script) = script else {
+            return Error::input("cannot-start", format!("{what} could not start: {said}"))
+                .hint("check that it runs by itself from the repository's root");
+        };
+        let problem = format!(
+            "{what} cannot start because {script} is untracked, so it was set aside with your \
+             other work"
+        );
+        Error::input("untracked-script", problem).hint(format!(
+            "commit it, list it under `wip: {{leave: [{script}]}}` in .git-fix.yaml, or use \
+             `--wip keep`"
+        ))
     }
 
     /// Runs the wanted gates on the work tree as it is, without the cache.

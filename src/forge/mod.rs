@@ -208,7 +208,8 @@ impl PullRequest {
             url.to_lowercase()
                 .trim_end_matches('/')
                 .trim_end_matches(".git")
-                .ends_with(&repository.to_lowercase())
+                .strip_suffix(&repository.to_lowercase())
+                .is_some_and(|host| host.ends_with(['/', ':']))
         };
         let named = |(key, url): (&str, &str)| {
             key.strip_prefix("remote.")?

@@ -22,6 +22,8 @@ pub struct Gate {
     timeout: Duration,
     paths: Globs,
     retries: u8,
+    /// It will run code that reviewers suggested.
+    pub runs_outside_code: bool,
 }
 
 /// Where gates run.
@@ -65,6 +67,7 @@ impl Gate {
             timeout: config.timeout.map_or(DEFAULT_TIMEOUT, Duration::from),
             paths: Globs::new(&config.paths)?,
             retries: config.retries,
+            runs_outside_code: false,
         })
     }
 
@@ -78,6 +81,7 @@ impl Gate {
         store::remove(&junit)?;
         let job =
             Job::shell(&self.command, site.dir).env("GIT_FIX_RESULTS", &junit).env(ROLE, "gate");
+        let job = if self.runs_outside_code { job.without_github_tokens() } else { job };
         let finished = job.timeout(self.timeout).run(&named("log"), site.watch)?;
         let results = Results::read(&junit, &finished.log, site.dir);
         // Some runners take the name for a folder.

@@ -148,12 +148,17 @@ pub struct Scope {
     /// The finding's line in the first of them.
     pub line: Option<u32>,
     pub allowed: Globs,
+    /// Files that must stay as they are, whatever else would let them through.
+    pub frozen: BTreeSet<RepoPath>,
 }
 
 impl Scope {
     pub fn faults(&self, change: &FileChange<'_>, protection: &Protection) -> Vec<String> {
         let path = change.path;
         let mut faults = change.faults(protection);
+        if self.frozen.contains(path) {
+            faults.push(format!("{path} must stay as it is in this step"));
+        }
         let is_own = self.own.contains(path);
         let is_beside = change.old.is_none()
             && self.own.iter().any(|own| own.folders().next() == path.folders().next());

@@ -160,6 +160,14 @@ impl Job {
         self
     }
 
+    /// With them, code that the user did not write could act on GitHub in the user's name.
+    #[must_use]
+    pub fn without_github_tokens(self) -> Self {
+        ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
+            .into_iter()
+            .fold(self, Self::without_env)
+    }
+
     #[must_use]
     pub fn stdin_from(self, file: &Path) -> Self {
         self.env("GIT_FIX_STDIN", file)

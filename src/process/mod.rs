@@ -12,3 +12,17 @@ pub use job::{DEFAULT_TIMEOUT, Ended, Finished, Job, Watch, tail};
 
 /// Set for everything that a run starts, so that a fixer cannot start another run.
 pub const ROLE: &str = "GIT_FIX_ROLE";
+
+/// Does `work` for every item at once, and gives the results in order. It gets the item's number.
+pub fn side_by_side<I: Send, T: Send>(
+    items: impl IntoIterator<Item = I>,
+    work: impl Fn(usize, I) -> crate::error::Result<T> + Sync,
+) -> crate::error::Result<Vec<T>> {
+    std::thread::scope(|scope| {
+        let work = &work;
+        let start = |(number, item)| scope.spawn(move || work(number, item));
+        let threads: Vec<_> = items.into_iter().enumerate().map(start).collect();
+        let ended = threads.into_iter().map(std::thread::ScopedJoinHandle::join);
+        ended.map(|ended| ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}

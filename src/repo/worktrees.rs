@@ -9,12 +9,8 @@ use crate::{store, text};
 impl Repo {
     /// In the user's cache, since test runners pass over whatever lies under `.git`.
     fn own_worktrees_folder(&self) -> PathBuf {
-        let set =
-            std::env::var_os("XDG_CACHE_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let cache = set
-            .or_else(|| Some(std::env::home_dir()?.join(".cache")))
-            .unwrap_or_else(|| self.store.shared.clone());
-        cache
+        store::user_folder("XDG_CACHE_HOME", ".cache")
+            .unwrap_or_else(|| self.store.shared.clone())
             .join("git-fix")
             .join(&text::digest(&[self.git_dir.as_os_str().as_encoded_bytes()])[..12])
     }

@@ -10,7 +10,7 @@ use crate::finding::{Finding, Location, Severity, Span, Status, Written};
 
 /// One finding.
 #[derive(Deserialize, JsonSchema)]
-pub struct Entry {
+struct Entry {
     /// The author's own id, unique within this list.
     id: Option<Scalar>,
     /// critical, high, medium, low or info. The default is medium.
@@ -54,6 +54,22 @@ impl Scalar {
             Self::Flag(flag) => flag.to_string(),
         }
     }
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, title = "Findings for git fix")]
+#[expect(dead_code, reason = "it only describes the format; `read` forgives more")]
+enum List {
+    Bare(Vec<Entry>),
+    Named { findings: Vec<Entry> },
+}
+
+/// The JSON schema of a plain list.
+pub fn schema() -> String {
+    let schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<List>();
+    format!("{:#}\n", schema.as_value())
 }
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {

@@ -43,6 +43,8 @@ pub struct Leave {
     /// Tracked or not: the reports and the configuration.
     pub files: BTreeSet<RepoPath>,
     pub untracked: Globs,
+    /// Files that the user offers as the fix, whatever they are called.
+    pub except: BTreeSet<RepoPath>,
 }
 
 #[derive(Debug, Default)]
@@ -92,11 +94,12 @@ impl Leave {
             let has_marker = |folder| {
                 *marked.entry(folder).or_insert_with(|| is_marked(&repo.root.join(folder)))
             };
-            !(path.parts().any(named)
-                || self.files.contains(path)
-                || self.untracked.matches(path)
-                || repo.file(path).starts_with(&repo.hooks_dir)
-                || path.folders().any(has_marker))
+            self.except.contains(path)
+                || !(path.parts().any(named)
+                    || self.files.contains(path)
+                    || self.untracked.matches(path)
+                    || repo.file(path).starts_with(&repo.hooks_dir)
+                    || path.folders().any(has_marker))
         })
     }
 }

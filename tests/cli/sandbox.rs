@@ -17,8 +17,28 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_git-fix");
 const GIT_CONFIG: &str = "[user]\nname = Tester\nemail = tester@example.invalid\n\
     [init]\ndefaultBranch = main\n[maintenance]\nauto = false\n[gc]\nauto = 0\n[protocol \"file\"]\nallow = always\n";
 
+pub fn project_file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 pub fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+    project_file("tests/fixtures").join(path)
+}
+
+/// Fails unless a file of the project holds what was just made. `UPDATE=1` writes it instead.
+#[track_caller]
+pub fn assert_is_current(path: &str, made: &str) {
+    let file = project_file(path);
+    if env::var_os("UPDATE").is_some() {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(&file, made).unwrap();
+    }
+    let kept = fs::read_to_string(&file).unwrap_or_default();
+    let difference = kept.lines().zip(made.lines()).find(|(kept, made)| kept != made);
+    assert!(
+        kept == made,
+        "{path} differs at {difference:?}; if that is meant, run `UPDATE=1 cargo test`"
+    );
 }
 
 /// Every file under `dir` but git's own, with its bytes or its link's target.

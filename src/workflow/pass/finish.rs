@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
-use super::manifest::{Ending, Manifest};
+use super::manifest::{Ending, Manifest, Reply};
 use super::verify::Verdict;
 use crate::console::Console;
 use crate::error::{Error, Result};
@@ -142,13 +142,15 @@ fn signed(words: &str, closing: &str, key: &str) -> String {
 
 fn posts(handed_over: Option<usize>, verdict: &Verdict, key: &str) -> Vec<Post> {
     let Some(manifest) = &verdict.manifest else { return Vec::new() };
-    let closing = verdict
-        .commit
-        .map_or("No code changed.".into(), |commit| format!("The changes are in {commit}."));
-    let post = |thread: Option<&String>, words: &str| Post {
-        thread: thread.cloned(),
-        body: signed(words, &closing, key),
-        posted: false,
+    let post = |thread: Option<&Reply>, words: &str| {
+        let commit = verdict.commit.filter(|_| !thread.is_some_and(|thread| thread.no_change));
+        let closing = commit
+            .map_or("No code changed.".into(), |commit| format!("The changes are in {commit}."));
+        Post {
+            thread: thread.map(|thread| thread.id.clone()),
+            body: signed(words, &closing, key),
+            posted: false,
+        }
     };
     let headline = match manifest.status {
         Ending::Blocked => {
@@ -169,7 +171,7 @@ fn posts(handed_over: Option<usize>, verdict: &Verdict, key: &str) -> Vec<Post> 
     manifest
         .threads
         .iter()
-        .map(|thread| post(Some(&thread.id), &thread.reply))
+        .map(|thread| post(Some(thread), &thread.reply))
         .chain([post(None, &summary)])
         .collect()
 }

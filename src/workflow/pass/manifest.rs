@@ -23,6 +23,15 @@ pub enum Ending {
 pub struct Reply {
     pub id: String,
     pub reply: String,
+    /// The pass's commit holds nothing for this thread.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_change: bool,
+}
+
+impl Reply {
+    pub fn new(id: impl Into<String>, reply: impl Into<String>) -> Self {
+        Self { id: id.into(), reply: reply.into(), no_change: false }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 pub mod finish;
 pub mod manifest;
+mod style;
 pub mod verify;
 
 use std::path::PathBuf;
@@ -113,7 +114,7 @@ pub fn answer(repo: &Repo, pass: &Pass, id: &str, reply: &str) -> Result<Manifes
         ..Manifest::load(&pass.manifest)?.unwrap_or_default()
     };
     manifest.threads.retain(|thread| thread.id != id);
-    manifest.threads.push(Reply { id: id.into(), reply: reply.into() });
+    manifest.threads.push(Reply::new(id, reply));
     let manifest = manifest.given(repo.head()?.commit != Some(pass.start));
     store::save(&pass.manifest, &manifest).map(|()| manifest)
 }

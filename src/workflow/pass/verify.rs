@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::manifest::{Ending, Manifest};
 use crate::config::PassConfig;
 use crate::error::Result;
-use crate::path::RepoPath;
 use crate::policy::change::{FileChange, Protection};
 use crate::policy::pass::Pass;
 use crate::repo::{Mode, Oid, Repo};
@@ -110,12 +109,17 @@ impl Verdict {
         let commits =
             if is_rewritten { Vec::new() } else { repo.commits_between(pass.start, tip)? };
         let manifest = manifest.map(|manifest| manifest.given(tip != pass.start));
-        match (manifest.as_ref().map_or(Ending::Done, |manifest| manifest.status), commits.len()) {
-            _ if is_rewritten => verdict.refuse("rewritten", format!("the branch no longer contains {start}, where the pass began"), &redo),
-            (Ending::Done, 0) => verdict.refuse("no-commit", "there is no new commit", "commit with `git fix publish -s -m SUBJECT -- FILE...`, or give the status `answered`"),
-            (Ending::Done, 1) | (_, 0) => {}
-            (Ending::Done, count) => verdict.refuse("many-commits", format!("there are {count} new commits, and a pass is one"), &redo),
-            (_, count) => verdict.refuse("unexpected-commit", format!("the status says that no code changed, and the branch has {}", text::count(count, "new commit")), "give the status `done`, or drop the commit"),
+        let status = manifest.as_ref().map_or(Ending::Done, |manifest| manifest.status);
+        if is_rewritten {
+            // A soft reset would stage the reversal of whatever the branch has lost.
+            let (branch, tip) = (text::shell_word(&pass.branch), tip.short());
+            verdict.refuse(
+                "rewritten",
+                format!("the branch no longer contains {start}, where the pass began"),
+                format!("git switch -C {branch} {start} && git cherry-pick {tip}"),
+            );
+        } else {
+            verdict.check_count(status, commits.len(), &redo);
         }
         for &commit in &commits {
             verdict.check_commit(repo, pass, commit, &redo)?;
@@ -130,6 +134,24 @@ impl Verdict {
             ),
         }
         Ok(Self { commit: commits.last().copied(), manifest, ..verdict })
+    }
+
+    fn check_count(&mut self, status: Ending, commits: usize, redo: &str) {
+        let count = text::count(commits, "new commit");
+        match (status, commits) {
+            (Ending::Done, 0) => self.refuse(
+                "no-commit",
+                "there is no new commit",
+                "commit with `git fix publish -s -m SUBJECT -- FILE...`, or give the status `answered`",
+            ),
+            (Ending::Done, 1) | (_, 0) => {}
+            (Ending::Done, _) => self.refuse("many-commits", format!("there are {count}, and a pass is one"), redo),
+            _ => self.refuse(
+                "unexpected-commit",
+                format!("the status says that no code changed, and the branch has {count}"),
+                "give the status `done`, or drop the commit",
+            ),
+        }
     }
 
     fn check_commit(&mut self, repo: &Repo, pass: &Pass, id: Oid, redo: &str) -> Result<()> {
@@ -238,50 +260,19 @@ impl Verdict {
                 );
             }
             if thread.reply.trim().is_empty() || units > MAX_REPLY_UNITS {
-                self.refuse("bad-reply", format!("the reply to '{id}' has {units} UTF-16 units, and needs 1 to {MAX_REPLY_UNITS}"), format!("git fix pass answer {} -m REPLY", text::shell_word(id)));
+                let needed = format!("needs 1 to {MAX_REPLY_UNITS}");
+                self.refuse(
+                    "bad-reply",
+                    format!("the reply to '{id}' has {units} UTF-16 units, and {needed}"),
+                    format!("git fix pass answer {} -m REPLY", text::shell_word(id)),
+                );
             }
             self.warnings.extend(
-                style_faults(repo, &thread.reply)?
+                super::style::faults(repo, &thread.reply)?
                     .into_iter()
                     .map(|fault| format!("the reply to '{id}' {fault}")),
             );
         }
         Ok(())
     }
-}
-
-/// What would make a reply read badly on GitHub.
-fn style_faults(repo: &Repo, reply: &str) -> Result<Vec<String>> {
-    let prose = pattern(r"(?s)```.*?```|`[^`]*`|https?://\S+").replace_all(reply, "X");
-    let checks = [
-        (
-            pattern(r"[\p{L},]\n\p{Ll}").is_match(&prose),
-            "is hard-wrapped, and GitHub keeps the breaks",
-        ),
-        (pattern(r"[.!?]\s+\p{Lu}").find_iter(&prose).count() >= 2, "runs past two sentences"),
-        (
-            crate::report::markdown::names_a_file(&prose),
-            "has a bare file name; put it in backticks, or link to it",
-        ),
-    ];
-    let mut faults: Vec<_> =
-        checks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault.to_owned()).collect();
-    for link in pattern(r"https://[^/\s]+/([^/\s]+/[^/\s]+)/blob/([^/\s]+)/([^\s?#)]+)(\?[^\s#]*)?(?:#L([0-9]+)(?:-L([0-9]+))?)?").captures_iter(reply) {
-        let commit = crate::repo::Oid::parse(&link[2]).ok();
-        let path = RepoPath::new(percent_encoding::percent_decode_str(&link[3]).collect::<Vec<_>>());
-        let entry = commit.filter(|&commit| repo.has(commit)).zip(path).map(|(commit, path)| repo.file_entry(repo.tree_of(Some(commit))?, &path)).transpose()?.flatten();
-        let length = entry.map(|entry| repo.blob(entry.id)).transpose()?.map(|bytes| crate::finding::lines::split(&bytes).count());
-        let last = link.get(6).or(link.get(5)).and_then(|line| line.as_str().parse::<usize>().ok());
-        let mut remotes = repo.settings.all().filter(|(key, url)| key.ends_with(".url") && url.contains(['@', ':'])).peekable();
-        let is_here = remotes.peek().is_none() || remotes.any(|(_, url)| url.to_lowercase().contains(&link[1].to_lowercase()));
-        let needs = [
-            (commit.is_none(), "a full sha"),
-            (!is_here, "this repository"),
-            (!reply.lines().any(|line| line.trim() == &link[0]), "a line of its own"),
-            (commit.is_some() && last.is_none_or(|last| last == 0 || Some(last) > length), "lines that exist"),
-            (link[3].ends_with(".md") && link.get(4).is_none_or(|query| !query.as_str().contains("plain=1")), "?plain=1 for Markdown"),
-        ];
-        faults.extend(needs.into_iter().filter(|(lacks, _)| *lacks).map(|(_, need)| format!("has a permalink that GitHub will not expand: it needs {need}")));
-    }
-    Ok(faults)
 }

@@ -138,6 +138,7 @@ impl Walker<'_, '_> {
             own: self.docket.files(item),
             line: item.line,
             allowed: Globs::new(&self.options.crew.allow)?,
+            ..Scope::default()
         })
     }
 
@@ -189,8 +190,10 @@ impl Walker<'_, '_> {
         let observed = self.engine.observe(draft, &scope.own, vec![call.job])?;
         let (finished, answer, diff) =
             (&observed.finished[0], Answer::read(&call.stdout)?, draft.diff_of(&observed.changes));
-        if !finished.ended.succeeded() && self.engine.set_aside_script(&fixer.command).is_some() {
-            return Err(self.engine.cannot_start("the fixer", &fixer.command, ""));
+        let lacks_script =
+            !finished.ended.succeeded() && self.engine.set_aside_script(&fixer.command).is_some();
+        if lacks_script || (finished.ended.could_not_start() && observed.changes.is_empty()) {
+            return Err(self.engine.cannot_start("the fixer", &fixer.command, &finished.tail()));
         }
         if !finished.ended.succeeded() {
             store::write(
@@ -211,7 +214,7 @@ impl Walker<'_, '_> {
             return setback(Setback::Refused, Rejection::new(Reason::Policy, note), diff);
         }
         let answer =
-            if answer.text.trim().is_empty() { Answer::read(&finished.log)? } else { answer };
+            if answer.text.trim().is_empty() { Answer::read_aside(&finished.log)? } else { answer };
         Ok(Ok(Proposal { changes: observed.changes, answer }))
     }
 

@@ -4,8 +4,10 @@ mod batch;
 pub mod bug;
 mod crew;
 mod describe;
+mod first_run;
 mod fixer;
 pub mod one;
+mod options;
 mod prompt;
 mod review;
 mod rounds;
@@ -14,78 +16,31 @@ mod step;
 mod suggest;
 mod trial;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 pub use batch::Strategy;
 pub use crew::{Crew, Hiring};
 pub use describe::card;
+pub use first_run::FirstRun;
+pub use options::{Conduct, Consent, Group, Options};
 pub use rounds::Sources;
 pub use step::Pause;
 pub use suggest::{Previews, preview};
 
-use super::docket::{Docket, Filter, Item};
-use super::spec::{self, Feature};
-use crate::config::{self, Config, GateConfig, WipMode};
+use super::docket::Docket;
+use super::spec;
+use crate::config::Config;
 use crate::console::Console;
-use crate::engine::{Engine, Permit, Proof, Reach, Rejection, Setup, Testing};
+use crate::engine::{Engine, Permit, Proof, Rejection, Setup};
 use crate::error::{Error, Result};
-use crate::finding::{Reason, Safety, Severity};
+use crate::finding::{Reason, Severity};
 use crate::gate::Gate;
-use crate::ledger::claims::{Claims, Writer};
+use crate::ledger::claims::Claims;
 use crate::ledger::{Action, Key, Record};
-use crate::path::{Globs, RepoPath};
-use crate::policy::guard::Rules;
+use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
 use crate::text;
-use crate::wip::Leave;
 use suggest::Patchworks;
-
-/// Who decides on each finding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Consent {
-    Ask,
-    /// Every suggestion that is at least this safe is applied.
-    Given(Safety),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Group {
-    /// One commit for each rule
-    Rule,
-    /// One commit for each file
-    File,
-}
-
-/// How fixes are tested and committed, in every workflow.
-#[derive(Debug, Clone, Default)]
-pub struct Conduct {
-    /// Gates that replace the configured ones.
-    pub tests: Vec<String>,
-    pub no_test: bool,
-    pub no_cache: bool,
-    pub check_reach: bool,
-    pub no_hooks: bool,
-    pub allow_out_of_tree: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub consent: Consent,
-    pub filter: Filter,
-    pub limit: Option<usize>,
-    pub group: Option<Group>,
-    pub strategy: Strategy,
-    pub jobs: usize,
-    pub wip: Option<WipMode>,
-    pub conduct: Conduct,
-    pub rounds: Option<usize>,
-    pub feature: Option<Feature>,
-    pub crew: Crew,
-    /// The run that this goes on with.
-    pub run: Option<String>,
-    /// It makes the one commit of a pass.
-    pub within_pass: bool,
-}
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -137,127 +92,6 @@ struct Walker<'w, 'r> {
     started: HashSet<usize>,
     /// Findings whose fix was tried and failed.
     blamed: Vec<usize>,
-}
-
-impl Consent {
-    fn covers(self, item: &Item) -> bool {
-        match (self, &item.finding.suggestion) {
-            (Self::Given(_), _)
-                if item.finding.discussion().is_some_and(|thread| thread.is_contested) =>
-            {
-                false
-            }
-            (Self::Ask, _) | (Self::Given(Safety::Unsafe), Some(_)) => true,
-            (Self::Given(Safety::Safe), Some(suggestion)) => suggestion.safety == Safety::Safe,
-            (Self::Given(_), None) => false,
-        }
-    }
-}
-
-impl Options {
-    /// Unattended, a fixer takes only grave findings, unless the filter says which.
-    pub fn suits_fixer(&self, item: &Item) -> bool {
-        let is_chosen = self.filter.severity.is_some() || !self.filter.ids.is_empty();
-        self.crew.fixer.is_some() && (is_chosen || item.finding.severity >= Severity::High)
-    }
-
-    /// The open findings that this walk takes up, in order.
-    pub fn queue(&self, docket: &Docket, selected: &[usize]) -> Vec<usize> {
-        let takes = |item: &Item| {
-            item.standing.status.is_open() && (self.consent.covers(item) || self.suits_fixer(item))
-        };
-        let queue = selected.iter().copied().filter(|&index| takes(&docket.items[index]));
-        queue.take(self.limit.unwrap_or(usize::MAX)).collect()
-    }
-
-    /// The queue in the groups that share a commit, each where its first finding was.
-    fn groups(&self, docket: &Docket, queue: &[usize]) -> Vec<Vec<usize>> {
-        let (mut groups, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
-        for &index in queue {
-            let item = &docket.items[index];
-            let key = match self.group {
-                Some(Group::Rule) => {
-                    item.finding.rule.as_ref().map(|rule| format!("{} {rule}", item.finding.source))
-                }
-                Some(Group::File) => item.path_text().map(String::from),
-                None => None,
-            };
-            let place = key.map_or(groups.len(), |key| *places.entry(key).or_insert(groups.len()));
-            groups.resize(groups.len().max(place + 1), Vec::new());
-            groups[place].push(index);
-        }
-        groups
-    }
-}
-
-impl Conduct {
-    /// The engine's setup, for a run that sets all uncommitted work aside.
-    pub fn setup(
-        &self,
-        command: &'static str,
-        config: &Config,
-        targets: BTreeSet<RepoPath>,
-    ) -> Result<Setup> {
-        if self.tests.iter().any(|test| test.trim().is_empty()) {
-            return Err(Error::usage(
-                "`--test` needs a command; an empty one would pass every fix",
-            ));
-        }
-        let named: Vec<_> = self.tests.iter().map(|test| GateConfig::command(test)).collect();
-        let gates = if named.is_empty() { &config.gates } else { &named };
-        Ok(Setup {
-            command,
-            gates: gates.iter().map(Gate::new).collect::<Result<_>>()?,
-            testing: if self.no_test { Testing::Off } else { Testing::Required },
-            wip: config.wip.mode,
-            reach: Reach::WholeTree,
-            leave: Leave {
-                files: RepoPath::new(config::FILE_NAME).into_iter().collect(),
-                untracked: Globs::new(&config.wip.leave)?,
-            },
-            targets,
-            format: config.format.clone(),
-            run_hooks: !self.no_hooks,
-            writer: Writer::current(config),
-            sets_aside_broken_gates: false,
-            proof: if self.check_reach { Proof::EachFile } else { Proof::None },
-            uses_cache: !self.no_cache,
-            is_elsewhere: false,
-        })
-    }
-
-    /// Checks the placement rule before any work is done. Gives the trailers that close each
-    /// commit, and the records of the overrides.
-    pub fn clear(
-        &self,
-        repo: &Repo,
-        config: &Config,
-        targets: &BTreeSet<RepoPath>,
-        console: &dyn Console,
-    ) -> Result<(Vec<String>, Vec<Record>)> {
-        let committed =
-            Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
-        let rules =
-            Rules { repo, config: &committed.guard, claims: &Claims::default(), writer: None };
-        let paths: Vec<_> = targets.iter().collect();
-        let (mut trailers, mut records) = (Vec::new(), Vec::new());
-        if let Some(lifted) = rules.placement(&paths, self.allow_out_of_tree)? {
-            lifted.announce(console);
-            trailers.push(lifted.trailer());
-            records.push(lifted.record(&paths));
-        }
-        if self.no_hooks {
-            console.warn("the repository's hooks are skipped (--no-hooks); this is logged");
-            records.push(
-                Record::new(Action::Override, None)
-                    .noting("the repository's hooks were skipped with --no-hooks"),
-            );
-        }
-        if config.commit.signoff {
-            trailers.push(repo.sign_off()?);
-        }
-        Ok((trailers, records))
-    }
 }
 
 /// Says what there is to do.
@@ -375,6 +209,9 @@ impl Walk<'_> {
             outcome.untested = walker.engine.untested_fixes();
             worked
         });
+        if let Some(error) = ended.as_ref().err().filter(|error| error.code == "agent-meddled") {
+            docket.enter(repo, &[Record::new(Action::Attempt, None).noting(&error.message)])?;
+        }
         match ended {
             // Before fixing began, an error has changed nothing and there is nothing to sum up.
             Err(error) if outcome.from_tree.is_none() => Err(error),
@@ -401,6 +238,8 @@ impl Walk<'_> {
                     .collect::<Result<_>>()?;
             }
         }
+        let has_threads = docket.items.iter().any(|item| item.finding.discussion().is_some());
+        setup.gates.iter_mut().for_each(|gate| gate.runs_outside_code = has_threads);
         Ok(setup)
     }
 }

@@ -84,7 +84,7 @@ impl Walk<'_> {
     pub fn one(&self, mut one: One) -> Result<(Docket, Outcome)> {
         let (repo, has_fixer) = (self.repo, self.options.crew.fixer.is_some());
         let status = repo.status()?;
-        if one.file.is_none() && one.error.is_none() {
+        if one.file.is_none() && (one.error.is_none() || !has_fixer) {
             if status.tracked.len() > 1 {
                 return Err(second_file(status.tracked.keys())
                     .hint("or name the file: git fix one -m WHY -- FILE"));
@@ -122,6 +122,7 @@ impl Walk<'_> {
         );
         let mut setup = self.setup(&docket, one.file.iter().cloned().collect())?;
         (setup.command, setup.wip, setup.reach) = ("one", WipMode::Stash, Reach::Targets);
+        setup.leave.except.extend(one.file.clone());
         setup.testing = if setup.testing == Testing::Off { Testing::Off } else { Testing::Repair };
         let key = docket.items[0].key();
         let history: Vec<_> = ledger::read(&repo.store)?
@@ -169,8 +170,11 @@ impl Walker<'_, '_> {
         let mut edit = from_edit.then(|| self.engine.own_edit(&mut base, &own)).transpose()?;
         let mut task = self.task(0, &mut base)?;
         task.request += " Change exactly one file.";
-        let scope =
-            Scope { own, line: None, allowed: Globs::new(one.file.is_none().then_some("**"))? };
+        let scope = Scope {
+            own,
+            allowed: Globs::new(one.file.is_none().then_some("**"))?,
+            ..Scope::default()
+        };
         let mut revised = false;
         loop {
             let (mut draft, by) =
@@ -191,7 +195,11 @@ impl Walker<'_, '_> {
                 Err(failure) => Err(failure),
             };
             let (kind, mut failed) = match examined {
-                Ok(approved) => return self.land_one(one, &approved, by),
+                Ok(approved) => {
+                    // A fixer's revision need not hold the user's edit, which then goes back as work.
+                    let is_spent = self.land_one(one, &approved, by)? && !revised;
+                    return if is_spent { self.engine.release_own_edit() } else { Ok(()) };
+                }
                 Err(failure) => failure,
             };
             task.failures.push(self.set_back(0, kind, &mut failed, by)?);
@@ -312,11 +320,12 @@ impl Walker<'_, '_> {
         Ok(rejected.into_iter().chain(edited.unwrap_or_default()).collect())
     }
 
-    fn land_one(&mut self, one: &One, approved: &Approved, by: Proposer) -> Result<()> {
+    /// Says whether it landed.
+    fn land_one(&mut self, one: &One, approved: &Approved, by: Proposer) -> Result<bool> {
         let approach = if by == Proposer::Person {
             "your own edit".into()
         } else {
-            approved.answer.last_words()
+            approved.answer.clone().or_else("the fixer did not say").last_words()
         };
         let console = self.engine.console;
         console.note(&format!("diagnosis: {}\napproach: {approach}", one.why));
@@ -332,10 +341,6 @@ impl Walker<'_, '_> {
             &format!("{prefix}: {}", one.why.lines().next().unwrap_or_default()),
             &[("Why", &one.why), ("File", &files)],
         );
-        if self.land_approved(0, approved, plan, by)? {
-            self.engine.release_own_edit()
-        } else {
-            Ok(())
-        }
+        self.land_approved(0, approved, plan, by)
     }
 }

@@ -36,6 +36,15 @@ fn said(answer: &Answer, key: &str) -> Option<String> {
     Some(answer.object(key)?.0[key].as_str()?.trim().to_owned()).filter(|words| !words.is_empty())
 }
 
+fn fitted(reply: String) -> String {
+    // A character takes at most two UTF-16 units.
+    if reply.encode_utf16().count() > MAX_REPLY_UNITS {
+        text::shorten(&reply, MAX_REPLY_UNITS / 2)
+    } else {
+        reply
+    }
+}
+
 impl Walk<'_> {
     /// The threads that the goal refers to, as the fixer sees it.
     pub fn pick(&self, docket: &mut Docket, offered: &[usize]) -> Result<Vec<usize>> {
@@ -108,6 +117,7 @@ impl Walk<'_> {
         let mut outcome = self.with_walker(docket, setup, chosen.len(), |walker| {
             let mut draft = walker.engine.draft()?;
             caveats = walker.engine.caveats().to_vec();
+            caveats.extend(self.options.conduct.no_test.then(|| "No tests were run.".into()));
             for &index in chosen {
                 walker.handle(index, &mut draft, &mut handled)?;
             }
@@ -132,10 +142,7 @@ impl Walk<'_> {
             return Ok((
                 Manifest {
                     summary,
-                    ..Manifest::blocked(format!(
-                        "none of the {} could be handled; {next}",
-                        text::count(chosen.len(), "thread")
-                    ))
+                    ..Manifest::blocked(format!("no thread could be handled; {next}."))
                 },
                 outcome,
             ));
@@ -162,7 +169,7 @@ impl Walker<'_, '_> {
                     *draft = approved.draft;
                     handled.fixed.push(index);
                     handled.credits.extend(credit);
-                    handled.replies.push(Reply { id, reply: "Applied the suggestion.".into() });
+                    handled.replies.push(Reply::new(id, "Applied the suggestion."));
                     return Ok(());
                 }
                 Err(why) => task.failures.push(why),
@@ -171,41 +178,31 @@ impl Walker<'_, '_> {
         if self.options.crew.fixer.is_none() || self.is_out_of_reach(index, draft)? {
             return Ok(());
         }
-        let answer =
+        let reply =
             match self.run_fixer(index, draft, (task.clone(), &scope), None, &|_, _| None)? {
                 Fixed::Approved(approved) => {
                     *draft = approved.draft;
                     handled.fixed.push(index);
                     handled.subject =
                         handled.subject.take().or_else(|| said(&approved.answer, "subject"));
-                    approved.answer.or_else("Fixed.")
+                    // What an agent prints as it works is not for the public.
+                    Reply::new(id, said(&approved.answer, "reply").map_or("Fixed.".into(), fitted))
                 }
                 Fixed::Declined(answer) => {
-                    task.context.push(Note::new(
-                        "The reply, which changes no code",
-                        said(&answer, "reply").unwrap_or_else(|| answer.last_words()),
-                    ));
-                    if let Err((_, failed)) = self.judge(draft, &task, "")? {
-                        return self
-                            .engine
-                            .roll_back()
-                            .and_then(|_| self.reject(&[index], &failed, Proposer::Fixer));
+                    let words = said(&answer, "reply").unwrap_or_else(|| answer.last_words());
+                    if words.is_empty() || answer.is_aside {
+                        return self.decline(index, &answer);
                     }
-                    answer
+                    task.context.push(Note::new("The reply, which changes no code", &words));
+                    if let Err((_, failed)) = self.judge(draft, &task, "")? {
+                        self.engine.roll_back()?;
+                        return self.reject(&[index], &failed, Proposer::Fixer);
+                    }
+                    Reply { no_change: true, ..Reply::new(id, fitted(words)) }
                 }
                 Fixed::Failed => return Ok(()),
             };
-        // A character takes at most two UTF-16 units.
-        let reply = said(&answer, "reply").unwrap_or_else(|| answer.last_words());
-        let reply = if reply.encode_utf16().count() > MAX_REPLY_UNITS {
-            text::shorten(&reply, MAX_REPLY_UNITS / 2)
-        } else {
-            reply
-        };
-        if reply.is_empty() {
-            return self.decline(index, &answer);
-        }
-        handled.replies.push(Reply { id, reply });
+        handled.replies.push(reply);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Consent, Options, Outcome, Walk, prompt};
 use crate::console::Choice;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::finding::{Patchwork, Reason, Severity, Status, Text};
 use crate::forge::{self, PullRequest};
 use crate::ledger::{Action, Key, Proposer, Record};
@@ -57,12 +57,6 @@ impl Sources {
 
     pub fn is_empty(&self) -> bool {
         self.reports.is_empty() && self.linters.is_empty() && self.pull_request.is_none()
-    }
-
-    pub fn none() -> Error {
-        Error::input("no-report", "there are no findings to walk: no report is named, no `sources:` are configured, and there is no reports/code-review_*.md")
-            .hint("walk a report with `git fix walk REPORT`")
-            .hint("or a linter's output, as in `git fix walk --from 'ruff check --output-format json .'`")
     }
 
     pub fn read(&self, repo: &Repo, console: &dyn crate::console::Console) -> Result<Vec<Input>> {

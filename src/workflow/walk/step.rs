@@ -30,7 +30,7 @@ pub struct Pause {
     pub id: String,
     current: Option<Key>,
     passed: HashSet<Key>,
-    /// Files with uncommitted work when the walk began.
+    /// Files that had uncommitted work when it stopped at that finding.
     dirty: BTreeSet<RepoPath>,
 }
 
@@ -77,7 +77,6 @@ impl Walk<'_> {
         docket.reconcile(repo, self.console)?;
         docket.remember(repo)?;
         super::introduce(docket, &self.options.filter.select(docket)?, self.console);
-        let dirty = repo.status()?.paths().cloned().collect();
         let pause = Pause {
             arguments,
             dir: repo.prefix.clone(),
@@ -85,7 +84,7 @@ impl Walk<'_> {
             id: String::new(),
             current: None,
             passed: HashSet::new(),
-            dirty,
+            dirty: BTreeSet::new(),
         };
         self.next_step(docket, pause)
     }
@@ -94,6 +93,7 @@ impl Walk<'_> {
     pub fn next_step(&self, docket: &mut Docket, mut pause: Pause) -> Result<Option<usize>> {
         let repo = self.repo;
         pause.passed.extend(pause.current.take());
+        pause.dirty = repo.status()?.paths().cloned().collect();
         for index in self.options.filter.select(docket)? {
             let item = &docket.items[index];
             if !item.standing.status.is_open()
@@ -106,7 +106,7 @@ impl Walk<'_> {
                 (pause.id, pause.current) = (item.id.to_string(), Some(item.key()));
                 return store::save(&Pause::file(&repo.store), &pause).map(|()| Some(index));
             };
-            let note = format!("{path} had uncommitted changes when the walk began");
+            let note = format!("{path} has uncommitted changes");
             self.console.note(&format!("{} is deferred: {note}", item.id));
             pause.passed.insert(item.key());
             docket.enter(
@@ -132,7 +132,8 @@ impl Walk<'_> {
             return Err(Error::refused(
                 "wip-conflict",
                 format!(
-                    "{path} had uncommitted changes when the walk began, which would be committed too"
+                    "{path} had uncommitted changes before {}, which would be committed too",
+                    pause.id
                 ),
             ));
         }
@@ -144,6 +145,11 @@ impl Walk<'_> {
             .filter(|path| !pause.dirty.contains(path))
             .cloned()
             .collect::<BTreeSet<_>>();
+        if let Some(path) = more.iter().find(|path| !changed.contains(path) && !own.contains(path))
+        {
+            return Err(Error::input("unknown-path", format!("{path} has no change to commit"))
+                .hint("`git status` lists the changed files"));
+        }
         Ok(changed.into_iter().filter(|path| own.contains(path) || more.contains(path)).collect())
     }
 
@@ -165,7 +171,9 @@ impl Walk<'_> {
                 && !files.contains(path)
                 && !setup.leave.files.contains(path)
         };
-        let left: Vec<_> = self.repo.status()?.tracked.keys().filter(stays).cloned().collect();
+        let status = self.repo.status()?;
+        let new = setup.leave.untracked_work(self.repo, &status.untracked);
+        let left: Vec<_> = status.tracked.keys().chain(new).filter(stays).cloned().collect();
         if !left.is_empty() {
             self.console.warn(&format!(
                 "{} changed too, and is left out; `--continue -- FILE` takes a file in",
@@ -174,6 +182,7 @@ impl Walk<'_> {
         }
         setup.reach = if setup.wip == WipMode::Stash { Reach::WholeTree } else { Reach::Targets };
         setup.wip = WipMode::Stash;
+        setup.leave.except.clone_from(&files);
         self.with_walker(docket, setup, 1, |walker| walker.land_step(index, &files))
     }
 }

@@ -81,7 +81,28 @@ fn a_fix_of_the_code_is_proved_by_a_test_that_fails_first() {
 
 #[test]
 fn every_way_not_to_prove_it_commits_nothing() {
-    let cases: [(&[(&str, &str)], &str); 4] = [
+    let cases: [(&[(&str, &str)], &str); 7] = [
+        (
+            &[
+                ("diagnose", TEST),
+                ("fix", "echo right >shop/code.sh; echo Floats. >shop/DEVELOPERS.md"),
+            ],
+            "escalated",
+        ),
+        (
+            &[
+                ("diagnose", TEST),
+                ("fix", "echo true >>shop/test_bug.sh; echo '# tidy' >>shop/code.sh"),
+            ],
+            "escalated",
+        ),
+        (
+            &[
+                ("diagnose", "echo 'test -f shop/test_z.sh' >shop/test_bug.sh"),
+                ("fix", "echo true >shop/test_z.sh"),
+            ],
+            "escalated",
+        ),
         (&[("diagnose", "echo true >shop/test_bug.sh; echo right >shop/code.sh")], "not_a_bug"),
         (&[("*", "echo right >shop/code.sh")], "escalated"),
         (&[("diagnose", TEST), ("fix", "echo wrong $GIT_FIX_ATTEMPT >shop/code.sh")], "escalated"),

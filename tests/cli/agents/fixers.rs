@@ -50,7 +50,7 @@ fn unattended_it_takes_only_grave_findings_unless_told() {
         "- [A-1] [Low] It is vague, `src/a.py:1`\n- [A-2] [High] The whole design is wrong\n",
     );
     assert_eq!(
-        fix_with(&repo, MENDS, &[]).ok().says("1 are left").says("--allow GLOB").fates(),
+        fix_with(&repo, MENDS, &[]).ok().says("which leaves 1").says("--allow GLOB").fates(),
         ["policy", "pending"]
     );
     assert_eq!(
@@ -233,5 +233,27 @@ fn at_the_prompt_the_user_instructs_sees_the_diff_and_may_allow_a_refused_one() 
     assert!(
         repo.read("../briefs").contains("gently")
             && repo.sh("git log -1 --format=%B").contains("Fix-Override: policy")
+    );
+}
+
+#[test]
+fn an_edit_behind_an_index_flag_is_seen() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let repo = reviewed(1);
+        let before = repo.state();
+        let fixer = format!(
+            "git update-index {flag} tests/test_a.py; echo >tests/test_a.py; echo x >>src/a.py"
+        );
+        assert_eq!(fix_with(&repo, &fixer, &[]).says("existing tests").fates(), ["policy"]);
+        assert_eq!(repo.state(), before);
+    }
+}
+
+#[test]
+fn a_fixer_that_is_not_there_stops_the_walk_at_once() {
+    let repo = reviewed(1);
+    assert_eq!(
+        fix_with(&repo, "no-such-agent", &[]).exits(2).says("the fixer could not start").fates(),
+        ["pending"]
     );
 }

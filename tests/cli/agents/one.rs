@@ -122,3 +122,27 @@ fn the_confirmation_comes_after_the_judges_and_the_user_may_revise() {
     screen.answer("Commit this", "y").exits(0);
     assert_eq!(repo.sh("git status --porcelain; tail -2 src/a.py"), "first\nbetter");
 }
+
+#[test]
+fn the_users_edit_outlives_a_fixers_revision() {
+    let repo = reviewed(1);
+    repo.sh("echo BAD >>src/a.py");
+    one(&repo, NO_BAD, &["--fixer", "(echo agent; cat src/a.py) >../a; cp ../a src/a.py"]).ok();
+    assert_eq!(
+        repo.sh("git show HEAD:src/a.py | xargs; xargs <src/a.py"),
+        "agent one two three four\nagent one two three four BAD"
+    );
+
+    let repo = reviewed(1);
+    repo.sh("echo BAD >>src/a.py");
+    one(&repo, NO_BAD, &["--fixer", "echo agent >>src/a.py"]).ok().says("kept");
+    repo.sh("git show HEAD:src/a.py | grep agent; grep -rq BAD src/a.py .git/fix/kept");
+}
+
+#[test]
+fn a_new_file_with_a_name_that_usually_stays_in_place_can_be_the_fix() {
+    let repo = reviewed(1);
+    repo.write("AGENTS.md", "Be brief.\n");
+    one(&repo, "true", &["--", "AGENTS.md"]).ok();
+    assert_eq!(repo.sh("git show --name-only --format=; git status --porcelain"), "AGENTS.md");
+}

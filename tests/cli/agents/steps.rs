@@ -15,9 +15,7 @@ fn a_stepped_walk_commits_or_rolls_back_each_edit_and_holds_nothing_across_a_pau
     step(&["../report.json", "--yes", "--no-test"]).exits(1).says("paused");
     step(&["--continue"]).exits(1).says("nothing has changed");
     repo.sh("echo good >>src/a.py; echo new >src/c.py");
-    step(&["--continue", "--", "src/b.py"])
-        .exits(1)
-        .says("uncommitted changes when the walk began");
+    step(&["--continue", "--", "src/b.py"]).exits(1).says("uncommitted changes before A-1");
     assert_eq!(step(&["--continue", "--", "src/c.py"]).ok().json()["current"]["id"], "A-2");
     assert_eq!(
         repo.sh("git show --name-only --format=; git status --porcelain"),
@@ -43,4 +41,21 @@ fn findings_in_dirty_files_are_deferred_and_abort_keeps_the_edit() {
         ["wip-conflict"]
     );
     assert_eq!(repo.sh("tail -1 src/a.py"), "edit");
+}
+
+#[test]
+fn an_edit_that_was_left_out_does_not_slip_into_a_later_commit() {
+    let repo = reviewed(1);
+    repo.write(
+        "../report.json",
+        "- [A-1] [High] Wrong, `src/a.py:1`\n- [A-2] [High] Odd, `src/b.py:1`",
+    );
+    repo.fix(&["walk", "--step", "../report.json", "--no-test"]).ok();
+    repo.sh("echo edit | tee -a src/a.py src/b.py src/new.py");
+    repo.fix(&["walk", "--continue", "--", "src/typo.py"])
+        .exits(2)
+        .says("src/typo.py has no change");
+    let ran = repo.fix(&["walk", "--continue", "--json"]).ok().says("src/new.py changed too");
+    assert_eq!(ran.fates(), ["fixed", "wip-conflict"]);
+    assert_eq!(repo.sh("git status --porcelain"), " M src/b.py\n?? src/new.py");
 }

@@ -212,6 +212,16 @@ fn another_job_finishes_an_export_in_a_shallow_detached_clone_with_no_identity()
 }
 
 #[test]
+#[ignore = "needs gh"]
+fn a_run_of_an_open_pass_takes_only_trusted_threads_too() {
+    let (repo, _hub) = pull_request();
+    let ran =
+        logged_in(&repo, "git fix pass begin --pr 42 >&2; git fix pass run --test true --json")
+            .ok();
+    assert_eq!(ran.fates().len(), 7);
+}
+
+#[test]
 fn a_missing_gh_is_named() {
     let repo = project();
     repo.run("mkdir ../bin; ln -s \"$(command -v git)\" \"$(command -v git-fix)\" ../bin; PATH=$HOME/bin git-fix walk --pr --yes").exits(2).says("`gh` is not installed");

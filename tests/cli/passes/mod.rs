@@ -104,7 +104,8 @@ fn a_run_is_one_commit_that_passes_verify() {
     repo.fix(&["pass", "verify"]).ok();
     repo.fix(&["pass", "finish", "--dry-run"])
         .ok()
-        .says("Yes, that is meant.\n\nThe changes are in ")
+        .says("Yes, that is meant.\n\nNo code changed.")
+        .says("Applied the suggestion.\n\nThe changes are in ")
         .says("'no-such-linter' could not run");
 }
 
@@ -155,4 +156,16 @@ fn a_goal_lets_the_fixer_pick_the_threads() {
     repo.fix(&["pass", "answer", "PRRT_kwDOExample42T02", "-m", "x"])
         .exits(2)
         .says("not a thread that was handed over");
+}
+
+#[test]
+fn an_agents_chatter_is_not_a_reply_and_gates_get_no_token() {
+    let repo = project();
+    let script = format!(
+        "GH_TOKEN=made-up git fix pass run --json --threads {} --test 'test -z \"$GH_TOKEN\"' --fixer 'echo not logged in >&2'",
+        threads("graphql.json")
+    );
+    let manifest = repo.run(&script).ok().json()["manifest"].clone();
+    assert_eq!(manifest["threads"].as_array().unwrap().len(), 7);
+    assert!(manifest["summary"].is_null() && !manifest.to_string().contains("logged"));
 }

@@ -1,32 +1,29 @@
 //! `bug`: a fix at the highest layer that is wrong, with a test that proves a fix of the code.
 
+mod code;
 mod diagnosis;
 mod layers;
+mod specs;
 
 pub use diagnosis::{Diagnosis, Ending};
 pub use layers::Whereabouts;
 
 use super::crew::{Proposal, Setback};
-use super::fixer::Fixed;
-use super::{Outcome, Walk, Walker, describe};
-use crate::agent::{Note, Task};
-use crate::console::{Choice, Event};
-use crate::engine::{Changes, Draft, Polish, Rejection};
+use super::{Outcome, Walk, Walker};
+use crate::agent::Task;
+use crate::console::Choice;
+use crate::engine::{Changes, Rejection};
 use crate::error::{Error, Result};
 use crate::finding::{Reason, Status};
 use crate::ledger::{Action, Proposer};
 use crate::path::Globs;
-use crate::policy::change::{Scope, is_test_file};
-use crate::process::{Job, ROLE};
-use crate::text;
+use crate::policy::change::Scope;
 use crate::workflow::docket::Docket;
 use layers::Layers;
 
 const DIAGNOSE: &str = "Find the highest layer at which the bug below is wrong: 1 the requirements, 2 the constraints, 3 the code. \
     If it is layer 1 or 2, edit only that file; it is not protected for this task. If it is layer 3, write only a test that fails because of the bug, and do not fix it yet.";
 const SPECIFY: &str = "The user has decided that the specification changes. Edit only the requirements or the constraints.";
-const PROVE: &str = "Write only a test that fails because the code does not meet the specification. Do not fix the code yet. If it meets it, change nothing.";
-const REPAIR: &str = "The new test is in place and fails. Fix the code so that it passes, and leave the tests as they are.";
 
 /// What the user decides when it is unclear which layer is wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -49,9 +46,6 @@ pub struct Bug {
     pub approve_spec: bool,
     pub resolution: Option<Resolution>,
 }
-
-/// A draft with a test that fails, the names that fail, and any code that came with it.
-type Proof = (Draft, Vec<String>, Changes);
 
 /// One bug on its way through the layers.
 struct Case<'a> {
@@ -128,6 +122,8 @@ impl Walk<'_> {
             own: docket.files(&docket.items[0]),
             line: None,
             allowed: Globs::new([layers.label()].iter().chain(&self.options.crew.allow))?,
+            // They change only with approval, and alone.
+            frozen: layers.specs().cloned().collect(),
         };
         let case =
             Case { task: bug.brief(self.site, self.config)?, bug: &bug, layers: &layers, scope };
@@ -285,10 +281,11 @@ impl Walker<'_, '_> {
             ));
         }
         if bug.resolution.is_some() || !console.can_ask() {
-            bug.resolution.is_none().then(|| {
-                console
-                    .hint("decide with `--resolve both`, `--resolve spec` or `--resolve not-a-bug`")
-            });
+            if bug.resolution.is_none() {
+                console.hint(
+                    "decide with `--resolve both`, `--resolve spec` or `--resolve not-a-bug`",
+                );
+            }
             return Ok(bug.resolution);
         }
         let choices = [
@@ -306,247 +303,5 @@ impl Walker<'_, '_> {
                 Resolution::NotABug
             }
         }))
-    }
-
-    /// Commits each changed layer alone, then what is generated from it. Gives why it stopped.
-    fn change_specs(
-        &mut self,
-        case: &Case<'_>,
-        specs: &Changes,
-        said: &Diagnosis,
-    ) -> Result<Option<String>> {
-        let (console, label) = (self.engine.console, case.layers.label());
-        for (path, content) in case.layers.specs().filter_map(|path| specs.get_key_value(path)) {
-            let mut draft = self.engine.draft()?;
-            let change = Changes::from([(path.clone(), content.clone())]);
-            let _ = self.engine.content(&mut draft, path)?;
-            let diff = draft.diff_of(&change);
-            console.tell(Event::Diff(&diff));
-            if !(case.bug.approve_spec
-                || (console.can_ask()
-                    && console.confirm(&format!("Approve this change to {path}"))?))
-            {
-                let note = format!("the change to {path} is not approved");
-                let unapproved = Rejection {
-                    hint: Some(
-                        "approve a change to the specification with `--approve-spec`; `--yes` is not enough",
-                    ),
-                    ..Rejection::new(Reason::Escalated, &note)
-                };
-                return self
-                    .reject(
-                        &[0],
-                        &super::trial::Failed { diff, ..unapproved.into() },
-                        Proposer::Fixer,
-                    )
-                    .map(|()| Some(note));
-            }
-            let approval =
-                self.record_override(0, "protected", &format!("the change to {path} is approved"))?;
-            let message = describe::custom(
-                &format!("spec({label}): {}", said.summary),
-                &[
-                    ("Bug", &case.bug.description),
-                    ("Root cause", &said.summary),
-                    ("Files", &path.to_string()),
-                ],
-            );
-            if let Some(why) = self.commit_layer(draft, change, message, vec![approval])? {
-                return Ok(Some(why));
-            }
-        }
-        let Some(command) = self.config.regenerate.as_ref().filter(|_| !specs.is_empty()) else {
-            return Ok(None);
-        };
-        let mut draft = self.engine.draft()?;
-        let job = Job::shell(command, &self.engine.repo.root)
-            .env(ROLE, "fixer")
-            .env("GIT_FIX_PATH", &label);
-        let observed =
-            self.engine.observe(&mut draft, &std::collections::BTreeSet::new(), vec![job])?;
-        let is_beyond = |path: &&crate::path::RepoPath| {
-            !path.as_path().starts_with(&case.layers.folder)
-                || self.options.crew.protection.forbids(path)
-        };
-        let fault = match observed
-            .changes
-            .keys()
-            .filter(is_beyond)
-            .chain(&observed.trespassed)
-            .next()
-        {
-            _ if !observed.finished[0].ended.succeeded() => Rejection {
-                log: Some(observed.finished[0].log.clone()),
-                ..Rejection::new(
-                    Reason::Error,
-                    format!("the regenerate command {}", observed.finished[0].ended),
-                )
-            },
-            Some(path) => Rejection::new(
-                Reason::Policy,
-                format!(
-                    "the regenerate command changed {path}, which is protected or outside {label}"
-                ),
-            ),
-            None if observed.changes.is_empty() => return self.engine.roll_back().map(|_| None),
-            None => {
-                let message = describe::custom(
-                    &format!("bugfix({label}): regenerate from the specification"),
-                    &[("Files", &text::some_of(observed.changes.keys()))],
-                );
-                return self.commit_layer(draft, observed.changes, message, Vec::new());
-            }
-        };
-        let failed = super::trial::Failed {
-            diff: draft.diff_of(&observed.changes),
-            overwritten: self.engine.roll_back()?,
-            rejection: fault,
-        };
-        self.reject(&[0], &failed, Proposer::Fixer).map(|()| Some(failed.rejection.note))
-    }
-
-    fn commit_layer(
-        &mut self,
-        mut draft: Draft,
-        changes: Changes,
-        text: String,
-        trailers: Vec<String>,
-    ) -> Result<Option<String>> {
-        let mut plan = crate::engine::Plan { text, ..self.plan(&[0], Proposer::Fixer) };
-        plan.closing.splice(0..0, trailers);
-        let landed = match self.test(&mut draft, changes)? {
-            Ok(()) => self.land(&draft, &[vec![0]], &[plan])?.err().map(|(_, failed)| failed),
-            Err((_, failed)) => Some(failed),
-        };
-        let Some(failed) = landed else { return Ok(None) };
-        self.engine.roll_back()?;
-        self.reject(&[0], &failed, Proposer::Fixer).map(|()| Some(failed.rejection.note))
-    }
-
-    fn failing_test(
-        &mut self,
-        case: &Case<'_>,
-        mut offered: Changes,
-    ) -> Result<Result<Proof, (Ending, String)>> {
-        let mut task = case.asking("test", PROVE);
-        for _ in 0..self.options.crew.attempts {
-            if !offered.keys().any(is_test_file)
-                && offered
-                    .values()
-                    .flatten()
-                    .all(|content| !content.bytes.windows(7).any(|part| part == b"#[test]"))
-            {
-                match self.consult(case, task.clone())? {
-                    Ok((_, said)) if said.status != Ending::Fixed => {
-                        return Ok(Err((said.status, said.summary)));
-                    }
-                    Ok((proposal, _)) => offered = proposal.changes,
-                    Err(ending) => return Ok(Err((ending.status, ending.summary))),
-                }
-            }
-            // Rust keeps its tests in the source file, so there the change cannot be parted.
-            let is_partable = offered.keys().any(is_test_file);
-            let is_test = |path: &_, content: &Option<crate::wip::Content>| {
-                is_test_file(path)
-                    || (!is_partable
-                        && content.as_ref().is_some_and(|content| {
-                            content.bytes.windows(7).any(|part| part == b"#[test]")
-                        }))
-            };
-            let (tests, code): (Changes, Changes) = std::mem::take(&mut offered)
-                .into_iter()
-                .partition(|(path, content)| is_test(path, content));
-            let mut draft = self.engine.draft()?;
-            tests.keys().try_for_each(|path| self.engine.content(&mut draft, path).map(drop))?;
-            let mut failed = match self.police(0, &draft, &tests, &case.scope)? {
-                _ if tests.is_empty() => {
-                    Rejection::new(Reason::Policy, "a fix of the code must bring a test").into()
-                }
-                Err((_, failed)) => failed,
-                Ok(_) => match self.add(&mut draft, tests, Polish::Full)? {
-                    Err(failed) => failed,
-                    Ok(()) => {
-                        match (self.engine.verify(&draft)?, self.engine.newly_failing(&draft)) {
-                            (Ok(()), names) if names.is_empty() => {
-                                return Ok(Err((
-                                    Ending::NotABug,
-                                    "the new test passes without any fix".into(),
-                                )));
-                            }
-                            (Err(rejection), _) if rejection.reason != Some(Reason::Regression) => {
-                                rejection.into()
-                            }
-                            (_, names) => return Ok(Ok((draft, names, code))),
-                        }
-                    }
-                },
-            };
-            task.failures.push(self.set_back(0, Setback::Refused, &mut failed, Proposer::Fixer)?);
-            task.attempt += 1;
-        }
-        Ok(Err((Ending::Escalated, "no attempt brought a test that shows the bug".into())))
-    }
-
-    fn fix_code(
-        &mut self,
-        case: &Case<'_>,
-        offered: Changes,
-        said: &Diagnosis,
-    ) -> Result<(Ending, Option<String>)> {
-        let (mut tested, names, code) = match self.failing_test(case, offered)? {
-            Ok(proof) => proof,
-            Err((status, why)) => return Ok((status, Some(why))),
-        };
-        self.engine.roll_back()?;
-        code.keys().try_for_each(|path| self.engine.content(&mut tested, path).map(drop))?;
-        let mut task = case.asking("fix", REPAIR);
-        task.context.push(Note::new("The failing test", tested.diff()));
-        let first = (!code.is_empty())
-            .then(|| Proposal { changes: code, answer: crate::agent::Answer::default() });
-        let still_failing = |walker: &Self, draft: &Draft| {
-            let failing =
-                walker.engine.newly_failing(draft).into_iter().chain(
-                    names.iter().filter(|name| walker.engine.is_skipped(draft, name)).cloned(),
-                );
-            Some(text::some_of(failing))
-                .filter(|names| !names.is_empty())
-                .map(|names| format!("{names} still does not pass"))
-        };
-        let mut approved =
-            match self.run_fixer(0, &tested, (task, &case.scope), first, &still_failing)? {
-                Fixed::Approved(approved) => approved,
-                Fixed::Declined(answer) => {
-                    return Ok((
-                        Ending::Failed,
-                        Some(format!("the fixer changed no code: {}", answer.last_words())),
-                    ));
-                }
-                Fixed::Failed => {
-                    return Ok((
-                        Ending::Escalated,
-                        self.docket.items[0].standing.note.as_deref().map(Into::into),
-                    ));
-                }
-            };
-        approved.draft.squash();
-        approved.diff = approved.draft.diff();
-        let summary = Diagnosis::read(&approved.answer)
-            .map(|last| last.summary)
-            .filter(|summary| !summary.is_empty())
-            .unwrap_or_else(|| said.summary.clone());
-        let fields = [
-            ("Bug", &case.bug.description),
-            ("Root cause", &said.summary),
-            ("Files", &text::some_of(approved.draft.paths())),
-        ];
-        let text =
-            describe::custom(&format!("bugfix({}): {summary}", case.layers.label()), &fields);
-        let landed = self.land_approved(
-            0,
-            &approved,
-            crate::engine::Plan { text, ..self.plan(&[0], Proposer::Fixer) },
-            Proposer::Fixer,
-        )?;
-        Ok((if landed { Ending::Fixed } else { Ending::Failed }, Some(summary)))
     }
 }

@@ -1,0 +1,178 @@
+//! A project with no configuration. The tools are stand-ins on a PATH that holds nothing else.
+
+use serde_json::json;
+
+use crate::prompts::Screen;
+use crate::sandbox::{Ran, Sandbox};
+use crate::walking::{NO_BAD, three_fixes};
+
+const ONLY_OWN_TOOLS: &str = "export PATH=$HOME/bin";
+
+fn install(repo: &Sandbox, tools: &[&str]) {
+    repo.sh("mkdir -p ../bin; for tool in git git-fix sh cat grep; do ln -sf \"$(command -v $tool)\" ../bin; done");
+    tools.iter().for_each(|tool| repo.script(&format!("../bin/{tool}"), "echo \"$0\" >>~/ran"));
+}
+
+fn run(repo: &Sandbox, script: &str) -> Ran {
+    repo.run(&format!("{ONLY_OWN_TOOLS}; {script}"))
+}
+
+/// With three findings from its linter, of which the second fails its tests.
+fn python_project() -> Sandbox {
+    let repo = three_fixes();
+    repo.write("pyproject.toml", "");
+    repo.commit_all();
+    install(&repo, &[]);
+    repo.script(
+        "../bin/ruff",
+        "echo ruff >>~/ran; grep -q one a.txt && cat ~/report.json || echo []",
+    );
+    repo.script("../bin/pytest", &format!("echo pytest >>~/ran; {NO_BAD}"));
+    repo
+}
+
+type Case<'a> = (&'a [(&'a str, &'a str)], &'a [&'a str], &'a [&'a str]);
+
+#[test]
+fn each_kind_of_project_gives_its_installed_linter_and_its_test_command() {
+    let lints_first = r#"{"scripts": {"test": "eslint . && npm run unit", "unit": "tape"}}"#;
+    let cases: [Case<'_>; 11] = [
+        (
+            &[("Cargo.toml", "\u{feff}[workspace]\r\n")],
+            &["cargo", "cargo-clippy"],
+            &["cargo clippy --workspace ", "cargo test --workspace "],
+        ),
+        (&[("Cargo.toml", "[package]")], &["cargo"], &["cargo test --no-fail-fast"]),
+        (
+            &[("pyproject.toml", "")],
+            &["ruff", "pytest", "python"],
+            &["ruff check ", "python -m pytest "],
+        ),
+        (
+            &[("setup.py", ""), (".venv/bin/ruff", ""), ("tests/test_a.py", "TestCase")],
+            &["ruff", "python3"],
+            &[".venv/bin/ruff ", "python3 -m unittest discover -s tests"],
+        ),
+        (
+            &[("package.json", lints_first), ("node_modules/.bin/eslint", "")],
+            &["npm"],
+            &["node_modules/.bin/eslint ", "npm run unit"],
+        ),
+        (
+            &[("package.json", r#"{"scripts": {"test": "vitest"}}"#), ("yarn.lock", "")],
+            &["npm", "yarn"],
+            &["yarn run test"],
+        ),
+        (
+            &[("package.json", r#"{"scripts": {"test": "echo \"Error: no test specified\""}}"#)],
+            &["npm"],
+            &[],
+        ),
+        (
+            &[("go.mod", ""), ("Makefile", "test := 1\ntests:\n")],
+            &["go", "make"],
+            &["go vet ", "go test -json "],
+        ),
+        (
+            &[("go.mod", ""), ("Makefile", "all:\r\ncheck test: all\r\n")],
+            &["go", "golangci-lint", "make"],
+            &["golangci-lint run ", "make test"],
+        ),
+        (
+            &[("justfile", "test *args:\n  true\n"), ("mise.toml", "[tasks.test]\n")],
+            &["just"],
+            &["just test"],
+        ),
+        (&[("mise.toml", "[tasks]\nlint = 'x'\ntest = 'y'\n")], &["mise"], &["mise run test"]),
+    ];
+    for (files, tools, wanted) in cases {
+        let repo = Sandbox::with(files);
+        install(&repo, tools);
+        let found = run(&repo, "git fix init --json").ok().json();
+        let guesses = ["sources", "gates"].iter().flat_map(|key| found[key].as_array().unwrap());
+        let commands: Vec<_> = guesses.map(|guess| guess["run"].as_str().unwrap()).collect();
+        let agrees = commands.iter().zip(wanted).all(|(command, start)| command.starts_with(start));
+        assert!(agrees && commands.len() == wanted.len(), "{files:?}: {commands:?}");
+        assert!(!repo.exists("../ran"));
+        // Whatever was found, the file is one that loads.
+        repo.fix(&["walk", "--from", "true", "--yes", "--no-test"]).ok();
+    }
+}
+
+#[test]
+fn a_first_walk_shows_what_it_found_and_runs_nothing_unasked() {
+    let repo = python_project();
+    run(&repo, "git fix walk")
+        .exits(2)
+        .says("ruff check")
+        .says("pytest -q")
+        .says("git fix walk --yes");
+    let ask = || {
+        Screen::open(&repo, &format!("{ONLY_OWN_TOOLS}; exec git-fix walk --rounds 1"))
+            .sees("ruff check")
+            .sees("pytest -q")
+    };
+    ask().answer("Run these", "n").sees("--from LINTER").exits(1);
+    assert!(!repo.exists("../ran"));
+    ask().answer("Run these", "y").answer("Fix this", "y").answer("Fix this", "q").exits(1);
+    assert_eq!(repo.sh("git show HEAD:a.txt; git status --porcelain"), "ONE\ntwo");
+}
+
+#[test]
+fn yes_accepts_what_was_found_but_a_named_report_needs_its_tests_named() {
+    let repo = python_project();
+    run(&repo, "git fix walk ../report.json --yes").exits(1).says("--test 'pytest -q");
+    assert!(!repo.exists("../ran"));
+    run(&repo, "git fix walk --yes").ok().says("git fix init");
+    assert_eq!(repo.sh("cat a.txt b.txt; git status --porcelain"), "ONE\ntwo\nTHREE");
+}
+
+#[test]
+fn each_refusal_says_what_to_type_next() {
+    let repo = python_project();
+    repo.sh("rm ../bin/pytest");
+    run(&repo, "git fix walk --yes").exits(1).says("--test CMD");
+    repo.sh("rm ../bin/ruff");
+    run(&repo, "git fix walk").exits(2).says("pip install ruff");
+    run(&repo, "git fix").ok().says("next: git fix walk");
+    run(&repo, "cd ..; git fix").exits(2).says("git fix demo");
+    assert!(!repo.exists("../ran"));
+}
+
+#[test]
+fn init_writes_a_file_that_a_walk_uses_and_never_overwrites_one() {
+    let repo = python_project();
+    run(&repo, "git fix init --dry-run").ok().says("sources:\n  ruff: ruff check");
+    assert!(!repo.exists(".git-fix.yaml"));
+    run(&repo, "git fix init && git fix walk --yes").ok();
+    assert_eq!(repo.commits(), 4);
+    let written = repo.read(".git-fix.yaml");
+    let schema = written.lines().next().unwrap().split_once("$schema=").unwrap().1;
+    let schema: serde_json::Value = serde_json::from_str(&repo.read(schema)).unwrap();
+    assert_eq!(schema["properties"]["gates"]["type"], json!(["array", "null"]));
+    repo.write(".git-fix.yaml", "# mine\n");
+    run(&repo, "git fix init").exits(1).says("exists already");
+    assert_eq!(repo.read(".git-fix.yaml"), "# mine\n");
+}
+
+#[test]
+fn a_project_in_a_subfolder_is_found_from_inside_it() {
+    let repo = Sandbox::with(&[("my api: v2/go.mod", ""), ("my api: v2/cmd/a.go", "")]);
+    install(&repo, &[]);
+    repo.script("../bin/go", "pwd >>~/ran");
+    run(&repo, "cd my*/cmd; git fix init; git fix walk --yes").ok();
+    assert!(repo.read("../ran").ends_with("/repo/my api: v2\n"));
+}
+
+#[test]
+#[ignore = "needs ruff and pytest"]
+fn a_real_python_project_gets_a_tested_fix_with_no_configuration() {
+    let repo = Sandbox::with(&[
+        ("pyproject.toml", "[tool.ruff]\nfix = true\nlint.select = ['F']\n"),
+        (".gitignore", "__pycache__\n"),
+        ("shop.py", "import os\nimport sys\n"),
+        ("tests/test_shop.py", "import shop\n\n\ndef test_it():\n    assert shop.sys\n"),
+    ]);
+    repo.fix(&["walk", "--yes"]).ok().says("test_it");
+    assert_eq!(repo.sh("git show HEAD:shop.py; git status --porcelain"), "import sys");
+}
