@@ -30,10 +30,10 @@ fn each_transcript_is_what_its_commands_print() {
             .map(|step| step.split_once('\n').unwrap_or((step, "")))
             .collect();
         let script: Vec<_> =
-            steps.iter().map(|(command, _)| format!("{command}\necho @@")).collect();
+            steps.iter().map(|(command, _)| format!("{command}\necho %%%")).collect();
         let sandbox = Sandbox::unborn("");
         let printed = sandbox.sh(&format!("set +e; exec 2>&1; cd ..\n{}", script.join("\n")));
-        for ((command, shown), printed) in steps.iter().zip(printed.split("@@")) {
+        for ((command, shown), printed) in steps.iter().zip(printed.split("%%%")) {
             let parts: Vec<_> = shown.trim().split("...").map(regex::escape).collect();
             let shown = Regex::new(&format!("(?s)^{}$", parts.join(".*"))).unwrap();
             assert!(
