@@ -1,8 +1,11 @@
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::findings::{Selection, criticals_text, open_criticals};
 use super::log::local_time;
 use super::{App, Exit, hook};
+use crate::config::Config;
 use crate::console::{Console as _, Quiet};
 use crate::engine::{self, Activity};
 use crate::error::Result;
@@ -45,19 +48,12 @@ pub(super) fn run(app: &App) -> Result<Exit> {
             Docket::default()
         });
     let counts: Counts = docket.items.iter().collect();
-    let next = match docket.sources.first().and_then(|source| source.origin.file.as_ref()) {
-        _ if state == "stopped" => "git fix recover".into(),
-        _ if state == "paused" => "git fix walk --continue".into(),
-        _ if pass.is_some() && state == "idle" => "git fix pass verify".into(),
-        _ if state == "running" => "git fix status".into(),
-        Some(file) if counts.pending + counts.deferred > 0 => {
-            format!(
-                "git fix walk {}",
-                text::shell_word(
-                    &file.strip_prefix(repo.current_dir()).unwrap_or(file).to_string_lossy()
-                )
-            )
-        }
+    let next = match state {
+        "stopped" => "git fix recover".into(),
+        "paused" => "git fix walk --continue".into(),
+        "running" => "git fix status".into(),
+        _ if pass.is_some() => "git fix pass verify".into(),
+        _ if counts.pending + counts.deferred > 0 => walk_again(&repo, &docket),
         _ => "git fix walk".into(),
     };
     let held_json = held.iter().map(
@@ -86,7 +82,9 @@ pub(super) fn run(app: &App) -> Result<Exit> {
     }));
     if !docket.sources.is_empty() {
         let Counts { fixed, skipped, deferred, pending } = counts;
-        let names = text::some_of(docket.sources.iter().map(|source| &source.origin.name));
+        // Each round of a linter is a report of its own.
+        let names: BTreeSet<_> = docket.sources.iter().map(|source| &source.origin.name).collect();
+        let names = text::some_of(names);
         lines.push(format!("last walked: {names}"));
         lines.push(format!(
             "  {fixed} fixed, {deferred} deferred, {skipped} skipped, {pending} pending"
@@ -94,8 +92,25 @@ pub(super) fn run(app: &App) -> Result<Exit> {
     }
     let (lines, criticals) =
         (text::printable(&lines.join("\n")), criticals_text(&docket, app.ui.width()));
+    let next = text::printable(&next);
     app.ui.result(&json, || format!("{lines}\n{criticals}{}\nnext: {next}\n", guard.headline()))?;
     Ok(Exit::Done)
+}
+
+/// The command that takes up the last walk's report or linter.
+fn walk_again(repo: &Repo, docket: &Docket) -> String {
+    let origin = docket.sources.first().map(|source| &source.origin);
+    let has_no_sources = || Config::load(repo).is_ok_and(|config| config.sources.is_empty());
+    match origin.map(|origin| (origin.file.as_ref(), origin.command.as_ref(), &origin.dir)) {
+        Some((Some(file), ..)) => {
+            let file = file.strip_prefix(repo.current_dir()).unwrap_or(file);
+            format!("git fix walk {}", text::shell_word(&file.to_string_lossy()))
+        }
+        Some((_, Some(linter), dir)) if *dir == repo.prefix && has_no_sources() => {
+            format!("git fix walk --from {}", text::shell_word(linter))
+        }
+        _ => "git fix walk".into(),
+    }
 }
 
 fn where_work_is(held: &[Snapshot], kept: &[std::path::PathBuf]) -> Vec<String> {

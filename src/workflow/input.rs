@@ -20,6 +20,9 @@ pub struct Origin {
     /// What messages call it.
     pub name: String,
     pub file: Option<PathBuf>,
+    /// The linter that printed it.
+    #[serde(default)]
+    pub command: Option<String>,
     /// The folder that it was probably made in, from the root.
     pub dir: PathBuf,
     pub made: Timestamp,
@@ -46,6 +49,7 @@ impl Origin {
         Self {
             name,
             file: None,
+            command: None,
             dir: dir.into(),
             made: Timestamp::now(),
             write_back: WriteBack::default(),
@@ -157,7 +161,8 @@ impl Input {
             .env(ROLE, "source")
             .stdout_to(&stdout);
         let finished = job.run(&scratch.path().join("stderr"), &|_| Ok(()))?;
-        let origin = Origin::now(name, &linter.dir);
+        let origin =
+            Origin { command: Some(linter.command.clone()), ..Origin::now(name, &linter.dir) };
         let read =
             |file: &Path| store::read_up_to(file, MAX_BYTES + 1).map(Option::unwrap_or_default);
         let bytes = read(&stdout)?;

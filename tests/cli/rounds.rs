@@ -86,3 +86,12 @@ fn a_review_command_is_run_again_while_it_finds_criticals() {
     );
     assert_eq!(repo.read("a.txt"), "3\n");
 }
+
+#[test]
+fn the_status_names_a_linter_once_and_gives_the_command_that_runs_it_again() {
+    let repo = linted("1\nx\n", &["s/1/2/", "s/2/3/", "s/x/BAD/"]);
+    repo.fix(&["walk", "--yes"]).ok();
+    repo.fix(&[]).ok().says("walked: the output of `sh ../lint`\n").says("next: git fix walk\n");
+    repo.sh("git rm -q .git-fix.yaml");
+    repo.fix(&[]).ok().says("next: git fix walk --from 'sh ../lint'\n");
+}
