@@ -5,8 +5,7 @@ use crate::{engine, text, workflow};
 pub(super) fn run(app: &App) -> Result<Exit> {
     let repo = app.repo()?;
     let mut done = workflow::recover(&repo, &app.ui)?.ok_or_else(|| engine::busy(&repo))?;
-    for site in repo.own_worktrees()? {
-        let there = engine::recover(&site, &app.ui)?.unwrap_or_default();
+    for there in workflow::worktree::recover(&repo, &app.ui)? {
         done.recovered |= there.recovered;
         done.commands_ended += there.commands_ended;
         done.commit_finished |= there.commit_finished;

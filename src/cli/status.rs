@@ -27,11 +27,23 @@ fn held(repo: &Repo) -> Result<Vec<Snapshot>> {
     Ok(held)
 }
 
+/// Here, or else in the worktree of a `--worktree` run.
+fn activity(repo: &Repo) -> Result<Activity> {
+    let stores = repo.own_worktrees()?.into_iter().map(|site| site.store);
+    for store in [repo.store.clone()].into_iter().chain(stores) {
+        match engine::activity(&store)? {
+            Activity::Idle => {}
+            other => return Ok(other),
+        }
+    }
+    Ok(Activity::Idle)
+}
+
 pub(super) fn run(app: &App) -> Result<Exit> {
     let repo = app.repo()?;
     let pass = crate::policy::pass::Pass::load(&repo.store)?;
     let pause = Pause::load(&repo.store)?;
-    let (state, info) = match engine::activity(&repo.store)? {
+    let (state, info) = match activity(&repo)? {
         Activity::Running(info) => ("running", info),
         Activity::Stopped(info) => ("stopped", info),
         Activity::Idle if repo.has_unfinished_commit() => ("stopped", None),

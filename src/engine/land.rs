@@ -59,8 +59,9 @@ pub type Refused = (usize, Rejection);
 impl Engine<'_> {
     fn verified(&self, draft: &Draft, link: usize) -> Verified {
         let paths = || draft.links[link].new.keys();
-        let is_unreached = paths().all(|path| self.lanes.unreached.contains(path));
-        if is_unreached || !self.testing.guards.iter().any(|guard| guard.gate.covers(paths())) {
+        if self.is_unreached(paths())
+            || !self.testing.guards.iter().any(|guard| guard.gate.covers(paths()))
+        {
             Verified::None
         } else if !self.in_place.is_empty() {
             Verified::Dirty
@@ -94,6 +95,7 @@ impl Engine<'_> {
         mut draft: Draft,
         plans: &[Plan],
     ) -> Result<Result<Vec<Record>, Refused>> {
+        self.prove_reach(&draft.paths().cloned().collect())?;
         let tested = draft.tree();
         if let Err(refused) = self.catch_up(&mut draft)? {
             return Ok(Err(refused));

@@ -1,37 +1,39 @@
-//! Testing in more places than one, and finding out whether the gates see a place at all.
-//!
-//! An editable install or a shared build folder can make a worktree's tests read the main checkout.
-//! So files are broken on purpose, and the gates must notice.
+//! Testing in more places than one: lanes, which are worktrees of our own.
 
-use std::collections::BTreeSet;
-
-use super::{Changes, Draft, Engine, Proof};
+use super::journal::{self, Journal};
+use super::reach::{BROKEN, code_among, unseen};
+use super::{Changes, Draft, Engine, Permit};
 use crate::console::Event;
 use crate::error::{Error, Result};
-use crate::gate::{self, Site, Verdict};
+use crate::gate::{self, Gate, Site, Verdict};
 use crate::path::RepoPath;
-use crate::process::{self, Job, ROLE, Watch};
+use crate::process::{self, Job, ROLE};
 use crate::repo::{Entry, Files, NewCommit, Oid, Repo, Signing};
 use crate::wip::disk;
 use crate::{store, text};
 
-/// A syntax error in any language.
-const BROKEN: &[u8] = b")]} git fix has broken this file to see whether a gate notices {[(\n";
+pub(super) const LACKS_FILES: &str = "a worktree has no ignored or untracked files and no submodules; a `setup:` command can add them";
 
 #[derive(Default)]
 pub(super) struct State {
     lanes: Option<Vec<Repo>>,
-    /// Files that no gate notices.
-    pub unreached: BTreeSet<RepoPath>,
+    /// The tree that last failed in a lane.
+    failed: Option<Oid>,
+    has_warned: bool,
 }
 
-/// Runs the `setup:` command in a worktree of our own.
-pub fn prepare(site: &Repo, setup: Option<&str>, watch: Watch<'_>) -> Result<()> {
+/// Runs the `setup:` command before a run in a worktree of our own, where `recover` can end it.
+pub fn prepare(site: &Repo, permit: &Permit, setup: Option<&str>) -> Result<()> {
+    let prepared = run_setup(site, setup, &Journal::begin(&site.store, permit.info("walk"))?);
+    journal::close(&site.store).and(prepared)
+}
+
+fn run_setup(site: &Repo, setup: Option<&str>, journal: &Journal) -> Result<()> {
     let Some(command) = setup else { return Ok(()) };
     process::signal::defer();
     let finished = Job::shell(command, &site.root)
         .env(ROLE, "setup")
-        .run(&site.store.local.join("setup.log"), watch)?;
+        .run(&site.store.local.join("setup.log"), &|group| journal.watch(group))?;
     if finished.ended.succeeded() {
         return Ok(());
     }
@@ -48,62 +50,7 @@ pub fn prepare(site: &Repo, setup: Option<&str>, watch: Watch<'_>) -> Result<()>
     ))
 }
 
-fn unseen(site: &Repo) -> Error {
-    let problem = format!(
-        "the gates still pass when the files to be fixed are broken in {}, so they do not test \
-         that tree",
-        site.root.display()
-    );
-    let cause = "an editable install or a shared build folder may lead them to the main checkout";
-    Error::refused("gates-miss-worktree", problem)
-        .hint(format!("{cause}; mend that with a `setup:` command"))
-        .hint("if no test covers those files, `--check-reach` commits their fixes as untested")
-}
-
 impl Engine<'_> {
-    /// Whether the gates fail with these files broken. `None` if none of them could be broken.
-    fn notices(&mut self, paths: &[RepoPath]) -> Result<Option<bool>> {
-        let (mut draft, mut broken) = (self.draft()?, Changes::new());
-        for path in paths {
-            broken.extend(
-                self.text(&mut draft, path)?
-                    .ok()
-                    .map(|content| (path.clone(), Some(content.with_bytes(BROKEN.into())))),
-            );
-        }
-        if broken.is_empty() {
-            return Ok(None);
-        }
-        self.console.tell(Event::Busy(&format!(
-            "checking that the gates notice a broken {}",
-            text::some_of(broken.keys())
-        )));
-        self.lay_out(&draft, &broken)?;
-        let verdict = self.run_gates(|gate| gate.covers(broken.keys()))?;
-        self.roll_back().map(|_| Some(verdict.failure.is_some()))
-    }
-
-    pub(super) fn prove_reach(&mut self) -> Result<()> {
-        let targets = Vec::from_iter(self.setup.targets.clone());
-        match self.setup.proof {
-            Proof::None => {}
-            Proof::Tree => match self.notices(&targets)? {
-                Some(true) => {}
-                Some(false) => return Err(unseen(self.repo)),
-                None => self.console.warn("no file to be fixed is known yet, so it is not proved that the gates see this worktree"),
-            },
-            Proof::EachFile => {
-                for path in targets {
-                    if self.notices(std::slice::from_ref(&path))? == Some(false) {
-                        self.console.warn(&format!("no gate notices when {path} is broken, so its fixes are untested"));
-                        self.lanes.unreached.insert(path);
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Puts a tree in a lane.
     fn check_out(&self, lane: &Repo, tree: Oid) -> Result<()> {
         let parents = Vec::from_iter(self.head.commit);
@@ -120,17 +67,18 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Runs the gates in each folder at once, those that cover the files beside it.
+    /// Runs the wanted gates in each folder at once, those that cover the files beside it.
     fn verify_all(
         &mut self,
         places: &[(std::path::PathBuf, Vec<RepoPath>)],
+        wanted: impl Fn(&Gate) -> bool + Sync,
     ) -> Result<Vec<Verdict>> {
         let (journal, guards, stem) =
             (&self.journal, &self.testing.guards, self.scratch().join(store::stamp()));
         let verdicts = process::side_by_side(places, |number, (dir, files)| {
             let stem = &stem.with_added_extension(number.to_string());
             let site = Site { dir, stem, watch: &|group| journal.watch(group), cache: None };
-            gate::verify(guards, site, |gate| gate.covers(files))
+            gate::verify(guards, site, |gate| wanted(gate) && gate.covers(files))
         });
         self.take_back_rewrites()?;
         verdicts.inspect(|verdicts| verdicts.iter().for_each(|verdict| self.count(verdict)))
@@ -150,7 +98,7 @@ impl Engine<'_> {
             .collect::<Result<Vec<_>>>()?;
         let id = self.repo.write_blob(BROKEN)?;
         let mut broken = Files::new();
-        for path in &self.setup.targets {
+        for path in &code_among(&self.setup.targets) {
             broken.extend(
                 self.repo
                     .file_entry(self.tree, path)?
@@ -160,21 +108,22 @@ impl Engine<'_> {
         }
         for lane in &lanes {
             self.check_out(lane, self.tree)?;
-            let journal = &self.journal;
-            prepare(lane, setup, &|group| journal.watch(group))?;
+            run_setup(lane, setup, &self.journal)?;
             self.check_out(lane, self.repo.edit_tree(self.tree, &broken)?)?;
         }
         self.console.tell(Event::Busy("checking that the gates see the other worktrees"));
         let files = Vec::from_iter(broken.into_keys());
-        let verdicts = self.verify_all(
-            &lanes.iter().map(|lane| (lane.root.clone(), files.clone())).collect::<Vec<_>>(),
-        )?;
-        let blind = lanes.iter().zip(&verdicts).find(|(_, verdict)| verdict.failure.is_none());
-        // Gates that notice nothing here either are not reading another tree.
-        if let Some((lane, _)) = blind
-            && self.notices(&files)? == Some(true)
-        {
-            return Err(unseen(lane));
+        let places: Vec<_> = lanes.iter().map(|lane| (lane.root.clone(), files.clone())).collect();
+        for guard in self.testing.guards.clone() {
+            let is_it = |gate: &Gate| gate.command == guard.gate.command;
+            let verdicts = self.verify_all(&places, is_it)?;
+            let blind = lanes.iter().zip(&verdicts).find(|(_, verdict)| verdict.failure.is_none());
+            // A gate that notices nothing here either is not reading another tree.
+            if let Some((lane, _)) = blind
+                && self.notices(Draft::on(self.tree), &files, is_it)? == Some(true)
+            {
+                return Err(unseen(lane));
+            }
         }
         self.lanes.lanes = Some(lanes);
         Ok(())
@@ -186,7 +135,7 @@ impl Engine<'_> {
         let Some(lanes) =
             self.lanes.lanes.as_ref().filter(|lanes| (2..=lanes.len() + 1).contains(&draft.len()))
         else {
-            return Ok(());
+            return self.roll_back().map(drop);
         };
         let mut places = Vec::new();
         for (number, link) in draft.links.iter().enumerate() {
@@ -196,7 +145,7 @@ impl Engine<'_> {
                 .push((lane.unwrap_or(self.repo).root.clone(), link.new.keys().cloned().collect()));
         }
         self.lay_out(draft, &Changes::new())?;
-        let verdicts = self.verify_all(&places)?;
+        let verdicts = self.verify_all(&places, |_| true)?;
         let is_intact = self.lost_fix(draft)?.is_none();
         for (number, (link, verdict)) in draft.links.iter().zip(verdicts).enumerate() {
             // A failure in a lane may be the lane's own, so no fix is blamed until it fails here.
@@ -204,8 +153,20 @@ impl Engine<'_> {
                 if number + 1 == draft.len() { is_intact } else { verdict.failure.is_none() };
             if is_believed {
                 self.remember_ahead(link.tree, verdict);
+            } else if number + 1 < draft.len() {
+                self.lanes.failed = Some(link.tree);
             }
         }
-        Ok(())
+        self.roll_back().map(drop)
+    }
+
+    /// Says so once if a tree that passes here failed in a lane.
+    pub(super) fn compare_with_lanes(&mut self, passed: Oid) {
+        if self.lanes.failed == Some(passed) && !std::mem::replace(&mut self.lanes.has_warned, true)
+        {
+            self.console
+                .warn("a fix that passes here failed in another worktree, which saves no time");
+            self.console.hint(LACKS_FILES);
+        }
     }
 }

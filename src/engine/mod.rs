@@ -13,6 +13,7 @@ mod lanes;
 mod observe;
 mod polish;
 mod propose;
+mod reach;
 mod recover;
 mod setup;
 mod strays;
@@ -61,6 +62,15 @@ impl Permit {
         recover::recover_holding(repo, &lock, console)?;
         Ok(Self { lock, run: store::stamp() })
     }
+
+    fn info(&self, command: &str) -> RunInfo {
+        RunInfo {
+            run: self.run.clone(),
+            command: command.into(),
+            pid: std::process::id(),
+            started: jiff::Timestamp::now(),
+        }
+    }
 }
 
 pub struct Engine<'r> {
@@ -84,6 +94,7 @@ pub struct Engine<'r> {
     testing: verify::State,
     strays: strays::State,
     lanes: lanes::State,
+    reach: reach::State,
 }
 
 impl<'r> Engine<'r> {
@@ -108,12 +119,7 @@ impl<'r> Engine<'r> {
         let survey = repo.with_identity(|| Survey::take(repo, &setup.leave, &setup.targets))?;
         setup::check_wip(repo, &setup, &survey)?;
         signal::defer();
-        let info = RunInfo {
-            run: permit.run.clone(),
-            command: setup.command.into(),
-            pid: std::process::id(),
-            started: jiff::Timestamp::now(),
-        };
+        let info = permit.info(setup.command);
         let mut engine = Self {
             repo,
             console,
@@ -131,6 +137,7 @@ impl<'r> Engine<'r> {
             testing: verify::State::default(),
             strays: strays::State::default(),
             lanes: lanes::State::default(),
+            reach: reach::State::default(),
         };
         let result = engine.set_aside(survey).and_then(|()| work(&mut engine));
         match (result, engine.end(permit)) {

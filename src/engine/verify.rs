@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
+use super::lanes::LACKS_FILES;
 use super::{Changes, Draft, Engine, Rejection, Testing};
 use crate::console::Event;
 use crate::error::{Error, Result};
@@ -32,6 +33,11 @@ impl Engine<'_> {
     /// How often the gates have run, the baseline included.
     pub fn test_runs(&self) -> usize {
         self.testing.runs
+    }
+
+    /// Those that were not spent on broken files.
+    pub fn trial_runs(&self) -> usize {
+        self.testing.runs.saturating_sub(self.reach.runs)
     }
 
     /// A sentence for each gate that was not green at the baseline.
@@ -109,6 +115,10 @@ impl Engine<'_> {
                     "was failing before any change"
                 };
                 self.testing.caveats.push(format!("The gate '{}' {how}.", gate.name));
+                if self.setup.is_elsewhere {
+                    self.console
+                        .hint(&format!("'{}' fails in the worktree: {LACKS_FILES}", gate.name));
+                }
             }
             if (run.finished.ended.could_not_start() && !self.setup.sets_aside_broken_gates)
                 || lacks_script
@@ -142,7 +152,7 @@ impl Engine<'_> {
                 .hint("to commit untested fixes, which then say so, add `--no-test`"));
         }
         self.sweep_after_baseline()?;
-        self.prove_reach()
+        self.prove_reach(&self.setup.targets.clone())
     }
 
     fn describe(&self, gate: &Gate, run: &Run) {
@@ -223,7 +233,9 @@ impl Engine<'_> {
 
     /// Tests the draft's tip. It stays in the work tree, to be landed or rolled back.
     pub fn verify(&mut self, draft: &Draft) -> Result<Result<(), Rejection>> {
+        let wanted = |gate: &Gate| gate.covers(draft.paths());
         let known = self.testing.verdicts.get(&draft.tree());
+        let known = known.filter(|verdict| verdict.answers(&self.testing.guards, wanted));
         if let Some(failure) = known.and_then(|verdict| verdict.failure.clone()) {
             return Ok(Err(failure.into()));
         }
@@ -232,7 +244,7 @@ impl Engine<'_> {
         if has_passed {
             return Ok(Ok(()));
         }
-        let verdict = self.run_gates_on(Some(draft.tree()), |gate| gate.covers(draft.paths()))?;
+        let verdict = self.run_gates_on(Some(draft.tree()), wanted)?;
         if let Some(path) = self.lost_fix(draft)? {
             Cache::new(self.repo, self.tree).prune(true)?;
             self.follow_head()?;
@@ -242,6 +254,9 @@ impl Engine<'_> {
             )));
         }
         let failure = verdict.failure.clone();
+        if failure.is_none() {
+            self.compare_with_lanes(draft.tree());
+        }
         self.testing.verdicts.insert(draft.tree(), verdict);
         Ok(failure.map_or(Ok(()), |failure| Err(failure.into())))
     }

@@ -192,6 +192,14 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// Whether it speaks for the wanted gates. One tree can come of changes to different paths.
+    pub fn answers(&self, guards: &[Guard], wanted: impl Fn(&Gate) -> bool) -> bool {
+        if self.failure.is_some() {
+            return guards.get(self.runs.len()).is_some_and(|failed| wanted(&failed.gate));
+        }
+        guards.iter().zip(&self.runs).all(|(guard, run)| run.is_some() || !wanted(&guard.gate))
+    }
+
     /// Whether it is still a pass, now that the baseline may have been raised.
     pub fn holds(&self, guards: &[Guard]) -> bool {
         let is_worse = |(guard, run): (&Guard, &Option<Run>)| {

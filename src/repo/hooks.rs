@@ -1,6 +1,6 @@
 //! Running the repository's own hooks as `git commit -- FILE` would.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use super::lock::TURN_VARIABLE;
@@ -58,6 +58,13 @@ impl Repo {
         os::is_executable(&self.hooks_dir.join(name.as_str()))
     }
 
+    /// A hook manager may keep its hooks in an ignored folder, which a new worktree lacks.
+    pub fn borrow_hooks(&mut self, from: &Self) {
+        if !self.hooks_dir.exists() && from.hooks_dir.exists() {
+            (self.hooks_dir, self.borrows_hooks) = (from.hooks_dir.clone(), true);
+        }
+    }
+
     /// The commands of the hooks that git 2.54 and later take from the configuration.
     pub fn configured_hooks(&self, name: HookName) -> Vec<&str> {
         let events = self
@@ -106,7 +113,11 @@ impl Repo {
         index: Option<&HookIndex<'_>>,
     ) -> Result<Exec> {
         let index = index.map_or(self.index_file.as_path(), |hooks| hooks.index.file());
-        let run = self.git(["hook", "run", "--ignore-missing", name.as_str(), "--"]).args(args);
+        let mut borrowed = OsString::from("core.hooksPath=");
+        borrowed.push(&self.hooks_dir);
+        let options = self.borrows_hooks.then(|| ["-c".into(), borrowed]);
+        let run = self.git(options.into_iter().flatten());
+        let run = run.args(["hook", "run", "--ignore-missing", name.as_str(), "--"]).args(args);
         let run = run.env("GIT_INDEX_FILE", index).env(TURN_VARIABLE, self.turn_file());
         let run = if index == self.index_file { run } else { run.env(OWN_COMMIT, index) };
         self.as_author(run.env("GIT_EDITOR", ":"), None)

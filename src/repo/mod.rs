@@ -51,6 +51,8 @@ pub struct Repo {
     pub prefix: PathBuf,
     pub settings: Settings,
     pub store: Store,
+    /// The hooks are another worktree's, so git has to be told where they are.
+    borrows_hooks: bool,
     index_file: PathBuf,
     objects_dir: PathBuf,
     hash: gix::hash::Kind,
@@ -101,6 +103,7 @@ impl Repo {
             prefix: prefix.into(),
             settings: Settings::parse(&settings.checked()?),
             store: Store::new(common_dir, git_dir),
+            borrows_hooks: false,
             index_file: index.into(),
             objects_dir: objects.into(),
             hash: match format.to_str() {

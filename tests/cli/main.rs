@@ -22,4 +22,5 @@ mod spec_cycle;
 mod speed;
 mod stability;
 mod walking;
+mod worktrees;
 mod write_back;

@@ -5,10 +5,10 @@ use crate::sandbox::{Ran, Sandbox};
 use crate::walking::{NO_BAD, three_fixes};
 
 /// Also fails on any file that is not made of words, as a compiler would.
-const STRICT: &str = "! grep -rq -e BAD -e '[(]' --include='*.txt' .";
+pub const STRICT: &str = "! grep -rq -e BAD -e '[(]' --include='*.txt' .";
 
 /// A fix for each of `count` lines in four files. `new` says what each becomes.
-fn numbered(count: usize, new: impl Fn(usize) -> String) -> Sandbox {
+pub fn numbered(count: usize, new: impl Fn(usize) -> String) -> Sandbox {
     let text = |file: usize| {
         (0..count)
             .filter(|n| n * 4 / count == file)
@@ -32,7 +32,7 @@ fn runs(ran: &Ran) -> u64 {
     ran.json()["summary"]["test_runs"].as_u64().unwrap()
 }
 
-fn verified(repo: &Sandbox, branch: &str) -> String {
+pub fn verified(repo: &Sandbox, branch: &str) -> String {
     repo.sh(&format!(
         "git log --reverse --format='%(trailers:key=Fix-Verified,valueonly)' {branch} | xargs"
     ))
@@ -110,55 +110,6 @@ fn gates_run_in_order_for_their_paths_and_a_flaky_one_is_retried() {
 }
 
 #[test]
-fn a_worktree_leaves_the_checkout_untouched_and_is_reused() {
-    let repo = three_fixes();
-    repo.sh("echo 'setup: echo >>~/setups; touch built' >.git-fix.yaml; echo wip >>b.txt; echo x >new; git add new");
-    let state = || {
-        (
-            repo.state(),
-            ["a.txt", "b.txt", "new"]
-                .map(|file| repo.root.join(file).metadata().unwrap().modified().unwrap()),
-        )
-    };
-    let (before, gate) = (state(), format!("test -f built && {STRICT}"));
-    repo.walk(&gate, &["--worktree", "--limit", "1"]).ok().says("git merge fix/main");
-    assert_eq!(repo.walk(&gate, &["--worktree"]).ok().fates(), ["fixed", "regression", "fixed"]);
-    assert_eq!(state(), before);
-    assert_eq!(
-        repo.sh(
-            "git show fix/main:a.txt fix/main:b.txt; git worktree list | wc -l; wc -l <~/setups"
-        ),
-        "ONE\ntwo\nTHREE\n2\n2"
-    );
-    repo.fix(&["one", "-m", "Mine", "--yes", "--worktree", "--test", &gate, "--", "new"]).exits(0);
-    assert_eq!((repo.sh("git show fix/main:new").as_str(), state()), ("x", before));
-    repo.write(".git-fix.yaml", "setup: echo no network; false\n");
-    repo.walk(&gate, &["--worktree"]).exits(2).says("no network");
-}
-
-#[test]
-fn gates_that_read_the_main_checkout_are_found_out() {
-    for flags in [&["--worktree"][..], &["--jobs", "2"]] {
-        let repo = three_fixes();
-        repo.walk(&format!("cd ~/repo && {STRICT}"), flags).exits(1).says("do not test that tree");
-        assert_eq!(repo.sh("git rev-list --count --branches; git status --porcelain"), "1");
-    }
-}
-
-#[test]
-fn fixes_in_a_file_that_no_gate_notices_say_so() {
-    let repo = three_fixes();
-    let ran = repo
-        .walk("! grep -q -e BAD -e '[(]' a.txt", &["--check-reach"])
-        .ok()
-        .says("when b.txt is broken");
-    assert_eq!(
-        (ran.json()["summary"]["untested"].as_u64(), verified(&repo, "HEAD").as_str()),
-        (Some(1), "each none")
-    );
-}
-
-#[test]
 fn jobs_run_at_the_same_time() {
     let repo = numbered(4, |n| format!("new{n}"));
     // The first fix's run waits for the second's, which a serial walk would never start.
@@ -192,13 +143,19 @@ fn parallel_jobs_are_recovered_from_kills_at_random_times() {
 }
 
 #[test]
-fn a_worktree_run_is_recovered_and_carries_on() {
-    for step in (1..40).step_by(3) {
-        let repo = three_fixes();
-        let walk = ["walk", "../report.json", "--yes", "--worktree", "--test", STRICT];
-        crash::dies_at(&repo, &walk, step);
-        repo.fix(&["recover"]).ok();
-        repo.fix(&walk).ok();
-        assert_eq!(repo.sh("git show fix/main:a.txt fix/main:b.txt; git rev-list --count fix/main; git status --porcelain"), "ONE\ntwo\nTHREE\n3");
+fn a_batch_blames_no_fix_for_a_gate_that_does_not_cover_it() {
+    let repo = numbered(4, |n| if n == 3 { "BAD" } else { "new" }.into());
+    repo.write(".git-fix.yaml", "gates: [{run: '! grep -q BAD 3.txt', paths: [0.txt]}]");
+    let ran = repo.fix(&["walk", "../report.json", "--yes", "--json", "--strategy", "batch"]);
+    assert_eq!(ran.ok().fates(), ["fixed"; 4]);
+}
+
+#[test]
+fn splitting_groups_stays_within_the_budget_too() {
+    for (by, every) in [("rule", 1), ("file", 1), ("rule", 2)] {
+        let repo = numbered(40, |n| if n % every == 0 { format!("BAD{n}") } else { "new".into() });
+        let ran = repo.walk(NO_BAD, &["--strategy", "batch", "--group", by]).ok();
+        assert!(runs(&ran) <= 70, "by {by}, every {every}: {} runs", runs(&ran));
+        assert_eq!(ran.json()["summary"]["deferred"], 40 / every);
     }
 }

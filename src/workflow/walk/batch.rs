@@ -18,29 +18,44 @@ pub enum Strategy {
     Batch,
 }
 
-/// The largest batch that keeps `total` fixes within 1.5 runs each and 10 more, even if it fails and
-/// all that is `left` then goes one by one, with the baseline checked after every third.
-fn affordable(total: usize, left: usize, runs: usize) -> usize {
-    let slack = (total * 3 / 2 + 10).saturating_sub(runs + left + left.div_ceil(3) + 1);
-    // A search takes one run for each halving, and up to three more where a suspect was wrong.
-    1 << slack.saturating_sub(3).min(30)
-}
-
 impl Walker<'_, '_> {
+    /// The largest batch that keeps the walk within 1.5 runs for each fix and 10 more, even if it
+    /// fails and all that is left then goes one by one, with the baseline checked after every third.
+    /// `passed` fixes have been tested and wait for the rest of their group.
+    pub(super) fn affordable(&self, passed: usize) -> usize {
+        let left = self.total.saturating_sub(self.done.len() + passed);
+        let needed = self.engine.trial_runs() + left + left.div_ceil(3) + 1;
+        let slack = (self.total * 3 / 2 + 10).saturating_sub(needed);
+        // A search takes one run for each halving, and up to three more where a suspect was wrong.
+        1 << slack.saturating_sub(3).min(30)
+    }
+
     pub(super) fn in_batches(&mut self, units: &[Unit]) -> Result<()> {
         let (mut at, mut size, mut failures) = (0, units.len(), 0);
+        // The distance between bad fixes so far, starting from a hopeful guess.
+        let guess = |at: usize, failures: usize| ((at + units.len() / 8) / failures).max(1);
         while at < units.len() {
             let left = units.len() - at;
-            let window = &units[at..at
-                + size.min(left).min(affordable(units.len(), left, self.engine.test_runs()))];
+            let window = &units[at..at + size.min(left).min(self.affordable(0))];
+            if let [only] = window {
+                let blamed = self.blamed.len();
+                self.land_unit(only)?;
+                failures += self.blamed.len() - blamed;
+                at += 1;
+                size = if self.blamed.len() > blamed {
+                    guess(at, failures)
+                } else {
+                    size.saturating_mul(2)
+                };
+                continue;
+            }
             let Err(failed) = self.attempt(window)? else {
                 (at, size) = (at + window.len(), size.saturating_mul(2));
                 continue;
             };
             at += self.find_first_bad(window, &failed)?;
             failures += 1;
-            // The distance between bad fixes so far, starting from a hopeful guess.
-            size = ((at + units.len() / 8) / failures).max(1);
+            size = guess(at, failures);
         }
         Ok(())
     }
@@ -104,7 +119,6 @@ impl Walker<'_, '_> {
             let window = &rest[..jobs.min(rest.len())];
             let draft = self.build(window, Polish::FormatOnly)?.draft;
             self.engine.test_ahead(&draft)?;
-            self.engine.roll_back()?;
             for unit in window {
                 let blamed = self.blamed.len();
                 self.land_unit(unit)?;

@@ -17,7 +17,7 @@ use crate::ledger::{self, Action, Proposer};
 use crate::path::{Globs, RepoPath};
 use crate::policy::change::Scope;
 use crate::text;
-use crate::wip::disk;
+use crate::wip::{Content, content_of, disk};
 use crate::workflow::docket::Docket;
 
 pub const MAX_TURNS: usize = 20;
@@ -99,7 +99,7 @@ impl Walk<'_> {
                 .hint("edit the file first, or add `--fixer CMD --error TEXT`"));
         }
         if let Some(file) = one.file.as_ref().filter(|_| from_edit && self.site.root != repo.root) {
-            disk::write(self.site, file, disk::read(&repo.root, file)?.as_ref())?;
+            self.carry_over(file)?;
         }
         // Rejections add up until the file is committed.
         let tree = repo.tree_of(self.site.head()?.commit)?;
@@ -152,6 +152,31 @@ impl Walk<'_> {
             docket.enter(repo, &[docket.record(0, Action::Attempt).noting(&error.message)])?;
         }
         Ok((docket, outcome?))
+    }
+
+    /// Makes the user's edit in the worktree too, whose branch may have another version of the file.
+    fn carry_over(&self, file: &RepoPath) -> Result<()> {
+        let Self { repo, site, .. } = *self;
+        let committed = repo.file_entry(repo.tree_of(repo.head()?.commit)?, file)?;
+        let committed = committed.map(|entry| content_of(repo, file, entry)).transpose()?;
+        let (edited, there) = (disk::read(&repo.root, file)?, disk::read(&site.root, file)?);
+        let Some(merged) = Content::merge(committed.as_ref(), there.as_ref(), edited.as_ref())
+        else {
+            let problem = format!("your edit collides with the worktree's version of {file}");
+            return Err(Error::refused("wip-conflict", problem).hint(
+                "merge the worktree's branch first, or name a new one with `--branch NAME`",
+            ));
+        };
+        disk::write(site, file, merged.as_ref())?;
+        self.console.hint(&format!(
+            "your edit stays here too, in the way of a merge; `git stash -u -- {}` moves it",
+            text::shell_word(&repo.relative(file))
+        ));
+        // Staged, so that the next checkout there takes a new file away again.
+        let turn = site.turn_regardless()?;
+        let lock = turn.lock_index()?;
+        lock.index().stage([file])?;
+        lock.write()
     }
 }
 

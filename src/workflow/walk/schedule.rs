@@ -30,6 +30,12 @@ impl Streaks {
     }
 }
 
+/// The later half first, for a stack.
+fn halves(fixes: &[Fix]) -> [&[Fix]; 2] {
+    let (first, second) = fixes.split_at(fixes.len() / 2);
+    [second, first]
+}
+
 impl Walker<'_, '_> {
     /// Applies every group's suggestions without asking.
     pub(super) fn apply(&mut self, groups: &[Vec<usize>]) -> Result<()> {
@@ -92,18 +98,23 @@ impl Walker<'_, '_> {
 
     /// Lands one commit, without the fixes that would make it fail.
     pub(super) fn land_unit(&mut self, unit: &Unit) -> Result<()> {
-        let Err(failed) = self.attempt(std::slice::from_ref(unit))? else { return Ok(()) };
-        if let [only] = &unit[..] {
-            return self.blame(only, &failed, Proposer::Suggestion);
+        if unit.len() <= self.affordable(0) {
+            let Err(failed) = self.attempt(std::slice::from_ref(unit))? else { return Ok(()) };
+            if let [only] = &unit[..] {
+                return self.blame(only, &failed, Proposer::Suggestion);
+            }
         }
         let mut good = Unit::new();
-        let (first, second) = unit.split_at(unit.len() / 2);
-        let mut parts: Vec<&[Fix]> = vec![second, first];
+        let mut parts = Vec::from(halves(unit));
         while let Some(part) = parts.pop() {
+            if part.len() > self.affordable(good.len()) {
+                parts.extend(halves(part));
+                continue;
+            }
             match (self.probe(&[[&good, part].concat()])?, part) {
                 (Ok(()), _) => good.extend_from_slice(part),
                 (Err(failed), [only]) => self.blame(only, &failed, Proposer::Suggestion)?,
-                (Err(_), _) => parts.extend([&part[part.len() / 2..], &part[..part.len() / 2]]),
+                (Err(_), _) => parts.extend(halves(part)),
             }
         }
         match self.attempt(std::slice::from_ref(&good))? {
