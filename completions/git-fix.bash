@@ -701,7 +701,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__pass__subcmd__answer)
-            opts="-m -h --message --manifest --json --color --repo --help"
+            opts="-m -h --message --no-change --manifest --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -919,7 +919,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__pass__subcmd__run)
-            opts="-m -y -h --message --threads --id --goal --pr --author --trust --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --yes --manifest --json --color --repo --help"
+            opts="-m -y -h --message --threads --id --goal --pr --author --trust --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --no-hooks --allow-out-of-tree --branch --worktree --yes --allow-protected --manifest --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -981,11 +981,11 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
-                --allow-protected)
+                --branch)
                     COMPREPLY=()
                     return 0
                     ;;
-                --branch)
+                --allow-protected)
                     COMPREPLY=()
                     return 0
                     ;;

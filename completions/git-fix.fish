@@ -293,8 +293,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow -d 'Let the fixer change these files too' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-protected -d 'Let the fixer change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l branch -d 'Work on this branch, creating it if needed' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-protected -d 'Let the fixer change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l manifest -d 'The manifest [default: one in the git dir]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
@@ -315,6 +315,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -l no-change -d 'The pass\'s commit holds nothing for this thread'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -s h -l help -d 'Print help'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from block" -s m -l message -d 'Why, and what should happen next' -r

@@ -3,6 +3,7 @@
 mod answer;
 mod guidance;
 mod task;
+pub mod transcript;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

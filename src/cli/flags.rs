@@ -214,6 +214,15 @@ impl EngineFlags {
         self.agents.attempts.is_some()
     }
 
+    pub fn lifts_protection(&self) -> bool {
+        !self.agents.allow_protected.is_empty()
+    }
+
+    pub fn names_checks(&self) -> bool {
+        let Self { test, agents, .. } = self;
+        test.no_test || agents.panel.is_some() || !(test.test.is_empty() && agents.judge.is_empty())
+    }
+
     pub fn options(&self, config: &Config) -> Result<Options> {
         let AgentFlags { fixer, judge, panel, attempts, allow, allow_protected } = &self.agents;
         let (allow, allow_protected) = (allow.clone(), allow_protected.clone());

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use super::findings::Selection;
 use super::flags::{EngineFlags, text_or_stdin};
 use super::{App, Exit};
+use crate::agent::transcript::last_turns;
 use crate::error::{Error, Result};
 use crate::finding::Status;
 use crate::text;
 use crate::workflow::publish::locate;
-use crate::workflow::walk::one::{MAX_TURNS, One, last_turns, second_file};
+use crate::workflow::walk::one::{MAX_TURNS, One, refuse_second_file};
 
 /// Test and commit one fix to one file
 ///
@@ -56,7 +57,7 @@ impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo()?;
         if self.files.len() > 1 {
-            return Err(second_file(self.files.iter().map(|file| file.display())));
+            return Err(refuse_second_file(&repo, self.files.iter().map(|file| file.display())));
         }
         if self.engine.names_attempts() {
             return Err(Error::usage("`one` takes no `--attempts`: its fixer revises once"));

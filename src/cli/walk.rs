@@ -113,6 +113,9 @@ impl Args {
 
     pub(super) fn run_in(&self, app: &App, repo: &Repo) -> Result<Exit> {
         if self.steps.resumes() {
+            if self.engine.names_checks() {
+                app.ui.warn("a paused walk keeps the gates and judges that it began with");
+            }
             return self.steps.resume(app, repo, &self.reports);
         }
         let mut config = Config::load(repo)?;

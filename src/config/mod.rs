@@ -191,6 +191,9 @@ impl Config {
         for layer in [user, shared, Layer::own(&clone_file(repo))?].into_iter().flatten() {
             overlay(&mut keys, layer.parse(warnings.as_deref_mut())?);
         }
+        if let Some(Value::Mapping(sources)) = keys.get_mut("sources") {
+            sources.retain(|_, command| !command.is_null());
+        }
         // Through text, where `run: true` is a command and not a boolean.
         let merged = serde_yaml::to_string(&keys).cannot("read", "the configuration")?;
         serde_yaml::from_str(&merged).map_err(|cause| Error::input("bad-config", cause.to_string()))

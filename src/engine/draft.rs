@@ -147,6 +147,15 @@ impl Draft {
         Self { contents: self.last_old.clone(), ..Self::on(self.root) }.diff_of(&new)
     }
 
+    /// A file in which this draft takes back a change of the `earlier` one that it grew from.
+    pub fn undoes<'a>(&self, earlier: &'a Self) -> Option<&'a RepoPath> {
+        earlier.paths().find(|path| {
+            let now = self.content(path);
+            Content::merge(earlier.base_content(path), now, earlier.content(path))
+                .is_some_and(|with_both| !Content::same(with_both.as_ref(), now))
+        })
+    }
+
     /// Makes the whole chain one commit.
     pub fn squash(&mut self) {
         self.links = self

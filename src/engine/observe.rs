@@ -10,7 +10,7 @@ use crate::path::RepoPath;
 use crate::policy::change::Protection;
 use crate::process::{self, Finished, Job, os};
 use crate::repo::Files;
-use crate::wip::{Content, Keeper, content_of, disk};
+use crate::wip::{Content, Keeper, content_of, disk, is_marked};
 use crate::{store, text};
 
 /// Marks the reflog entries of commits that an observed command makes.
@@ -77,6 +77,16 @@ impl Engine<'_> {
             format!("the run is stopped: while an agent ran, something {what}"),
         )
         .hint("check `git status`, `git config --local --list` and .git/hooks before you go on"))
+    }
+
+    /// Ignored files and folders, other than caches and environments.
+    pub fn ignored_work(&self) -> Result<BTreeSet<RepoPath>> {
+        let ignored = self.repo.ignored()?;
+        let work = self.setup.leave.untracked_work(self.repo, &ignored);
+        let is_cache = |path: &RepoPath| {
+            path.file_name() == b"__pycache__" || is_marked(&self.repo.file(path))
+        };
+        Ok(work.filter(|path| !is_cache(path)).cloned().collect())
     }
 
     fn start_all(&self, jobs: Vec<Job>) -> Result<Vec<Finished>> {

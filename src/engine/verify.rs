@@ -284,9 +284,19 @@ impl Engine<'_> {
         })
     }
 
-    /// Whether a test is listed on the draft and does not pass.
-    pub fn is_skipped(&self, draft: &Draft, test: &str) -> bool {
-        self.runs_on(draft).any(|(_, now)| now.results.has(test) && !now.results.passes_like(test))
+    /// Whether a test passes on the draft that did not in the baseline.
+    pub fn gains_a_test(&self, draft: &Draft) -> bool {
+        self.runs_on(draft).any(|(before, now)| !now.results.lost_in(&before.results).is_empty())
+    }
+
+    /// Whether a test that failed passes on the draft. A failure to load a file has a name that
+    /// goes away with it, and the tests in that file then stand for it.
+    pub fn mends(&self, draft: &Draft, test: &str) -> bool {
+        let mut listed = self.runs_on(draft).filter(|(_, now)| now.results.has(test)).peekable();
+        if listed.peek().is_none() {
+            return self.gains_a_test(draft);
+        }
+        listed.all(|(_, now)| now.results.passes_like(test))
     }
 
     /// The tests that fail on the draft and did not fail in the baseline.

@@ -161,7 +161,12 @@ impl Gate {
         if turned_red && tests.is_empty() {
             tests = run.results.failing();
         }
-        (turned_red || !tests.is_empty() || !run.can_guard()).then(|| self.failure(run, tests))
+        let is_worse = turned_red || !tests.is_empty() || !run.can_guard();
+        let mut failure = is_worse.then(|| self.failure(run, tests))?;
+        if !baseline.can_guard() && !failure.could_not_start {
+            failure.summary = format!("'{}' still fails, and must pass with the fix", self.name);
+        }
+        Some(failure)
     }
 }
 

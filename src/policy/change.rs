@@ -57,10 +57,28 @@ static SUPPRESSION: LazyLock<Regex> = LazyLock::new(|| {
 });
 static SKIP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"pytest\.(?:mark\.)?(?:skip|xfail|importorskip)|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\(|raise (?:unittest\.)?SkipTest|#\[ignore",
+        r"(?:pytest|\bmark)\.(?:skip|xfail|importorskip)|\bcollect_ignore|__test__\s*=\s*False|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\(|raise (?:unittest\.)?SkipTest|#\[ignore",
         r"|\b(?:it|test|describe)\.(?:skip|only|todo)\b|\bx(?:it|describe|test)\(|\bt\.Skip(?:f|Now)?\(|@Disabled|@Ignore\b|\{\s*skip:\s*true"
     ))
 });
+
+static LINT_SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?:^|/)(?:\.?(?:ruff|clippy|typos)\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|\.shellcheckrc|biome\.jsonc?",
+        r"|\.eslintrc[^/]*|eslint\.config\.\w+|\.(?:eslint|semgrep)ignore|\.golangci\.\w+)$"
+    ))
+});
+static PYTHON_TEST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^(?:async +)?(?:def +test|class +Test)\w*"));
+static RUST_TESTS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"#\[cfg\(test\)\]\s*(?:pub(?:\(\w+\))? )?mod \w+\s*\{"));
+
+/// Python keeps only the last of the tests that share a name.
+fn shadowed_tests(source: Option<&[u8]>) -> usize {
+    let names = PYTHON_TEST.find_iter(source.unwrap_or_default()).map(|found| found.as_bytes());
+    let names: Vec<_> = names.collect();
+    names.len() - BTreeSet::from_iter(&names).len()
+}
 
 pub fn is_test_file(path: &RepoPath) -> bool {
     TEST_FILE.is_match(path.bytes())
@@ -121,22 +139,22 @@ impl FileChange<'_> {
 
     /// Where its tests start: at the top of a test file, or at Rust's test module.
     fn tests_from(&self) -> Option<usize> {
-        let marker = b"#[cfg(test)]\nmod tests";
         if is_test_file(self.path) {
-            Some(0)
-        } else {
-            self.old?.windows(marker.len()).position(|window| window == marker)
+            return Some(0);
         }
+        RUST_TESTS.find(self.old?).map(|module| module.start())
     }
 
     fn changes_tests(&self, from: usize) -> bool {
         let (old, new) = (self.old.unwrap_or_default(), self.new.unwrap_or_default());
-        lines::hunks(old, new).iter().filter(|hunk| hunk.old.end > from).any(|hunk| {
-            let kept: BTreeSet<_> = lines::split(&new[hunk.new.clone()]).map(lines::bare).collect();
-            lines::split(&old[hunk.old.clone()])
-                .map(lines::bare)
-                .any(|line| !IMPORT.is_match(line) && !kept.contains(line))
-        })
+        shadowed_tests(self.new) > shadowed_tests(self.old)
+            || lines::hunks(old, new).iter().filter(|hunk| hunk.old.end > from).any(|hunk| {
+                let kept: BTreeSet<_> =
+                    lines::split(&new[hunk.new.clone()]).map(lines::bare).collect();
+                lines::split(&old[hunk.old.clone()])
+                    .map(lines::bare)
+                    .any(|line| !IMPORT.is_match(line) && !kept.contains(line))
+            })
     }
 }
 
@@ -160,7 +178,9 @@ impl Scope {
             faults.push(format!("{path} must stay as it is in this step"));
         }
         let is_own = self.own.contains(path);
+        // A linter's settings beside a file would silence the finding.
         let is_beside = change.old.is_none()
+            && !LINT_SETTINGS.is_match(path.bytes())
             && self.own.iter().any(|own| own.folders().next() == path.folders().next());
         if !(is_own
             || is_beside

@@ -40,6 +40,12 @@ impl Repo {
         }
     }
 
+    /// An ignored folder stands for all that it holds.
+    pub fn ignored(&self) -> Result<Vec<RepoPath>> {
+        let list = self.git(["ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"]);
+        Ok(fields(&list.run()?).filter_map(RepoPath::new).collect())
+    }
+
     /// Takes no lock and writes nothing.
     pub fn status(&self) -> Result<Status> {
         let status = self.git([

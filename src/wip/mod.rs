@@ -11,7 +11,7 @@ pub use disk::Content;
 pub use kept::{Keeper, Kept};
 pub use restore::Restored;
 pub use snapshot::Snapshot;
-pub use survey::{Leave, Survey};
+pub use survey::{Leave, Survey, is_marked};
 
 use crate::error::Result;
 use crate::path::RepoPath;

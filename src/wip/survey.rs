@@ -104,6 +104,6 @@ impl Leave {
     }
 }
 
-fn is_marked(folder: &Path) -> bool {
+pub fn is_marked(folder: &Path) -> bool {
     MARKERS.iter().any(|marker| folder.join(marker).exists())
 }

@@ -166,10 +166,15 @@ impl Finishing {
         }
         app.ui.result(&finished, || {
             let verb = if how.dry_run { "would push" } else { "pushed" };
+            let branch = match (&request, pass.pull_request) {
+                (Some(request), _) => request.head_branch.clone(),
+                (None, Some(number)) => format!("the branch of pull request {number}"),
+                (None, None) => pass.branch.clone(),
+            };
             let push = finished
                 .commit
                 .filter(|_| finished.pushed || (how.dry_run && how.push))
-                .map(|commit| format!("{verb} {} to {}\n", commit.short(), pass.branch));
+                .map(|commit| format!("{verb} {} to {branch}\n", commit.short()));
             let post = |post: &finish::Post| {
                 let what = post
                     .thread

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::policy::pass::Pass;
 use crate::repo::Repo;
 use crate::store;
-use crate::workflow::pass::manifest::Manifest;
+use crate::workflow::pass::manifest::{Manifest, Reply};
 use crate::workflow::pass::verify::Verdict;
 use crate::workflow::pass::{self, finish};
 use close::{Checking, holds};
@@ -52,6 +52,9 @@ enum Action {
         /// The reply
         #[arg(short, long, value_name = "REPLY", allow_hyphen_values = true)]
         message: String,
+        /// The pass's commit holds nothing for this thread
+        #[arg(long)]
+        no_change: bool,
     },
     /// Put in the manifest that the review cannot be answered
     #[command(
@@ -98,8 +101,9 @@ impl Args {
         match &self.action {
             Action::Begin(args) => args.run(app, repo, manifest)?,
             Action::Run(args) => return args.run(app, repo, manifest),
-            Action::Answer { id, message } => {
-                app.ui.result(&pass::answer(repo, &self.open(repo)?, id, message)?, String::new)?
+            Action::Answer { id, message, no_change } => {
+                let reply = Reply { no_change: *no_change, ..Reply::new(id, message) };
+                app.ui.result(&pass::answer(repo, &self.open(repo)?, reply)?, String::new)?
             }
             Action::Block { message } if message.trim().is_empty() => {
                 return Err(Error::usage("a blocked pass needs a reason"));

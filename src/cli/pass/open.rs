@@ -19,7 +19,7 @@ use crate::repo::Repo;
 use crate::workflow::docket::{Docket, Filter};
 use crate::workflow::input::Input;
 use crate::workflow::pass;
-use crate::workflow::pass::manifest::Ending;
+use crate::workflow::pass::manifest::{Ending, Manifest};
 use crate::workflow::pass::verify::Verdict;
 use crate::workflow::walk::{Consent, Options};
 use crate::{store, text};
@@ -50,6 +50,7 @@ pub struct Begin {
 
 #[derive(clap::Args)]
 #[command(mut_arg("worktree", |flag| flag.hide(true)), mut_arg("yes", |flag| flag.hide(true)))]
+#[command(mut_arg("allow_protected", |flag| flag.hide(true)))]
 pub struct Run {
     /// The commit's subject [default: the fixer's]
     #[arg(short, long, value_name = "SUBJECT")]
@@ -98,6 +99,20 @@ impl Opening {
             if let Some(request) = &request {
                 (pass.pull_request, pass.policy) =
                     (Some(request.number), pass::target_of(repo, request)?);
+                if request.head_branch != pass.branch {
+                    app.ui.warn(&format!(
+                        "this is {}, and the pull request's branch is {}",
+                        pass.branch, request.head_branch
+                    ));
+                }
+            }
+            if Manifest::load(&pass.manifest)
+                .is_ok_and(|old| old.is_some_and(|old| !old.threads.is_empty()))
+            {
+                let file = pass.manifest.display();
+                app.ui.warn(&format!(
+                    "{file} has replies from before, which count for this pass too"
+                ));
             }
             let saved = input.as_ref().map(|input| input.bytes.clone()).unwrap_or_default();
             let mut docket = Docket::load(repo, input.into_iter().collect(), &app.ui)?;
@@ -134,6 +149,11 @@ impl Begin {
 
 impl Run {
     pub(super) fn run(&self, app: &App, repo: &Repo, manifest: Option<&PathBuf>) -> Result<Exit> {
+        if self.engine.lifts_protection() {
+            return Err(Error::usage(
+                "a pass changes no protected path, so it takes no `--allow-protected`",
+            ));
+        }
         let (opening, config) = (&self.opening, Config::load(repo)?);
         let open = Pass::load(&repo.store)?
             .filter(|_| opening.source.pr.is_none() && opening.threads.is_none());
@@ -141,7 +161,7 @@ impl Run {
         let is_fetched =
             open.as_ref().map_or(opening.source.pr.is_some(), |pass| pass.pull_request.is_some());
         let mut options = opening.options(&self.engine, &config, is_fetched)?;
-        let (mut pass, mut docket, chosen) = match open {
+        let (mut pass, mut docket, mut chosen) = match open {
             Some(pass) => {
                 let docket = Docket::load(repo, pass::handed_over(repo)?, &app.ui)?;
                 let ids = if opening.id.is_empty() { &pass.threads } else { &opening.id };
@@ -153,6 +173,9 @@ impl Run {
             }
             None => opening.begin(app, repo, (&self.engine, &config, &options), manifest)?,
         };
+        let by_hand = if was_open { Manifest::load(&pass.manifest)? } else { None };
+        let by_hand = by_hand.unwrap_or_default().threads;
+        chosen.retain(|&index| by_hand.iter().all(|reply| reply.id != *docket.items[index].id));
         options.crew.protection = Protection::new(
             &[config.protected.clone(), pass.config(repo)?.protected].concat(),
             &[],
@@ -169,6 +192,7 @@ impl Run {
             Pass::close(&repo.store)?;
         }
         let (manifest, outcome) = answered?;
+        let (answered_before, manifest) = (by_hand.len(), manifest.with(by_hand));
         store::save(&pass.manifest, &manifest)?;
         pass.save(&repo.store)?;
         let verdict = Verdict::of_checkout(repo, &pass)?;
@@ -188,10 +212,10 @@ impl Run {
                     format!(
                         "answered {} of {}",
                         manifest.threads.len(),
-                        text::count(chosen.len(), "thread")
+                        text::count(chosen.len() + answered_before, "thread")
                     )
                 },
-                |reason| format!("blocked: {reason}"),
+                |reason| format!("blocked: {}", reason.trim_end_matches('.')),
             );
             text::printable(&format!(
                 "{headline}; {}\n{}",

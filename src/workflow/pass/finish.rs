@@ -123,6 +123,9 @@ pub struct Post {
     pub body: String,
     /// It is on GitHub, from this run or an earlier one.
     pub posted: bool,
+    /// In its marker.
+    #[serde(skip)]
+    key: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -140,16 +143,22 @@ fn signed(words: &str, closing: &str, key: &str) -> String {
     format!("{words}{fence}\n\n{closing}\n{MARKER}{key} -->")
 }
 
-fn posts(handed_over: Option<usize>, verdict: &Verdict, key: &str) -> Vec<Post> {
+fn posts(handed_over: Option<usize>, verdict: &Verdict, tip: Oid) -> Vec<Post> {
     let Some(manifest) = &verdict.manifest else { return Vec::new() };
     let post = |thread: Option<&Reply>, words: &str| {
         let commit = verdict.commit.filter(|_| !thread.is_some_and(|thread| thread.no_change));
         let closing = commit
             .map_or("No code changed.".into(), |commit| format!("The changes are in {commit}."));
+        // Rewording one reply must not make the others look new. Two passes on one commit can have
+        // the same summary, and differ only in their replies.
+        let about = thread.map_or(&manifest.threads[..], std::slice::from_ref);
+        let replies: String = about.iter().flat_map(|own| [own.id.as_str(), &own.reply]).collect();
+        let key = text::digest(&[tip.to_string().as_bytes(), replies.as_bytes(), words.as_bytes()]);
         Post {
             thread: thread.map(|thread| thread.id.clone()),
-            body: signed(words, &closing, key),
+            body: signed(words, &closing, &key),
             posted: false,
+            key,
         }
     };
     let headline = match manifest.status {
@@ -164,7 +173,7 @@ fn posts(handed_over: Option<usize>, verdict: &Verdict, key: &str) -> Vec<Post> 
     };
     let left = handed_over
         .map(|handed| handed.saturating_sub(manifest.threads.len()))
-        .filter(|&left| left > 0);
+        .filter(|&left| left > 0 && manifest.status != Ending::Blocked);
     let left = left.map(|left| format!(" Left for later: {left}.")).unwrap_or_default();
     let summary =
         format!("{headline}{left}\n\n{}", manifest.summary.as_deref().unwrap_or_default());
@@ -184,19 +193,11 @@ pub fn finish(
     request: Option<&PullRequest>,
     how: Finish,
 ) -> Result<Finished> {
-    let said = verdict
-        .manifest
-        .iter()
-        .flat_map(|manifest| &manifest.threads)
-        .map(|thread| format!("{} {}", thread.id, thread.reply));
-    let key = text::digest(&[
-        verdict.commit.unwrap_or(pass.start).to_string().as_bytes(),
-        said.collect::<String>().as_bytes(),
-    ]);
+    let tip = verdict.commit.unwrap_or(pass.start);
     let mut finished = Finished {
         commit: verdict.commit,
         pushed: false,
-        posts: posts(how.knows_threads.then_some(pass.threads.len()), verdict, &key),
+        posts: posts(how.knows_threads.then_some(pass.threads.len()), verdict, tip),
     };
     if how.dry_run {
         return Ok(finished);
@@ -216,6 +217,15 @@ pub fn finish(
         if !head.map_or(Ok(false), |head| repo.is_ancestor(commit, &head.to_string()))? {
             if !head.map_or(Ok(true), |head| repo.is_ancestor(head, &commit.to_string()))? {
                 return Err(moved(branch));
+            }
+            if head.is_some_and(|head| head != pass.start) {
+                let problem = format!(
+                    "the pass began on commits that are not on {branch}, and they are not pushed with it"
+                );
+                return Err(Error::refused("unpushed-commits", problem).hint(format!(
+                    "if they belong there: git push {remote} {}:{branch}",
+                    pass.start.short()
+                )));
             }
             if !how.push {
                 return Err(Error::refused(
@@ -239,10 +249,10 @@ pub fn finish(
             .as_ref()
             .map(|id| (id, threads.iter().find(|thread| thread.is_known_as(id))))
         {
-            None if comments.iter().any(|comment| comment.has_marker(&key)) => {}
+            None if comments.iter().any(|comment| comment.has_marker(&post.key)) => {}
             None => request.comment(&post.body)?,
             Some((_, Some(thread)))
-                if thread.comments.iter().any(|comment| comment.has_marker(&key)) => {}
+                if thread.comments.iter().any(|comment| comment.has_marker(&post.key)) => {}
             Some((_, Some(thread)))
                 if let Some(first) =
                     thread.comments.first().and_then(|first| first.number.as_ref()) =>

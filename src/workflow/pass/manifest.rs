@@ -69,6 +69,16 @@ impl Manifest {
         Self { status: if self.status_follows_commit { by_facts } else { self.status }, ..self }
     }
 
+    /// With more replies, which a blocked pass cannot have.
+    #[must_use]
+    pub fn with(mut self, replies: Vec<Reply>) -> Self {
+        if self.status == Ending::Blocked && !replies.is_empty() {
+            (self.status, self.reason) = (Ending::Answered, None);
+        }
+        self.threads.extend(replies);
+        self
+    }
+
     pub fn blocked(reason: String) -> Self {
         Self { status: Ending::Blocked, reason: Some(reason), ..Self::default() }
     }

@@ -94,7 +94,8 @@ pub fn handed_over(repo: &Repo) -> Result<Vec<Input>> {
 }
 
 /// A second answer to one thread replaces the first.
-pub fn answer(repo: &Repo, pass: &Pass, id: &str, reply: &str) -> Result<Manifest> {
+pub fn answer(repo: &Repo, pass: &Pass, answer: Reply) -> Result<Manifest> {
+    let Reply { id, reply, .. } = &answer;
     if !pass.threads.iter().any(|known| known == id) {
         return Err(Error::input(
             "unknown-id",
@@ -113,8 +114,8 @@ pub fn answer(repo: &Repo, pass: &Pass, id: &str, reply: &str) -> Result<Manifes
         status_follows_commit: true,
         ..Manifest::load(&pass.manifest)?.unwrap_or_default()
     };
-    manifest.threads.retain(|thread| thread.id != id);
-    manifest.threads.push(Reply::new(id, reply));
+    manifest.threads.retain(|thread| thread.id != *id);
+    manifest.threads.push(answer);
     let manifest = manifest.given(repo.head()?.commit != Some(pass.start));
     store::save(&pass.manifest, &manifest).map(|()| manifest)
 }

@@ -187,7 +187,15 @@ impl Walker<'_, '_> {
             &self.engine.repo.root,
             &self.engine.scratch().join(store::stamp()),
         )?;
+        let ignored = self.engine.ignored_work()?;
         let observed = self.engine.observe(draft, &scope.own, vec![call.job])?;
+        let hidden = &self.engine.ignored_work()? - &ignored;
+        if !hidden.is_empty() {
+            self.engine.console.warn(&format!(
+                "the fixer made {}, which git ignores; the gates see that, and no commit will hold it",
+                text::some_of(hidden)
+            ));
+        }
         let (finished, answer, diff) =
             (&observed.finished[0], Answer::read(&call.stdout)?, draft.diff_of(&observed.changes));
         let lacks_script =
@@ -218,6 +226,17 @@ impl Walker<'_, '_> {
         Ok(Ok(Proposal { changes: observed.changes, answer }))
     }
 
+    /// What policy has against a change.
+    pub(super) fn faults(&self, draft: &Draft, changes: &Changes, scope: &Scope) -> Vec<String> {
+        let files = changes.iter().map(|(path, new)| FileChange {
+            path,
+            old: draft.content(path).map(|old| &*old.bytes),
+            new: new.as_ref().map(|new| &*new.bytes),
+            is_new_symlink: new.as_ref().is_some_and(|new| new.permissions.is_none()),
+        });
+        files.flat_map(|file| scope.faults(&file, &self.options.crew.protection)).collect()
+    }
+
     /// Holds a fixer's change to policy. Gives the trailers of any overrides, which are logged.
     pub(super) fn police(
         &mut self,
@@ -227,20 +246,7 @@ impl Walker<'_, '_> {
         scope: &Scope,
     ) -> Step<Vec<String>> {
         let (protection, console) = (&self.options.crew.protection, self.engine.console);
-        let mut faults = Vec::new();
-        for (path, new) in changes {
-            let old = draft.content(path);
-            let is_new_symlink = new.as_ref().is_some_and(|new| new.permissions.is_none());
-            faults.extend(scope.faults(
-                &FileChange {
-                    path,
-                    old: old.map(|old| &*old.bytes),
-                    new: new.as_ref().map(|new| &*new.bytes),
-                    is_new_symlink,
-                },
-                protection,
-            ));
-        }
+        let faults = self.faults(draft, changes, scope);
         let lifted: Vec<_> = changes.keys().filter(|path| protection.is_lifted_for(path)).collect();
         let mut overrides: Vec<_> = (!lifted.is_empty())
             .then(|| ("protected", format!("--allow-protected for {}", text::some_of(lifted))))

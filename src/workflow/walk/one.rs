@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::crew::{Proposal, Setback, Step, setback};
 use super::fixer::Approved;
 use super::{Consent, Outcome, Walk, Walker};
@@ -13,11 +11,12 @@ use crate::console::{Choice, Event};
 use crate::engine::{Changes, Draft, Reach, Rejection, Testing};
 use crate::error::{Error, Result};
 use crate::finding::Reason;
-use crate::ledger::{self, Action, Proposer};
+use crate::ledger::{self, Action, Proposer, Record};
 use crate::path::{Globs, RepoPath};
 use crate::policy::change::Scope;
+use crate::repo::Repo;
 use crate::text;
-use crate::wip::{Content, content_of, disk};
+use crate::wip::{Content, Keeper, content_of, disk};
 use crate::workflow::docket::Docket;
 
 pub const MAX_TURNS: usize = 20;
@@ -33,7 +32,20 @@ pub struct One {
     pub override_judges: bool,
 }
 
-pub fn second_file(files: impl IntoIterator<Item = impl ToString>) -> Error {
+/// What the judges have said of this file since it was last committed.
+#[derive(Debug, Clone, Copy)]
+struct Judged {
+    rejections: usize,
+    was_escalated: bool,
+}
+
+impl Judged {
+    fn may_be_overridden(self) -> bool {
+        self.rejections >= REJECTIONS_BEFORE_OVERRIDE && !self.was_escalated
+    }
+}
+
+fn second_file(files: impl IntoIterator<Item = impl ToString>) -> Error {
     Error::refused(
         "second-file",
         format!("`one` commits one file, and this is about {}", text::some_of(files)),
@@ -41,43 +53,11 @@ pub fn second_file(files: impl IntoIterator<Item = impl ToString>) -> Error {
     .hint("for more than one, use `git fix walk`")
 }
 
-/// The last turns of an agent's JSONL transcript, as text.
-pub fn last_turns(transcript: &str, count: usize) -> Result<String> {
-    fn words(value: &Value) -> String {
-        match value {
-            Value::String(text) => text.clone(),
-            Value::Array(parts) => parts
-                .iter()
-                .map(words)
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n"),
-            Value::Object(keys) => ["message", "payload", "content", "text", "output"]
-                .iter()
-                .find_map(|key| keys.get(*key))
-                .map(words)
-                .unwrap_or_default(),
-            _ => String::new(),
-        }
-    }
-    let records =
-        transcript.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let turn = |record: Value| {
-        let role = [&record["role"], &record["message"]["role"], &record["type"]]
-            .into_iter()
-            .find_map(Value::as_str)
-            .unwrap_or("turn");
-        Some(words(&record))
-            .filter(|said| !said.trim().is_empty())
-            .map(|said| format!("{role}: {}", text::shorten(&said, 20_000)))
-    };
-    let mut turns: Vec<_> = records.filter_map(turn).take(count).collect();
-    turns.reverse();
-    if turns.is_empty() {
-        Err(Error::input("bad-transcript", "the transcript has no JSON line with any text"))
-    } else {
-        Ok(turns.join("\n\n"))
-    }
+/// Every outcome gets a line in the log, this one too.
+pub fn refuse_second_file(repo: &Repo, files: impl IntoIterator<Item = impl ToString>) -> Error {
+    let refusal = second_file(files);
+    let record = Record::new(Action::Attempt, None).noting(&refusal.message);
+    ledger::append(&repo.store, &[record]).err().unwrap_or(refusal)
 }
 
 impl Walk<'_> {
@@ -86,7 +66,7 @@ impl Walk<'_> {
         let status = repo.status()?;
         if one.file.is_none() && (one.error.is_none() || !has_fixer) {
             if status.tracked.len() > 1 {
-                return Err(second_file(status.tracked.keys())
+                return Err(refuse_second_file(repo, status.tracked.keys())
                     .hint("or name the file: git fix one -m WHY -- FILE"));
             }
             one.file = status.tracked.keys().next().cloned();
@@ -129,12 +109,13 @@ impl Walk<'_> {
             .into_iter()
             .filter(|record| record.key() == Some(&key) && record.action == Action::Attempt)
             .collect();
-        let rejections = history.iter().filter(|record| record.is_rejection).count();
-        let last_judged = history.iter().rfind(|record| record.reason == Some(Reason::Escalated));
-        if one.override_judges
-            && (rejections < REJECTIONS_BEFORE_OVERRIDE
-                || last_judged.is_some_and(|last| !last.is_rejection))
-        {
+        let judged = Judged {
+            rejections: history.iter().filter(|record| record.is_rejection).count(),
+            was_escalated: history
+                .iter()
+                .any(|record| record.reason == Some(Reason::Escalated) && !record.is_rejection),
+        };
+        if one.override_judges && !judged.may_be_overridden() {
             let why = "judges can be overridden only after they have rejected the fix twice, and never after an escalation";
             docket.enter(
                 repo,
@@ -145,8 +126,18 @@ impl Walk<'_> {
             return Err(Error::refused("override-refused", why)
                 .hint("revise the fix, and run the command without that flag"));
         }
-        let outcome = self
-            .with_walker(&mut docket, setup, 1, |walker| walker.one(&one, from_edit, rejections));
+        let mut revision = Changes::new();
+        let outcome = self.with_walker(&mut docket, setup, 1, |walker| {
+            walker.one(&one, from_edit, judged, &mut revision)
+        });
+        for (path, content) in revision.iter().filter(|_| docket.items[0].standing.status.is_open())
+        {
+            if let Some(content) = content {
+                let copy = Keeper::new(&repo.store).keep(path, content)?.copy;
+                self.console
+                    .warn(&format!("your revision of {path} is kept in {}", copy.display()));
+            }
+        }
         if let Some(error) = outcome.as_ref().map_or_else(Some, |outcome| outcome.stopped.as_ref())
         {
             docket.enter(repo, &[docket.record(0, Action::Attempt).noting(&error.message)])?;
@@ -181,7 +172,14 @@ impl Walk<'_> {
 }
 
 impl Walker<'_, '_> {
-    fn one(&mut self, one: &One, from_edit: bool, mut rejections: usize) -> Result<()> {
+    /// `revision` gets what the user last made of a rejected change.
+    fn one(
+        &mut self,
+        one: &One,
+        from_edit: bool,
+        mut judged: Judged,
+        revision: &mut Changes,
+    ) -> Result<()> {
         if let Some(test) = one.expect_pass.iter().find(|test| self.engine.passed_at_baseline(test))
         {
             return Err(Error::refused(
@@ -215,7 +213,7 @@ impl Walker<'_, '_> {
                     return self.decline(0, &proposal.answer);
                 }
                 Ok(proposal) => {
-                    self.examine_one(one, draft, proposal, (&task, &scope), by, &mut rejections)?
+                    self.examine_one(one, draft, proposal, (&task, &scope), by, &mut judged)?
                 }
                 Err(failure) => Err(failure),
             };
@@ -246,10 +244,11 @@ impl Walker<'_, '_> {
                 && self.options.consent == Consent::Ask
                 && console.confirm("Revise it yourself (no aborts)")?
             {
-                edit = Some(self.revise(&base, tried)?);
+                *revision = self.revise(&base, tried)?;
+                edit = Some(revision.clone());
                 continue;
             }
-            let hint = (kind == Setback::Rejected && rejections >= REJECTIONS_BEFORE_OVERRIDE)
+            let hint = (kind == Setback::Rejected && judged.may_be_overridden())
                 .then_some("revise the fix, or commit it on record with `--override-judges`");
             return self.reject(
                 &[0],
@@ -271,7 +270,7 @@ impl Walker<'_, '_> {
         proposal: Proposal,
         (task, scope): (&Task, &Scope),
         by: Proposer,
-        rejections: &mut usize,
+        judged: &mut Judged,
     ) -> Step<Approved> {
         let Proposal { changes, answer } = proposal;
         let diff = draft.diff_of(&changes);
@@ -306,13 +305,13 @@ impl Walker<'_, '_> {
         match self.judge(&draft, task, &diff)? {
             Ok(approvals) => trailers.extend(approvals),
             Err((Setback::Rejected, failed)) => {
-                *rejections += 1;
+                judged.rejections += 1;
                 let choices = [
                     Choice::new('n', "no", "revise it or abort"),
                     Choice::new('o', "override", "commit it all the same, on record"),
                 ];
                 let may_ask = !one.override_judges
-                    && *rejections >= REJECTIONS_BEFORE_OVERRIDE
+                    && judged.may_be_overridden()
                     && self.options.consent == Consent::Ask;
                 if may_ask {
                     console.tell(Event::Diff(&diff));

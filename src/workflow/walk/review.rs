@@ -45,6 +45,11 @@ fn fitted(reply: String) -> String {
     }
 }
 
+/// Earlier threads' fixes are not committed yet, so a fixer may well take them for its own tries.
+fn undone(later: &Draft, earlier: &Draft) -> Option<String> {
+    later.undoes(earlier).map(|path| format!("it takes back another thread's fix in {path}"))
+}
+
 impl Walk<'_> {
     /// The threads that the goal refers to, as the fixer sees it.
     pub fn pick(&self, docket: &mut Docket, offered: &[usize]) -> Result<Vec<usize>> {
@@ -178,30 +183,32 @@ impl Walker<'_, '_> {
         if self.options.crew.fixer.is_none() || self.is_out_of_reach(index, draft)? {
             return Ok(());
         }
-        let reply =
-            match self.run_fixer(index, draft, (task.clone(), &scope), None, &|_, _| None)? {
-                Fixed::Approved(approved) => {
-                    *draft = approved.draft;
-                    handled.fixed.push(index);
-                    handled.subject =
-                        handled.subject.take().or_else(|| said(&approved.answer, "subject"));
-                    // What an agent prints as it works is not for the public.
-                    Reply::new(id, said(&approved.answer, "reply").map_or("Fixed.".into(), fitted))
+        let keeps = |_: &Self, later: &Draft| undone(later, draft);
+        let reply = match self.run_fixer(index, draft, (task.clone(), &scope), None, &keeps)? {
+            Fixed::Approved(approved) => {
+                *draft = approved.draft;
+                handled.fixed.push(index);
+                handled.subject =
+                    handled.subject.take().or_else(|| said(&approved.answer, "subject"));
+                // What an agent prints as it works is not for the public.
+                Reply::new(id, said(&approved.answer, "reply").map_or("Fixed.".into(), fitted))
+            }
+            Fixed::Declined(answer) => {
+                // JSON without a reply is meant for us, and not for the reviewer.
+                let prose = Some(answer.last_words()).filter(|words| !words.ends_with('}'));
+                let words = said(&answer, "reply").or(prose).unwrap_or_default();
+                if words.is_empty() || answer.is_aside {
+                    return self.decline(index, &answer);
                 }
-                Fixed::Declined(answer) => {
-                    let words = said(&answer, "reply").unwrap_or_else(|| answer.last_words());
-                    if words.is_empty() || answer.is_aside {
-                        return self.decline(index, &answer);
-                    }
-                    task.context.push(Note::new("The reply, which changes no code", &words));
-                    if let Err((_, failed)) = self.judge(draft, &task, "")? {
-                        self.engine.roll_back()?;
-                        return self.reject(&[index], &failed, Proposer::Fixer);
-                    }
-                    Reply { no_change: true, ..Reply::new(id, fitted(words)) }
+                task.context.push(Note::new("The reply, which changes no code", &words));
+                if let Err((_, failed)) = self.judge(draft, &task, "")? {
+                    self.engine.roll_back()?;
+                    return self.reject(&[index], &failed, Proposer::Fixer);
                 }
-                Fixed::Failed => return Ok(()),
-            };
+                Reply { no_change: true, ..Reply::new(id, fitted(words)) }
+            }
+            Fixed::Failed => return Ok(()),
+        };
         handled.replies.push(reply);
         Ok(())
     }
@@ -220,7 +227,7 @@ impl Walker<'_, '_> {
                 draft,
                 Proposal { changes, answer: Answer::default() },
                 about,
-                &|_, _| None,
+                &|_, later| undone(later, base),
             )?,
             Err(rejection) => Err((Setback::Refused, rejection.into())),
         };

@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::fixer::Approved;
 use super::{Outcome, Walk, Walker};
 use crate::agent::Answer;
-use crate::config::WipMode;
+use crate::config::{FILE_NAME, WipMode};
 use crate::engine::{Reach, Rejection};
 use crate::error::{Error, Result};
 use crate::finding::Reason;
 use crate::ledger::{Action, Key, Proposer, Record};
-use crate::path::RepoPath;
+use crate::path::{Globs, RepoPath};
+use crate::policy::change::Scope;
+use crate::repo::Repo;
 use crate::store::{self, Store};
 use crate::text;
 use crate::workflow::docket::Docket;
@@ -32,6 +34,39 @@ pub struct Pause {
     passed: HashSet<Key>,
     /// Files that had uncommitted work when it stopped at that finding.
     dirty: BTreeSet<RepoPath>,
+    #[serde(default)]
+    terms: Option<Terms>,
+}
+
+/// What must stay as it was when the walk began.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Terms {
+    branch: String,
+    /// A digest of the project's file, which names the gates.
+    config: String,
+}
+
+impl Terms {
+    fn of(repo: &Repo) -> Result<Self> {
+        let config = store::read(&repo.root.join(FILE_NAME))?.unwrap_or_default();
+        Ok(Self { branch: repo.head()?.label().into(), config: text::digest(&[&config]) })
+    }
+
+    fn check(&self, repo: &Repo) -> Result<()> {
+        let now = Self::of(repo)?;
+        let error = if now.branch != self.branch {
+            let problem = format!("the walk began on {}, and this is {}", self.branch, now.branch);
+            Error::refused("branch-changed", problem)
+        } else if now.config != self.config {
+            Error::refused(
+                "config-changed",
+                format!("{FILE_NAME} has changed since the walk began"),
+            )
+        } else {
+            return Ok(());
+        };
+        Err(error.hint("take that back, or end the walk with `git fix walk --abort`"))
+    }
 }
 
 impl Pause {
@@ -85,6 +120,7 @@ impl Walk<'_> {
             current: None,
             passed: HashSet::new(),
             dirty: BTreeSet::new(),
+            terms: Some(Terms::of(repo)?),
         };
         self.next_step(docket, pause)
     }
@@ -160,6 +196,7 @@ impl Walk<'_> {
         pause: &Pause,
         more: &[RepoPath],
     ) -> Result<Outcome> {
+        pause.terms.iter().try_for_each(|terms| terms.check(self.repo))?;
         let (index, files) = (pause.current(docket)?, self.edited(docket, pause, more)?);
         if files.is_empty() {
             return Err(Error::refused("no-edit", format!("nothing has changed in the files of {}", pause.id))
@@ -192,12 +229,19 @@ impl Walker<'_, '_> {
         let mut draft = self.engine.draft()?;
         let changes = self.engine.own_edit(&mut draft, files)?;
         let task = self.task(index, &mut draft)?;
+        // A person's edit is exempt from policy, but an agent may have made this one.
+        let scope = Scope { allowed: Globs::new(["**"])?, ..self.scope(index)? };
+        let faults = self.faults(&draft, &changes, &scope);
         let judged = match self.test(&mut draft, changes)? {
             Ok(()) => self.judge(&draft, &task, &draft.diff())?,
             Err(refusal) => Err(refusal),
         };
         match judged {
-            Ok(trailers) => {
+            Ok(mut trailers) => {
+                if !faults.is_empty() {
+                    let note = format!("a fixer could not make this edit: {}", faults.join("; "));
+                    trailers.push(self.record_override(index, "policy", &note)?);
+                }
                 let approved =
                     Approved { diff: draft.diff(), draft, answer: Answer::default(), trailers };
                 if !self.land_approved(

@@ -382,7 +382,7 @@ impl Walker<'_, '_> {
             .noting(&rejection.note)
         };
         let records: Vec<_> = indexes.iter().map(record).collect();
-        if !diff.is_empty() {
+        if !diff.is_empty() || action == Action::Attempt {
             indexes
                 .iter()
                 .zip(&records)

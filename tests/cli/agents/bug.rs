@@ -81,7 +81,8 @@ fn a_fix_of_the_code_is_proved_by_a_test_that_fails_first() {
 
 #[test]
 fn every_way_not_to_prove_it_commits_nothing() {
-    let cases: [(&[(&str, &str)], &str); 7] = [
+    let cases: [(&[(&str, &str)], &str); 8] = [
+        (&[("*", "echo false >shop/never_run_test.sh")], "escalated"),
         (
             &[
                 ("diagnose", TEST),
@@ -156,4 +157,25 @@ fn an_ambiguous_bug_is_the_users_to_decide() {
         .answer("Approve", "y")
         .exits(0);
     assert_eq!(repo.sh("git log --format=%s"), "spec(shop): say right\nbase");
+}
+
+#[test]
+fn a_test_that_is_no_longer_run_does_not_count_as_passing() {
+    let phases = [("diagnose", TEST), ("fix", "echo test_bug.sh >shop/left-out")];
+    let repo = shop(&phases, &answer("3", "unambiguous"));
+    let gate = "cd shop; tests=$(ls test_*.sh | grep -vx \"$(cat left-out)\"); cd ..
+        for test in $tests; do sh shop/$test && echo \"ok - $test\" || echo \"not ok - $test\"; done
+        echo 1..$(echo $tests | wc -w)";
+    let flags = ["--file", "shop/code.sh", "--fixer", "sh ../fixer", "--test", gate, "--yes"];
+    let ran = repo.fix(&[&["bug", "it should be right"][..], &flags].concat());
+    ran.exits(1).says("test_bug.sh still does not pass");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn judges_review_what_is_regenerated() {
+    let repo = shop(&[("diagnose", "echo new >>shop/CLAUDE.md")], &answer("1", "unambiguous"));
+    repo.write(".git-fix.yaml", "regenerate: echo made >shop/code.sh\n");
+    bug(&repo, &["--approve-spec", "--judge", "echo REJECTED: no"]).exits(1);
+    assert_eq!((repo.commits(), repo.read("shop/code.sh").as_str()), (2, "wrong\n"));
 }

@@ -257,3 +257,27 @@ fn a_fixer_that_is_not_there_stops_the_walk_at_once() {
         ["pending"]
     );
 }
+
+#[test]
+fn shadowing_a_test_or_configuring_the_linter_is_refused() {
+    for shortcut in [
+        "echo 'def test_it(): pass' >>tests/test_b.py",
+        "echo '@mark.skip' >>tests/test_b.py",
+        "echo 'collect_ignore = [\"test_b.py\"]' >tests/conftest.py",
+        "echo 'ignore = [\"ALL\"]' >src/ruff.toml",
+    ] {
+        let repo = reviewed(1);
+        repo.write("tests/test_b.py", "def test_it(): assert a\n");
+        repo.commit_all();
+        assert_eq!(fix_with(&repo, shortcut, &[]).fates(), ["policy"], "{shortcut}");
+    }
+}
+
+#[test]
+fn an_ignored_file_that_a_fix_may_lean_on_is_named() {
+    let repo = reviewed(1);
+    repo.sh("printf 'lib/\\n__pycache__\\n' >.gitignore; git add -A; git commit -qm ignore");
+    let fixer =
+        format!("mkdir src/lib src/__pycache__; touch src/lib/h src/__pycache__/a; {MENDS}");
+    fix_with(&repo, &fixer, &[]).ok().says("the fixer made src/lib, which git ignores");
+}

@@ -12,6 +12,7 @@ fn the_edit_in_one_file_is_committed_and_other_work_stays_in_place() {
     let repo = reviewed(1);
     repo.sh("echo good >>src/a.py; echo wip >>src/b.py; git add src/b.py; echo 'one: {prefix: hotfix}' >.git-fix.yaml");
     one(&repo, "true", &["--", "src/a.py", "src/b.py"]).exits(1).says("git fix walk");
+    repo.fix(&["log"]).says("commits one file");
     one(&repo, "grep -q wip src/b.py && grep -q good src/a.py", &["--", "src/a.py"])
         .ok()
         .says("must pass with the fix")
@@ -28,7 +29,7 @@ fn an_edit_that_fails_is_never_discarded() {
     repo.sh("echo BAD >>src/a.py; git add src/a.py; echo more >>src/a.py");
     let before = repo.state();
     one(&repo, NO_BAD, &[]).exits(1);
-    one(&repo, "false", &[]).exits(1);
+    one(&repo, "false", &[]).exits(1).says("still fails");
     one(&repo, "echo 'ok 1 - old'; echo 'not ok 2 - wanted'; false", &["--expect-pass", "wanted"])
         .exits(1)
         .says("red to green");
@@ -93,15 +94,16 @@ fn judges_are_overridden_only_after_two_rejections_and_never_after_an_escalation
     with("DIRTY", &["--override-judges"]).exits(1).says("only after");
     with("DIRTY", &[]).exits(1).says("--override-judges");
     assert_eq!(repo.read("../tries"), "1\n2\n");
-    with("ESCALATE", &["--override-judges"]).exits(1);
-    with("DIRTY", &["--override-judges"]).exits(1).says("never after an escalation");
-    with("DIRTY", &[]).exits(1);
     with("DIRTY", &["--acknowledge-pnv-bypass"]).ok();
     assert_eq!(
         repo.sh("git log -1 --format='%(trailers:key=Fix-Override)'"),
         "Fix-Override: judges"
     );
     repo.fix(&["log"]).says("was refused").says("overridden");
+    for verdict in ["DIRTY", "ESCALATE", "DIRTY"] {
+        with(verdict, &[]).exits(1);
+    }
+    with("DIRTY", &["--override-judges"]).exits(1).says("never after an escalation");
 }
 
 #[test]
@@ -145,4 +147,18 @@ fn a_new_file_with_a_name_that_usually_stays_in_place_can_be_the_fix() {
     repo.write("AGENTS.md", "Be brief.\n");
     one(&repo, "true", &["--", "AGENTS.md"]).ok();
     assert_eq!(repo.sh("git show --name-only --format=; git status --porcelain"), "AGENTS.md");
+}
+
+#[test]
+fn a_revision_that_is_aborted_is_kept() {
+    let repo = reviewed(1);
+    repo.script("../editor", "echo better >>\"$1\"");
+    repo.sh("echo first >>src/a.py; git config core.editor ../editor");
+    Screen::open(&repo, "exec git-fix one -m Why --test true --judge 'echo DIRTY'")
+        .answer("Revise it yourself", "y")
+        .answer("Override the judges", "n")
+        .answer("Revise it yourself", "n")
+        .sees("your revision of src/a.py is kept")
+        .exits(1);
+    assert_eq!(repo.sh("tail -qn1 src/a.py .git/fix/kept/*/src/a.py"), "first\nbetter");
 }

@@ -59,3 +59,20 @@ fn an_edit_that_was_left_out_does_not_slip_into_a_later_commit() {
     assert_eq!(ran.fates(), ["fixed", "wip-conflict"]);
     assert_eq!(repo.sh("git status --porcelain"), " M src/b.py\n?? src/new.py");
 }
+
+#[test]
+fn a_pause_changes_neither_the_gates_nor_the_branch_and_hides_no_shortcut() {
+    let repo = reviewed(1);
+    repo.sh("echo 'gates: [{run: \"! grep -q BAD src/a.py\"}]' | tee ../gates >.git-fix.yaml");
+    repo.fix(&["walk", "--step", "../report.json"]).ok();
+    repo.sh("echo 'fine # noqa' >>src/a.py; echo 'gates: [{run: \"true\"}]' >.git-fix.yaml");
+    repo.fix(&["walk", "--continue"]).exits(1).says(".git-fix.yaml has changed");
+    repo.sh("cp ../gates .git-fix.yaml; git switch -qc other");
+    repo.fix(&["walk", "--continue"]).exits(1).says("the walk began on main");
+    repo.sh("git switch -q main");
+    repo.fix(&["walk", "--continue", "--no-test"]).ok().says("keeps the gates").says("suppression");
+    assert_eq!(
+        repo.sh("git log -1 --format=%B | grep -e Verified -e Override"),
+        "Fix-Verified: each\nFix-Override: policy"
+    );
+}

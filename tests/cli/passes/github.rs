@@ -226,3 +226,35 @@ fn a_missing_gh_is_named() {
     let repo = project();
     repo.run("mkdir ../bin; ln -s \"$(command -v git)\" \"$(command -v git-fix)\" ../bin; PATH=$HOME/bin git-fix walk --pr --yes").exits(2).says("`gh` is not installed");
 }
+
+#[test]
+#[ignore = "needs gh"]
+fn commits_from_before_the_pass_are_not_pushed_with_it() {
+    let (repo, hub) = pull_request();
+    repo.sh("git switch -qc trial; git commit -q --allow-empty -m 'Do not push'");
+    logged_in(&repo, "git fix pass run --pr 42 --test true").ok().says("branch is topic");
+    logged_in(&repo, "git fix pass finish --push").exits(1).says("not on topic");
+    assert_eq!(
+        (hub.lock().unwrap().posts, repo.sh("git -C ../example/parcel.git rev-parse topic")),
+        (0, repo.sh("git rev-parse topic"))
+    );
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn each_post_is_known_by_its_own_words() {
+    let (repo, hub) = pull_request();
+    for reason in ["first", "second"] {
+        let block = format!("git fix pass begin --pr 42; git fix pass block -m {reason}");
+        logged_in(&repo, &format!("{block}; git fix pass finish")).ok();
+    }
+    hub.lock().unwrap().limit = Some(3);
+    let answer = |words| {
+        format!("git fix pass answer PRRT_kwDOExample42T02 -m {words}; git fix pass finish")
+    };
+    logged_in(&repo, &format!("git fix pass begin --pr 42; git fix pass answer {FIRST} -m Yes."))
+        .ok();
+    logged_in(&repo, &answer("No.")).exits(128);
+    logged_in(&repo, &answer("Maybe.")).ok();
+    assert_eq!(hub.lock().unwrap().posts, 5);
+}

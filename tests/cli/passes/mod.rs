@@ -169,3 +169,22 @@ fn an_agents_chatter_is_not_a_reply_and_gates_get_no_token() {
     assert_eq!(manifest["threads"].as_array().unwrap().len(), 7);
     assert!(manifest["summary"].is_null() && !manifest.to_string().contains("logged"));
 }
+
+#[test]
+fn a_fixer_cannot_take_back_the_fixes_of_other_threads() {
+    let repo = project();
+    run(&repo, &["--test", "true", "--fixer", "git checkout -q -- $GIT_FIX_FILE; echo Done."])
+        .ok()
+        .says("takes back another thread's fix");
+    assert_all_suggestions_applied(&repo);
+}
+
+#[test]
+fn a_run_keeps_an_answer_that_was_written_by_hand_and_posts_no_json() {
+    let repo = project();
+    repo.fix(&["pass", "begin", "--threads", &threads("graphql.json")]).ok();
+    repo.fix(&["pass", "answer", FIRST, "-m", "It is meant.", "--no-change"]).ok();
+    let fixer = r#"echo '{"status": "blocked"}'"#;
+    repo.fix(&["pass", "run", "--test", "true", "--fixer", fixer]).ok().says("answered 7 of 8");
+    repo.fix(&["pass", "finish", "-n"]).ok().says("It is meant.\n\nNo code changed.");
+}

@@ -24,6 +24,13 @@ fn has_rust_test(content: &Content) -> bool {
 }
 
 impl Walker<'_, '_> {
+    /// A test that no gate runs passes too.
+    fn runs_tests_of(&mut self, draft: &Draft) -> Result<bool> {
+        let files = Vec::from_iter(draft.paths().cloned());
+        Ok(self.engine.gains_a_test(draft)
+            || self.engine.notices(draft.clone(), &files, |_| true)? == Some(true))
+    }
+
     fn failing_test(
         &mut self,
         case: &Case<'_>,
@@ -59,6 +66,13 @@ impl Walker<'_, '_> {
                     Err(failed) => failed,
                     Ok(()) => {
                         match (self.engine.verify(&draft)?, self.engine.newly_failing(&draft)) {
+                            (Ok(()), names)
+                                if names.is_empty() && !self.runs_tests_of(&draft)? =>
+                            {
+                                let files = text::some_of(draft.paths());
+                                Rejection::new(Reason::Policy, format!("no gate runs {files}"))
+                                    .into()
+                            }
                             (Ok(()), names) if names.is_empty() => {
                                 return Ok(Err((
                                     Ending::NotABug,
@@ -101,10 +115,11 @@ impl Walker<'_, '_> {
             if draft.paths().all(|path| is_test_file(path) && !scope.own.contains(path)) {
                 return Some("it changes only tests, and none of the code".into());
             }
-            let failing =
-                walker.engine.newly_failing(draft).into_iter().chain(
-                    names.iter().filter(|name| walker.engine.is_skipped(draft, name)).cloned(),
-                );
+            let failing = walker
+                .engine
+                .newly_failing(draft)
+                .into_iter()
+                .chain(names.iter().filter(|name| !walker.engine.mends(draft, name)).cloned());
             Some(text::some_of(failing))
                 .filter(|names| !names.is_empty())
                 .map(|names| format!("{names} still does not pass"))

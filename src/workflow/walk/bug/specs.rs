@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Case, Diagnosis};
+use crate::agent::Task;
 use crate::console::Event;
 use crate::engine::{Changes, Draft, Plan, Rejection};
 use crate::error::Result;
@@ -13,6 +14,13 @@ use crate::process::{Job, ROLE};
 use crate::text;
 use crate::workflow::walk::trial::Failed;
 use crate::workflow::walk::{Walker, describe};
+
+/// Who vouches for a commit, besides the gates.
+enum Warrant<'a> {
+    /// With the trailer that records the approval.
+    User(String),
+    Judges(&'a Task),
+}
 
 impl Walker<'_, '_> {
     /// Commits each changed layer alone, then what is generated from it. Gives why it stopped.
@@ -54,7 +62,7 @@ impl Walker<'_, '_> {
                     ("Files", &path.to_string()),
                 ],
             );
-            if let Some(why) = self.commit_layer(draft, change, message, vec![approval])? {
+            if let Some(why) = self.commit_layer(draft, change, message, Warrant::User(approval))? {
                 return Ok(Some(why));
             }
         }
@@ -101,7 +109,12 @@ impl Walker<'_, '_> {
                     &format!("bugfix({label}): regenerate from the specification"),
                     &[("Files", &text::some_of(observed.changes.keys()))],
                 );
-                return self.commit_layer(draft, observed.changes, message, Vec::new());
+                return self.commit_layer(
+                    draft,
+                    observed.changes,
+                    message,
+                    Warrant::Judges(&case.task),
+                );
             }
         };
         let failed = Failed {
@@ -117,12 +130,19 @@ impl Walker<'_, '_> {
         mut draft: Draft,
         changes: Changes,
         text: String,
-        trailers: Vec<String>,
+        warrant: Warrant<'_>,
     ) -> Result<Option<String>> {
         let mut plan = Plan { text, ..self.plan(&[0], Proposer::Fixer) };
-        plan.closing.splice(0..0, trailers);
-        let landed = match self.test(&mut draft, changes)? {
-            Ok(()) => self.land(&draft, &[vec![0]], &[plan])?.err().map(|(_, failed)| failed),
+        let trailers = match (self.test(&mut draft, changes)?, warrant) {
+            (Ok(()), Warrant::User(trailer)) => Ok(vec![trailer]),
+            (Ok(()), Warrant::Judges(task)) => self.judge(&draft, task, &draft.diff())?,
+            (Err(refusal), _) => Err(refusal),
+        };
+        let landed = match trailers {
+            Ok(trailers) => {
+                plan.closing.splice(0..0, trailers);
+                self.land(&draft, &[vec![0]], &[plan])?.err().map(|(_, failed)| failed)
+            }
             Err((_, failed)) => Some(failed),
         };
         let Some(failed) = landed else { return Ok(None) };
