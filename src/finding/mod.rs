@@ -115,7 +115,11 @@ impl Status {
             "in progress",
             "reopened",
             "confirmed",
+            "needs",
         ];
+        let is_qualified = ["in part", "partly", "partial", "incorrect", "reopened", "still open"]
+            .iter()
+            .any(|but| words.contains(but));
         match () {
             () if starts(&[
                 "skipped",
@@ -132,7 +136,11 @@ impl Status {
             }
             () if starts(&open) => Some(Self::Pending),
             () if starts(&["fixed", "resolved", "done", "closed", "addressed", "completed"]) => {
-                Some(Self::Fixed)
+                Some(if is_qualified && !words.contains(['—', '(']) {
+                    Self::Pending
+                } else {
+                    Self::Fixed
+                })
             }
             () if starts(&["deferred", "postponed"]) => Some(Self::Deferred),
             () if !words.is_empty() => None,

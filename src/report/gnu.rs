@@ -12,8 +12,12 @@ use crate::text::{self, pattern};
 
 static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x) ^(?<path>(?:[A-Za-z]:)?[^\s:*>|\#-][^:]*) :(?<line>[0-9]{1,9}) (?::(?<column>[0-9]+))? (?::[0-9]+:[0-9]+)? (?::\s*|\s+)
-          (?:(?<level>(?i:fatal\ error|error|warning|note|info|style|hint|help|remark))(?:\[(?<code>[^\]]+)\])?:\s*)? (?<message>\S.*)$",
+        r"(?x) ^(?<path>(?:[A-Za-z]:)?[^\s:*>|\#-][^:]*) :(?<line>[0-9]{1,9}) (?::(?<column>[0-9]+))? (?::[0-9]+:[0-9]+)? (?::\s*|\s+(?:-\s)?)
+          (?:[🔴🟠🟡🟢🔵]\s)?
+          (?: (?<level>(?i:fatal\ error|error|warning|note|info|information|style|hint|help|remark|critical|high|medium|low|nit)|[EFWCR])
+              (?:\[(?<code>[^\]]+)\]|\s(?<number>[A-Z]+[0-9]+))?:\s*
+            | \[(?<tag>(?i:error|warning|info|critical|high|medium|low))\]\s* )?
+          (?<message>\S.*)$",
     )
 });
 static FIX_IT: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,6 +26,19 @@ static FIX_IT: LazyLock<Regex> = LazyLock::new(|| {
 static RULE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^([A-Z]{1,6}[0-9]{2,4}):? |\s+\[([\w:./@=,+-]+)\]$|\s\(([a-z][a-z0-9-]+)\)$")
 });
+
+/// Pyright indents its lines, and the TypeScript compiler writes `file(line,column)`.
+static DIALECT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^ +(\S+:[0-9]+:[0-9]+ - )|^([^\s(]+)\(([0-9]+),([0-9]+)\): "));
+
+fn plain(line: &str) -> String {
+    let line = text::printable(line);
+    let usual = |found: &Captures<'_>| match found.get(1) {
+        Some(start) => start.as_str().to_owned(),
+        None => format!("{}:{}:{}: ", &found[2], &found[3], &found[4]),
+    };
+    DIALECT.replace(&line, usual).into_owned()
+}
 
 fn diagnostic(line: &str) -> Option<Captures<'_>> {
     let found = DIAGNOSTIC.captures(line.trim_end())?;
@@ -36,20 +53,23 @@ fn diagnostic(line: &str) -> Option<Captures<'_>> {
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     let starts = |line: &str, marks: &[&str]| marks.iter().any(|mark| line.starts_with(mark));
     probe.plain().is_some_and(|text| {
-        let is_markdown = text.lines().any(|line| starts(line, &["```", "## ", "### ", "**"]));
-        let bullets = text.lines().filter(|line| starts(line, &["- ", "* ", "1. ", "| "])).count();
+        // Pylint heads each module with stars, and golangci-lint ends with a list of counts.
+        let is_bold = |line: &str| line.starts_with("**") && !line.starts_with("****");
+        let is_count =
+            |line: &str| line.rsplit_once(": ").is_some_and(|(_, n)| n.parse::<u32>().is_ok());
+        let is_markdown =
+            text.lines().any(|line| is_bold(line) || starts(line, &["```", "## ", "### "]));
+        let is_bullet = |line: &&str| starts(line, &["- ", "* ", "1. ", "| "]) && !is_count(line);
+        let bullets = text.lines().filter(is_bullet).count();
         !is_markdown
-            && text
-                .lines()
-                .filter(|line| diagnostic(&text::printable(line)).is_some())
-                .nth(bullets)
-                .is_some()
+            && text.lines().filter(|line| diagnostic(&plain(line)).is_some()).nth(bullets).is_some()
     })
 }
 
 pub(super) fn read(text: &str, report: &mut Report) -> Read {
     let is_gcc = [" [-W", ": In function ", "\nfix-it:"].iter().any(|sign| text.contains(sign));
-    for line in text.lines().map(text::printable) {
+    let mut heading = None;
+    for line in text.lines().map(plain) {
         if let Some(fix) = FIX_IT.captures(&line) {
             let number = |group: usize| fix[group].parse().unwrap_or_default();
             let path = report.name(&String::from_utf8_lossy(&unescape(&fix[1])));
@@ -67,7 +87,9 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
                 );
             }
         } else if let Some(found) = diagnostic(&line) {
-            add(&found, is_gcc, report)?;
+            add(&found, is_gcc, heading, report)?;
+        } else if let Some(word) = line.trim_end().strip_suffix(':') {
+            heading = Severity::from_word(word);
         }
     }
     if report.findings.is_empty() {
@@ -76,15 +98,26 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
     Ok(())
 }
 
-fn add(found: &Captures<'_>, is_gcc: bool, report: &mut Report) -> Read {
-    let (level, message) =
-        (found.name("level").map_or("", |level| level.as_str()), &found["message"]);
+/// `heading` is the severity on a line of its own above it.
+fn add(found: &Captures<'_>, is_gcc: bool, heading: Option<Severity>, report: &mut Report) -> Read {
+    let message = &found["message"];
     let marked = RULE.captures(message);
     let rule = marked
         .as_ref()
         .and_then(|marked| marked.iter().skip(1).flatten().next())
-        .or(found.name("code"));
+        .or(found.name("code"))
+        .or(found.name("number"));
     let rule = rule.map(|rule| rule.as_str());
+    // ESLint writes `[Error/rule]`, and RuboCop a letter.
+    let in_rule = rule.and_then(|rule| rule.split_once('/'));
+    let in_rule = in_rule.filter(|(level, _)| matches!(*level, "Error" | "Warning"));
+    let rule = in_rule.map(|(_, rule)| rule).or(rule);
+    let level = found.name("level").or(found.name("tag")).map(|level| level.as_str());
+    let level = match level.or(in_rule.map(|(level, _)| level)).unwrap_or_default() {
+        "E" | "F" => "error",
+        "C" | "R" => "style",
+        level => level,
+    };
     let line = found["line"].parse().ok().filter(|&line| line > 0);
     let location = Location {
         path: report.name(&found["path"]),
@@ -110,7 +143,7 @@ fn add(found: &Captures<'_>, is_gcc: bool, report: &mut Report) -> Read {
     let finding = Finding {
         source: report.name(source),
         rule: rule.and_then(some_text),
-        severity: Severity::from_level(level),
+        severity: heading.filter(|_| level.is_empty()).unwrap_or(Severity::from_level(level)),
         title: RULE.replace(message, "").trim().into(),
         why: found
             .name("column")

@@ -2,11 +2,27 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::json::{self, Probe};
 use super::{Fault, Read, Report, some_text};
 use crate::finding::{Finding, Location, Severity, Span, Status, Written};
+
+/// What else people call a key. It counts only where the key itself is missing.
+const OTHER_NAMES: [(&str, &str); 12] = [
+    ("rule", "category"),
+    ("path", "file"),
+    ("file_path", "file"),
+    ("filename", "file"),
+    ("location", "file"),
+    ("line_number", "line"),
+    ("lines", "line"),
+    ("title", "issue"),
+    ("priority", "severity"),
+    ("description", "why"),
+    ("recommendation", "fix"),
+    ("suggestion", "fix"),
+];
 
 /// One finding.
 #[derive(Deserialize, JsonSchema)]
@@ -16,17 +32,14 @@ struct Entry {
     /// critical, high, medium, low or info. The default is medium.
     severity: Option<String>,
     /// The kind of problem, such as SECURITY. `--rule` filters by it.
-    #[serde(alias = "rule")]
     category: Option<String>,
     /// The file, from the repository's root.
-    #[serde(alias = "path")]
     file: Option<String>,
     /// A line, counted from 1, or a range such as "12-14".
     line: Option<Scalar>,
     /// The function or class.
     symbol: Option<String>,
     /// What is wrong, in one line.
-    #[serde(alias = "title")]
     issue: String,
     /// Why it matters.
     why: Option<String>,
@@ -132,11 +145,21 @@ fn add(entry: Value, report: &mut Report) -> Read {
     let Value::Object(keys) = entry else {
         return Err(fault("it is not a set of keys and values".into()));
     };
-    let keys = keys
+    let mut keys: Map<_, _> = keys
         .into_iter()
-        .map(|(key, value)| (key.trim().to_lowercase().replace([' ', '-'], "_"), value));
+        .map(|(key, value)| (key.trim().to_lowercase().replace([' ', '-'], "_"), value))
+        .collect();
+    for (other, key) in OTHER_NAMES {
+        let fits = |value: &Value| match (key, value) {
+            ("severity", _) => value.as_str().and_then(Severity::from_word).is_some(),
+            (_, value) => value.is_string() || (key == "line" && value.is_u64()),
+        };
+        if let Some(value) = keys.remove(other).filter(fits) {
+            keys.entry(key).or_insert(value);
+        }
+    }
     let entry: Entry =
-        serde_json::from_value(keys.collect()).map_err(|cause| fault(cause.to_string()))?;
+        serde_json::from_value(keys.into()).map_err(|cause| fault(cause.to_string()))?;
     let severity = entry.severity.and_then(some_text).map(|word| {
         Severity::from_word(&word).ok_or_else(|| {
             fault(format!("'{word}' is not a severity; use critical, high, medium, low or info"))

@@ -11,6 +11,7 @@ pub mod list;
 pub mod markdown;
 mod rdjson;
 mod ruff;
+mod rustc;
 mod sarif;
 mod semgrep;
 mod shellcheck;
@@ -54,6 +55,7 @@ pub const FORMATS: &[Format] = &[
     Format { name: "golangci-lint", recognises: golangci::recognises, read: golangci::read },
     Format { name: "threads", recognises: threads::recognises, read: threads::read },
     Format { name: "checkstyle", recognises: checkstyle::recognises, read: checkstyle::read },
+    Format { name: "rustc", recognises: rustc::recognises, read: rustc::read },
     Format { name: "diff", recognises: diff::recognises, read: diff::read },
     Format { name: "list", recognises: list::recognises, read: list::read },
     Format { name: "gnu", recognises: gnu::recognises, read: gnu::read },

@@ -601,3 +601,116 @@ fn a_status_is_written_to_its_own_run_of_labels() {
     let written = std::fs::read_to_string(repo.root.join("../review.md")).unwrap();
     assert!(written.contains(&(first + &finding("rates.py:4", "skipped"))), "{written}");
 }
+
+#[test]
+fn severities_that_a_group_or_an_id_states() {
+    check(
+        r"
+=== topics with a severity
+## Security (High)
+- `store.py:25` — The query is built from text
+- `labels.py:24` — A shell gets the name
+## Critical Test Gaps
+- `store.py:29` — Removal is not tested
+## Critical Path Performance
+- `store.py:32` — All rows are loaded
+## Merge blockers
+- `labels.py:17` — The file stays open
+## Severity Guide
+- **Critical**: blocks the merge
+=> - high store.py:25 pending The query is built from text
+=> - high labels.py:24 pending A shell gets the name
+=> - critical store.py:29 pending Removal is not tested
+=> - medium store.py:32 pending All rows are loaded
+=> - critical labels.py:17 pending The file stays open
+=== an audit's ids
+## [C-01] The query is built from text
+`store.py:25`
+## [L-01] Unused import
+`rates.py:4`
+=> C-01 critical store.py:25 pending The query is built from text
+=> L-01 low rates.py:4 pending Unused import
+=== ids that stand for topics
+## C-1: The band is wrong
+`rates.py:15`
+## S-1: A shell gets the name
+`labels.py:24`
+**CVSS:** 9.8 (Critical)
+=> C-1 medium rates.py:15 pending The band is wrong
+=> S-1 critical labels.py:24 pending A shell gets the name
+",
+    );
+}
+
+#[test]
+fn what_bots_and_agents_write() {
+    check(
+        r"
+=== a finding in a fence
+## Review
+```
+[CRITICAL] SQL injection
+File: src/parcel/store.py:25
+```
+=> - critical store.py:25 pending SQL injection
+=== a severity on a line of its own, and a link with a line
+### The band is wrong
+
+**High Severity**
+
+See [rates.py](/home/someone/parcel/src/parcel/rates.py:15).
+=> - high rates.py:15 pending The band is wrong
+=== bare lines under a folded file
+<details><summary>src/parcel/store.py (1)</summary>
+
+`25-26`: _⚠️ Potential issue_ | _🔴 Critical_
+
+**SQL injection in find.**
+</details>
+=> - critical store.py:25 pending SQL injection in find.
+=== an alert, and a suggestion that stands alone
+> [!CAUTION]
+> **Critical: SQL injection** in `store.py:25`
+## Comments
+**issue (blocking):** The file stays open: `labels.py:17`
+
+**suggestion (non-blocking):** Name the rate: `rates.py:30`
+=> - critical store.py:25 pending SQL injection
+=> - critical labels.py:17 pending The file stays open: `labels.py:17`
+=> - low rates.py:30 pending Name the rate: `rates.py:30`
+=== statuses with a history
+### A-1 The query is built from text
+File: store.py:25
+Status: Fixed in part; one branch is left
+### A-2 Unused import
+File: rates.py:4
+Status: ~~Open~~ Fixed
+=> A-1 medium store.py:25 pending The query is built from text
+=> A-2 medium rates.py:4 fixed Unused import
+",
+    );
+}
+
+#[test]
+fn an_all_clear_for_one_part_does_not_cover_the_rest() {
+    let repo = project();
+    let list = |review: &str| {
+        repo.write("../review.md", review);
+        repo.fix(&["list", "../review.md"])
+    };
+    list("# Review\nNo blocking issues. But `labels.py:17` leaks.").exits(2).says("line 2");
+    list("## Security\nNo issues found.\n## Logic\n- `save()` never closes its file.").exits(2);
+    list("## Security\nNo issues found.\n## Logic\nNone.").ok();
+    list("## Summary\nNo issues found.\n## Design\n- It is small and clear.").ok();
+}
+
+#[test]
+fn a_suggestion_takes_all_the_lines_that_it_is_for() {
+    for (place, fence) in [("lines 1 and 2", "suggestion"), ("line 2", "suggestion:-1+0")] {
+        let repo = crate::sandbox::Sandbox::with(&[("a.txt", "1\n2\n3\n")]);
+        let review = format!("### A-1 Too long\nFile: `a.txt` {place}\n```{fence}\n12\n```\n");
+        repo.write("../report.json", review);
+        repo.walk("true", &["--unsafe"]).ok();
+        assert_eq!(repo.read("a.txt"), "12\n3\n", "{fence}");
+    }
+}

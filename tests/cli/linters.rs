@@ -225,3 +225,31 @@ fn rdjsonl_counts_bytes() {
     assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["fixed"]);
     assert_eq!(repo.read("a.txt"), "é 1\n");
 }
+
+#[test]
+fn what_linters_print_for_people_is_read_with_its_severity() {
+    let repo = Sandbox::with(&[("a.py", "1\n2\n")]);
+    for (output, rule, severity) in [
+        ("************* Module a\na.py:2:0: W0611: Unused\n", Some("W0611"), "medium"),
+        ("a.py:2:1: Unused (errcheck)\n1 issues:\n* errcheck: 1\n", Some("errcheck"), "medium"),
+        ("a.py:2:1: Unused [Error/no-unused-vars]\n", Some("no-unused-vars"), "high"),
+        ("a.py:2:1: [error] Unused (unused)\n", Some("unused"), "high"),
+        ("a.py(2,1): error TS6133: Unused\n", Some("TS6133"), "high"),
+        ("a.py\n  a.py:2:1 - error: Unused\n", None, "high"),
+        ("Critical:\na.py:2: Unused\n", None, "critical"),
+        (
+            "error[E0308]: Unused\r\n --> a.py:2:1\r\n  |\r\nnote: here\r\n --> a.py:1:1\r\n",
+            Some("E0308"),
+            "high",
+        ),
+        ("F401 [*] Unused\n --> a.py:2:1\n  |\n  - import os\n", Some("F401"), "high"),
+        (r#"[{"priority": "low", "location": "a.py:2", "issue": "Unused"}]"#, None, "low"),
+    ] {
+        repo.write("../report", output);
+        let json = repo.fix(&["list", "../report", "--json"]).ok().json();
+        let [found] = &json["findings"].as_array().unwrap()[..] else { panic!("{json}") };
+        let words = ["rule", "severity", "title", "path"].map(|key| found[key].as_str());
+        assert_eq!(words, [rule, Some(severity), Some("Unused"), Some("a.py")], "{output}");
+        assert_eq!(found["line"], 2, "{output}");
+    }
+}

@@ -128,3 +128,37 @@ fn undo_reopens_the_finding_in_the_report() {
     assert!(repo.read("review.md").contains("**Status:** Pending"));
     assert_eq!(repo.fix(&["list", "--json"]).fates(), ["pending", "pending", "regression"]);
 }
+
+#[test]
+fn a_row_of_the_log_settles_only_the_finding_that_it_was_written_for() {
+    let fixable = "`a.txt:1`\n```suggestion\nONE\n```\n";
+    for title in ["", "Issue 1: "] {
+        let repo = Sandbox::with(&[("a.txt", "one\ntwo\n")]);
+        let critical = format!("## Critical\n### {title}It leaks\n`a.txt:2`\n");
+        let first = if title.is_empty() { "" } else { &critical };
+        repo.write("../report.json", format!("{first}## Low\n### {title}Too quiet\n{fixable}"));
+        repo.walk("true", &["--unsafe", "--write-report"]);
+        let written = repo.read("../report.json");
+        repo.write("../report.json", critical.clone() + written.trim_start_matches(&critical));
+        repo.sh("rm -r .git/fix");
+        assert_eq!(repo.fix(&["list", "../report.json", "--json"]).fates(), ["pending", "fixed"]);
+    }
+}
+
+#[test]
+fn odd_statuses_and_endings_are_written_back_too() {
+    for (status, ending) in [
+        ("🔴 Open", "```\nnever closed\n"),
+        ("Needs fix", "## Fix log\n| Date | Who |\n|---|---|\n| May | me |\n"),
+        ("Fixed in part", ""),
+    ] {
+        let repo = Sandbox::with(&[("a.txt", "one\n")]);
+        let review = format!("### A-1 Too quiet\nFile: a.txt:1\nStatus: {status}\n\n{ending}");
+        repo.write("../review.md", review);
+        repo.sh("git fix defer A-1 --report ../review.md; git fix skip A-1 --report ../review.md");
+        let written = repo.read("../review.md");
+        assert!(written.to_lowercase().contains("status: skipped\n"), "{written}");
+        let count = |part| written.matches(part).count();
+        assert_eq!([count("## Fix log"), count("| time |"), count("| A-1 |")], [1, 1, 2]);
+    }
+}

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
+use crate::finding::Status;
 use crate::report::MAX_NESTING;
 
 /// Inline text without its marks. Code keeps its backticks, and a bold label starts a line.
@@ -59,8 +60,10 @@ type Events<'a> = Peekable<OffsetIter<'a>>;
 
 /// `None` if it is nested too deeply.
 pub fn parse(source: &str) -> Option<Vec<Block>> {
-    let options =
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_GFM;
     // Front matter is recognised only at the top; further down, two rules would pass for it.
     let start = source.trim_start();
     let front =
@@ -142,7 +145,7 @@ fn block(
             };
             out.push(Block::Code { language, text: raw_text(events) });
         }
-        Tag::HtmlBlock => out.extend(summary(&raw_text(events), range)),
+        Tag::HtmlBlock => out.extend(html(&raw_text(events), range)),
         Tag::List(_) => {
             let mut items = Vec::new();
             while let Some((Event::Start(Tag::Item), range)) = events.next() {
@@ -187,32 +190,26 @@ fn raw_text(events: &mut Events<'_>) -> String {
     events.map_while(part).collect::<String>().replace("\r\n", "\n")
 }
 
-/// The `<summary>` of a folded part is its heading, below all real ones.
-fn summary(html: &str, range: Range<usize>) -> Option<Block> {
-    let inner = html
-        .split_once("<summary>")?
-        .1
-        .split("</summary>")
-        .next()?
-        .replace("<code>", "`")
-        .replace("</code>", "`");
-    let text = inner.split('<').enumerate().map(|(at, part)| {
-        if at == 0 { part } else { part.split_once('>').map_or("", |(_, text)| text) }
-    });
-    Some(Block::Heading(
-        8,
-        Words {
-            text: text.collect::<String>().replace("**", "").trim().into(),
-            range,
-            ..Words::default()
-        },
-    ))
+/// The `<summary>` of a folded part is its heading, below all real ones. A table is only text.
+fn html(html: &str, range: Range<usize>) -> Option<Block> {
+    let plain = |html: &str| {
+        let html = html.replace("<code>", "`").replace("</code>", "`").replace("</td>", " ");
+        let text = html.split('<').enumerate().map(|(at, part)| {
+            if at == 0 { part } else { part.split_once('>').map_or("", |(_, text)| text) }
+        });
+        let text = text.collect::<String>().replace("**", "").trim().into();
+        Words { text, range, ..Words::default() }
+    };
+    match html.split_once("<summary>") {
+        Some((_, rest)) => Some(Block::Heading(8, plain(rest.split("</summary>").next()?))),
+        None => html.contains("<td").then(|| Block::Text(plain(html))),
+    }
 }
 
 fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
     let start = events.peek().map_or(0, |(_, range)| range.start);
     let mut words = Words { range: start..start, ..Words::default() };
-    let (mut bold_from, mut link) = (0, None);
+    let (mut bold_from, mut struck_from, mut link) = (0, 0, None);
     while let Some((event, range)) = events.next_if(|(event, _)| is_inline(event)) {
         words.range.end = words.range.end.max(range.end);
         let text = &mut words.text;
@@ -223,7 +220,17 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
             Event::InlineHtml(html) if html.starts_with("<br") => text.push('\n'),
             Event::TaskListMarker(ticked) => *tick = Some((ticked, range)),
             Event::Start(Tag::Strikethrough) => {
-                words.opens_struck |= !text.contains(char::is_alphabetic) || text.len() < 12
+                struck_from = text.len();
+            }
+            Event::End(TagEnd::Strikethrough) => {
+                let (before, struck) = text.split_at_checked(struck_from).unwrap_or_default();
+                // In "~~Open~~ Fixed", the struck status is history.
+                if !struck.contains(' ') && Status::from_words(struck).is_some() {
+                    text.truncate(struck_from);
+                } else {
+                    words.opens_struck |=
+                        !before.contains(char::is_alphabetic) || before.len() < 12;
+                }
             }
             Event::Start(Tag::Strong) => bold_from = text.len(),
             Event::End(TagEnd::Strong) => {
@@ -253,7 +260,15 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
                     .split_once("/blob/")
                     .and_then(|(_, rest)| rest.split_once('/'))
                     .map_or(&*target, |(_, file)| file);
-                if !says_where && file.contains("#L") && !file.contains("://") {
+                let has_line = file.contains("#L")
+                    || file.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+                if !says_where && has_line && !file.contains("://") {
+                    // The file's name need not be said twice.
+                    let shown = text.get(from..).unwrap_or_default();
+                    let name = shown.split(' ').next().unwrap_or_default().trim_matches('`');
+                    if name.contains('.') && file.contains(name) {
+                        text.truncate(text[..from].trim_end().len());
+                    }
                     *text += &format!(
                         " `{}`",
                         percent_encoding::percent_decode_str(file).decode_utf8_lossy()

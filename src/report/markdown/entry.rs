@@ -13,10 +13,19 @@ use crate::finding::Status;
 use crate::text::pattern;
 
 static STATUS_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?im)(?:^[\s>*+|-]*|[|·] *|\*\*)\**(?:current |fix )?status\**\s*[:|]\**[ \t*`_\[]*(?:~~[^~\n]*~~[ *]*)?",
+        r"((?:[✅⬜❌⏳🔴🟠🟡🟢🔵🚧⚠]\x{fe0f}? ?)?(?:won'?t fix|not fixed|needs fix|in[ -]progress|false positive|accepted risk|\p{L}+)|[✅⬜❌⏳])([^|·*`\r\n]*)"
+    ))
+});
+
+/// Under a file's name, a remark may open with its lines alone, and a bot's label for its kind.
+static BARE_LINES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?im)(?:^[\s>*+|-]*|[|·] *|\*\*)\**(?:current |fix )?status\**\s*[:|]\**[ \t*`_\[]*((?:[✅⬜❌⏳] ?)?(?:won'?t fix|not fixed|in[ -]progress|false positive|accepted risk|\p{L}+)|[✅⬜❌⏳])",
+        r"^`([0-9]+(?:-[0-9]+)?)`:\s*(?:[^A-Za-z]*(?:Potential issue|Refactor suggestion)[ |]*)?",
     )
 });
+static SCORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{1,2}\.[0-9]\b"));
 
 /// Where a status can be written back.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,7 +63,15 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(title: &str, context: &Context, range: Range<usize>) -> Self {
+        let lines = BARE_LINES.captures(title).filter(|_| context.file.is_some());
+        let title = lines.as_ref().map_or(title, |found| &title[found.get_match().end()..]);
         let (mut title, mut fields) = (Title::parse(title), vec![(Field::Why, String::new())]);
+        if let Some(lines) = lines {
+            fields.insert(0, (Field::Lines, lines[1].into()));
+            if let Some(level) = Level::of(&title.rest) {
+                title = Title { level: Some(level), ..Title::default() };
+            }
+        }
         // Under a file's name, `L25` is a line.
         let is_line = |id: &mut String| {
             context.file.is_some()
@@ -140,15 +157,21 @@ impl Entry {
     /// Finds the status words that can be written over. Quoted code is not searched.
     pub fn find_marks(&mut self, source: &str) {
         let own = source.get(self.range.clone()).unwrap_or_default();
-        let found =
-            STATUS_WORD.captures_iter(own).filter_map(|found| found.get(1)).filter(|word| {
-                Status::from_words(word.as_str()).is_some()
-                    && own[..word.start()].matches("```").count().is_multiple_of(2)
-            });
-        let ranges: Vec<_> = found
-            .map(|word| self.range.start + word.start()..self.range.start + word.end())
-            .collect();
-        self.marks.extend(ranges.into_iter().map(Mark::Label));
+        for found in STATUS_WORD.captures_iter(own) {
+            let Some((word, rest)) = found.get(1).zip(found.get(2)) else { continue };
+            let status = Status::from_words(word.as_str());
+            if status.is_some() && own[..word.start()].matches("```").count().is_multiple_of(2) {
+                // "Fixed in part" has to go as a whole.
+                let is_qualified = Status::from_words(&own[word.start()..rest.end()]) != status;
+                let end = if is_qualified && status == Some(Status::Fixed) {
+                    rest.end()
+                } else {
+                    word.end()
+                };
+                self.marks
+                    .push(Mark::Label(self.range.start + word.start()..self.range.start + end));
+            }
+        }
     }
 
     pub fn values(&self, wanted: Field) -> impl Iterator<Item = &str> {
@@ -178,6 +201,11 @@ impl Entry {
             .or_else(|| self.context.level.clone())
             .or_else(|| self.values(Field::Why).find_map(Level::set_off))
             .or_else(|| self.title.colour.clone())
+            .or_else(|| {
+                self.values(Field::Other)
+                    .filter(|value| SCORE.is_match(value))
+                    .find_map(Level::stated)
+            })
     }
 
     pub fn id(&self) -> Option<String> {

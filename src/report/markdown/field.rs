@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::title::{Level, Title};
 use crate::text::pattern;
@@ -79,6 +79,7 @@ impl Field {
             "cwe"
             | "owasp"
             | "cvss"
+            | "cvss score"
             | "confidence"
             | "effort"
             | "references"
@@ -101,6 +102,13 @@ impl Field {
         })
     }
 
+    /// "suggestion (non-blocking):" opens a remark of its own, and is no advice on the one before.
+    fn of_label(label: &Captures<'_>) -> Option<Self> {
+        let is_remark = label.get(2).is_some_and(|aside| aside.as_str().contains("blocking"));
+        Self::named(&label[1])
+            .map(|field| if is_remark && field == Self::Advice { Self::Why } else { field })
+    }
+
     /// The field that a line opens, and the rest of the line.
     pub fn opening(line: &str) -> Option<(Self, &str)> {
         let dashed = || {
@@ -115,7 +123,7 @@ impl Field {
                 let is_outcome = ["resolution", "update", "outcome"]
                     .contains(&&*found[1].to_lowercase())
                     && Title::status_in(value).is_some();
-                Some((if is_outcome { Self::Status } else { Self::named(&found[1])? }, value))
+                Some((if is_outcome { Self::Status } else { Self::of_label(&found)? }, value))
             }
             None => Self::named(line).filter(|&field| field != Self::Id).map(|field| (field, "")),
         })
@@ -124,7 +132,7 @@ impl Field {
     /// The severity in "issue (blocking):".
     pub fn level_beside(line: &str) -> Option<&str> {
         let found =
-            LABEL.captures(line).filter(|found| Self::named(&found[1]) != Some(Self::Advice))?;
+            LABEL.captures(line).filter(|found| Self::of_label(found) != Some(Self::Advice))?;
         Some(found.get(2)?.as_str()).filter(|remark| Level::of(remark).is_some())
     }
 }

@@ -18,6 +18,8 @@ pub struct Row {
     pub result: String,
     pub commit: String,
     pub note: String,
+    /// In a comment beside the time, for a finding whose id is not enough.
+    pub tag: Option<String>,
 }
 
 impl Row {
@@ -33,14 +35,10 @@ impl Row {
     }
 
     fn line(&self) -> String {
-        let cells =
-            [&self.time, &self.finding, &self.action, &self.result, &self.commit, &self.note];
-        format!(
-            "| {} |",
-            cells
-                .map(|cell| if cell.is_empty() { "-".into() } else { table_cell(cell) })
-                .join(" | ")
-        )
+        let cells = [&self.finding, &self.action, &self.result, &self.commit, &self.note];
+        let cells = cells.map(|cell| if cell.is_empty() { "-".into() } else { table_cell(cell) });
+        let tag = self.tag.as_ref().map(|tag| format!(" <!-- {tag} -->")).unwrap_or_default();
+        format!("| {}{tag} | {} |", self.time, cells.join(" | "))
     }
 }
 
@@ -49,7 +47,7 @@ pub fn table_cell(text: &str) -> String {
     text::one_line(text).replace(r"\|", r"\\|").replace('|', r"\|").replace('<', r"\<")
 }
 
-/// Where the heading of the log ends, and its table if it has one.
+/// Where the log's table belongs, and that table if it has one.
 fn find(blocks: &[Block]) -> Option<(usize, Option<&Table>)> {
     let is_log = |block: &Block| matches!(block, Block::Heading(_, words) if words.text.eq_ignore_ascii_case("fix log"));
     let start = blocks.iter().rposition(is_log)?;
@@ -58,21 +56,31 @@ fn find(blocks: &[Block]) -> Option<(usize, Option<&Table>)> {
         .filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None })
         .last();
     let Block::Heading(_, heading) = &blocks[start] else { return None };
-    Some((heading.range.end, table))
+    // A table of the author's own cannot take our rows, so ours goes below it.
+    Some(match table {
+        Some(other) if other.column(&["action"]).is_none() => (other.range.end, None),
+        _ => (heading.range.end, table),
+    })
 }
 
 #[derive(Debug, Default)]
 pub struct Tracking {
     /// For each finding, where its status is written.
     pub(super) marks: Vec<Vec<Mark>>,
+    /// For each finding, what its rows are tagged with.
+    pub tags: Vec<Option<String>>,
     pub rows: Vec<Row>,
     heading_end: Option<usize>,
     table_end: Option<usize>,
+    ends_in_code: bool,
 }
 
 impl Tracking {
     pub(super) fn read(source: &str, blocks: &[Block]) -> Self {
-        let Some((heading_end, table)) = find(blocks) else { return Self::default() };
+        let Some((heading_end, table)) = find(blocks) else {
+            let ends_in_code = matches!(blocks.last(), Some(Block::Code { .. }));
+            return Self { ends_in_code, ..Self::default() };
+        };
         let rows = table.iter().flat_map(|table| {
             table.rows.iter().map(|row| {
                 // From the source, since a reason is kept to the letter.
@@ -88,7 +96,9 @@ impl Tracking {
                         cell.replace(r"\|", "|").replace(r"\<", "<")
                     }
                 });
+                let tag = time.split_once("<!-- ").and_then(|(_, rest)| rest.strip_suffix(" -->"));
                 Row {
+                    tag: tag.map(str::to_owned),
                     time,
                     finding: finding.trim_matches(['`', '*', '[', ']']).into(),
                     action,
@@ -99,10 +109,10 @@ impl Tracking {
             })
         });
         Self {
-            marks: Vec::new(),
             rows: rows.collect(),
             heading_end: Some(heading_end),
             table_end: table.map(|table| table.range.end),
+            ..Self::default()
         }
     }
 
@@ -146,6 +156,9 @@ impl Tracking {
                 format!("|{}", "---|".repeat(COLUMNS.len())),
             ];
             lines.splice(0..0, heading.into_iter().flatten().chain(header));
+            let fences = source.lines().filter(|line| line.starts_with("```")).count();
+            let is_in_fence = self.heading_end.is_none() && self.ends_in_code && fences % 2 == 1;
+            lines.splice(0..0, is_in_fence.then(|| "```".into()));
             // Text right after a new table would become a row of it.
             lines.extend(source[at..].starts_with(|c: char| !c.is_whitespace()).then(String::new));
         }

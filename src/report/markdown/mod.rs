@@ -3,7 +3,9 @@
 pub mod blocks;
 mod clean;
 mod entry;
+mod fences;
 mod field;
+mod known;
 mod lead;
 mod log;
 mod outline;
@@ -13,20 +15,20 @@ mod section;
 mod table;
 mod title;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 pub use log::{Row, Tracking, table_cell};
 pub(super) use places::line_ranges;
 pub use title::severity_word;
 
 use super::json::Probe;
-use super::{Fault, MAX_NESTING, Read, Report, diff, some_text};
-use crate::finding::{Edit, Finding, Location, Safety, Span, Status, Suggestion, Written};
+use super::{Fault, MAX_NESTING, Read, Report, some_text};
+use crate::finding::{Finding, Location, Span, Status, Written};
 use crate::text;
-use blocks::Block;
 use entry::Entry;
 use field::Field;
-use places::Place;
+use known::Known;
+use title::Level;
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     let is_marked_up = |line: &str| {
@@ -41,8 +43,9 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
 
 pub(super) fn read(source: &str, report: &mut Report) -> Read {
     let source = &clean::Clean::new(source).text;
-    let blocks = blocks::parse(source)
+    let mut blocks = blocks::parse(source)
         .ok_or_else(|| Fault::Limit(format!("is nested deeper than the limit of {MAX_NESTING}")))?;
+    section::label_severities(&mut blocks);
     let mut found = outline::read(source, &blocks);
     if found.entries.is_empty() {
         found.entries = std::mem::take(&mut found.summed_up);
@@ -58,9 +61,7 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
             found.aside.push(entry);
         }
     }
-    if !known.entries.is_empty() {
-        found.aside.extend(found.mentions);
-    }
+    found.aside.extend(found.mentions);
     for entry in found.aside.iter().filter(|entry| known.lacks(entry)) {
         unread.push((entry.range.start, entry.text()));
     }
@@ -74,155 +75,71 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
         )
     });
     report.warnings.extend(unread.by_ref().take(20));
-    if known.entries.is_empty() && !(report.warnings.is_empty() && is_clean(&blocks)) {
-        let hints: String = report.warnings.iter().flat_map(|warning| ["\n", warning]).collect();
-        return Err(Fault::Malformed(format!(
-            "no finding could be made out in it, and it does not say that there are none{hints}"
-        )));
+    if known.entries.is_empty()
+        && !(report.warnings.is_empty() && section::says_all_is_well(&blocks))
+    {
+        let why: String = report.warnings.iter().flat_map(|warning| ["\n", warning]).collect();
+        let why = if why.is_empty() { ", and it does not say that there are none" } else { &why };
+        return Err(Fault::Malformed(format!("no finding could be made out in it{why}")));
     }
+    let mut entries = known.entries;
+    rate_by_ids(&mut entries);
     let mut tracking = Tracking::read(source, &blocks);
-    let logged: HashMap<_, _> = tracking
-        .rows
-        .iter()
-        .filter(|row| row.status().is_some())
-        .map(|row| (row.finding.to_lowercase(), row))
+    tracking.tags = tags(&entries);
+    let rows = tracking.rows.iter().filter(|row| row.status().is_some());
+    let logged: HashMap<_, _> = rows
+        .map(|row| (row.tag.clone().unwrap_or_else(|| row.finding.to_lowercase()), row))
         .collect();
-    for (number, entry) in known.entries.iter().enumerate() {
+    for (number, (entry, tag)) in entries.iter().zip(&tracking.tags).enumerate() {
         let id = entry.id().unwrap_or_else(|| Written::generated_id(number));
-        let finding = finding(entry, logged.get(&id.to_lowercase()).copied(), report);
+        // A row that someone wrote by hand has no tag.
+        let by_id =
+            || logged.get(&id.to_lowercase()).filter(|_| tag.is_none() || entry.id().is_none());
+        let row = tag.as_ref().and_then(|tag| logged.get(tag)).or_else(by_id);
+        if let (None, Some(word)) = (entry.level(), entry.values(Field::Severity).next())
+            && word.contains(char::is_alphanumeric)
+            && report.warnings.len() < 20
+        {
+            let word = text::shorten(&text::one_line(word), 30);
+            report
+                .warnings
+                .push(format!("'{word}' is no known severity, so {id} counts as medium"));
+        }
+        let finding = finding(entry, row.copied(), report);
         report.push(finding)?;
     }
-    tracking.marks = known.entries.into_iter().map(|entry| entry.marks).collect();
+    tracking.marks = entries.into_iter().map(|entry| entry.marks).collect();
     report.tracking = Some(tracking);
     Ok(())
 }
 
-fn is_clean(blocks: &[Block]) -> bool {
-    blocks.iter().any(|block| match block {
-        Block::Text(words) | Block::Heading(_, words) => {
-            words.text.split(['\n', '.']).any(lead::says_none)
-        }
-        Block::List(items) => items.iter().any(|item| is_clean(&item.blocks)),
-        _ => false,
-    })
-}
-
-/// The findings so far, with what would show another to be one of them.
-#[derive(Default)]
-struct Known {
-    entries: Vec<Entry>,
-    by_clue: HashMap<String, Vec<usize>>,
-    spots: HashSet<(String, u32)>,
-}
-
-fn spot(place: &Place) -> (String, Option<u32>) {
-    (place.file_name().to_owned(), place.lines.first().map(|(first, _)| *first))
-}
-
-fn clues(entry: &Entry) -> Vec<String> {
-    let words: String =
-        entry.text().to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    let place = entry
-        .places()
-        .first()
-        .map(spot)
-        .and_then(|(name, line)| Some(format!("at {name}:{}", line?)));
-    [
-        entry.id().map(|id| format!("id {id}")),
-        Some(format!("title {words}")),
-        place,
-        entry.title.number.as_ref().map(|n| format!("number {n}")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
-}
-
-impl Known {
-    fn same_as(&self, entry: &Entry) -> Option<usize> {
-        let (id, place) = (entry.id(), entry.places().first().map(spot));
-        clues(entry).iter().find_map(|clue| {
-            self.by_clue.get(clue)?.iter().rev().take(8).copied().find(|&index| {
-                let other = &self.entries[index];
-                let (same_file, same_line) = place
-                    .as_ref()
-                    .zip(other.places().first().map(spot))
-                    .map_or((true, true), |(a, b)| {
-                        (a.0 == b.0, a.1.is_none() || b.1.is_none() || a.1 == b.1)
-                    });
-                let is_row_and_section = entry.is_row != other.is_row;
-                let ids_differ = id.is_some() && other.id().is_some() && id != other.id();
-                let same_level = entry
-                    .own_level()
-                    .zip(other.own_level())
-                    .is_none_or(|(a, b)| a.severity(None) == b.severity(None));
-                !ids_differ
-                    && same_file
-                    && match clue.split(' ').next() {
-                        // "Issue 1" may start again in each section.
-                        Some("id") => {
-                            is_row_and_section
-                                || (same_line && place.is_some())
-                                || entry.text() == other.text()
-                                || !clue[3..].contains(' ')
-                        }
-                        Some("title") => same_line && (is_row_and_section || place.is_some()),
-                        _ => is_row_and_section && same_line && same_level,
-                    }
-            })
-        })
+/// `H-01` is high, if the other ids are rated that way too. `C-1` alone may be about correctness.
+fn rate_by_ids(entries: &mut [Entry]) {
+    let prefix = |entry: &Entry| -> Option<String> {
+        Some(entry.id()?.chars().take_while(char::is_ascii_alphabetic).collect())
+    };
+    let prefixes: BTreeSet<_> = entries.iter().filter_map(prefix).collect();
+    let rated = prefixes.iter().filter(|prefix| Level::abbreviated(prefix).is_some()).count();
+    for entry in entries.iter_mut().filter(|entry| entry.level().is_none()) {
+        let is_meant = |prefix: &String| prefix.len() > 1 || (rated > 1 && rated == prefixes.len());
+        entry.title.level =
+            prefix(entry).filter(is_meant).and_then(|word| Level::abbreviated(&word));
     }
+}
 
-    fn add(&mut self, mut entry: Entry) {
-        self.spots.extend(entry.places().iter().flat_map(|place| {
-            place.lines.iter().map(|(first, _)| (place.file_name().to_owned(), *first))
-        }));
-        let Some(index) = self.same_as(&entry) else {
-            clues(&entry)
-                .into_iter()
-                .for_each(|clue| self.by_clue.entry(clue).or_default().push(self.entries.len()));
-            return self.entries.push(entry);
-        };
-        let first = &mut self.entries[index];
-        // A section says more than its row in a table, or than its line in a list of priorities.
-        let says_more = entry.has(Field::Advice) && !first.has(Field::Advice);
-        if !entry.is_row && (first.is_row || says_more) {
-            std::mem::swap(first, &mut entry);
-        }
-        entry.fields.retain(|field| {
-            !first.fields.contains(field) && (field.0 != Field::Why || !entry.is_row)
-        });
-        if first.places().is_empty() {
-            entry.fields.extend(
-                entry.places().first().map(|place| (Field::Location, format!("`{}`", place.path))),
-            );
-            entry.fields.extend(
-                entry
-                    .places()
-                    .first()
-                    .and_then(|place| place.lines.first())
-                    .map(|(a, b)| (Field::Lines, format!("{a}-{b}"))),
-            );
-        }
-        first.fields.extend(entry.fields);
-        first.fences.extend(entry.fences);
-        first.marks.extend(entry.marks);
-        first.title.id = first.title.id.take().or(entry.title.id);
-        first.title.level = first.title.level.take().or(entry.title.level);
-        first.title.status = first.title.status.or(entry.title.status);
-        first.context.level = first.context.level.take().or(entry.context.level);
-    }
-
-    /// Whether it has an id or a place that no finding has.
-    fn lacks(&self, entry: &Entry) -> bool {
-        let is_new_spot = entry.places().first().map(spot).is_some_and(|(name, line)| {
-            line.is_some_and(|line| !self.spots.contains(&(name, line)))
-        });
-        match entry.id() {
-            Some(id) => !self.by_clue.contains_key(&format!("id {id}")),
-            None => is_new_spot || (self.entries.is_empty() && entry.title.level.is_some()),
-        }
-    }
+/// What the log knows a finding by, where its id does not do: `F-001` moves when a finding is added
+/// above it, and "Issue 1" may start again in each section.
+fn tags(entries: &[Entry]) -> Vec<Option<String>> {
+    let mut uses = HashMap::new();
+    entries.iter().for_each(|entry| *uses.entry(entry.id()).or_insert(0) += 1);
+    let tag = |entry: &Entry| {
+        let place = entry.places().into_iter().next();
+        let (path, lines) = place.map(|place| (place.path, place.lines)).unwrap_or_default();
+        let line = lines.first().map_or(0, |(first, _)| *first).to_string();
+        text::digest(&[entry.text(), path, line].each_ref().map(String::as_bytes))[..8].to_owned()
+    };
+    let lacks_id = |entry: &Entry| entry.id().is_none() || uses[&entry.id()] > 1;
+    entries.iter().map(|entry| lacks_id(entry).then(|| tag(entry))).collect()
 }
 
 fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding {
@@ -264,7 +181,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
         .unwrap_or_default();
     let logged_note = logged.filter(|_| logged_status == Some(status)).map(|row| row.note.clone());
     let level = entry.level();
-    let suggestion = suggestion(&entry.fences, locations.first(), report);
+    let suggestion = fences::suggestion(&entry.fences, &locations, report);
     if let (true, Some(edit)) =
         (locations.is_empty(), suggestion.iter().flat_map(|suggestion| &suggestion.edits).next())
     {
@@ -294,46 +211,6 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
             ..Written::default()
         })),
     }
-}
-
-/// The edits of a finding's `diff` fences, or of its one `suggestion` fence.
-fn suggestion(
-    fences: &[(String, String)],
-    main: Option<&Location>,
-    report: &mut Report,
-) -> Option<Suggestion> {
-    let of_kind = |kinds: &'static [&str]| {
-        fences
-            .iter()
-            .filter(|(language, _)| {
-                kinds.contains(&language.split([' ', ':']).next().unwrap_or_default())
-            })
-            .map(|(_, code)| code)
-    };
-    let lines = main.and_then(|main| main.span?.lines());
-    let mut edits = Vec::new();
-    for hunk in of_kind(&["diff", "patch"])
-        .map(|code| diff::hunks(code, false).ok())
-        .collect::<Option<Vec<_>>>()?
-        .iter()
-        .flatten()
-    {
-        let path = hunk
-            .path
-            .as_ref()
-            .map(|path| report.name(path))
-            .or_else(|| Some(main?.path.clone()))?;
-        let own = hunk.edits(&path, lines.map(|(first, _)| first));
-        // A fix applies whole or not at all.
-        edits.extend(Some(own).filter(|own| !own.is_empty())?);
-    }
-    let mut replacements: Vec<_> = of_kind(&["suggestion"]).collect();
-    replacements.dedup();
-    if let ([code], Some((first, last)), true) = (&replacements[..], lines, edits.is_empty()) {
-        edits.push(Edit::of_lines(&main?.path, first, last, code));
-    }
-    edits.dedup();
-    Suggestion::new(Safety::Unsafe, edits)
 }
 
 pub fn names_a_file(prose: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Telling findings from the rest by the document's structure.
 
-use super::blocks::{Block, ListItem, Words};
+use super::blocks::{self, Block, ListItem, Words};
 use super::entry::{Context, Entry, Mark};
 use super::field::Field;
 use super::lead::{self, is_none_item, opening, opens_finding, opens_sibling, says_none};
@@ -32,19 +32,37 @@ pub struct Found {
 }
 
 pub fn read(source: &str, blocks: &[Block]) -> Found {
-    let mut reader = Reader { source, found: Found::default(), last_rank: None };
-    reader.section(&section(None, blocks, source.len()), Context::default(), Zone::Body, 0);
-    reader.found
+    Reader { source, ..Reader::default() }.read(blocks)
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     source: &'a str,
     found: Found,
     /// The level and number of the last heading that was a finding.
     last_rank: Option<(usize, u32)>,
+    /// Its level, whether it had a number or not.
+    last_level: Option<usize>,
+    is_in_fence: bool,
 }
 
 impl Reader<'_> {
+    fn read(mut self, blocks: &[Block]) -> Found {
+        self.section(&section(None, blocks, self.source.len()), Context::default(), Zone::Body, 0);
+        self.found
+    }
+
+    /// Agents put a review, or each finding, in a fence. Nothing is written back into one.
+    fn fenced(&mut self, text: &str, zone: Zone, at: usize) {
+        let blocks = blocks::parse(text).filter(|_| !self.is_in_fence).unwrap_or_default();
+        let found = Reader { source: text, is_in_fence: true, ..Reader::default() }.read(&blocks);
+        for entry in found.entries.into_iter().filter(|entry| entry.level().is_some()) {
+            if entry.is_placed() {
+                self.keep(Entry { range: at..at, marks: Vec::new(), ..entry }, zone);
+            }
+        }
+    }
+
     fn count(&self) -> usize {
         self.found.entries.len() + self.found.summed_up.len() + self.found.aside.len()
     }
@@ -66,7 +84,9 @@ impl Reader<'_> {
 
     fn is_title(&self, section: &Section<'_>, depth: usize) -> bool {
         let spans_all = depth == 1 && section.end == self.source.len() && self.count() == 0;
-        spans_all && matches!(section.part(), Part::Other | Part::Summary | Part::Findings)
+        spans_all
+            && !section.rates_a_topic()
+            && matches!(section.part(), Part::Other | Part::Summary | Part::Findings)
     }
 
     fn is_finding(&self, section: &Section<'_>, context: &Context, depth: usize) -> bool {
@@ -104,10 +124,11 @@ impl Reader<'_> {
         {
             let zone = if zone == Zone::Summary && section.is_marked() { Zone::Body } else { zone };
             self.last_rank = section.rank(self.source);
+            self.last_level = Some(section.level(self.source));
             return self.keep(entry, zone);
         }
         let announces = !matches!(part, Part::Other | Part::Aside | Part::Summary);
-        context.expects_findings |= announces && !is_title;
+        context.expects_findings |= (announces && !is_title) || section.rates_a_topic();
         let is_pseudo = section
             .heading
             .is_some_and(|heading| !self.source[heading.range.clone()].starts_with('#'));
@@ -124,10 +145,16 @@ impl Reader<'_> {
         }
         match (part, section.heading) {
             (Part::Level(level), _) => context.level = Some(level),
+            (Part::Findings, Some(heading)) if !is_title => {
+                context.level = context.level.or_else(|| Level::of_group(&heading.text))
+            }
             (Part::Status(status), _) => context.status = Some(status),
             (Part::File(path), _) => (context.file, context.lines) = (Some(path), Vec::new()),
             (Part::Other, Some(heading)) if !is_title => {
-                context.level = Title::parse(&heading.text).level.or(context.level);
+                context.level = Title::parse(&heading.text)
+                    .level
+                    .or(context.level)
+                    .or_else(|| Level::of_group(&heading.text));
                 if let [place] = &places::find(&heading.text, false)[..]
                     && !place.lines.is_empty()
                 {
@@ -137,6 +164,10 @@ impl Reader<'_> {
             _ => {}
         }
         let before = self.count();
+        let is_like_a_finding = section.describes_a_file()
+            && self
+                .last_level
+                .is_some_and(|level| level > 2 && level == section.level(self.source));
         let first_child = section.children.first().and_then(|child| child.heading);
         let own_end = first_child.map_or(section.end, |next| next.range.start);
         self.blocks(section.own, &context, zone, own_end);
@@ -146,7 +177,8 @@ impl Reader<'_> {
             Block::List(items) => !items.iter().all(is_none_item),
             _ => true,
         };
-        let gave_nothing = announces && zone == Zone::Body && self.count() == before;
+        let gave_nothing =
+            (announces || is_like_a_finding) && zone == Zone::Body && self.count() == before;
         if let Some(heading) = section.heading
             && gave_nothing
             && section.own.iter().any(has_content)
@@ -230,7 +262,14 @@ impl Reader<'_> {
                     entry.range.end = start_of(rest);
                     self.keep(entry, zone);
                 }
-                Block::Text(words) => self.mention(words),
+                Block::Text(words) if zone != Zone::Aside || self.count() > 0 => {
+                    self.mention(words)
+                }
+                Block::Code { language, text }
+                    if ["", "text", "markdown", "md"].contains(&&**language) =>
+                {
+                    self.fenced(text, zone, end)
+                }
                 _ => {}
             }
         }

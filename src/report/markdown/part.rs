@@ -30,7 +30,8 @@ static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^(?:[\w']+ ){0,2}(?:priorities|next steps|action (?:plan|items)|roadmap|strengths|positives?|highlights|fix log|contents|checklist|quick wins",
         r"|(?:fix|priority|remediation) (?:order|list|plan|matrix|actions|fixes)|order of \w+|false positives|non issues|(?:done|works|working|went) well|pros|the good|what i liked?|references",
-        r"|good (?:practices|parts|things|patterns)|what's good|looks good|praise|out of scope|legend|test plan|top \w+|(?:recommended|immediate) actions)(?: \w+){0,3}$"
+        r"|good (?:practices|parts|things|patterns)|what's good|looks good|praise|out of scope|legend|scores?|scorecard|acceptance criteria|what (?:i|we|was) (?:checked|verified|tested)",
+        r"|severity (?:guide|key|scale|definitions|levels|ratings)|test plan|top \w+|(?:recommended|immediate) actions)(?: \w+){0,3}$"
     ))
 });
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,6 +56,18 @@ static SETTLED: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:already |previously )?((?:\w+ed|open)\b)(?: \w+(?:ed|y)| (?:since|during|in (?:this|the|commit|earlier|previous|v[0-9]+))\b.*)?$",
     )
 });
+
+static TOPIC: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)^(?:(?:code )?(?:style|quality)|security|performance|correctness|reliability|maintainability|readability|robustness",
+        r"|error handling|tests|testing|test coverage|documentation|docs|design|architecture|concurrency|naming|logic|clean-?up|other|,| |and|&|/)+$"
+    ))
+});
+
+/// Whether a heading names a kind of finding, and not one.
+pub fn is_topic(heading: &str) -> bool {
+    TOPIC.is_match(heading)
+}
 
 /// "Critical findings requiring action", "High — fix before release" or "Minor / Style".
 fn opening_level(plain: &str, said: &str, names_files: bool) -> Option<Level> {
@@ -93,12 +106,21 @@ impl Part {
         let files = places::find(heading, false);
         let names_files = !files.is_empty();
         let level = || Level::of(&plain).or_else(|| opening_level(&plain, &said, names_files));
-        let status = || Status::from_words(&SETTLED.captures(&core)?[1]);
+        let status = || {
+            Status::from_words(&core)
+                .filter(|_| SETTLED.is_match(&core))
+                .or_else(|| Status::from_words(&SETTLED.captures(&core)?[1]))
+        };
         let may_sum_up = !names_files && (all.len() <= 3 || said.contains("summary"));
         match () {
             () if id_of(trimmed(heading)).is_some() => Self::Other,
             () if let Some(path) = only_file(heading, &files) => Self::File(path),
             () if let Some(level) = level() => Self::Level(level),
+            () if said == "required changes" => {
+                let word =
+                    if heading.to_lowercase().contains("(block") { "blocking" } else { "high" };
+                Level::of_word(word).map_or(Self::Findings, Self::Level)
+            }
             () if !names_files && (said == "good" || ASIDE.is_match(&said)) => Self::Aside,
             () if may_sum_up && SUMMARY.is_match(&said) => Self::Summary,
             () if !names_files && let Some(status) = status() => Self::Status(status),

@@ -4,8 +4,8 @@ use super::blocks::{Block, ListItem, Words};
 use super::entry::{Context, Entry};
 use super::field::Field;
 use super::lead::{opening, says_none};
-use super::part::Part;
-use super::title::Title;
+use super::part::{Part, is_topic};
+use super::title::{Level, Title};
 use super::{places, table};
 use crate::finding::Status;
 
@@ -51,6 +51,46 @@ pub fn section<'a>(title: Option<&'a Words>, all: &'a [Block], end: usize) -> Se
     Section { heading: title, own: &all[..own], all, children, end }
 }
 
+/// A lone "High Severity" between a title and its prose is a label, and heads nothing.
+pub fn label_severities(blocks: &mut [Block]) {
+    for at in 1..blocks.len() {
+        if let [Block::Heading(2.., title), Block::Text(line), Block::Text(prose), ..] =
+            &mut blocks[at - 1..]
+            && prose.lead.is_none()
+            && line.text.to_lowercase().ends_with(" severity")
+            && Level::of(&line.text).is_some()
+            && Part::of(&title.text) == Part::Other
+        {
+            (line.text, line.lead) = (format!("Severity: {}", line.text), None);
+        }
+    }
+}
+
+/// Whether it says that there are no findings. Under a topic's heading, that is true of the topic.
+pub fn says_all_is_well(blocks: &[Block]) -> bool {
+    fn says_so(block: &Block) -> bool {
+        match block {
+            Block::Text(words) | Block::Heading(_, words) => {
+                words.text.split(['\n', '.']).any(says_none)
+            }
+            Block::List(items) => items.iter().flat_map(|item| &item.blocks).any(says_so),
+            _ => false,
+        }
+    }
+    let parts = blocks.chunk_by(|_, next| !matches!(next, Block::Heading(..)));
+    let (topics, general): (Vec<_>, Vec<_>) = parts.partition(|part| {
+        matches!(part, [Block::Heading(2.., heading), _, ..]
+            if matches!(Part::of(&heading.text), Part::Other | Part::Level(_) | Part::File(_)))
+    });
+    let is_well = |part: &&[Block]| part.iter().any(says_so);
+    let is_harmless = |part: &&[Block]| {
+        is_well(part) || part[1..].iter().all(|block| {
+            matches!(block, Block::Text(words) if places::find(&words.text, false).is_empty())
+        })
+    };
+    general.iter().any(is_well) || (topics.iter().any(is_well) && topics.iter().all(is_harmless))
+}
+
 impl Section<'_> {
     pub fn entry(&self, blocks: &[Block], context: &Context) -> Option<Entry> {
         let heading = self.heading?;
@@ -61,7 +101,29 @@ impl Section<'_> {
     }
 
     pub fn is_field(&self) -> bool {
-        self.heading.is_some_and(|heading| Field::opening(&heading.text).is_some())
+        !self.names_a_bug()
+            && self.heading.is_some_and(|heading| Field::opening(&heading.text).is_some())
+    }
+
+    fn names_a_bug(&self) -> bool {
+        self.heading.is_some_and(|heading| heading.text.starts_with("Bug: "))
+    }
+
+    /// "Security (High)" over a list or more headings rates what they hold.
+    pub fn rates_a_topic(&self) -> bool {
+        let is_label = |words: &Words| Field::opening(&words.text).is_some();
+        let holds_more = match self.own {
+            [Block::List(items), ..] => !items.iter().filter_map(ListItem::words).any(is_label),
+            own => own.is_empty() && !self.is_leaf(),
+        };
+        let title = self.heading.filter(|_| holds_more).map(|heading| Title::parse(&heading.text));
+        title.is_some_and(|title| title.level.is_some() && is_topic(&title.rest))
+    }
+
+    /// Whether it is prose about a file, which may or may not be a finding.
+    pub fn describes_a_file(&self) -> bool {
+        matches!(self.all, [Block::Text(words), ..]
+            if !says_none(&words.text) && !places::find(&words.text, false).is_empty())
     }
 
     pub fn part(&self) -> Part {
@@ -83,7 +145,10 @@ impl Section<'_> {
         match self.part() {
             Part::Other => {
                 entry.title.id.is_some()
-                    || (entry.title.level.is_some() && !self.lists_findings())
+                    || (entry.title.level.is_some()
+                        && !self.lists_findings()
+                        && !self.rates_a_topic())
+                    || self.names_a_bug()
                     || by_labels
                     || by_subheadings
             }
@@ -133,8 +198,12 @@ impl Section<'_> {
     /// The heading's level and its number, if it has a plain one.
     pub fn rank(&self, source: &str) -> Option<(usize, u32)> {
         let heading = self.heading?;
-        let level = source[heading.range.clone()].bytes().take_while(|&byte| byte == b'#').count();
-        Some((level, Title::parse(&heading.text).number?.parse().ok()?))
+        Some((self.level(source), Title::parse(&heading.text).number?.parse().ok()?))
+    }
+
+    pub fn level(&self, source: &str) -> usize {
+        let written = self.heading.map_or("", |heading| &source[heading.range.clone()]);
+        written.bytes().take_while(|&byte| byte == b'#').count()
     }
 
     /// Whether it has content, and none of that is a finding in its own right.

@@ -60,7 +60,7 @@ impl Level {
             "must fix" | "required" => Self::of_word("high"),
             "should fix" => Self::of_word("medium"),
             "nice to have" | "suggestion" | "suggestions" | "optional" | "consider"
-            | "non blocking" => Self::of_word("low"),
+            | "cosmetic" | "non blocking" => Self::of_word("low"),
             _ => words
                 .iter()
                 .map(|word| Self::of_word(word))
@@ -72,7 +72,37 @@ impl Level {
 
     /// From the value of a label or a column, which may go on to explain.
     pub fn stated(text: &str) -> Option<Self> {
-        Self::of(text).or_else(|| words(text).take(4).find_map(|word| Self::of_word(&word)))
+        Self::of(text)
+            .or_else(|| Self::abbreviated(text.trim()))
+            .or_else(|| words(text).take(4).find_map(|word| Self::of_word(&word)))
+    }
+
+    /// In a narrow column, or at the start of an id.
+    pub fn abbreviated(word: &str) -> Option<Self> {
+        let word = match word {
+            "C" | "CRIT" | "CRITICAL" | "BLOCKER" => "critical",
+            "H" | "HIGH" | "MAJOR" => "high",
+            "M" | "MED" | "MEDIUM" => "medium",
+            "L" | "LOW" | "MINOR" => "low",
+            "I" | "INFO" | "NIT" => "info",
+            _ => return None,
+        };
+        Self::of_word(word)
+    }
+
+    /// From a heading that is known to stand over findings: "Critical test gaps", "Merge blockers".
+    pub fn of_group(heading: &str) -> Option<Self> {
+        let heading = heading.to_lowercase();
+        let said = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let said: Vec<_> = said.skip_while(|word| word.parse::<u32>().is_ok()).collect();
+        match said[..] {
+            [_, "level" | "path" | "section", ..] | ["no" | "non" | "not", ..] => None,
+            [.., "blockers"] => Self::of_word("blocker"),
+            ["must", ..] => Self::of_word("high"),
+            ["priority", rank, ..] => Self::of_word(&format!("p{rank}")),
+            [first, ..] => Self::of_word(first).filter(Self::is_unmistakable),
+            [] => None,
+        }
     }
 
     /// From a text that opens with it, perhaps after a place: "`a.py:3` — High — it leaks".

@@ -15,7 +15,8 @@ use crate::text;
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     let is_graphql =
-        ["data", "errors", "reviewThreads"].iter().any(|key| probe.is_object_with(&[key]));
+        ["data", "errors", "reviewThreads"].iter().any(|key| probe.is_object_with(&[key]))
+            && !probe.is_object_with(&["results"]);
     is_graphql
         || [&["comments"][..], &["data"], &["body", "path"]]
             .iter()

@@ -12,7 +12,7 @@ use crate::report::markdown::Row;
 use crate::workflow::input::WriteBack;
 use crate::{report, store, text};
 
-fn row(record: &Record) -> Option<Row> {
+fn row(record: &Record, tag: Option<String>) -> Option<Row> {
     let (action, result) = match (record.action, record.reason) {
         (Action::Fix, _) => ("fix", "success"),
         (Action::Defer, Some(Reason::Regression)) => ("fix", "reverted"),
@@ -31,6 +31,7 @@ fn row(record: &Record) -> Option<Row> {
         result: result.into(),
         commit: record.commit.map(Oid::short).unwrap_or_default(),
         note: record.note.clone().unwrap_or_default(),
+        tag,
     })
 }
 
@@ -66,12 +67,15 @@ impl Docket {
                 .enumerate()
                 .map(|(at, found)| (super::load::written_key(repo, &source.origin, found), at))
                 .collect();
-            let mut statuses = HashMap::new();
+            let (mut statuses, mut rows) = (HashMap::new(), Vec::new());
             for (index, record) in &own {
-                statuses
-                    .extend(places.get(&self.items[*index].key()).copied().zip(record.status()));
+                let place = places.get(&self.items[*index].key()).copied();
+                statuses.extend(place.zip(record.status()));
+                // A finding that has gone from the report must not pass its number on.
+                let gone =
+                    || self.items[*index].finding.author_id().is_none().then(|| "gone".into());
+                rows.extend(row(record, place.map_or_else(gone, |at| tracking.tags[at].clone())));
             }
-            let rows: Vec<_> = own.iter().filter_map(|(_, record)| row(record)).collect();
             let edits = tracking.edits(&text::decode(&bytes), &Vec::from_iter(statuses), &rows);
             crate::process::signal::crash_point();
             store::write(file, &text::edit_encoded(&bytes, &edits))?;
