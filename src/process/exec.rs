@@ -131,6 +131,17 @@ impl Running {
         Group::led_by(self.child.id())
     }
 
+    /// In place of the input that it was started with.
+    #[must_use]
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
+        Self { input: Some(input.into()), ..self }
+    }
+
+    /// Ends a program that is still waiting for its input.
+    pub fn cancel(mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+
     pub fn finish(self) -> Result<Output> {
         const FITS_ANY_PIPE: usize = 4096;
         let Self { mut child, input, name } = self;

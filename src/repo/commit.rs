@@ -100,9 +100,9 @@ impl Repo {
         })
     }
 
-    /// The identity where the configuration states it and nothing could change it, which saves two
-    /// processes. Git trims punctuation from the ends of both parts, and drops brackets.
-    fn plain_identity(&self) -> Option<Identity> {
+    /// The name and address where the configuration states them and nothing could change them, which
+    /// saves two processes. Git trims punctuation from the ends of both, and drops brackets.
+    fn plain_person(&self) -> Option<(&str, &str)> {
         let is_ours =
             |name: &str| name.starts_with("GIT_AUTHOR_") || name.starts_with("GIT_COMMITTER_");
         if std::env::vars_os().any(|(name, _)| is_ours(&name.to_string_lossy()))
@@ -120,22 +120,26 @@ impl Repo {
         };
         let [name, email] =
             ["user.name", "user.email"].map(|key| self.settings.get(key).filter(is_plain));
-        let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::try_system().ok()?);
-        let ident = Ident {
-            name: name?.into(),
-            email: email?.into(),
-            date: now.strftime("%s %z").to_string(),
-        };
-        Some(Identity { author: ident.clone(), committer: ident })
+        name.zip(email)
     }
 
-    /// Asks git who commits while `work` runs, which hides the cost of asking.
+    /// Finds out who commits while `work` runs, which hides the cost of asking.
     pub fn with_identity<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if self.identity.get().is_some()
-            || self.plain_identity().is_some_and(|plain| self.identity.set(plain).is_ok())
-        {
+        if self.identity.get().is_some() {
             return work();
         }
+        let Some((name, email)) = self.plain_person() else { return self.ask_identity(work) };
+        // Finding the zone lists the whole time zone database.
+        let zone = std::thread::spawn(jiff::tz::TimeZone::try_system);
+        let done = work()?;
+        let Ok(Ok(zone)) = zone.join() else { return self.ask_identity(|| Ok(done)) };
+        let date = jiff::Timestamp::now().to_zoned_datetime(zone).strftime("%s %z").to_string();
+        let ident = Ident { name: name.into(), email: email.into(), date };
+        let _ = self.identity.set(Identity { author: ident.clone(), committer: ident });
+        Ok(done)
+    }
+
+    fn ask_identity<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let ask = |name| self.git(["var", name]).start();
         let (author, committer) = (ask("GIT_AUTHOR_IDENT")?, ask("GIT_COMMITTER_IDENT")?);
         let done = work();

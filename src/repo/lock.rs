@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Head, Index, Oid, Repo};
 use crate::error::{Context as _, Error, Result};
-use crate::process::{Group, os, signal};
+use crate::process::{Group, Running, os, signal};
 use crate::store::{self, Lock, Log};
 
 const TURN_PATIENCE: Duration = Duration::from_mins(10);
@@ -181,7 +181,7 @@ impl<'r> Turn<'r> {
             .hint("wait for the other git command; if none is running, remove that file")),
         });
         match index {
-            Ok(index) => Ok(IndexLock { repo, token, index }),
+            Ok(index) => Ok(IndexLock { repo, token, index, mover: None }),
             Err(error) => release(repo).and(Err(error)),
         }
     }
@@ -200,6 +200,8 @@ pub struct IndexLock<'t> {
     repo: &'t Repo,
     token: Log,
     index: Index<'t>,
+    /// With the reflog message that it was started for.
+    mover: Option<(String, Running)>,
 }
 
 impl IndexLock<'_> {
@@ -216,13 +218,22 @@ impl IndexLock<'_> {
         Ok(())
     }
 
+    /// Lets the git that will move the branch start up while the commit is being made.
+    pub fn expect_commit(&mut self, reflog: &str) {
+        self.mover = self.repo.start_mover(reflog).ok().map(|mover| (reflog.into(), mover));
+    }
+
     /// Moves the branch and then the index. `false`, with nothing changed, if HEAD had moved.
-    pub fn commit(self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
+    pub fn commit(mut self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
         if self.repo.head()? != *from {
             return Ok(false);
         }
+        let mover = match self.mover.take_if(|(expected, _)| expected == reflog) {
+            Some((_, mover)) => mover,
+            None => self.repo.start_mover(reflog)?,
+        };
         let token = &self.token;
-        let moved = self.repo.move_ref(from, to, reflog, &|by| {
+        let moved = self.repo.move_ref(from, to, mover, &|by| {
             let writer = std::process::id();
             token.append(&[Token::Move { from: from.clone(), to, by: by.clone(), writer }])?;
             signal::crash_point();
@@ -237,6 +248,7 @@ impl IndexLock<'_> {
 
 impl Drop for IndexLock<'_> {
     fn drop(&mut self) {
+        self.mover.take().into_iter().for_each(|(_, mover)| mover.cancel());
         // If this fails, the token stays and the next writer tries again.
         let _ = release(self.repo);
     }

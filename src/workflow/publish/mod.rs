@@ -123,6 +123,10 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     Ok(published)
 }
 
+fn subject(message: &[u8]) -> String {
+    text::one_line(String::from_utf8_lossy(message).lines().next().unwrap_or_default())
+}
+
 fn head_moved() -> Error {
     Error::refused("head-moved", "HEAD was moved meanwhile, so nothing is committed")
         .hint("look at `git log -1`, then publish again")
@@ -276,6 +280,15 @@ impl Publisher<'_> {
         Ok(published)
     }
 
+    fn reflog(&self, head: &Head, subject: &str) -> String {
+        let action = match head.commit {
+            _ if self.request.amend => "commit (amend)",
+            None => "commit (initial)",
+            Some(_) => "commit",
+        };
+        format!("{}: {subject}", std::env::var("GIT_REFLOG_ACTION").as_deref().unwrap_or(action))
+    }
+
     /// Builds the commit on whatever HEAD is by now, and again if it moves.
     fn commit(
         &self,
@@ -286,12 +299,17 @@ impl Publisher<'_> {
         let Self { repo, request, .. } = *self;
         loop {
             signal::check()?;
-            let lock = turn.lock_index()?;
+            let mut lock = turn.lock_index()?;
             let head = repo.head()?;
             if head.name != self.start.name || (request.amend && head != self.start) {
                 return Err(head_moved());
             }
             repo.refuse_during_operation()?;
+            if let Some(message) =
+                checked.map(|checked| &checked.message).or(request.message.as_ref())
+            {
+                lock.expect_commit(&self.reflog(&head, &subject(message)));
+            }
             let base = repo.tree_of(head.commit)?;
             let files = repo.with_identity(|| self.settle(lock.index(), checked, base))?;
             if files.is_empty() && !request.amend {
@@ -320,19 +338,8 @@ impl Publisher<'_> {
                 author,
                 signing: &request.signing,
             })?;
-            let subject = text::one_line(
-                String::from_utf8_lossy(&message).lines().next().unwrap_or_default(),
-            );
-            let kind = if request.amend {
-                " (amend)"
-            } else if parents.is_empty() {
-                " (initial)"
-            } else {
-                ""
-            };
-            let action =
-                std::env::var("GIT_REFLOG_ACTION").unwrap_or_else(|_| format!("commit{kind}"));
-            if lock.commit(&head, commit, &format!("{action}: {subject}"))? {
+            let subject = subject(&message);
+            if lock.commit(&head, commit, &self.reflog(&head, &subject))? {
                 return Ok(Published { commit: Some(commit), head, subject, files });
             }
         }
