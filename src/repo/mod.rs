@@ -18,7 +18,8 @@ mod settings;
 mod status;
 mod worktrees;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -59,6 +60,7 @@ pub struct Repo {
     /// Set over what our caller's environment says, which may be relative or name another worktree.
     env: Vec<(&'static str, PathBuf)>,
     objects: OnceCell<gix::odb::Handle>,
+    recent_trees: RefCell<HashMap<Oid, Vec<u8>>>,
     identity: OnceCell<commit::Identity>,
 }
 
@@ -112,6 +114,7 @@ impl Repo {
             },
             env: env.map(|(name, path)| (name, path.to_owned())).collect(),
             objects: OnceCell::new(),
+            recent_trees: RefCell::default(),
             identity: OnceCell::new(),
         })
     }

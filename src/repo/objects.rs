@@ -110,12 +110,29 @@ impl Repo {
         if id == self.empty_tree() {
             return Ok(Vec::new());
         }
-        let mut buffer = Vec::new();
-        match self.objects()?.try_find(&id.0, &mut buffer) {
-            Ok(Some(found)) if found.kind == kind => Ok(found.data.to_vec()),
-            // Only git can fetch what a partial clone lacks.
-            _ => self.git(["cat-file", &kind.to_string(), &id.to_string()]).foreground().run(),
+        if let Some(bytes) = self.recent_trees.borrow().get(&id).filter(|_| kind == Kind::Tree) {
+            return Ok(bytes.clone());
         }
+        let mut buffer = Vec::new();
+        let bytes = match self.objects()?.try_find(&id.0, &mut buffer) {
+            Ok(Some(found)) if found.kind == kind => found.data.to_vec(),
+            // Only git can fetch what a partial clone lacks.
+            _ => self.git(["cat-file", &kind.to_string(), &id.to_string()]).foreground().run()?,
+        };
+        if kind == Kind::Tree {
+            self.remember_tree(id, bytes.clone());
+        }
+        Ok(bytes)
+    }
+
+    /// Each path that is looked up or edited reads the same few trees again.
+    fn remember_tree(&self, id: Oid, bytes: Vec<u8>) {
+        const MOST: usize = 64;
+        let mut trees = self.recent_trees.borrow_mut();
+        if trees.len() == MOST {
+            trees.clear();
+        }
+        trees.insert(id, bytes);
     }
 
     pub(super) fn write(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
@@ -216,7 +233,9 @@ impl Repo {
         let written = editor.write(|tree| {
             let mut bytes = Vec::new();
             tree.write_to(&mut bytes).cannot("write", "a tree")?;
-            self.write(Kind::Tree, &bytes).map(|id| id.0)
+            let id = self.write(Kind::Tree, &bytes)?;
+            self.remember_tree(id, bytes);
+            Ok(id.0)
         });
         written.map(Oid)
     }
