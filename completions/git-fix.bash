@@ -357,7 +357,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__hook__subcmd__install)
-            opts="-h --scope --require-worktree --json --color --repo --help"
+            opts="-h --scope --require-worktree --no-require-worktree --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1311,7 +1311,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__walk)
-            opts="-n -j -y -m -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --continue --skip --defer --abort --message --report --json --color --repo --help"
+            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --continue --skip --defer --abort --message --yes --report --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -101,7 +101,6 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l write-report -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-write-report -d 'Leave the report as it is'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l unsafe -d 'With --yes or --dry-run, take unsafe suggestions too'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s n -l dry-run -d 'Show the diffs and change nothing'
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s y -l yes -d 'Do not ask; in a walk, apply every safe suggestion'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-test -d 'Run no gates; the commits say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-cache -d 'Run the gates even on a tree that passed in the last 15 minutes'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
@@ -113,6 +112,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l continue -d 'Te
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l skip -d 'Skip the current finding and go on'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l defer -d 'Defer the current finding and go on'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l abort -d 'End the paused walk; its commits and your edits stay'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s y -l yes -d 'Apply every safe suggestion without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
@@ -211,7 +211,7 @@ always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l override-judges -d 'Commit although the judges have rejected the fix twice; this is logged'
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -s y -l yes -d 'Do not ask; in a walk, apply every safe suggestion'
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -s y -l yes -d 'Go ahead without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l no-test -d 'Run no gates; the commits say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l no-cache -d 'Run the gates even on a tree that passed in the last 15 minutes'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
@@ -242,7 +242,7 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l brief -d 'Print the fixer\'s brief and stop'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l approve-spec -d 'Approve a change to the requirements or the constraints; this is logged'
-complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -s y -l yes -d 'Do not ask; in a walk, apply every safe suggestion'
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -s y -l yes -d 'Go ahead without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l no-test -d 'Run no gates; the commits say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l no-cache -d 'Run the gates even on a tree that passed in the last 15 minutes'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
@@ -306,7 +306,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -s y -l yes -d 'Do not ask; in a walk, apply every safe suggestion'
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -s y -l yes -d 'Go ahead without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -s h -l help -d 'Print help'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -s m -l message -d 'The reply' -r
@@ -421,6 +421,7 @@ always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -l require-worktree -d 'Allow commits only in linked worktrees'
+complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -l no-require-worktree -d 'Allow commits in the primary checkout again'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from uninstall" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''

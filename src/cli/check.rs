@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::findings::{Selection, criticals_text, open_criticals};
 use super::flags::ReportFlags;
 use super::{App, Exit};
+use crate::console::Console as _;
 use crate::error::Result;
 
 /// Fail while a critical finding is open
@@ -20,6 +21,13 @@ impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let docket = self.report.docket(app, &app.repo_to_read()?, &self.reports)?;
         let open = open_criticals(&docket);
+        if let Some(source) = docket
+            .sources
+            .first()
+            .filter(|_| self.reports.is_empty() && self.report.report.is_empty())
+        {
+            app.ui.note(&format!("checking {}", source.origin.name));
+        }
         app.ui.result(&Selection { docket: &docket, indexes: &open }.listing(0), || match open
             .len()
         {

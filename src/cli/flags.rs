@@ -188,7 +188,7 @@ pub struct AgentFlags {
 /// What every command that tests and commits fixes takes.
 #[derive(Args, Default)]
 pub struct EngineFlags {
-    /// Do not ask; in a walk, apply every safe suggestion
+    /// Go ahead without asking
     #[arg(short, long, help_heading = None::<&str>)]
     pub yes: bool,
     #[command(flatten)]

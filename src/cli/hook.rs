@@ -4,7 +4,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{App, Exit};
-use crate::config::{self, Config, Scope};
+use crate::config::{self, Config, FILE_NAME, Scope};
 use crate::console::Console as _;
 use crate::error::{Context as _, Error, Result};
 use crate::hook::{self, GUARD_HOOKS, Installed, Manager};
@@ -33,6 +33,9 @@ enum Action {
         /// Allow commits only in linked worktrees
         #[arg(long)]
         require_worktree: bool,
+        /// Allow commits in the primary checkout again
+        #[arg(long, conflicts_with = "require_worktree")]
+        no_require_worktree: bool,
     },
     /// Remove the guard, and put earlier hooks back
     #[command(after_help = "Example:\n  git fix hook uninstall")]
@@ -60,6 +63,8 @@ pub(super) struct State {
     config: config::GuardConfig,
     routes: Vec<(&'static str, Option<String>)>,
     gaps: Vec<String>,
+    /// Those of them that the user can close.
+    setup_gaps: Vec<String>,
 }
 
 impl State {
@@ -68,6 +73,12 @@ impl State {
             Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?.guard;
         let mut gaps = hook::gaps(repo);
         let live = hook::is_live(repo);
+        if Config::load(repo).is_ok_and(|on_disk| on_disk.guard != config) {
+            gaps.push(format!(
+                "the guard's keys in {FILE_NAME} count only once they are committed"
+            ));
+        }
+        let setup_gaps = gaps.clone();
         gaps.extend(match config.scope {
             _ if !live => None,
             Scope::Paths => Some(
@@ -87,7 +98,7 @@ impl State {
             .iter()
             .map(|&name| (name.as_str(), hook::route(repo, name).map(|route| route.to_string())))
             .collect();
-        Ok(Self { live, config, routes, gaps })
+        Ok(Self { live, config, routes, gaps, setup_gaps })
     }
 
     pub fn json(&self) -> Value {
@@ -127,11 +138,16 @@ impl State {
     }
 }
 
-fn install(app: &App, repo: &Repo, scope: Option<Scope>, require_worktree: bool) -> Result<()> {
+fn install(
+    app: &App,
+    repo: &Repo,
+    scope: Option<Scope>,
+    require_worktree: Option<bool>,
+) -> Result<()> {
     let installed = hook::install(repo, &std::env::current_exe().cannot("find", "this program")?)?;
     let mut keys = serde_yaml::Mapping::new();
     keys.extend(scope.map(|scope| ("scope".into(), scope.to_string().into())));
-    keys.extend(require_worktree.then(|| ("require-worktree".into(), true.into())));
+    keys.extend(require_worktree.map(|is_on| ("require-worktree".into(), is_on.into())));
     if !keys.is_empty() {
         config::set_guard_keys(repo, keys)?;
     }
@@ -156,6 +172,7 @@ fn install(app: &App, repo: &Repo, scope: Option<Scope>, require_worktree: bool)
         Installed::Manager(_) => {}
     }
     app.ui.result(&json, || text)?;
+    state.setup_gaps.iter().filter(|_| state.live).for_each(|gap| app.ui.warn(gap));
     match state.config.scope {
         Scope::Paths | Scope::Publish => app.ui.hint("an editor's commit button names no paths and is refused; `--scope claims` allows it"),
         Scope::Claims => app.ui.hint("plain commits, as from an editor's commit button, pass unless they hold another writer's file"),
@@ -175,6 +192,7 @@ fn uninstall(app: &App, repo: &Repo) -> Result<()> {
     }
     if State::of(repo)?.config.require_worktree {
         app.ui.note("guard.require-worktree is still set, and `publish` and `walk` keep to it");
+        app.ui.hint("`git fix hook install --no-require-worktree` lifts it for this clone");
     }
     app.ui.result(&json!({"removed": removed}), || {
         if removed { "the guard is removed\n" } else { "the guard was not installed\n" }.into()
@@ -184,8 +202,9 @@ fn uninstall(app: &App, repo: &Repo) -> Result<()> {
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         match &self.action {
-            Action::Install { scope, require_worktree } => {
-                install(app, &app.repo()?, *scope, *require_worktree)?
+            Action::Install { scope, require_worktree, no_require_worktree } => {
+                let is_named = *require_worktree || *no_require_worktree;
+                install(app, &app.repo()?, *scope, is_named.then_some(*require_worktree))?
             }
             Action::Uninstall => uninstall(app, &app.repo()?)?,
             Action::Status => {

@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -9,6 +10,7 @@ use crate::config::Config;
 use crate::console::{Console as _, Quiet};
 use crate::engine::{self, Activity};
 use crate::error::Result;
+use crate::project::Project;
 use crate::repo::Repo;
 use crate::store::{self, Store};
 use crate::text;
@@ -87,7 +89,7 @@ pub(super) fn run(app: &App) -> Result<Exit> {
         (_, Some(pause)) => format!("a walk is paused at {}", pause.id),
         (_, None) => "nothing is running".into(),
     }];
-    lines.extend(where_work_is(&held, &kept));
+    lines.extend(where_work_is(&repo.store, &held, &kept));
     lines.extend(pass.map(|pass| {
         let threads = text::count(pass.threads.len(), "thread");
         format!("a pass is open on {}, with {threads}", pass.branch)
@@ -112,23 +114,32 @@ pub(super) fn run(app: &App) -> Result<Exit> {
 /// The command that takes up the last walk's report or linter.
 fn walk_again(repo: &Repo, docket: &Docket) -> String {
     let origin = docket.sources.first().map(|source| &source.origin);
-    let has_no_sources = || Config::load(repo).is_ok_and(|config| config.sources.is_empty());
+    let is_default = |linter: &String| {
+        let found = Project::detect(&repo.root, &repo.prefix).sources;
+        found.iter().any(|guess| guess.run == *linter)
+            || Config::load(repo)
+                .is_ok_and(|config| config.sources.values().any(|run| run == linter))
+    };
     match origin.map(|origin| (origin.file.as_ref(), origin.command.as_ref(), &origin.dir)) {
         Some((Some(file), ..)) => {
             let file = file.strip_prefix(repo.current_dir()).unwrap_or(file);
             format!("git fix walk {}", text::shell_word(&file.to_string_lossy()))
         }
-        Some((_, Some(linter), dir)) if *dir == repo.prefix && has_no_sources() => {
+        Some((_, Some(linter), dir)) if *dir == repo.prefix && !is_default(linter) => {
             format!("git fix walk --from {}", text::shell_word(linter))
         }
         _ => "git fix walk".into(),
     }
 }
 
-fn where_work_is(held: &[Snapshot], kept: &[std::path::PathBuf]) -> Vec<String> {
+fn where_work_is(store: &Store, held: &[Snapshot], kept: &[PathBuf]) -> Vec<String> {
     let held = held.iter().map(|snapshot| {
         let files = text::count(snapshot.paths().len(), "file");
-        format!("uncommitted work ({files}) is held in {}", snapshot.dir.display())
+        let worktree = snapshot.dir.ancestors().nth(2).filter(|local| *local != store.local);
+        let advice = worktree.and_then(Path::file_name).map(|name| {
+            format!("\n  it belongs to the worktree '{}': run `git fix recover` there, or copy it from files/", name.display())
+        });
+        format!("uncommitted work ({files}) is held in {}{}", snapshot.dir.display(), advice.unwrap_or_default())
     });
     let kept = kept.iter().map(|dir| {
         let advice = "remove it once you have what you need";

@@ -27,6 +27,7 @@ use crate::workflow::walk::{self, Consent, FirstRun, Group, Options, Outcome, So
 #[command(
     after_help = "Example:\n  git fix walk --from 'ruff check --output-format json .' --test 'pytest -q'"
 )]
+#[command(mut_arg("yes", |flag| flag.help("Apply every safe suggestion without asking")))]
 #[command(mut_arg("report", |flag| flag.help("The same as REPORT")))]
 pub struct Args {
     /// Reports to walk; `-` is stdin [default: the configured sources, the newest review, or the
@@ -298,6 +299,12 @@ pub(super) fn conclude(
         .items()
         .filter(|item| item.standing.status == Status::Pending && !options.suits_fixer(item))
         .count();
+    let has_prose = selection
+        .items()
+        .any(|item| item.standing.status == Status::Pending && item.finding.suggestion.is_none());
+    if has_prose && options.crew.fixer.is_none() && options.consent != Consent::Ask {
+        app.ui.hint("what has no suggestion needs `--fixer CMD`, or your own edit in a walk without `--yes`");
+    }
     if left > 0 && options.crew.fixer.is_some() && options.consent != Consent::Ask {
         app.ui.hint(&format!("the fixer takes only critical and high findings, which leaves {left}; `--severity LEVEL` takes more"));
     }

@@ -128,7 +128,7 @@ pub enum WipMode {
     Refuse,
 }
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(PartialEq, Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
 pub struct GuardConfig {
     /// Which commits the guard accepts.

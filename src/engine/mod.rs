@@ -115,6 +115,13 @@ impl<'r> Engine<'r> {
             )
             .hint("commit your files first, with `git fix publish -m MESSAGE -- FILE...`"));
         }
+        if repo.git_dir.join("BISECT_LOG").exists() && head.branch().is_none() {
+            return Err(Error::refused(
+                "operation-in-progress",
+                "a bisection is in progress, and commits made here would be on no branch",
+            )
+            .hint("end it with `git bisect reset`, or add `--branch NAME`"));
+        }
         setup.check_gates()?;
         let survey = repo.with_identity(|| Survey::take(repo, &setup.leave, &setup.targets))?;
         setup::check_wip(repo, &setup, &survey)?;
@@ -316,8 +323,7 @@ impl<'r> Engine<'r> {
     /// The set-aside file that a command line names, which would be why it cannot start.
     pub fn set_aside_script(&self, command: &str) -> Option<RepoPath> {
         let snapshot = self.snapshot.as_ref()?;
-        let words = command.split(|c: char| c.is_whitespace() || "'\";&|()<>".contains(c));
-        let mut paths = words
+        let mut paths = text::command_words(command)
             .filter_map(|word| RepoPath::new(word).or_else(|| self.repo.locate(word.as_ref())));
         paths.find(|path| {
             snapshot.holds_new(path) && !disk::exists(&self.repo.root, path).unwrap_or(false)

@@ -104,7 +104,8 @@ impl Engine<'_> {
             }
         }
         recover::restore(self.repo, &snapshot, self.console)?;
-        let Some(failure) = verdict.failure else { return Ok(()) };
+        let can_guard = self.testing.guards.iter().all(|guard| guard.baseline.can_guard());
+        let Some(failure) = verdict.failure.filter(|_| can_guard) else { return Ok(()) };
         crate::gate::Cache::new(self.repo, self.tree).prune(true)?;
         self.console.tell(Event::Output(text::last_lines(&crate::process::tail(&failure.log), 20)));
         Err(Error::refused(

@@ -29,6 +29,26 @@ pub(super) struct State {
     caveats: Vec<String>,
 }
 
+fn no_usable_gate(red: &[Guard], holds_untracked: bool) -> Error {
+    let names: Vec<_> = red.iter().map(|guard| guard.gate.name.as_str()).collect();
+    let problem = format!(
+        "no gate can tell a good fix from a bad one: '{}' fails before any fix",
+        names.join("', '")
+    );
+    let hints = [
+        holds_untracked.then_some(
+            "your untracked files were set aside; if it needs them, commit them or use `--wip keep`",
+        ),
+        Some(if red.iter().all(|guard| guard.gate.command.contains("GIT_FIX_RESULTS")) {
+            "make at least one test pass, or name another command with `--test CMD`"
+        } else {
+            "make it pass, or give per-test results, as in `pytest --junitxml=\"$GIT_FIX_RESULTS\"`"
+        }),
+        Some("to commit untested fixes, which then say so, add `--no-test`"),
+    ];
+    hints.into_iter().flatten().fold(Error::refused("no-usable-gate", problem), Error::hint)
+}
+
 impl Engine<'_> {
     /// How often the gates have run, the baseline included.
     pub fn test_runs(&self) -> usize {
@@ -139,17 +159,14 @@ impl Engine<'_> {
             if run.can_guard() || must_mend {
                 self.testing.guards.push(Guard { gate, baseline: run });
             } else {
-                set_aside.push(gate.name);
+                set_aside.push(Guard { gate, baseline: run });
             }
         }
         if self.testing.guards.is_empty() {
-            let names = set_aside.join("', '");
-            let problem = format!(
-                "no gate can tell a good fix from a bad one: '{names}' fails before any fix"
-            );
-            return Err(Error::refused("no-usable-gate", problem)
-                .hint("make it pass, or give per-test results, as in `pytest --junitxml=\"$GIT_FIX_RESULTS\"`")
-                .hint("to commit untested fixes, which then say so, add `--no-test`"));
+            let refusal = no_usable_gate(&set_aside, holds_untracked);
+            // What they have written must not be taken for newer work.
+            self.testing.guards = set_aside;
+            return self.sweep_after_baseline().and(Err(refusal));
         }
         self.sweep_after_baseline()?;
         self.prove_reach(&self.setup.targets.clone())
@@ -248,10 +265,13 @@ impl Engine<'_> {
         if let Some(path) = self.lost_fix(draft)? {
             Cache::new(self.repo, self.tree).prune(true)?;
             self.follow_head()?;
-            return Ok(Err(Rejection::new(
-                Reason::WipConflict,
-                format!("{path} was changed while the gates ran"),
-            )));
+            return Ok(Err(Rejection {
+                hint: Some("if a gate formats or fixes files, move that step to `format:`"),
+                ..Rejection::new(
+                    Reason::WipConflict,
+                    format!("{path} was changed while the gates ran"),
+                )
+            }));
         }
         let failure = verdict.failure.clone();
         if failure.is_none() {

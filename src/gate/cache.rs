@@ -12,6 +12,7 @@ use crate::process::{Ended, Finished};
 use crate::repo::{Oid, Repo};
 use crate::{store, text};
 
+const MAX_SCRIPT_BYTES: u64 = 1024 * 1024;
 const LIFETIME: Duration = Duration::from_mins(15);
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +26,7 @@ struct Stored {
 #[derive(Debug, Clone)]
 pub struct Cache {
     dir: PathBuf,
+    root: PathBuf,
     tree: Oid,
 }
 
@@ -36,11 +38,18 @@ fn is_fresh(file: &std::path::Path) -> bool {
 
 impl Cache {
     pub fn new(repo: &Repo, tree: Oid) -> Self {
-        Self { dir: repo.store.local.join("cache"), tree }
+        Self { dir: repo.store.local.join("cache"), root: repo.root.clone(), tree }
     }
 
+    /// A script that the command names may be untracked or outside the tree, so it counts too.
     fn file(&self, command: &str) -> PathBuf {
-        self.dir.join(format!("{}-{}.json", self.tree, text::digest(&[command.as_bytes()])))
+        let named = text::command_words(command).map(|word| self.root.join(word));
+        let scripts = named
+            .filter(|file| file.is_file())
+            .filter_map(|file| store::read_up_to(&file, MAX_SCRIPT_BYTES).ok()?);
+        let parts: Vec<_> = [command.into()].into_iter().chain(scripts).collect();
+        let key = text::digest(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        self.dir.join(format!("{}-{key}.json", self.tree))
     }
 
     /// A damaged entry is only a miss.

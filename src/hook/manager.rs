@@ -87,7 +87,7 @@ impl Manager {
                     )
                 };
                 format!(
-                    "# in lefthook.yml; then run `lefthook install`\n{}",
+                    "# in lefthook.yml, merged with any hook of the same name; then run `lefthook install`\n{}",
                     GUARD_HOOKS.map(entry).concat()
                 )
             }
@@ -96,7 +96,7 @@ impl Manager {
                     PRE_COMMIT_ENTRIES.lines().filter(|line| !line.trim_start().starts_with('#'));
                 let hooks: String = hooks.flat_map(|line| ["      ", line, "\n"]).collect();
                 format!(
-                    "# under `repos:` in .pre-commit-config.yaml; then run\n\
+                    "# under `repos:` in .pre-commit-config.yaml, indented like the other entries; then run\n\
                      # `{self} install -t pre-commit -t prepare-commit-msg -t commit-msg`\n  - repo: local\n    hooks:\n{hooks}"
                 )
             }

@@ -124,6 +124,12 @@ pub fn gaps(repo: &Repo) -> Vec<String> {
                 .into(),
         );
     }
+    let is_relative = |path: &str| !path.starts_with(['/', '~']);
+    if early == Some(Route::Shim) && repo.settings.get("core.hooksPath").is_some_and(is_relative) {
+        gaps.push(
+            "core.hooksPath is relative, so each linked worktree needs its own install".into(),
+        );
+    }
     if matches!(early, Some(Route::Manager(_))) && which::which("git-fix").is_err() {
         gaps.push("git-fix is not on PATH, so the hook manager's entries do nothing".into());
     }

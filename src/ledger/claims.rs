@@ -33,6 +33,7 @@ impl Writer {
     pub fn unknown() -> Error {
         Error::input("no-writer", "this writer has no id")
             .hint("set one with `export GIT_FIX_WRITER=NAME`")
+            .hint("a `writer-env:` list in .git-fix.yaml counts once it is committed")
     }
 }
 

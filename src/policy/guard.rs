@@ -153,11 +153,9 @@ impl Rules<'_> {
                 "unscoped-commit",
                 format!("{problem}\nit would commit:{}", listing(paths)),
             );
-            return Some(
-                refusal
-                    .hint(command)
-                    .hint("for work staged by hunks, use `git fix publish --staged`"),
-            );
+            return Some(refusal.hint(command).hint(
+                "for work staged by hunks, use `git fix publish --staged`; it takes `--amend` too",
+            ));
         }
         let first = foreign.first()?;
         let named = foreign.iter().map(|claim| format!("{} ({})", claim.path, claim.writer));
@@ -179,7 +177,9 @@ impl Rules<'_> {
         if !self.restricts_placement() {
             return Ok(None);
         }
-        let anywhere = Globs::new(&self.config.anywhere)?;
+        // A bad glob exempts nothing, and must not stop the commit that mends it.
+        let is_good = |glob: &&String| Globs::new([glob]).is_ok();
+        let anywhere = Globs::new(self.config.anywhere.iter().filter(is_good))?;
         let (exempt, bound): (Vec<_>, Vec<_>) =
             paths.iter().copied().partition(|path| anywhere.matches(path));
         if bound.is_empty() {
@@ -193,6 +193,9 @@ impl Rules<'_> {
             listing(&bound)
         );
         let mut refusal = Error::refused("out-of-tree", problem);
+        if let Some(bad) = self.config.anywhere.iter().find(|glob| !is_good(glob)) {
+            refusal = refusal.hint(format!("'{bad}' under guard.anywhere is no valid glob"));
+        }
         if !exempt.is_empty() {
             refusal = refusal.hint(format!(
                 "split the commit; this part may be made here: {}",

@@ -109,7 +109,7 @@ impl Project {
             let _ = writeln!(yaml, "  {}: {}", source.name, quoted(&source.run));
         }
         if self.sources.is_empty() {
-            yaml += "  # ruff: ruff check --output-format json .\n";
+            yaml += "  # lint: a command that prints findings\n";
         }
         yaml += "\n# Commands that must not get worse, cheapest first. A fix that breaks one is rolled back.\ngates:\n";
         for gate in &self.gates {
@@ -118,7 +118,7 @@ impl Project {
         if self.gates.is_empty() {
             yaml += "  # - run: make test\n";
         }
-        yaml + "\n# A formatter, which gets the files of each fix.\n# format: ruff format\n\n\
+        yaml + "\n# A formatter, which gets the files of each fix.\n# format: ./format.sh\n\n\
             # A coding agent or a command, for findings that come with no suggestion.\n# fixer: claude\n"
     }
 }

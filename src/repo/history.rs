@@ -82,6 +82,21 @@ impl Repo {
         Ok(rows.collect())
     }
 
+    /// What `git revert` has taken back since `base`, and has not brought back.
+    pub fn reverted_since(&self, base: Oid) -> Result<HashSet<Oid>> {
+        const SAYS: &str = "This reverts commit ";
+        let log = self.git(["log", "-z", "--topo-order", "--no-show-signature", "--format=%H %B"]);
+        let output = log.args(["-F", "--grep", SAYS, &format!("{base}..HEAD"), "--"]).run()?;
+        let mut reverted = HashSet::new();
+        for row in fields(&output).map(String::from_utf8_lossy) {
+            let id = |text: &str| Oid::parse(text.split([' ', '.', ',']).next()?).ok();
+            if id(&row).is_some_and(|own| !reverted.contains(&own)) {
+                reverted.extend(row.split(SAYS).skip(1).filter_map(id));
+            }
+        }
+        Ok(reverted)
+    }
+
     /// Each file's earlier versions in recent history, newest first.
     pub fn earlier_versions(&self) -> Result<HashMap<RepoPath, Vec<Replaced>>> {
         let commits =

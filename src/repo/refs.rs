@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::{Oid, Repo};
 use crate::error::{Context as _, Error, Result};
 use crate::process::{Running, Watch};
+use crate::store;
+
+const PREPARED_MESSAGES: [&str; 2] = ["MERGE_MSG", "SQUASH_MSG"];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
@@ -120,11 +123,15 @@ impl Repo {
         )))
     }
 
+    /// As any commit does. Left behind, it would pass the next commit off as git's own.
+    pub fn forget_prepared_message(&self) -> Result<()> {
+        PREPARED_MESSAGES.iter().try_for_each(|name| store::remove(&self.git_dir.join(name)))
+    }
+
     /// Whether git itself prepared the commit being made. A squash merge and a clean revert leave
     /// nothing but their message.
     pub fn is_replaying(&self) -> Result<bool> {
-        let prepared =
-            ["MERGE_MSG", "SQUASH_MSG"].iter().any(|name| self.git_dir.join(name).exists());
+        let prepared = PREPARED_MESSAGES.iter().any(|name| self.git_dir.join(name).exists());
         Ok(prepared || self.operation()?.is_some())
     }
 }

@@ -117,7 +117,7 @@ fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
         text.starts_with("`#[") || text.starts_with("`-") || text.starts_with("to override `-")
     };
     let (links, advice): (Vec<_>, Vec<_>) = said("help")
-        .filter(|text| !about_level(text))
+        .filter(|text| !about_level(text) && *text != "try")
         .partition(|text| text.starts_with("for further information"));
     let why: Vec<_> =
         labels.chain(said("note").filter(|text| !about_level(text))).chain(links).collect();

@@ -13,7 +13,11 @@ use crate::{hook, ledger, store};
 
 /// Whether this hook has anything to do, which can be told without opening the repository.
 pub fn is_needed(name: HookName) -> bool {
+    let is_set = |name| std::env::var_os(name).is_some();
+    // `pre-commit run` calls its hooks with no commit under way.
+    let is_trial = is_set("PRE_COMMIT") && !is_set("GIT_INDEX_FILE");
     !Repo::in_own_commit()
+        && !is_trial
         && (name != HookName::CommitMsg || Override::ALL.into_iter().any(Override::is_set))
 }
 

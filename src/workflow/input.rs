@@ -111,6 +111,7 @@ impl Input {
         let unreadable = |cause: std::io::Error| match cause.kind() {
             std::io::ErrorKind::NotFound => {
                 Error::input("no-report", format!("there is no report {name}"))
+                    .hint("to walk a linter's output, use `git fix walk --from CMD`")
             }
             _ => Error::input("no-report", format!("cannot read the report {name}: {cause}")),
         };
@@ -276,7 +277,7 @@ impl Input {
             Some(file) if last.is_empty() => Ok(vec![Self::open(repo, &file, format)?]),
             None if !last_file(&repo.store).exists() => {
                 Err(Error::input("no-report", "no report has been walked here yet")
-                    .hint("name one, as in `git fix list report.json`"))
+                    .hint("begin with `git fix walk`, or name a report with `--report PATH`"))
             }
             _ => Ok(last),
         }

@@ -14,6 +14,9 @@ use crate::repo::{Oid, Repo};
 use crate::text;
 use crate::wip::{Content, content_of};
 
+/// Enough to tell which walk it was.
+const LISTED: usize = 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
@@ -80,6 +83,35 @@ fn targets(repo: &Repo, finding: Option<(&Docket, usize)>) -> Result<Vec<Target>
         .collect())
 }
 
+/// A fix is found again by its trailer after an amend or a squash, which may have added other work.
+fn refuse_if_grown(repo: &Repo, targets: &[Target]) -> Result<()> {
+    let records = ledger::read(&repo.store)?;
+    let fixes = records.iter().filter(|record| record.action == Action::Fix);
+    let landed: HashMap<_, _> = fixes.filter_map(|fix| fix.key().zip(fix.commit)).collect();
+    let changes = |commit| -> Result<HashSet<String>> {
+        let is_change = |line: &&str| line.starts_with(['+', '-']) || line.starts_with("diff ");
+        Ok(repo.patch_of(commit)?.lines().filter(is_change).map(str::to_owned).collect())
+    };
+    for Target { commit, fixes } in targets {
+        let originals: HashSet<_> = fixes.iter().filter_map(|fix| landed.get(fix.key()?)).collect();
+        if originals.is_empty() || originals.contains(commit) {
+            continue;
+        }
+        let mut other = changes(*commit)?;
+        for &original in originals.into_iter().filter(|&&original| repo.has(original)) {
+            other = &other - &changes(original)?;
+        }
+        if !other.is_empty() {
+            let commit = commit.short();
+            return Err(refusal(&format!(
+                "{commit} has been rewritten, and may hold more than the fix"
+            ))
+            .hint(format!("to take all of it back: git revert {commit}")));
+        }
+    }
+    Ok(())
+}
+
 /// The commit to rewind to, if the targets are the whole tip and nobody else can have them.
 fn rewind_point(repo: &Repo, targets: &[Target]) -> Result<Option<Oid>> {
     let mut at = repo.head()?.commit;
@@ -115,6 +147,7 @@ pub fn undo(
         return Err(refusal(&format!("it is on {branch}, which is not merged here"))
             .hint(format!("drop that branch with `git branch -D {}`", text::shell_word(branch))));
     }
+    refuse_if_grown(repo, &targets)?;
     let rewind_to = rewind_point(repo, &targets)?;
     let mut steps = Vec::new();
     for target in &targets {
@@ -191,6 +224,10 @@ pub fn undo(
             .filter_map(|record| Some(record.finding.as_ref()?.id.clone()))
             .collect(),
     };
+    for (target, (_, commit)) in targets.iter().zip(&steps).take(LISTED) {
+        let subject = text::one_line(&commit.subject());
+        console.note(&format!("took back {} {subject}", target.commit.short()));
+    }
     super::update_reports(repo, console);
     Ok(undone)
 }

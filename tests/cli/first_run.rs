@@ -102,11 +102,7 @@ fn each_kind_of_project_gives_its_installed_linter_and_its_test_command() {
 #[test]
 fn a_first_walk_shows_what_it_found_and_runs_nothing_unasked() {
     let repo = python_project();
-    run(&repo, "git fix walk")
-        .exits(2)
-        .says("ruff check")
-        .says("pytest -q")
-        .says("git fix walk --yes");
+    run(&repo, "git fix walk").exits(2).says("ruff check").says("pytest -q").says("adding `--yes`");
     let ask = || {
         Screen::open(&repo, &format!("{ONLY_OWN_TOOLS}; exec git-fix walk --rounds 1"))
             .sees("ruff check")

@@ -157,3 +157,20 @@ fn a_gate_does_not_inherit_the_repository() {
     .ok();
     assert_eq!((repo.sh("git config core.bare").as_str(), repo.commits()), ("false", 4));
 }
+
+#[test]
+fn a_refused_walk_does_not_leave_a_gates_output_in_place_of_work() {
+    let repo = three_fixes();
+    repo.sh("echo mine | tee b.txt out.log");
+    let before = repo.state();
+    repo.walk("echo gate | tee b.txt out.log; false", &[]).exits(1).says("--wip keep");
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn a_walk_is_refused_during_a_bisection() {
+    let repo = three_fixes();
+    repo.sh("git bisect start; git checkout -q --detach");
+    repo.walk(NO_BAD, &[]).exits(1).says("git bisect reset");
+    assert_eq!(repo.commits(), 1);
+}

@@ -29,6 +29,7 @@ fn stale_and_new_findings_are_walked_until_none_is_left() {
     );
     repo.fix(&["undo"]).ok();
     assert_eq!(repo.commits(), 1);
+    assert_eq!(repo.fix(&["list", "--json"]).fates(), ["pending"; 3]);
     assert_eq!(
         repo.fix(&["walk", "--yes", "--json", "--rounds", "1"]).ok().fates(),
         ["fixed", "stale"]

@@ -159,3 +159,13 @@ fn splitting_groups_stays_within_the_budget_too() {
         assert_eq!(ran.json()["summary"]["deferred"], 40 / every);
     }
 }
+
+#[test]
+fn a_pass_is_forgotten_when_the_gates_script_changes() {
+    let repo = three_fixes();
+    repo.sh("echo true >../gate");
+    assert_eq!(repo.walk("sh ../gate", &[]).ok().fates(), ["fixed"; 3]);
+    repo.sh("git fix undo");
+    repo.write("../gate", NO_BAD);
+    assert_eq!(repo.walk("sh ../gate", &[]).ok().fates(), ["fixed", "regression", "fixed"]);
+}

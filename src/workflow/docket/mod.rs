@@ -48,6 +48,7 @@ pub struct Standing {
     pub by: Option<Proposer>,
     /// Someone has edited it in the report, and the ledger does not know yet.
     by_hand: bool,
+    is_reopened: bool,
 }
 
 pub struct Item {
@@ -326,10 +327,12 @@ impl Docket {
         self.write_back(repo, &own)
     }
 
-    /// Leaves out what an earlier round's report had and no fix closed.
+    /// Leaves out what an earlier round's report had and no fix closed, not even one that was undone.
     pub fn drop_superseded(&mut self) {
         self.items.retain(|item| {
-            !self.sources[item.source].origin.superseded || item.standing.status == Status::Fixed
+            !self.sources[item.source].origin.superseded
+                || item.standing.status == Status::Fixed
+                || item.standing.is_reopened
         });
         self.by_key.take();
     }

@@ -28,9 +28,10 @@ impl Unresolved {
                 Reason::Stale,
                 format!("there is no file {written} in this checkout"),
             ),
-            Self::Outside => {
-                Rejection::new(Reason::Policy, format!("{written} is outside the work tree"))
-            }
+            Self::Outside => Rejection::new(
+                Reason::Policy,
+                format!("{written} is outside the work tree, or in a submodule"),
+            ),
             Self::Ambiguous(paths) => Rejection::new(
                 Reason::Error,
                 format!("{written} is ambiguous: it could be {}", text::some_of(paths)),

@@ -22,6 +22,7 @@ impl Standing {
                     commit: record.commit.filter(|_| status == Status::Fixed),
                     by: record.by,
                     by_hand: false,
+                    is_reopened: record.action == Action::Reopen,
                 }
             }
             None if record.action == Action::Attempt && self.status == Status::Pending => {
@@ -72,6 +73,7 @@ impl Decisions {
         }
         let mut decisions = Self { latest, twins };
         decisions.check_commits(repo)?;
+        decisions.check_reverts(repo)?;
         Ok(decisions)
     }
 
@@ -128,6 +130,19 @@ impl Decisions {
             record.commit = found.map(|&(commit, _)| commit);
             found.is_some()
         });
+        Ok(())
+    }
+
+    fn check_reverts(&mut self, repo: &Repo) -> Result<()> {
+        let commit = |record: &Record| record.commit.filter(|_| record.action == Action::Fix);
+        let fixes = self.latest.values().filter_map(|record| Some((record.time, commit(record)?)));
+        let (Some((_, oldest)), Some(_)) =
+            (fixes.min_by_key(|(time, _)| *time), repo.head()?.commit)
+        else {
+            return Ok(());
+        };
+        let reverted = repo.reverted_since(oldest)?;
+        self.latest.retain(|_, record| commit(record).is_none_or(|id| !reverted.contains(&id)));
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use crate::engine::Hooks;
 use crate::error::{Error, Result};
 use crate::process::Exec;
 use crate::repo::{Commit, Files, HookIndex, Repo};
+use crate::text;
 
 pub(super) struct Composer<'a> {
     pub repo: &'a Repo,
@@ -97,7 +98,10 @@ impl Composer<'_> {
         message = repo.add_trailers(&repo.clean_message(&message, cleanup), &later)?;
         if let Some((hooks, index)) = hooks {
             hooks.write_message(&message)?;
-            hooks.check_message(index)?;
+            hooks.check_message(index).map_err(|error| {
+                let file = text::shell_word(&hooks.message_file().to_string_lossy());
+                error.hint(format!("the message is kept; edit it, and give it with `-F {file}`"))
+            })?;
             message = repo.clean_message(&hooks.read_message()?, cleanup);
         }
         if repo.is_empty_message(&message, cleanup, &self.trailers) {

@@ -1,5 +1,6 @@
 //! `publish`: a commit of the declared files and nothing else, in a checkout that others use too.
 
+mod checked;
 mod entries;
 mod message;
 mod paths;
@@ -22,6 +23,7 @@ use crate::process::{Exec, signal};
 use crate::repo::{Commit, Files, Head, HookName, Index, NewCommit, Oid, Repo, Signing, Turn};
 use crate::wip::Snapshot;
 use crate::{hook, text};
+use checked::Checked;
 use message::Composer;
 
 /// Which version of each file is committed.
@@ -56,13 +58,6 @@ pub struct Published {
     pub head: Head,
     pub subject: String,
     pub files: Files,
-}
-
-/// What the hooks were offered, and what they passed.
-struct Checked {
-    offered: Files,
-    passed: Files,
-    message: Vec<u8>,
 }
 
 struct Publisher<'a> {
@@ -116,6 +111,10 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     let publisher = Publisher { repo, console, request, paths, start, amended };
     let lifted = publisher.clear(&rules)?;
     let published = publisher.publish(&turn, &lifted)?;
+    if published.files.is_empty() && !request.amend {
+        // Only a hint.
+        let _ = publisher.mention_other_version();
+    }
     // The commit stands, and a caller that saw a failure would make it again.
     if let Err(error) = publisher.record(&published, &lifted, writer.as_ref()) {
         console.warn(&error.message);
@@ -175,6 +174,18 @@ impl Publisher<'_> {
         Ok(lifted)
     }
 
+    /// The version that was not asked for may be where the change is.
+    fn mention_other_version(&self) -> Result<()> {
+        let status = self.repo.status()?;
+        if status.paths().any(|path| self.paths.contains(path)) {
+            self.console.hint(match self.request.version {
+                Version::WorkTree => "the change is only in the index; `--staged` commits that",
+                Version::Staged => "the change is not staged; leave out `--staged` to commit it",
+            });
+        }
+        Ok(())
+    }
+
     /// Logs the overrides, and ends the claims that are published.
     fn record(
         &self,
@@ -203,50 +214,6 @@ impl Publisher<'_> {
         entries::take(self.repo, index, &self.paths, self.request.version, tree)
     }
 
-    /// Runs the hooks that come before a commit, and the editor.
-    fn check(&self, hooks: &Hooks<'_>, composer: &Composer<'_>, offered: Files) -> Result<Checked> {
-        let Self { repo, paths, .. } = self;
-        let tree = repo.tree_of(self.start.commit)?;
-        let index = hooks.index(tree, &entries::changes(repo, tree, &offered)?)?;
-        let is_whole = self.request.version == Version::WorkTree;
-        if is_whole {
-            // For the stat data, without which plumbing in a hook takes them for unstaged edits.
-            self.take(&index.index, tree)?;
-        }
-        hooks.call(HookName::PreCommit, &[], Some(&index))?;
-        let mut passed = entries::over(repo, tree, paths, &Hooks::changes(&index, &offered)?)?;
-        if is_whole {
-            // A formatter may rewrite a file and not stage it.
-            let unstaged = paths.iter().filter(|path| passed.get(path) == offered.get(path));
-            let unstaged = unstaged.cloned().collect();
-            passed.extend(entries::take(repo, &index.index, &unstaged, Version::WorkTree, tree)?);
-        }
-        let changes = entries::changes(repo, tree, &passed)?;
-        let message = composer.compose(Some((hooks, &index)), &changes, self.console)?;
-        Ok(Checked { offered, passed, message })
-    }
-
-    /// Brings `index` to what is committed. That is what the hooks passed, whatever came since.
-    fn settle(&self, index: &Index<'_>, checked: Option<&Checked>, base: Oid) -> Result<Files> {
-        let Self { repo, paths, .. } = self;
-        let now = self.take(index, base)?;
-        let Some(Checked { offered, passed, .. }) = checked else {
-            return entries::changes(repo, base, &now);
-        };
-        let committed = |tree| entries::over(repo, tree, paths, &Files::new());
-        if committed(base)? != committed(repo.tree_of(self.start.commit)?)? {
-            return Err(head_moved());
-        }
-        // Hunks that were staged meanwhile may be nowhere else.
-        let may_replace = |path: &RepoPath| {
-            self.request.version == Version::WorkTree || now.get(path) == offered.get(path)
-        };
-        let mut behind = passed.clone();
-        behind.retain(|path, entry| now.get(path) != Some(entry) && may_replace(path));
-        index.set(&behind)?;
-        entries::changes(repo, base, passed)
-    }
-
     fn publish(&self, turn: &Turn<'_>, lifted: &[Override]) -> Result<Published> {
         let Self { repo, request, console, .. } = *self;
         let editor = if request.dry_run { None } else { message::editor(repo, request, console)? };
@@ -271,6 +238,7 @@ impl Publisher<'_> {
         let published = self.commit(turn, &composer, checked.as_ref())?;
         if let Some(commit) = published.commit {
             lifted.iter().for_each(|lifted| lifted.announce(console));
+            repo.forget_prepared_message().unwrap_or_else(|error| console.warn(&error.message));
             hooks.after_commit();
             if let Some(old) = self.start.commit.filter(|_| request.amend) {
                 repo.announce_amend(old, commit)

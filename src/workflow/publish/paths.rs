@@ -27,7 +27,8 @@ pub fn locate(repo: &Repo, path: &Path) -> Result<RepoPath> {
             name => Error::input(
                 "outside-repository",
                 format!("'{name}' is outside the repository's work tree"),
-            ),
+            )
+            .hint("name its repository with `--repo DIR`"),
         }
     })
 }
@@ -99,7 +100,9 @@ fn check_folders(
     }
     for above in path.folders().filter_map(RepoPath::from_path) {
         if repo.file(&above).join(".git").exists() {
-            return refused(format!("belongs to the repository in '{above}'"));
+            let there = text::shell_word(&repo.relative(&above));
+            return refused(format!("belongs to the repository in '{above}'"))
+                .map_err(|error| error.hint(format!("commit it there, with `--repo {there}`")));
         }
         if repo.file_entry(tree, &above)?.is_some() && !declared.contains(&above) {
             return refused(format!("takes the place of the file '{above}', so declare that too"));
@@ -138,6 +141,6 @@ fn unknown(repo: &Repo, path: &RepoPath) -> Result<Error> {
     } else if path.bytes().iter().any(|b| b"*?[".contains(b)) {
         error.hint("it looks like a glob, and paths are literal; leave it unquoted for the shell to expand")
     } else {
-        error
+        error.hint("`git status --short` lists the changed files")
     })
 }

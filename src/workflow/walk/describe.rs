@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Group;
 use crate::console::{Card, Excerpt};
+use crate::error::{Error, Result};
 use crate::finding::Text;
 use crate::text;
 use crate::workflow::docket::{Docket, Item};
@@ -53,6 +54,18 @@ pub(super) fn message(items: &[&Item], group: Option<Group>, template: Option<&s
             .collect(),
     };
     format!("{subject}\n\n{body}")
+}
+
+/// A misspelt name would go into every commit as it is.
+pub(super) fn check_template(template: &str) -> Result<()> {
+    const NAMES: [&str; 6] = ["source", "id", "rule", "title", "severity", "path"];
+    let names = text::pattern(r"\{(\w+)\}");
+    let Some(unknown) = names.captures_iter(template).find(|name| !NAMES.contains(&&name[1]))
+    else {
+        return Ok(());
+    };
+    Err(Error::input("bad-config", format!("commit.subject has the unknown name {}", &unknown[0]))
+        .hint(format!("the names are {}", NAMES.join(", "))))
 }
 
 /// A subject and a body of labelled paragraphs, made of outside text.

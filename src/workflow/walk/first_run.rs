@@ -83,7 +83,7 @@ impl FirstRun<'_> {
         if !self.is_accepted && !self.console.can_ask() {
             let error =
                 Error::input("no-terminal", "there is no terminal to ask on, so nothing was run");
-            return Err(error.hint("run them without asking with `git fix walk --yes`").hint(keep));
+            return Err(error.hint("run them without asking by adding `--yes`").hint(keep));
         }
         if !self.is_accepted && !self.console.confirm("Run these")? {
             let error = Error::refused("declined", "nothing was run");

@@ -129,6 +129,11 @@ impl Conduct {
                 "`--test` needs a command; an empty one would pass every fix",
             ));
         }
+        config
+            .commit
+            .subject
+            .iter()
+            .try_for_each(|subject| super::describe::check_template(subject))?;
         let named: Vec<_> = self.tests.iter().map(|test| GateConfig::command(test)).collect();
         let gates = if named.is_empty() { &config.gates } else { &named };
         Ok(Setup {
@@ -168,10 +173,17 @@ impl Conduct {
             Rules { repo, config: &committed.guard, claims: &Claims::default(), writer: None };
         let paths: Vec<_> = targets.iter().collect();
         let (mut trailers, mut records) = (Vec::new(), Vec::new());
-        if let Some(lifted) = rules.placement(&paths, self.allow_out_of_tree)? {
+        let placed = rules.placement(&paths, self.allow_out_of_tree);
+        let placed = placed.map_err(|error| {
+            error.hint("`walk`, `one` and `bug` make their own with `--worktree`")
+        });
+        if let Some(lifted) = placed? {
             lifted.announce(console);
             trailers.push(lifted.trailer());
             records.push(lifted.record(&paths));
+        }
+        if self.no_test && !self.tests.is_empty() {
+            console.warn("with `--no-test`, the `--test` command is not run");
         }
         if self.no_hooks {
             console.warn("the repository's hooks are skipped (--no-hooks); this is logged");

@@ -38,7 +38,7 @@ const EXCUSES: [Choice; 4] = [
 
 pub(super) fn quit() -> Error {
     Error::refused("quit", "the walk was stopped before its end")
-        .hint("walk the report again to carry on from here")
+        .hint("run the same command again to carry on from here")
 }
 
 /// What the user has said about a whole rule.

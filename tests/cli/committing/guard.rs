@@ -165,3 +165,23 @@ fn the_rules_are_those_committed_and_an_unknown_key_only_warns() {
         .says("unknown key 'novel'");
     assert_eq!(last(&repo), "b");
 }
+
+#[test]
+fn a_published_squash_does_not_let_the_next_commit_through() {
+    let repo = crate::sandbox::Sandbox::with(&[("a", "1\n")]);
+    repo.sh("git switch -qc topic; echo t >t; git add t; git commit -qm t; git switch -q main
+        git fix hook install; git merge -q --squash topic; git fix publish -m Squash -- t");
+    repo.run("echo 2 >a; git commit -qam Sweep").exits(1).says("names no paths");
+}
+
+#[test]
+fn the_placement_rule_survives_a_bad_glob_and_can_be_lifted() {
+    let rules = "guard: {require-worktree: true, anywhere: ['[a']}\n";
+    let repo = crate::sandbox::Sandbox::with(&[("a", "1\n"), (".git-fix.yaml", rules)]);
+    repo.run("git fix hook install; echo 2 >a; git commit -qm Two a")
+        .exits(1)
+        .says("no valid glob");
+    repo.sh("ALLOW_OUT_OF_TREE=1 git commit -qm Two a");
+    repo.sh("git fix hook install --no-require-worktree; echo 3 >a; git commit -qm Three a");
+    assert_eq!(repo.commits(), 3);
+}

@@ -115,3 +115,22 @@ fn a_hook_can_publish_after_the_commit() {
         );
     }
 }
+
+#[test]
+fn a_hook_may_not_sweep_in_the_hunks_that_were_left_out() {
+    let repo = crate::sandbox::Sandbox::with(&[("a", "1\n2\n3\n")]);
+    repo.hook("pre-commit", "git add a");
+    repo.sh("printf 'ONE\\n2\\n3\\n' >a; git add a; echo theirs >>a");
+    let before = repo.state();
+    repo.fix(&["publish", "--staged", "-m", "Mine", "a"]).exits(1).says("staged all of a");
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn a_change_during_the_hook_is_announced_and_a_removal_is_left_out() {
+    let repo = crate::sandbox::Sandbox::with(&[("a", "1\n"), ("b", "1\n")]);
+    repo.hook("pre-commit", "echo 3 >>a; rm b");
+    repo.sh("echo 2 | tee a b");
+    repo.fix(&["publish", "-m", "Both", "a", "b"]).ok().says("a changed while");
+    assert_eq!(repo.sh("git show HEAD:a HEAD:b; git status --porcelain"), "2\n3\n2\n D b");
+}

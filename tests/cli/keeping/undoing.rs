@@ -2,6 +2,7 @@
 
 use super::{LINES, assert_work_on, dirty};
 use crate::sandbox::Sandbox;
+use crate::walking::{NO_BAD, three_fixes};
 
 /// `dirty` after a walk that fixed `a.txt` and then `c.txt`, with the findings' ids.
 fn walked() -> (Sandbox, [String; 2]) {
@@ -83,5 +84,29 @@ fn a_rewind_is_exact_under_line_end_conversion() {
         assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"]);
         repo.fix(&["undo"]).ok();
         assert_eq!(repo.state(), before);
+    }
+}
+
+#[test]
+fn work_that_was_amended_into_a_fix_is_not_undone_with_it() {
+    let repo = three_fixes();
+    repo.walk(NO_BAD, &["--limit", "1"]).ok();
+    repo.sh("git commit -q --amend --no-edit --date=2001-02-03; git tag reworded");
+    repo.sh("echo mine >mine.txt; git add mine.txt; git commit -q --amend --no-edit");
+    let before = repo.state();
+    repo.fix(&["undo"]).exits(1).says("more than the fix");
+    assert_eq!(repo.state(), before);
+    repo.sh("git reset -q --hard reworded");
+    repo.fix(&["undo"]).ok().says("took back");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn a_fix_that_git_reverts_is_open_until_that_is_reverted_too() {
+    let repo = three_fixes();
+    repo.walk(NO_BAD, &[]).ok();
+    for last in ["pending", "fixed"] {
+        repo.sh("git revert --no-edit HEAD");
+        assert_eq!(repo.fix(&["list", "--json"]).fates(), ["fixed", "regression", last]);
     }
 }
