@@ -152,3 +152,10 @@ fn an_id_stays_text_when_it_is_completed() {
     repo.run("bash ../try").ok().says("Odd");
     assert!(!repo.exists("ran"));
 }
+
+/// `cargo install --git URL` searches the whole repository, and refuses if it finds a second program.
+#[test]
+fn no_fixture_is_a_cargo_package() {
+    let mut files = crate::sandbox::files_in(&crate::sandbox::fixture("")).into_keys();
+    assert_eq!(files.find(|file| file.ends_with("Cargo.toml")), None);
+}
