@@ -87,6 +87,7 @@ pub fn schema() -> String {
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     let is_yaml = |text: &str| {
+        let text = text.replace('\r', "\n");
         let mut lines = text
             .lines()
             .map(str::trim)

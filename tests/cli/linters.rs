@@ -243,6 +243,7 @@ fn what_linters_print_for_people_is_read_with_its_severity() {
             "high",
         ),
         ("F401 [*] Unused\n --> a.py:2:1\n  |\n  - import os\n", Some("F401"), "high"),
+        ("- severity: low\r  file: a.py\r  line: 2\r  issue: Unused\r", None, "low"),
         (r#"[{"priority": "low", "location": "a.py:2", "issue": "Unused"}]"#, None, "low"),
     ] {
         repo.write("../report", output);

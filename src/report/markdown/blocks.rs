@@ -214,7 +214,7 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
         words.range.end = words.range.end.max(range.end);
         let text = &mut words.text;
         match event {
-            Event::Text(part) => *text += &part,
+            Event::Text(part) => *text += &part.replace('\u{a0}', " "),
             Event::Code(code) => *text += &format!("`{code}`"),
             Event::SoftBreak | Event::HardBreak => text.push('\n'),
             Event::InlineHtml(html) if html.starts_with("<br") => text.push('\n'),
