@@ -243,7 +243,7 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
                     text.insert_str(from, "__");
                     *text += "__";
                 } else if !text[..from].contains(char::is_alphanumeric) && words.lead.is_none() {
-                    words.lead = Some(text.clone());
+                    words.lead = Some(text.trim_start().into());
                 } else if (text.ends_with(':') || before_colon)
                     && text.len() - from < 30
                     && !text[..from].ends_with('\n')
