@@ -23,7 +23,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 pub use draft::{Changes, Draft, Rejection};
-pub use hooks::Hooks;
+pub use hooks::{HOOK_FAILED, Hooks};
 pub use journal::{Activity, RunInfo, activity, files_on_trial};
 pub use land::{Plan, Verified};
 pub use lanes::prepare;

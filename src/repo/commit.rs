@@ -21,7 +21,7 @@ impl Commit {
     }
 }
 
-pub(super) fn subject(message: &[u8]) -> String {
+pub fn subject(message: &[u8]) -> String {
     String::from_utf8_lossy(message).lines().next().unwrap_or_default().to_owned()
 }
 

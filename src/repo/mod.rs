@@ -23,7 +23,7 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-pub use commit::{Commit, NewCommit, Signing};
+pub use commit::{Commit, NewCommit, Signing, subject};
 pub use history::Replaced;
 pub use hooks::{HookIndex, HookName};
 pub use index::{Flags, Index, IndexEntry};

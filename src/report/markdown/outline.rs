@@ -164,10 +164,9 @@ impl Reader<'_> {
             _ => {}
         }
         let before = self.count();
-        let is_like_a_finding = section.describes_a_file()
-            && self
-                .last_level
-                .is_some_and(|level| level > 2 && level == section.level(self.source));
+        let is_like_a_finding =
+            self.last_level.is_some_and(|level| level > 2 && level == section.level(self.source))
+                && section.describes_a_file();
         let first_child = section.children.first().and_then(|child| child.heading);
         let own_end = first_child.map_or(section.end, |next| next.range.start);
         self.blocks(section.own, &context, zone, own_end);

@@ -107,9 +107,8 @@ impl Part {
         let names_files = !files.is_empty();
         let level = || Level::of(&plain).or_else(|| opening_level(&plain, &said, names_files));
         let status = || {
-            Status::from_words(&core)
-                .filter(|_| SETTLED.is_match(&core))
-                .or_else(|| Status::from_words(&SETTLED.captures(&core)?[1]))
+            let settled = SETTLED.captures(&core)?;
+            Status::from_words(&core).or_else(|| Status::from_words(&settled[1]))
         };
         let may_sum_up = !names_files && (all.len() <= 3 || said.contains("summary"));
         match () {

@@ -327,7 +327,7 @@ impl Docket {
         self.write_back(repo, &own)
     }
 
-    /// Leaves out what an earlier round's report had and no fix closed, not even one that was undone.
+    /// Of an earlier round's report, keeps only the findings that were fixed or reopened.
     pub fn drop_superseded(&mut self) {
         self.items.retain(|item| {
             !self.sources[item.source].origin.superseded

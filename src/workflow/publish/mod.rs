@@ -123,7 +123,7 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
 }
 
 fn subject(message: &[u8]) -> String {
-    text::one_line(String::from_utf8_lossy(message).lines().next().unwrap_or_default())
+    text::one_line(&crate::repo::subject(message))
 }
 
 fn head_moved() -> Error {
