@@ -1,25 +1,30 @@
 //! Short helper programs, such as git, whose output is wanted in memory.
+//!
+//! Each has a process group of its own unless it needs the terminal, so a Ctrl-C meant for us
+//! cannot stop git half way through a write. Without input it reads an empty stdin. It may stop
+//! reading its input early: only its exit status says whether it failed. There is no time limit.
 
 use std::ffi::OsStr;
-use std::io::{self, Write as _};
-use std::os::unix::process::CommandExt as _;
+use std::io::{self, IsTerminal as _, PipeWriter, Read as _, Write as _};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 
-use super::Group;
+use duct::{Expression, ReaderHandle};
+
+use super::invocation::Invocation;
+use super::{Group, os, signal};
 use crate::error::{Context as _, Error, Result};
 use crate::text;
 
 #[derive(Debug)]
 pub struct Exec {
-    command: Command,
+    pub(super) invocation: Invocation,
     input: Option<Vec<u8>>,
     foreground: bool,
 }
 
 impl Exec {
     pub fn new(program: impl AsRef<OsStr>) -> Self {
-        Self { command: Command::new(program), input: None, foreground: false }
+        Self { invocation: Invocation::new(program), input: None, foreground: false }
     }
 
     /// A user's command line, to which further arguments are passed as words.
@@ -34,27 +39,25 @@ impl Exec {
 
     #[must_use]
     pub fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
-        self.command.args(args);
+        self.invocation.add_args(args);
         self
     }
 
     #[must_use]
     pub fn dir(mut self, dir: &Path) -> Self {
-        self.command.current_dir(dir);
+        self.invocation.dir = Some(dir.into());
         self
     }
 
     #[must_use]
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.command.env(name, value);
+        self.invocation.env.insert(name.into(), Some(value.as_ref().into()));
         self
     }
 
     #[must_use]
     pub fn without_env(mut self, name: &str) -> Self {
-        if std::env::var_os(name).is_some() {
-            self.command.env_remove(name);
-        }
+        self.invocation.env.insert(name.into(), None);
         self
     }
 
@@ -64,36 +67,39 @@ impl Exec {
         self
     }
 
-    /// Lets the program ask for a passphrase. Others get a process group of their own, so that a
-    /// Ctrl-C meant for us cannot stop git half way through a write.
+    /// Keeps the program in our process group, where it can ask for a passphrase.
     #[must_use]
     pub fn foreground(mut self) -> Self {
         self.foreground = true;
         self
     }
 
-    pub(super) fn into_command(self) -> Command {
-        self.command
-    }
-
-    fn name(&self) -> String {
-        let words = [self.command.get_program()].into_iter().chain(self.command.get_args().take(1));
-        words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
-    }
-
-    /// The input is sent by `finish`, so a program that reads it first does nothing until then.
-    pub fn start(mut self) -> Result<Running> {
-        if !self.foreground {
-            self.command.process_group(0);
+    fn command(&self) -> Result<Expression> {
+        if self.foreground {
+            self.invocation.in_our_group()
+        } else {
+            self.invocation.in_own_group()
         }
-        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
-        let child = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let name = self.name();
-        Ok(Running { child: child.cannot("run", &name)?, input: self.input, name })
     }
 
+    /// The input is held back until `finish`, so a program that reads it first does nothing until
+    /// then. Such a program must read all of it before it writes more than a pipe holds.
+    pub fn start(self) -> Result<Running> {
+        let (command, name) = (self.command()?, self.invocation.name());
+        let Some(input) = self.input else { return Running::start(&command.stdin_null(), name) };
+        let (reader, writer) = io::pipe().cannot("run", &name)?;
+        let running = Running::start(&command.stdin_file(reader), name)?;
+        Ok(Running { stdin: Some(writer), input, ..running })
+    }
+
+    /// Runs to the end, with input and output of any size.
     pub fn output(self) -> Result<Output> {
-        self.start()?.finish()
+        let (command, name) = (self.command()?, self.invocation.name());
+        let command = match self.input {
+            Some(input) => command.stdin_bytes(input),
+            None => command.stdin_null(),
+        };
+        Running::start(&command, name)?.finish()
     }
 
     /// The standard output of a program that must succeed.
@@ -106,64 +112,63 @@ impl Exec {
     }
 
     /// Runs with the user's terminal, as an editor or a hook does. Says whether it succeeded.
-    pub fn attached(mut self) -> Result<bool> {
-        if let (false, Ok(terminal)) =
-            (io::IsTerminal::is_terminal(&io::stdin()), super::os::terminal())
-        {
-            self.command.stdin(terminal);
-        }
+    pub fn attached(self) -> Result<bool> {
         // Our stdout is for results.
-        let status = self.command.stdout(io::stderr()).status().cannot("run", self.name())?;
-        super::signal::check()?;
+        let mut command = self.invocation.in_our_group()?.stdout_to_stderr();
+        if !io::stdin().is_terminal()
+            && let Ok(terminal) = os::terminal()
+        {
+            command = command.stdin_file(terminal);
+        }
+        let status = command.run().cannot("run", self.invocation.name())?.status;
+        signal::check()?;
         Ok(status.success())
     }
 }
 
 #[derive(Debug)]
 pub struct Running {
-    child: Child,
-    input: Option<Vec<u8>>,
+    /// Reading stdout on our own thread saves the one that duct would start to capture it.
+    process: ReaderHandle,
+    /// Where `input` goes, if it was held back.
+    stdin: Option<PipeWriter>,
+    input: Vec<u8>,
     name: String,
 }
 
 impl Running {
+    fn start(command: &Expression, name: String) -> Result<Self> {
+        let process = command.stderr_capture().reader().cannot("run", &name)?;
+        Ok(Self { process, stdin: None, input: Vec::new(), name })
+    }
+
     pub fn group(&self) -> Group {
-        Group::led_by(self.child.id())
+        Group::led_by(self.process.pids()[0])
     }
 
     /// In place of the input that it was started with.
     #[must_use]
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self { input: Some(input.into()), ..self }
+        Self { input: input.into(), ..self }
     }
 
-    /// Ends a program that is still waiting for its input.
-    pub fn cancel(mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+    /// Ends a program that is still waiting for its input, and sends none of it.
+    pub fn cancel(self) {
+        let _ = self.process.kill();
+        let _ = self.input([]).finish();
     }
 
     pub fn finish(self) -> Result<Output> {
-        const FITS_ANY_PIPE: usize = 4096;
-        let Self { mut child, input, name } = self;
-        let input = input.unwrap_or_default();
-        let stdin = child.stdin.take();
-        // A program that stops reading says why in its exit status.
-        let feed = || drop(stdin.map(|mut stdin| stdin.write_all(&input)));
-        let output = std::thread::scope(|scope| {
-            if input.len() <= FITS_ANY_PIPE {
-                feed();
-            } else {
-                scope.spawn(feed);
-            }
-            child.wait_with_output()
-        });
-        let output = output.cannot("run", &name)?;
-        Ok(Output {
-            code: output.status.code(),
-            stdout: output.stdout,
-            stderr: output.stderr,
-            name,
-        })
+        let Self { mut process, stdin, input, name } = self;
+        if let Some(mut stdin) = stdin {
+            // A program that stops reading says why in its exit status.
+            let _ = stdin.write_all(&input);
+        }
+        let mut stdout = Vec::new();
+        process.read_to_end(&mut stdout).cannot("run", &name)?;
+        let ended = process.try_wait().cannot("run", &name)?;
+        let ended = ended.expect("duct waits for the program at the end of its output");
+        Ok(Output { code: ended.status.code(), stdout, stderr: ended.stderr.clone(), name })
     }
 }
 
@@ -190,8 +195,72 @@ impl Output {
             return Ok(self.stdout);
         }
         if self.code.is_none() {
-            super::signal::check()?;
+            signal::check()?;
         }
         Err(Error::system("git", format!("{} failed: {}", self.name, self.complaint())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MORE_THAN_A_PIPE_HOLDS: usize = 1 << 20;
+
+    fn sh(script: &str) -> Exec {
+        Exec::new("sh").args(["-c", script])
+    }
+
+    #[test]
+    fn a_failure_gives_its_code_and_both_streams() {
+        let output = sh("echo out; echo 'fatal: no' >&2; exit 3").output().unwrap();
+        assert_eq!(output.code, Some(3));
+        assert_eq!(output.stdout, b"out\n");
+        assert_eq!(output.complaint(), "no");
+    }
+
+    #[test]
+    fn a_missing_program_is_named() {
+        let error = Exec::new("no-such-program").arg("status").run().unwrap_err();
+        assert!(error.message.starts_with("cannot run no-such-program status: "), "{error}");
+    }
+
+    #[test]
+    fn the_last_change_to_a_variable_wins() {
+        let echo = sh("echo $A ${B-unset} $C").env("A", "1").env("B", "1").without_env("C");
+        assert_eq!(echo.env("A", "2").without_env("B").env("C", "3").line().unwrap(), "2 unset 3");
+    }
+
+    #[test]
+    fn large_input_and_output_do_not_block_each_other() {
+        let input = vec![b'x'; MORE_THAN_A_PIPE_HOLDS];
+        assert!(Exec::new("cat").input(input.clone()).run().unwrap() == input);
+    }
+
+    #[test]
+    fn a_program_may_stop_reading_its_input() {
+        let deaf = || sh("exit 4").input(vec![b'x'; MORE_THAN_A_PIPE_HOLDS]);
+        assert_eq!(deaf().output().unwrap().code, Some(4));
+        assert_eq!(deaf().start().unwrap().finish().unwrap().code, Some(4));
+    }
+
+    #[test]
+    fn input_can_be_given_after_the_start() {
+        let running = Exec::new("cat").input("early").start().unwrap();
+        assert_eq!(running.input("late").finish().unwrap().stdout, b"late");
+    }
+
+    #[test]
+    fn a_cancelled_program_gets_no_input() {
+        let dir = tempfile::tempdir().unwrap();
+        sh("read -r _ && : >ran").dir(dir.path()).input("go\n").start().unwrap().cancel();
+        assert!(!dir.path().join("ran").exists());
+    }
+
+    #[test]
+    fn only_a_foreground_program_shares_our_group() {
+        let leads_a_group = || sh("kill -s 0 -- -$$");
+        assert!(leads_a_group().output().unwrap().succeeded());
+        assert!(!leads_a_group().foreground().output().unwrap().succeeded());
     }
 }

@@ -1,26 +1,30 @@
 //! Other people's commands: gates, linters, hooks, fixers and judges.
 //!
-//! Each runs in a process group of its own, which is ended with it. A descendant that leaves the
-//! group with `setsid` is out of reach.
+//! Each runs in a process group of its own, and only once the caller has recorded that group. Its
+//! output goes to a log. The group is killed when the command ends; at the time limit or on a
+//! signal it gets TERM first. A descendant that leaves the group with `setsid` is out of reach.
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{Read as _, Seek as _, SeekFrom, Write as _};
-use std::os::unix::process::{CommandExt as _, ExitStatusExt as _};
+use std::io::{self, Read as _, Seek as _, SeekFrom, Write as _};
+use std::os::unix::process::ExitStatusExt as _;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use duct::{Expression, Handle};
 use rustix::process::Signal;
 
+use super::invocation::Invocation;
 use super::{Exec, Group, signal};
 use crate::error::{Context as _, Result};
 use crate::{store, text};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_mins(30);
 const TAIL_BYTES: u64 = 16 * 1024;
+/// How long a command has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
+const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What `git rev-parse --local-env-vars` lists. With an inherited `GIT_DIR`, a test's `git init`
 /// would act on the real repository.
@@ -105,58 +109,50 @@ pub fn tail(log: &Path) -> String {
 
 #[derive(Debug)]
 pub struct Job {
-    command: Command,
+    shell: Invocation,
     stdout: Option<PathBuf>,
     timeout: Duration,
 }
 
 impl Job {
     fn new(script: &str) -> Self {
-        let mut command = Command::new("sh");
-        command.args(["-c", &format!("{PROLOGUE}{script}"), "sh"]);
-        command.env("GIT_FIX_STDIN", "/dev/null");
-        Self { command, stdout: None, timeout: DEFAULT_TIMEOUT }
+        let mut shell = Invocation::new("sh");
+        shell.add_args(["-c", &format!("{PROLOGUE}{script}"), "sh"]);
+        Self { shell, stdout: None, timeout: DEFAULT_TIMEOUT }.stdin_from(Path::new("/dev/null"))
     }
 
     /// A user's command line, cut off from any repository that our own caller named.
     pub fn shell(line: &str, dir: &Path) -> Self {
         let mut job = Self::new(line);
-        job.command.current_dir(dir);
+        job.shell.dir = Some(dir.into());
         GIT_LOCAL_ENV.into_iter().fold(job, Self::without_env)
     }
 
     /// A helper program with its arguments, folder and environment.
     pub fn of(exec: Exec) -> Self {
-        let inner = exec.into_command();
-        let mut job = Self::new(r#"exec "$@""#).args([inner.get_program()]).args(inner.get_args());
-        if let Some(dir) = inner.get_current_dir() {
-            job.command.current_dir(dir);
-        }
-        for (name, value) in inner.get_envs() {
-            match value {
-                Some(value) => job.command.env(name, value),
-                None => job.command.env_remove(name),
-            };
-        }
+        let Invocation { program, args, dir, env } = exec.invocation;
+        let mut job = Self::new(r#"exec "$@""#).args([program]).args(args);
+        job.shell.dir = dir;
+        job.shell.env.extend(env);
         job
     }
 
     /// The script's `"$@"`.
     #[must_use]
     pub fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
-        self.command.args(args);
+        self.shell.add_args(args);
         self
     }
 
     #[must_use]
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.command.env(name, value);
+        self.shell.env.insert(name.into(), Some(value.as_ref().into()));
         self
     }
 
     #[must_use]
     pub fn without_env(mut self, name: &str) -> Self {
-        self.command.env_remove(name);
+        self.shell.env.insert(name.into(), None);
         self
     }
 
@@ -187,45 +183,98 @@ impl Job {
     }
 
     /// Fails only if we are interrupted or the system fails. No member of the group outlives it.
-    pub fn run(mut self, log: &Path, watch: Watch<'_>) -> Result<Finished> {
+    pub fn run(self, log: &Path, watch: Watch<'_>) -> Result<Finished> {
         signal::check()?;
-        store::make_parent(log)?;
-        let create = |path: &Path| File::create(path).cannot("create", path.display());
-        let stderr = create(log)?;
-        let stdout = match &self.stdout {
-            Some(path) => create(path)?,
-            None => stderr.try_clone().cannot("create", log.display())?,
-        };
+        let command = self.logging_to(log)?;
         let start = Instant::now();
-        self.command.process_group(0).stdin(Stdio::piped()).stdout(stdout).stderr(stderr);
-        let mut child = self.command.spawn().cannot("run", "sh")?;
-        let group = Group::led_by(child.id());
+        let (reader, mut go_ahead) = io::pipe().cannot("run", "sh")?;
+        let process = command.stdin_file(reader).start().cannot("run", "sh")?;
+        let group = Group::led_by(process.pids()[0]);
         let recorded = watch(&group);
-        if let (Ok(()), Some(mut stdin)) = (&recorded, child.stdin.take()) {
+        if recorded.is_ok() {
             // A shell that found a syntax error has gone already.
-            let _ = stdin.write_all(b"\n");
+            let _ = go_ahead.write_all(b"\n");
         }
-        let (sender, exited) = mpsc::channel();
-        std::thread::spawn(move || sender.send(child.wait()));
-        let ended = loop {
-            match exited.recv_timeout(Duration::from_millis(20)) {
-                Ok(status) => break status.map(ended_by).cannot("wait for", "a command"),
-                Err(RecvTimeoutError::Timeout)
-                    if signal::check().is_ok() && start.elapsed() < self.timeout => {}
-                Err(_) => {
-                    group.send(Signal::TERM);
-                    let _ = exited.recv_timeout(GRACE);
-                    break Ok(Ended::TimedOut(self.timeout));
-                }
-            }
-        };
+        drop(go_ahead);
+        let ended = self.wait(&process, &group, start);
         group.send(Signal::KILL);
         recorded?;
         signal::check()?;
-        Ok(Finished { ended: ended?, log: log.to_owned(), took: start.elapsed() })
+        let ended = ended.cannot("wait for", "a command")?;
+        Ok(Finished { ended, log: log.to_owned(), took: start.elapsed() })
+    }
+
+    fn logging_to(&self, log: &Path) -> Result<Expression> {
+        store::make_parent(log)?;
+        let create = |path: &Path| File::create(path).cannot("create", path.display());
+        let command = self.shell.in_own_group()?;
+        let command = match &self.stdout {
+            Some(path) => command.stdout_file(create(path)?),
+            None => command.stdout_to_stderr(),
+        };
+        Ok(command.stderr_file(create(log)?))
+    }
+
+    /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
+    fn wait(&self, process: &Handle, group: &Group, start: Instant) -> io::Result<Ended> {
+        loop {
+            if let Some(output) = process.wait_timeout(SIGNAL_CHECK_INTERVAL)? {
+                return Ok(ended_by(output.status));
+            }
+            if signal::check().is_err() || start.elapsed() >= self.timeout {
+                group.send(Signal::TERM);
+                process.wait_timeout(GRACE)?;
+                return Ok(Ended::TimedOut(self.timeout));
+            }
+        }
     }
 }
 
 fn ended_by(status: ExitStatus) -> Ended {
     status.code().map_or_else(|| Ended::Killed(status.signal().unwrap_or_default()), Ended::Exit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Error;
+
+    fn run(job: Job, dir: &Path) -> Finished {
+        job.run(&dir.join("log"), &|_| Ok(())).unwrap()
+    }
+
+    #[test]
+    fn the_log_holds_both_streams_in_order() {
+        let dir = tempfile::tempdir().unwrap();
+        let finished =
+            run(Job::shell("echo a; echo b >&2; echo c; exit 3", dir.path()), dir.path());
+        assert_eq!(finished.ended, Ended::Exit(3));
+        assert_eq!(std::fs::read(finished.log).unwrap(), b"a\nb\nc\n");
+    }
+
+    #[test]
+    fn a_command_does_not_run_if_its_group_cannot_be_recorded() {
+        let dir = tempfile::tempdir().unwrap();
+        let fail = |_: &Group| Err(Error::system("io", "the disk is full"));
+        let error = Job::shell(": >ran", dir.path()).run(&dir.path().join("log"), &fail);
+        assert_eq!(error.unwrap_err().message, "the disk is full");
+        assert!(!dir.path().join("ran").exists());
+    }
+
+    #[test]
+    fn a_command_that_ignores_term_is_given_up_after_the_grace_period() {
+        let (dir, limit) = (tempfile::tempdir().unwrap(), Duration::from_millis(200));
+        let job = Job::shell("trap '' TERM; sleep 60", dir.path()).timeout(limit);
+        let finished = run(job, dir.path());
+        assert_eq!(finished.ended, Ended::TimedOut(limit));
+        assert!(finished.took < Duration::from_secs(30));
+    }
+
+    #[test]
+    fn a_helper_program_keeps_its_arguments_folder_and_environment() {
+        let dir = tempfile::tempdir().unwrap();
+        let exec = Exec::shell("echo >said $A").arg("b  c").env("A", "a").dir(dir.path());
+        run(Job::of(exec), dir.path());
+        assert_eq!(std::fs::read(dir.path().join("said")).unwrap(), b"a b  c\n");
+    }
 }

@@ -1,7 +1,17 @@
 //! The only code that starts commands, and the home of every Unix-only call.
+//!
+//! duct starts every command, and captures and waits for it. Ending a process group is done here.
+//!
+//! - `exec`: helper programs such as git, with their output in memory.
+//! - `job`: other people's commands, with a log, a time limit and a recorded process group.
+//! - `invocation`: the program, arguments, folder and environment of either.
+//! - `group`: ending a process group, also that of a run which died.
+//! - `signal`: putting signals off until work can stop safely.
+//! - `os`: file and terminal facts.
 
 mod exec;
 mod group;
+mod invocation;
 mod job;
 pub mod os;
 pub mod signal;
