@@ -1,6 +1,8 @@
 //! Our files under `fix/` in the common git dir: where they are, and how they are written.
 //!
-//! Every file, or every line of a log, carries a format version. A newer one is refused.
+//! Every file, or every line of a log, carries a format version. A newer one is refused. A file is
+//! replaced in one step and a log grows by whole records, so a crash leaves nothing half written
+//! for a reader to trust.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{BufRead as _, BufReader, ErrorKind, Read as _, Seek as _, SeekFrom, Write as _};
@@ -103,20 +105,31 @@ pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Readers see the old content or the new, never a part. An existing file keeps its mode.
+/// Readers see the old content or the new, never a part. An existing file keeps its mode, and a new
+/// one gets what the umask allows.
+///
+/// A `kill -9` can leave `FILE.RANDOM.tmp` beside the file. Its ending keeps it apart from the
+/// files that callers of [`list`] look for.
 pub fn write(file: &Path, bytes: &[u8]) -> Result<()> {
     make_parent(file)?;
-    let draft = file.with_added_extension(format!("{}.tmp", std::process::id()));
-    let written = fs::write(&draft, bytes).and_then(|()| {
-        if let Ok(old) = fs::metadata(file) {
-            fs::set_permissions(&draft, old.permissions())?;
-        }
-        fs::rename(&draft, file)
-    });
-    if written.is_err() {
-        remove(&draft)?;
+    replace(file, bytes).cannot("write", file.display())
+}
+
+fn replace(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let (folder, name) = file.parent().zip(file.file_name()).ok_or(ErrorKind::IsADirectory)?;
+    let mut prefix = name.to_owned();
+    prefix.push(".");
+    // Left to create the file itself, tempfile would make it private.
+    let mut draft = tempfile::Builder::new()
+        .prefix(&prefix)
+        .suffix(".tmp")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(file) {
+        draft.as_file().set_permissions(old.permissions())?;
     }
-    written.cannot("write", file.display())
+    draft.as_file_mut().write_all(bytes)?;
+    draft.persist(file)?;
+    Ok(())
 }
 
 pub fn sync(path: &Path) -> Result<()> {
@@ -246,5 +259,46 @@ pub fn retry<T>(
             return Ok(gained);
         }
         std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::os;
+
+    fn mode(file: &Path) -> u32 {
+        os::mode(&fs::metadata(file).unwrap())
+    }
+
+    #[test]
+    fn a_new_file_gets_the_mode_of_any_other() {
+        let dir = tempfile::tempdir().unwrap();
+        let (ours, plain) = (dir.path().join("new/ours"), dir.path().join("plain"));
+        write(&ours, b"text").unwrap();
+        fs::write(&plain, b"text").unwrap();
+        assert_eq!(mode(&ours), mode(&plain));
+    }
+
+    #[test]
+    fn a_replaced_file_keeps_its_mode() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = dir.path().join("file");
+        fs::write(&file, b"old").unwrap();
+        for kept in [0o600, 0o777, 0o444] {
+            os::set_mode(&file, kept).unwrap();
+            write(&file, b"new").unwrap();
+            assert_eq!(mode(&file), kept);
+        }
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+    }
+
+    #[test]
+    fn a_failed_write_leaves_no_temporary_file() {
+        let dir = tempfile::tempdir().unwrap();
+        let folder = dir.path().join("folder");
+        make_dir(&folder).unwrap();
+        assert!(write(&folder, b"text").is_err());
+        assert_eq!(list(dir.path()).unwrap(), [folder]);
     }
 }
