@@ -1,117 +1,33 @@
 //! Configuration: the user's file, under the repository's, under the clone's own.
+//!
+//! Each file is checked by itself before they are merged, so an error names the file at fault.
+//!
+//! - `keys`: every key, from which the schema and the manual are made.
+//! - `layer`: reading and checking one file.
+//! - `unknown`: finding the keys that the schema does not have.
+//! - `position`: finding the line of a key.
 
 mod keys;
+mod layer;
+mod position;
+mod unknown;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_yaml::{Mapping, Value};
 
 pub use keys::{
     AgentConfig, CommitConfig, Config, GateConfig, GuardConfig, PassConfig, Scope, Timeout, WipMode,
 };
+use layer::Layer;
 
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
-use crate::{store, text};
+use crate::store;
 
 pub const FILE_NAME: &str = ".git-fix.yaml";
 pub const MAX_BYTES: u64 = 1024 * 1024;
-
-struct Layer {
-    name: String,
-    bytes: Vec<u8>,
-}
-
-impl Layer {
-    fn new(name: String, bytes: Vec<u8>) -> Result<Self> {
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::input(
-                "limit",
-                format!("{name} is larger than the limit of 1 MiB for a configuration"),
-            ));
-        }
-        Ok(Self { name, bytes })
-    }
-
-    fn file(path: &Path, name: String) -> Result<Option<Self>> {
-        store::read_up_to(path, MAX_BYTES + 1)?.map(|bytes| Self::new(name, bytes)).transpose()
-    }
-
-    fn own(path: &Path) -> Result<Option<Self>> {
-        Self::file(path, path.display().to_string())
-    }
-
-    /// With `warnings`, an unknown key is noted there and dropped.
-    fn parse(&self, mut warnings: Option<&mut Vec<String>>) -> Result<Mapping> {
-        let mut text = text::decode(&self.bytes).into_owned();
-        let mut keys = serde_yaml::from_str::<Option<Mapping>>(&text)
-            .map_err(|e| self.error(&e))?
-            .unwrap_or_default();
-        while let Err(cause) = serde_yaml::from_str::<Option<Config>>(&text) {
-            let error = self.error(&cause);
-            let said = cause.to_string();
-            match (warnings.as_deref_mut(), Unknown::parse(&said)) {
-                (Some(warnings), Some(unknown)) if unknown.remove_from(&mut keys) => {
-                    warnings.push(error.message)
-                }
-                _ => return Err(error),
-            }
-            text = serde_yaml::to_string(&keys).cannot("read", &self.name)?;
-        }
-        // A key with nothing after it, such as one whose entries are commented out, sets nothing.
-        keys.retain(|_, value| !value.is_null());
-        Ok(keys)
-    }
-
-    fn error(&self, cause: &serde_yaml::Error) -> Error {
-        let line = cause.location().map(|at| format!(":{}", at.line())).unwrap_or_default();
-        let said = cause.to_string();
-        let problem =
-            Unknown::parse(&said).map_or_else(|| said.clone(), |unknown| unknown.to_string());
-        Error::input("bad-config", format!("{}{line}: {problem}", self.name))
-    }
-}
-
-/// Serde's complaint about an unknown field, taken apart.
-struct Unknown<'a> {
-    section: &'a str,
-    key: &'a str,
-    known: Vec<&'a str>,
-}
-
-impl<'a> Unknown<'a> {
-    fn parse(said: &'a str) -> Option<Self> {
-        let (section, rest) = said.split_once("unknown field `")?;
-        let (key, known) = rest.rsplit_once("`, expected ")?;
-        Some(Self {
-            section: section.trim_end_matches(": "),
-            key,
-            known: known.split('`').skip(1).step_by(2).collect(),
-        })
-    }
-
-    /// A key inside a list takes the whole list with it; the guard reads none of those.
-    fn remove_from(&self, keys: &mut Mapping) -> bool {
-        if let Some((list, _)) = self.section.split_once('[') {
-            return keys.remove(list.split('.').next().unwrap_or(list)).is_some();
-        }
-        let mut names = self.section.split('.').filter(|name| !name.is_empty());
-        let section = names.try_fold(keys, |keys, name| keys.get_mut(name)?.as_mapping_mut());
-        section.and_then(|section| section.remove(self.key)).is_some()
-    }
-}
-
-impl std::fmt::Display for Unknown<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "unknown key '{}'", self.key)?;
-        let nearest = self
-            .known
-            .iter()
-            .min_by_key(|known| strsim::damerau_levenshtein(known, &self.key.to_lowercase()));
-        nearest.map_or(Ok(()), |nearest| write!(f, "; the nearest known key is '{nearest}'"))
-    }
-}
 
 /// The JSON schema of a configuration file.
 pub fn schema() -> String {
@@ -133,8 +49,15 @@ pub fn schema() -> String {
     format!("{:#}\n", schema.as_value())
 }
 
-fn user_file() -> Option<PathBuf> {
-    Some(store::user_folder("XDG_CONFIG_HOME", ".config")?.join("git-fix/config.yaml"))
+fn user_layer() -> Result<Option<Layer>> {
+    let Some(folder) = store::user_folder("XDG_CONFIG_HOME", ".config") else { return Ok(None) };
+    Layer::read(&folder.join("git-fix/config.yaml"))
+}
+
+fn committed_layer(repo: &Repo, tree: Oid) -> Result<Option<Layer>> {
+    let Some(path) = RepoPath::new(FILE_NAME) else { return Ok(None) };
+    let entry = repo.file_entry(tree, &path)?.filter(|entry| entry.mode.is_regular());
+    entry.map(|entry| Layer::new(FILE_NAME, &repo.blob(entry.id)?)).transpose()
 }
 
 fn clone_file(repo: &Repo) -> PathBuf {
@@ -154,42 +77,40 @@ fn overlay(base: &mut Mapping, over: Mapping) {
 }
 
 impl Config {
+    /// With the repository's part as the work tree has it. An unknown key is an error.
     pub fn load(repo: &Repo) -> Result<Self> {
-        Self::layered(repo, Layer::file(&repo.root.join(FILE_NAME), FILE_NAME.into())?, None)
+        let shared = Layer::read_as(FILE_NAME, &repo.root.join(FILE_NAME))?;
+        let layers = [user_layer()?, shared, Layer::read(&clone_file(repo))?];
+        Self::merge(layers.iter().flatten().map(Layer::keys).collect::<Result<_>>()?)
     }
 
     /// With the repository's part as `tree` has it, so that an uncommitted edit cannot loosen the
     /// rules. An unknown key only warns: a teammate's newer key must not stop every commit.
     pub fn committed(repo: &Repo, tree: Oid, warnings: &mut Vec<String>) -> Result<Self> {
-        let entry = RepoPath::new(FILE_NAME)
-            .map(|path| repo.file_entry(tree, &path))
-            .transpose()?
-            .flatten();
-        let bytes = entry
-            .filter(|entry| entry.mode.is_regular())
-            .map(|entry| repo.blob(entry.id))
-            .transpose()?;
-        let layer = bytes.map(|bytes| Layer::new(FILE_NAME.into(), bytes)).transpose()?;
-        // The commit that repairs a broken file must be possible.
-        let layer = layer.filter(|layer| match layer.parse(Some(&mut Vec::new())) {
-            Ok(_) => true,
-            Err(error) => {
-                warnings.push(format!("the committed configuration is not used: {error}"));
-                false
+        let mut layers = Vec::new();
+        if let Some(user) = user_layer()? {
+            layers.push(user.known_keys(warnings)?);
+        }
+        if let Some(shared) = committed_layer(repo, tree)? {
+            match shared.known_keys(warnings) {
+                Ok(keys) => layers.push(keys),
+                // The commit that repairs a broken file must be possible.
+                Err(error) => {
+                    warnings.push(format!("the committed configuration is not used: {error}"));
+                }
             }
-        });
-        Self::layered(repo, layer, Some(warnings))
+        }
+        if let Some(clone) = Layer::read(&clone_file(repo))? {
+            layers.push(clone.known_keys(warnings)?);
+        }
+        Self::merge(layers)
     }
 
-    fn layered(
-        repo: &Repo,
-        shared: Option<Layer>,
-        mut warnings: Option<&mut Vec<String>>,
-    ) -> Result<Self> {
-        let user = user_file().map(|file| Layer::own(&file)).transpose()?.flatten();
+    /// Later layers win.
+    fn merge(layers: Vec<Mapping>) -> Result<Self> {
         let mut keys = Mapping::new();
-        for layer in [user, shared, Layer::own(&clone_file(repo))?].into_iter().flatten() {
-            overlay(&mut keys, layer.parse(warnings.as_deref_mut())?);
+        for layer in layers {
+            overlay(&mut keys, layer);
         }
         if let Some(Value::Mapping(sources)) = keys.get_mut("sources") {
             sources.retain(|_, command| !command.is_null());
@@ -203,9 +124,9 @@ impl Config {
 /// Sets keys under `guard:` in the clone's own file. Comments survive unless it had that section.
 pub fn set_guard_keys(repo: &Repo, guard: Mapping) -> Result<()> {
     let file = clone_file(repo);
-    let layer = Layer::own(&file)?;
-    let mut keys = layer.as_ref().map(|layer| layer.parse(None)).transpose()?.unwrap_or_default();
-    let mut kept = layer.map(|layer| text::decode(&layer.bytes).into_owned()).unwrap_or_default();
+    let layer = Layer::read(&file)?;
+    let mut keys = layer.as_ref().map(Layer::keys).transpose()?.unwrap_or_default();
+    let mut kept = layer.map(|layer| layer.text).unwrap_or_default();
     if kept.contains("guard") || kept.trim_start().starts_with('{') {
         kept.clear();
     } else {
