@@ -1,15 +1,15 @@
 //! One configuration file, read and checked by itself.
 //!
-//! The keys that it gives are a valid `Config`. An error names the file, and for an unknown key also
-//! the key's line and the nearest known key. A valid file costs no look at the schema.
+//! An error names the file, and for an unknown key also the key's line and the nearest known key.
+//! The schema is not made for a file that serde accepts.
 
 use std::path::Path;
 
-use serde_yaml::Mapping;
+use serde_yaml::{Mapping, Value};
 
 use super::unknown::{self, UnknownKey};
 use super::{Config, MAX_BYTES, position};
-use crate::error::{Context as _, Error, Result};
+use crate::error::{Error, Result};
 use crate::{store, text};
 
 /// Finding a key's line takes a pass over the file, so further unknown keys are only counted.
@@ -50,12 +50,9 @@ impl Layer {
     /// The keys that the file sets. An unknown one is left out, with a warning.
     pub fn known_keys(&self, warnings: &mut Vec<String>) -> Result<Mapping> {
         let (keys, unknown) = self.parse()?;
-        if unknown.is_empty() {
-            return Ok(keys);
-        }
-        let rest = serde_yaml::to_string(&keys).cannot("read", &self.name)?;
-        check(&rest).map_err(|cause| {
-            Error::input("bad-config", format!("{}, without its unknown keys: {cause}", self.name))
+        to_config(keys.clone()).map_err(|cause| {
+            let problem = format!("{}, without its unknown and empty keys: {cause}", self.name);
+            Error::input("bad-config", problem)
         })?;
         warnings.extend(unknown.iter().take(MAX_KEYS_NAMED).map(|key| self.describe(key)));
         if unknown.len() > MAX_KEYS_NAMED {
@@ -69,7 +66,7 @@ impl Layer {
         let keys = serde_yaml::from_str::<Option<Mapping>>(&self.text);
         let mut keys = keys.map_err(|cause| self.error(&cause))?.unwrap_or_default();
         let mut unknown = Vec::new();
-        if let Err(cause) = check(&self.text) {
+        if let Err(cause) = serde_yaml::from_str::<Option<Config>>(&self.text) {
             unknown = unknown::remove(&mut keys);
             if unknown.is_empty() {
                 return Err(self.error(&cause));
@@ -94,9 +91,23 @@ impl Layer {
     }
 }
 
-/// From text and not from parsed values, because only there is `run: true` a command.
-fn check(text: &str) -> serde_yaml::Result<()> {
-    serde_yaml::from_str::<Option<Config>>(text).map(drop)
+/// A key with nothing after it counts as not set, at any depth.
+pub fn to_config(keys: Mapping) -> serde_yaml::Result<Config> {
+    let mut keys = Value::Mapping(keys);
+    remove_empty_keys(&mut keys);
+    // Through text, where `run: true` is a command and not a boolean.
+    serde_yaml::from_str(&serde_yaml::to_string(&keys)?)
+}
+
+fn remove_empty_keys(value: &mut Value) {
+    match value {
+        Value::Mapping(entries) => {
+            entries.retain(|_, value| !value.is_null());
+            entries.values_mut().for_each(remove_empty_keys);
+        }
+        Value::Sequence(items) => items.iter_mut().for_each(remove_empty_keys),
+        _ => {}
+    }
 }
 
 #[cfg(test)]
@@ -209,6 +220,14 @@ mod tests {
         let layer = layer("novel: 1\nguard: {scope: none}\n");
         let said = layer.known_keys(&mut Vec::new()).unwrap_err().message;
         assert!(said.contains("unknown variant `none`"), "{said}");
+    }
+
+    #[test]
+    fn an_empty_list_inside_a_section_is_not_set() {
+        let text = "guard:\n  anywhere:\n  # - docs/**\ngates:\n  - run: a\n    paths:\n";
+        let config = to_config(known_keys(text).0).unwrap();
+        assert!(config.guard.anywhere.is_empty());
+        assert!(config.gates[0].paths.is_empty());
     }
 
     #[test]

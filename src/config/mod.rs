@@ -112,12 +112,7 @@ impl Config {
         for layer in layers {
             overlay(&mut keys, layer);
         }
-        if let Some(Value::Mapping(sources)) = keys.get_mut("sources") {
-            sources.retain(|_, command| !command.is_null());
-        }
-        // Through text, where `run: true` is a command and not a boolean.
-        let merged = serde_yaml::to_string(&keys).cannot("read", "the configuration")?;
-        serde_yaml::from_str(&merged).map_err(|cause| Error::input("bad-config", cause.to_string()))
+        layer::to_config(keys).map_err(|cause| Error::input("bad-config", cause.to_string()))
     }
 }
 
