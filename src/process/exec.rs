@@ -3,9 +3,14 @@
 //! Each has a process group of its own unless it needs the terminal, so a Ctrl-C meant for us
 //! cannot stop git half way through a write. Without input it reads an empty stdin. It may stop
 //! reading its input early: only its exit status says whether it failed. There is no time limit.
+//!
+//! duct starts a thread for each stream that it captures or feeds, which shows in a command as short
+//! as `publish`. So stdout is read through duct's reader, stderr goes to a file with no name, and
+//! only long input gets a thread.
 
 use std::ffi::OsStr;
-use std::io::{self, IsTerminal as _, PipeWriter, Read as _, Write as _};
+use std::fs::File;
+use std::io::{self, IsTerminal as _, PipeWriter, Read as _, Seek as _, Write as _};
 use std::path::Path;
 
 use duct::{Expression, ReaderHandle};
@@ -14,6 +19,9 @@ use super::invocation::Invocation;
 use super::{Group, os, signal};
 use crate::error::{Context as _, Error, Result};
 use crate::text;
+
+/// This much can be written to a program without waiting for it to read.
+const FITS_ANY_PIPE: usize = 4096;
 
 #[derive(Debug)]
 pub struct Exec {
@@ -93,13 +101,14 @@ impl Exec {
     }
 
     /// Runs to the end, with input and output of any size.
-    pub fn output(self) -> Result<Output> {
-        let (command, name) = (self.command()?, self.invocation.name());
-        let command = match self.input {
-            Some(input) => command.stdin_bytes(input),
-            None => command.stdin_null(),
+    pub fn output(mut self) -> Result<Output> {
+        let running = match self.input.take_if(|input| input.len() > FITS_ANY_PIPE) {
+            Some(long) => {
+                Running::start(&self.command()?.stdin_bytes(long), self.invocation.name())
+            }
+            None => self.start(),
         };
-        Running::start(&command, name)?.finish()
+        running?.finish()
     }
 
     /// The standard output of a program that must succeed.
@@ -128,8 +137,8 @@ impl Exec {
 
 #[derive(Debug)]
 pub struct Running {
-    /// Reading stdout on our own thread saves the one that duct would start to capture it.
     process: ReaderHandle,
+    stderr: File,
     /// Where `input` goes, if it was held back.
     stdin: Option<PipeWriter>,
     input: Vec<u8>,
@@ -138,8 +147,10 @@ pub struct Running {
 
 impl Running {
     fn start(command: &Expression, name: String) -> Result<Self> {
-        let process = command.stderr_capture().reader().cannot("run", &name)?;
-        Ok(Self { process, stdin: None, input: Vec::new(), name })
+        let stderr = os::unnamed_file().cannot("run", &name)?;
+        let process = stderr.try_clone().and_then(|stderr| command.stderr_file(stderr).reader());
+        let process = process.cannot("run", &name)?;
+        Ok(Self { process, stderr, stdin: None, input: Vec::new(), name })
     }
 
     pub fn group(&self) -> Group {
@@ -159,16 +170,22 @@ impl Running {
     }
 
     pub fn finish(self) -> Result<Output> {
-        let Self { mut process, stdin, input, name } = self;
-        if let Some(mut stdin) = stdin {
+        let name = self.name.clone();
+        self.feed_and_wait().cannot("run", name)
+    }
+
+    fn feed_and_wait(mut self) -> io::Result<Output> {
+        if let Some(mut stdin) = self.stdin {
             // A program that stops reading says why in its exit status.
-            let _ = stdin.write_all(&input);
+            let _ = stdin.write_all(&self.input);
         }
-        let mut stdout = Vec::new();
-        process.read_to_end(&mut stdout).cannot("run", &name)?;
-        let ended = process.try_wait().cannot("run", &name)?;
-        let ended = ended.expect("duct waits for the program at the end of its output");
-        Ok(Output { code: ended.status.code(), stdout, stderr: ended.stderr.clone(), name })
+        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+        // At the end of the output, duct waits for the program.
+        self.process.read_to_end(&mut stdout)?;
+        let code = self.process.try_wait()?.and_then(|ended| ended.status.code());
+        self.stderr.rewind()?;
+        self.stderr.read_to_end(&mut stderr)?;
+        Ok(Output { code, stdout, stderr, name: self.name })
     }
 }
 
@@ -235,6 +252,14 @@ mod tests {
     fn large_input_and_output_do_not_block_each_other() {
         let input = vec![b'x'; MORE_THAN_A_PIPE_HOLDS];
         assert!(Exec::new("cat").input(input.clone()).run().unwrap() == input);
+    }
+
+    #[test]
+    fn a_long_complaint_does_not_block_the_output() {
+        let input = vec![b'x'; MORE_THAN_A_PIPE_HOLDS];
+        let output = sh("cat >&2; echo done").input(input).output().unwrap();
+        assert_eq!(output.stdout, b"done\n");
+        assert_eq!(output.complaint().len(), MORE_THAN_A_PIPE_HOLDS);
     }
 
     #[test]

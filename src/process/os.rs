@@ -1,4 +1,6 @@
 //! File and terminal facts that only Unix has.
+//!
+//! They are gathered here so that other modules need no Unix-only call. Paths keep their exact bytes.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, Permissions};
@@ -40,6 +42,18 @@ pub fn touch(path: &Path) -> io::Result<()> {
     let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
     let times = Timestamps { last_access: now, last_modification: now };
     Ok(utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+/// A file that is gone once it is closed. It is in memory, so it needs no room on any disk.
+#[cfg(target_os = "linux")]
+pub(super) fn unnamed_file() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("git-fix", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
+/// A file that is gone once it is closed.
+#[cfg(not(target_os = "linux"))]
+pub(super) fn unnamed_file() -> io::Result<File> {
+    tempfile::tempfile()
 }
 
 /// Equal for two names of one file, and different once the file is replaced or written.
