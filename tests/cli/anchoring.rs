@@ -83,7 +83,7 @@ fn a_fix_applies_whole_or_not_at_all() {
     );
     repo.report_of(&[repo.finding("a.txt", "R", "one", "1"), overlapping, past_the_end]);
     assert_eq!(
-        repo.walk("true", &[]).ok().says("past the end").fates(),
+        repo.walk("true", &[]).ok().stderr_has("past the end").fates(),
         ["fixed", "stale", "stale"]
     );
     assert_eq!(repo.read("a.txt"), "1\ntwo\nthree\n");
@@ -122,11 +122,11 @@ fn paths_from_elsewhere_are_resolved_and_an_ambiguous_one_is_reported() {
         repo.report_of(&findings.collect::<Vec<_>>());
         repo.fix(&["list", "../report.json"]).ok()
     };
-    listed(&["/builds/x/web/src/a.txt"]).says(" web/src/a.txt:1");
-    listed(&[r"C:\My Work\x\web\src\a.txt"]).says(" web/src/a.txt:1");
-    listed(&["src/a.txt", "src/b.txt"]).says(" api/src/a.txt:1");
-    listed(&["/app/src/a.txt", "/app/src/b.txt"]).says(" api/src/a.txt:1");
-    listed(&["src/a.txt"]).says("ambiguous: it could be api/src/a.txt, web/src/a.txt");
-    repo.run("cd web; git fix list ../../report.json").ok().says(" web/src/a.txt:1");
-    listed(&["gone.txt"]).says("there is no file gone.txt");
+    listed(&["/builds/x/web/src/a.txt"]).stdout_has(" web/src/a.txt:1");
+    listed(&[r"C:\My Work\x\web\src\a.txt"]).stdout_has(" web/src/a.txt:1");
+    listed(&["src/a.txt", "src/b.txt"]).stdout_has(" api/src/a.txt:1");
+    listed(&["/app/src/a.txt", "/app/src/b.txt"]).stdout_has(" api/src/a.txt:1");
+    listed(&["src/a.txt"]).stderr_has("ambiguous: it could be api/src/a.txt, web/src/a.txt");
+    repo.run("cd web; git fix list ../../report.json").ok().stdout_has(" web/src/a.txt:1");
+    listed(&["gone.txt"]).stderr_has("there is no file gone.txt");
 }

@@ -22,9 +22,9 @@ fn a_critical_finding_fails_walk_and_check_until_it_is_skipped_with_a_reason() {
     let id = critical(&repo);
     repo.fix(&["walk", "../critical.sarif", "--yes"])
         .exits(1)
-        .says("1 critical finding still open")
-        .says(&id);
-    repo.fix(&["skip", &id]).exits(1).says("written reason");
+        .stdout_has("1 critical finding still open")
+        .stdout_has(&id);
+    repo.fix(&["skip", &id]).exits(1).stderr_has("written reason");
     repo.fix(&["skip", &id, "-m", " "]).exits(1);
     repo.fix(&["defer", &id]).ok();
     assert_eq!(repo.fix(&["check", "--json"]).exits(1).fates(), ["user"]);
@@ -54,7 +54,7 @@ fn a_skip_survives_moved_lines_and_a_new_run_of_the_linter() {
     repo.commit_all();
     repo.report(&[["a.txt", "R1", "one", "ONE"], ["a.txt", "R1", "two", "BAD"]]);
     assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed", "skipped"]);
-    repo.fix(&["show", "nope"]).exits(2).says("no finding 'nope'");
+    repo.fix(&["show", "nope"]).exits(2).stderr_has("no finding 'nope'");
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn look_alike_findings_keep_their_decisions_when_one_of_them_is_fixed() {
 fn a_ledger_from_a_newer_release_is_refused_and_left_alone() {
     let repo = three_fixes();
     repo.write(".git/fix/ledger.jsonl", "{\"version\":2}\n");
-    repo.walk("true", &[]).exits(2).says("format version 2");
+    repo.walk("true", &[]).exits(2).stderr_has("format version 2");
     assert_eq!(
         (repo.read(".git/fix/ledger.jsonl").as_str(), repo.commits()),
         ("{\"version\":2}\n", 1)

@@ -102,7 +102,11 @@ fn each_kind_of_project_gives_its_installed_linter_and_its_test_command() {
 #[test]
 fn a_first_walk_shows_what_it_found_and_runs_nothing_unasked() {
     let repo = python_project();
-    run(&repo, "git fix walk").exits(2).says("ruff check").says("pytest -q").says("adding `--yes`");
+    run(&repo, "git fix walk")
+        .exits(2)
+        .stderr_has("ruff check")
+        .stderr_has("pytest -q")
+        .stderr_has("adding `--yes`");
     let ask = || {
         Screen::open(&repo, &format!("{ONLY_OWN_TOOLS}; exec git-fix walk --rounds 1"))
             .sees("ruff check")
@@ -117,9 +121,9 @@ fn a_first_walk_shows_what_it_found_and_runs_nothing_unasked() {
 #[test]
 fn yes_accepts_what_was_found_but_a_named_report_needs_its_tests_named() {
     let repo = python_project();
-    run(&repo, "git fix walk ../report.json --yes").exits(1).says("--test 'pytest -q");
+    run(&repo, "git fix walk ../report.json --yes").exits(1).stderr_has("--test 'pytest -q");
     assert!(!repo.exists("../ran"));
-    run(&repo, "git fix walk --yes").ok().says("git fix init");
+    run(&repo, "git fix walk --yes").ok().stderr_has("git fix init");
     assert_eq!(repo.sh("cat a.txt b.txt; git status --porcelain"), "ONE\ntwo\nTHREE");
 }
 
@@ -127,18 +131,18 @@ fn yes_accepts_what_was_found_but_a_named_report_needs_its_tests_named() {
 fn each_refusal_says_what_to_type_next() {
     let repo = python_project();
     repo.sh("rm ../bin/pytest");
-    run(&repo, "git fix walk --yes").exits(1).says("--test CMD");
+    run(&repo, "git fix walk --yes").exits(1).stderr_has("--test CMD");
     repo.sh("rm ../bin/ruff");
-    run(&repo, "git fix walk").exits(2).says("pip install ruff");
-    run(&repo, "git fix").ok().says("next: git fix walk");
-    run(&repo, "cd ..; git fix").exits(2).says("git fix demo");
+    run(&repo, "git fix walk").exits(2).stderr_has("pip install ruff");
+    run(&repo, "git fix").ok().stdout_has("next: git fix walk");
+    run(&repo, "cd ..; git fix").exits(2).stderr_has("git fix demo");
     assert!(!repo.exists("../ran"));
 }
 
 #[test]
 fn init_writes_a_file_that_a_walk_uses_and_never_overwrites_one() {
     let repo = python_project();
-    run(&repo, "git fix init --dry-run").ok().says("sources:\n  ruff: ruff check");
+    run(&repo, "git fix init --dry-run").ok().stdout_has("sources:\n  ruff: ruff check");
     assert!(!repo.exists(".git-fix.yaml"));
     run(&repo, "git fix init && git fix walk --yes").ok();
     assert_eq!(repo.commits(), 4);
@@ -147,7 +151,7 @@ fn init_writes_a_file_that_a_walk_uses_and_never_overwrites_one() {
     let schema: serde_json::Value = serde_json::from_str(&repo.read(schema)).unwrap();
     assert_eq!(schema["properties"]["gates"]["type"], json!(["array", "null"]));
     repo.write(".git-fix.yaml", "# mine\n");
-    run(&repo, "git fix init").exits(1).says("exists already");
+    run(&repo, "git fix init").exits(1).stderr_has("exists already");
     assert_eq!(repo.read(".git-fix.yaml"), "# mine\n");
 }
 
@@ -169,6 +173,6 @@ fn a_real_python_project_gets_a_tested_fix_with_no_configuration() {
         ("shop.py", "import os\nimport sys\n"),
         ("tests/test_shop.py", "import shop\n\n\ndef test_it():\n    assert shop.sys\n"),
     ]);
-    repo.fix(&["walk", "--yes"]).ok().says("test_it");
+    repo.fix(&["walk", "--yes"]).ok().stderr_has("test_it");
     assert_eq!(repo.sh("git show HEAD:shop.py; git status --porcelain"), "import sys");
 }

@@ -79,7 +79,7 @@ fn a_green_run_of_no_tests_is_a_regression() {
     assert_eq!(
         repo.walk("grep -q BAD a.txt || echo 'ok 1 - works'", &[])
             .ok()
-            .says("no longer runs works")
+            .stderr_has("no longer runs works")
             .fates(),
         ["fixed", "regression", "fixed"]
     );
@@ -88,12 +88,15 @@ fn a_green_run_of_no_tests_is_a_regression() {
 #[test]
 fn a_red_gate_without_results_is_set_aside_and_without_another_nothing_is_fixed() {
     let repo = three_fixes();
-    repo.fix(&["walk", "../report.json", "--yes"]).exits(1).says("--no-test");
-    repo.walk("echo broken; false", &[]).exits(1).says("broken").says("--no-test");
-    repo.walk("no-such-command", &[]).exits(2).says("could not start");
+    repo.fix(&["walk", "../report.json", "--yes"]).exits(1).stderr_has("--no-test");
+    repo.walk("echo broken; false", &[]).exits(1).stderr_has("broken").stderr_has("--no-test");
+    repo.walk("no-such-command", &[]).exits(2).stderr_has("could not start");
     assert_eq!(repo.commits(), 1);
     assert_eq!(
-        repo.walk("false", &["--test", NO_BAD]).ok().says("gate 'false' is set aside").fates(),
+        repo.walk("false", &["--test", NO_BAD])
+            .ok()
+            .stderr_has("gate 'false' is set aside")
+            .fates(),
         ["fixed", "regression", "fixed"]
     );
 }
@@ -110,7 +113,10 @@ fn a_gate_that_cannot_start_is_an_error_and_one_that_hangs_a_regression() {
         "gates: [{run: 'if grep -q BAD a.txt; then sleep 600; fi', timeout: 2s}]",
     );
     assert_eq!(
-        repo.fix(&["walk", "../report.json", "--yes", "--json"]).ok().says("timed out").fates(),
+        repo.fix(&["walk", "../report.json", "--yes", "--json"])
+            .ok()
+            .stderr_has("timed out")
+            .fates(),
         ["fixed", "regression", "fixed"]
     );
 }
@@ -119,7 +125,7 @@ fn a_gate_that_cannot_start_is_an_error_and_one_that_hangs_a_regression() {
 fn a_broken_environment_stops_the_walk_and_blames_no_fix() {
     let repo = Sandbox::with(&[("a.txt", "a\nb\nc\nd\n")]);
     repo.report(&["a", "b", "c", "d"].map(|old| ["a.txt", "R", old, "x"]));
-    let ran = repo.walk("mkdir ../once", &[]).exits(1).says("no fix is blamed");
+    let ran = repo.walk("mkdir ../once", &[]).exits(1).stderr_has("no fix is blamed");
     assert_eq!(ran.fates(), ["pending"; 4]);
     assert_eq!(ran.json()["summary"]["test_runs"], 5);
 }
@@ -131,8 +137,8 @@ fn what_a_gate_writes_is_reported_and_enters_no_commit() {
     repo.commit_all();
     repo.walk("echo touched >>deps.lock; echo log >out.log", &[])
         .ok()
-        .says("the gates rewrite deps.lock")
-        .says("out.log");
+        .stderr_has("the gates rewrite deps.lock")
+        .stderr_has("out.log");
     assert_eq!(
         repo.sh("git diff --name-only HEAD~3 HEAD; git status --porcelain; cat deps.lock"),
         "a.txt\nb.txt\n?? out.log\nv1"
@@ -163,7 +169,7 @@ fn a_refused_walk_does_not_leave_a_gates_output_in_place_of_work() {
     let repo = three_fixes();
     repo.sh("echo mine | tee b.txt out.log");
     let before = repo.state();
-    repo.walk("echo gate | tee b.txt out.log; false", &[]).exits(1).says("--wip keep");
+    repo.walk("echo gate | tee b.txt out.log; false", &[]).exits(1).stderr_has("--wip keep");
     assert_eq!(repo.state(), before);
 }
 
@@ -171,6 +177,6 @@ fn a_refused_walk_does_not_leave_a_gates_output_in_place_of_work() {
 fn a_walk_is_refused_during_a_bisection() {
     let repo = three_fixes();
     repo.sh("git bisect start; git checkout -q --detach");
-    repo.walk(NO_BAD, &[]).exits(1).says("git bisect reset");
+    repo.walk(NO_BAD, &[]).exits(1).stderr_has("git bisect reset");
     assert_eq!(repo.commits(), 1);
 }

@@ -698,7 +698,7 @@ fn an_all_clear_for_one_part_does_not_cover_the_rest() {
         repo.write("../review.md", review);
         repo.fix(&["list", "../review.md"])
     };
-    list("# Review\nNo blocking issues. But `labels.py:17` leaks.").exits(2).says("line 2");
+    list("# Review\nNo blocking issues. But `labels.py:17` leaks.").exits(2).stderr_has("line 2");
     list("## Security\nNo issues found.\n## Logic\n- `save()` never closes its file.").exits(2);
     list("## Security\nNo issues found.\n## Logic\nNone.").ok();
     list("## Summary\nNo issues found.\n## Design\n- It is small and clear.").ok();

@@ -69,11 +69,11 @@ fn the_help_fits_one_screen_and_names_every_command_and_each_has_an_example() {
 #[ignore = "needs man"]
 fn after_setup_git_opens_the_manual_and_no_page_draws_a_warning() {
     let repo = set_up();
-    repo.run(&format!("{INSTALLED}; git fix --help")).ok().says("git-fix-walk(1)");
+    repo.run(&format!("{INSTALLED}; git fix --help")).ok().stdout_has("git-fix-walk(1)");
     repo.run(&format!("{INSTALLED}; man git-fix-pass-run git-fix-config"))
         .ok()
-        .says("--trust")
-        .says("gates[].retries");
+        .stdout_has("--trust")
+        .stdout_has("gates[].retries");
     assert_eq!(
         repo.sh(
             "for page in ~/tools/share/man/*/*; do man --warnings -l $page 2>&1 >/dev/null; done"
@@ -149,7 +149,7 @@ fn an_id_stays_text_when_it_is_completed() {
     repo.write("../odd.json", r#"[{"id": "X$(touch ran) *", "issue": "Odd"}]"#);
     repo.sh("git fix walk ../odd.json --yes --no-test");
     repo.write("../try", ". ~/.local/share/bash-completion/completions/git-fix; __git_fix_offer show X; eval \"git fix show $COMPREPLY\"");
-    repo.run("bash ../try").ok().says("Odd");
+    repo.run("bash ../try").ok().stdout_has("Odd");
     assert!(!repo.exists("ran"));
 }
 

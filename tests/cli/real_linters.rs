@@ -14,7 +14,7 @@ fn ruffs_fixes_land_under_a_pytest_suite_with_a_known_failure() {
     let ran =
         repo.fix(&["walk", "--from", ruff, "--yes", "--unsafe", "--json", "--test", gate]).ok();
     assert_eq!(
-        ran.says("broke test_shop::test_flag").fates(),
+        ran.stderr_has("broke test_shop::test_flag").fates(),
         ["fixed", "fixed", "regression", "fixed"]
     );
     assert_eq!(

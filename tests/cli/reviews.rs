@@ -121,13 +121,15 @@ fn what_was_not_understood_is_said() {
     let repo = project();
     list(&repo, "# Thoughts\n\nThe storage layer worries me.\n")
         .exits(2)
-        .says("no finding could be made out");
+        .stderr_has("no finding could be made out");
     let partly = "## High\n- `store.py:25` builds SQL\n\n## Low\nSome names are vague.\n\n## Next steps\n1. Close the file in `labels.py:17`\n";
     list(&repo, partly)
         .ok()
-        .says("line 4 looks like findings and was not read")
-        .says("line 8 looks like");
-    list(&repo, "- severity: urgent\n  issue: x\n").exits(2).says("'urgent' is not a severity");
+        .stderr_has("line 4 looks like findings and was not read")
+        .stderr_has("line 8 looks like");
+    list(&repo, "- severity: urgent\n  issue: x\n")
+        .exits(2)
+        .stderr_has("'urgent' is not a severity");
 }
 
 #[test]
@@ -175,7 +177,7 @@ fn next_months_finding_does_not_inherit_a_skip() {
     repo.write("../other.md", "- [SEC-001] [Low] Codes can be guessed, `tracking.py:10`\n");
     repo.fix(&["show", "SEC-001", "--report", "../review", "--report", "../other.md"])
         .exits(2)
-        .says("could be any of these");
+        .stderr_has("could be any of these");
 }
 
 #[test]
@@ -195,7 +197,7 @@ fn the_outcome_is_exported_in_forms_that_read_back() {
 #[test]
 fn with_no_argument_the_newest_review_is_taken() {
     let repo = project();
-    repo.fix(&["walk", "--yes"]).exits(2).says("--from");
+    repo.fix(&["walk", "--yes"]).exits(2).stderr_has("--from");
     repo.write(
         "reports/code-review_b_2026-03-10_090000.md",
         "- [NEW-1] [Critical] The query is built from text, `store.py:25`\n",
@@ -204,15 +206,15 @@ fn with_no_argument_the_newest_review_is_taken() {
         "reports/code-review_z_2026-03-09_090000.md",
         "- [OLD-1] [Low] Codes can be guessed, `tracking.py:10`\n",
     );
-    repo.fix(&["check"]).exits(1).says("NEW-1");
-    repo.fix(&["walk", "--yes"]).exits(1).says("NEW-1");
+    repo.fix(&["check"]).exits(1).stdout_has("NEW-1");
+    repo.fix(&["walk", "--yes"]).exits(1).stdout_has("NEW-1");
 }
 
 #[test]
 fn reports_past_the_limits_are_refused() {
     let repo = project();
     std::fs::File::create(repo.home.join("huge")).unwrap().set_len(257 << 20).unwrap();
-    repo.fix(&["list", "../huge"]).exits(2).says("256 MiB");
+    repo.fix(&["list", "../huge"]).exits(2).stderr_has("256 MiB");
     list(
         &repo,
         format!(
@@ -221,6 +223,8 @@ fn reports_past_the_limits_are_refused() {
         ),
     )
     .exits(2)
-    .says("200000 findings");
-    list(&repo, format!("# Review\n{} deep\n", ">".repeat(500))).exits(2).says("limit of 128");
+    .stderr_has("200000 findings");
+    list(&repo, format!("# Review\n{} deep\n", ">".repeat(500)))
+        .exits(2)
+        .stderr_has("limit of 128");
 }

@@ -58,7 +58,7 @@ fn a_finding_that_its_fix_did_not_remove_is_reopened() {
     let ran = repo
         .fix(&["walk", "--from", "cat ../report.json", "--yes", "--no-test", "--json"])
         .ok()
-        .says("still reported");
+        .stdout_has("still reported");
     assert_eq!((ran.fates(), repo.commits()), (vec!["pending".into()], 2));
 }
 
@@ -92,7 +92,10 @@ fn a_review_command_is_run_again_while_it_finds_criticals() {
 fn the_status_names_a_linter_once_and_gives_the_command_that_runs_it_again() {
     let repo = linted("1\nx\n", &["s/1/2/", "s/2/3/", "s/x/BAD/"]);
     repo.fix(&["walk", "--yes"]).ok();
-    repo.fix(&[]).ok().says("walked: the output of `sh ../lint`\n").says("next: git fix walk\n");
+    repo.fix(&[])
+        .ok()
+        .stdout_has("walked: the output of `sh ../lint`\n")
+        .stdout_has("next: git fix walk\n");
     repo.sh("git rm -q .git-fix.yaml");
-    repo.fix(&[]).ok().says("next: git fix walk --from 'sh ../lint'\n");
+    repo.fix(&[]).ok().stdout_has("next: git fix walk --from 'sh ../lint'\n");
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fmt::Write as _;
-use std::io::Write as _;
+use std::fmt::{self, Write as _};
 use std::os::unix::fs::PermissionsExt as _;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -13,6 +12,9 @@ use std::{env, fs};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_git-fix");
+
+/// Turns a command that hangs into a failed test.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 const GIT_CONFIG: &str = "[user]\nname = Tester\nemail = tester@example.invalid\n\
     [init]\ndefaultBranch = main\n[maintenance]\nauto = false\n[gc]\nauto = 0\n[protocol \"file\"]\nallow = always\n";
@@ -70,8 +72,10 @@ pub fn eventually(what: &str, condition: impl Fn() -> bool) {
     }
 }
 
+/// A command that has ended.
 #[derive(Debug)]
 pub struct Ran {
+    /// `None` if a signal ended it.
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
@@ -84,10 +88,21 @@ impl From<Output> for Ran {
     }
 }
 
+/// The exit code and the two streams, each under its own heading, for failures and snapshots.
+impl fmt::Display for Ran {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.code {
+            Some(code) => writeln!(f, "exit code: {code}")?,
+            None => writeln!(f, "ended by a signal")?,
+        }
+        write!(f, "--- stdout\n{}--- stderr\n{}", self.out, self.err)
+    }
+}
+
 impl Ran {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.out, self.err);
+        assert_eq!(self.code, Some(code), "\n{self}");
         self
     }
 
@@ -96,22 +111,21 @@ impl Ran {
         self.exits(0)
     }
 
-    /// On either stream.
     #[track_caller]
-    pub fn says(self, words: &str) -> Self {
-        assert!(
-            self.out.contains(words) || self.err.contains(words),
-            "no {words:?} in:\n{}\n{}",
-            self.out,
-            self.err
-        );
+    pub fn stdout_has(self, words: &str) -> Self {
+        assert!(self.out.contains(words), "no {words:?} on stdout\n{self}");
+        self
+    }
+
+    #[track_caller]
+    pub fn stderr_has(self, words: &str) -> Self {
+        assert!(self.err.contains(words), "no {words:?} on stderr\n{self}");
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out)
-            .unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.out, self.err))
+        serde_json::from_str(&self.out).unwrap_or_else(|cause| panic!("{cause}\n{self}"))
     }
 
     /// Each finding's status, or its reason if it is deferred.
@@ -164,6 +178,8 @@ impl Sandbox {
     }
 
     /// A command at the root, with the built `git-fix` first on its PATH.
+    ///
+    /// For tests that signal a process or give it a terminal. Others use `fix`, `run` or `sh`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
         path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
@@ -181,9 +197,25 @@ impl Sandbox {
         command
     }
 
+    /// Runs `command` to its end, with `input` on a pipe as its stdin.
+    ///
+    /// The time limit kills only the program itself. A process that it leaves in the background
+    /// is waited for as long as it holds stdout or stderr, so a script must redirect those.
+    #[track_caller]
+    fn execute(&self, program: &str, args: &[&str], input: &[u8]) -> Ran {
+        let mut command = assert_cmd::Command::from_std(self.command(program));
+        command.args(args).write_stdin(input).timeout(TIME_LIMIT);
+        let start = Instant::now();
+        let ran = Ran::from(command.output().unwrap());
+        // Without this, a test that expects a crash would take the limit's kill for one.
+        assert!(start.elapsed() < TIME_LIMIT, "gave up waiting for {program} {args:?}\n{ran}");
+        ran
+    }
+
     /// A shell script, whatever becomes of it.
+    #[track_caller]
     pub fn run(&self, script: &str) -> Ran {
-        self.command("sh").args(["-ec", script]).output().unwrap().into()
+        self.execute("sh", &["-ec", script], b"")
     }
 
     /// A shell script that must succeed. Gives its output.
@@ -192,24 +224,18 @@ impl Sandbox {
         self.run(script).ok().out.trim_end().to_owned()
     }
 
+    #[track_caller]
     pub fn fix(&self, args: &[&str]) -> Ran {
-        self.command(BINARY).args(args).output().unwrap().into()
+        self.execute(BINARY, args, b"")
     }
 
+    #[track_caller]
     pub fn fix_with_input(&self, args: &[&str], input: &[u8]) -> Ran {
-        let mut command = self.command(BINARY);
-        let mut child = command
-            .args(args)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        child.stdin.take().unwrap().write_all(input).unwrap();
-        child.wait_with_output().unwrap().into()
+        self.execute(BINARY, args, input)
     }
 
     /// An unattended walk of the report that `report` wrote, with JSON output.
+    #[track_caller]
     pub fn walk(&self, gate: &str, more: &[&str]) -> Ran {
         self.fix(&[&["walk", "../report.json", "--yes", "--json", "--test", gate], more].concat())
     }

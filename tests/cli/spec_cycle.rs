@@ -42,7 +42,10 @@ const WALK: [&str; 5] = ["walk", "--feature", "parcel", "--yes", "--unsafe"];
 #[test]
 fn the_latest_review_is_walked_with_the_default_test_command() {
     let repo = cycle("CLAUDE.md");
-    repo.fix(&WALK).exits(1).says("regression: broke AC-1.2").says(&format!("-- {STATUS}"));
+    repo.fix(&WALK)
+        .exits(1)
+        .stderr_has("regression: broke AC-1.2")
+        .stderr_has(&format!("-- {STATUS}"));
     assert_eq!(
         repo.sh("sort -u ../calls; git log -1 --format=%s"),
         "-s tests -v\nfix(sdd:review): R-1 — A weight on the limit falls into the dearer band"
@@ -57,14 +60,14 @@ fn the_latest_review_is_walked_with_the_default_test_command() {
 #[test]
 fn each_service_is_a_gate() {
     let repo = cycle("CLAUDE.services.md");
-    repo.fix(&WALK).exits(1).says("'pricing unit' passes").says("'depot unit' passes");
+    repo.fix(&WALK).exits(1).stderr_has("'pricing unit' passes").stderr_has("'depot unit' passes");
 }
 
 #[test]
 fn without_a_latest_review_the_newest_is_taken() {
     let repo = cycle("CLAUDE.md");
     repo.sh(&format!("git mv {REPORT} reports/code-review_parcel_2020-01-01.md"));
-    repo.fix(&WALK).ok().says("no findings");
+    repo.fix(&WALK).ok().stderr_has("no findings");
 }
 
 #[test]
@@ -72,7 +75,7 @@ fn a_criterion_that_does_not_pass_refuses_the_walk() {
     let repo = cycle("CLAUDE.md");
     repo.write(STATUS, repo.read(STATUS).replace("AC-3.1 | pass", "AC-3.1 | fail"));
     let before = repo.state();
-    repo.fix(&WALK).exits(1).says("AC-3.1 (fail)");
+    repo.fix(&WALK).exits(1).stderr_has("AC-3.1 (fail)");
     assert_eq!(repo.state(), before);
 }
 

@@ -68,7 +68,8 @@ fn a_batch_says_which_commits_were_tested_and_the_branch_only_moves_to_those() {
         .walk(&format!("{NO_BAD} && cat *.txt | cksum >>../passed"), &["--strategy", "batch"])
         .ok();
     assert_eq!(verified(&repo, "HEAD"), "batch batch batch each batch batch each");
-    repo.fix(&["show", ran.json()["findings"][4]["id"].as_str().unwrap()]).says("-old4.\n+BAD\n");
+    repo.fix(&["show", ran.json()["findings"][4]["id"].as_str().unwrap()])
+        .stdout_has("-old4.\n+BAD\n");
     repo.sh("for tip in $(git reflog --format=%H); do git show $tip:0.txt $tip:1.txt $tip:2.txt $tip:3.txt | cksum | grep -qf - ../passed; done");
 }
 
@@ -102,7 +103,7 @@ fn gates_run_in_order_for_their_paths_and_a_flaky_one_is_retried() {
     assert_eq!(
         repo.fix(&["walk", "../report.json", "--yes", "--json"])
             .ok()
-            .says("moody is flaky")
+            .stderr_has("moody is flaky")
             .fates(),
         ["fixed", "regression", "fixed"]
     );

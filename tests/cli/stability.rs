@@ -87,9 +87,9 @@ fn stored(name: &str) -> Sandbox {
 fn a_ledger_of_version_1_opens_with_its_evidence_and_can_be_undone() {
     let repo = stored("walked");
     assert_eq!(repo.fix(&["list", "--json"]).fates(), ["skipped", "fixed", "regression"]);
-    repo.fix(&["show", "A-3"]).ok().says("+BAD").says("checking");
-    repo.fix(&["log"]).ok().says("accepted risk").says("--no-hooks");
-    repo.fix(&["undo"]).ok().says("rewound 1 commit");
+    repo.fix(&["show", "A-3"]).ok().stdout_has("+BAD").stdout_has("checking");
+    repo.fix(&["log"]).ok().stdout_has("accepted risk").stdout_has("--no-hooks");
+    repo.fix(&["undo"]).ok().stdout_has("rewound 1 commit");
     assert_eq!(repo.sh("git show HEAD:a.txt; cat notes"), "one\ntwo\nmine");
 }
 
@@ -131,10 +131,10 @@ fn a_pause_claims_and_hooks_of_version_1_still_work() {
         ".git/fix/main/claims.json",
         &*Regex::new(r"\d{4}-[\d-]+T[\d:.]+Z").unwrap().replace(&claims, now),
     );
-    repo.fix(&["claim", "--list"]).ok().says("api");
+    repo.fix(&["claim", "--list"]).ok().stdout_has("api");
     repo.sh("chmod -R +x .git/hooks*; git fix claim --release --writer api; echo edit >>a.txt; git fix walk --continue; git fix walk --abort");
     assert_eq!(repo.commits(), 2);
-    repo.run("echo x >>b.txt; git commit -qm m -- b.txt").exits(1).says("git fix publish");
+    repo.run("echo x >>b.txt; git commit -qm m -- b.txt").exits(1).stderr_has("git fix publish");
     repo.sh("git fix hook uninstall; git commit -qm m -- b.txt; test -f ../earlier-ran");
 }
 
@@ -152,5 +152,5 @@ fn a_pass_of_version_1_is_verified_and_exported_as_before() {
         )
     };
     assert_eq!(read("../again.json"), read("../export.json"));
-    repo.fix(&["pass", "finish"]).ok().says("Applied the suggestion.");
+    repo.fix(&["pass", "finish"]).ok().stdout_has("Applied the suggestion.");
 }

@@ -40,26 +40,29 @@ fn each_fix_is_one_commit_and_only_the_bad_one_is_rolled_back() {
         format!("Fix-Id: {}\nFix-Verified: each", found[2]["id"].as_str().unwrap())
     );
     assert_eq!(found[2]["commit"], repo.sh("git rev-parse HEAD"));
-    repo.fix(&["show", found[1]["id"].as_str().unwrap()]).ok().says("+BAD").says("checking");
+    repo.fix(&["show", found[1]["id"].as_str().unwrap()])
+        .ok()
+        .stdout_has("+BAD")
+        .stdout_has("checking");
 }
 
 #[test]
 fn the_demo_keeps_the_good_fixes_and_the_half_staged_work() {
     let repo = Sandbox::unborn("");
-    repo.fix(&["demo", "../demo"]).ok().says("broke adds up a basket");
+    repo.fix(&["demo", "../demo"]).ok().stderr_has("broke adds up a basket");
     let state = repo.sh("cd ../demo; sh test.sh >/dev/null; git rev-list --count HEAD; git status --short; git diff --cached | tail -1; git diff | tail -1");
     assert_eq!(
         state,
         "4\nMM shop.sh\n?? ideas.txt\n?? report.sarif\n+closes=17\n+closed_on=sunday"
     );
-    repo.fix(&["demo", "../demo"]).exits(2).says("not an empty folder");
+    repo.fix(&["demo", "../demo"]).exits(2).stderr_has("not an empty folder");
 }
 
 #[test]
 fn a_second_walk_carries_on_and_a_reset_reopens() {
     let repo = three_fixes();
     assert_eq!(repo.walk("true", &["--limit", "1"]).ok().fates(), ["fixed", "pending", "pending"]);
-    assert_eq!(repo.walk("true", &[]).ok().says("1 already settled").fates(), ["fixed"; 3]);
+    assert_eq!(repo.walk("true", &[]).ok().stderr_has("1 already settled").fates(), ["fixed"; 3]);
     assert_eq!(repo.commits(), 4);
     repo.sh("git reset -q --hard HEAD~; git commit -q --amend --no-edit --date=2001-01-01T00:00");
     assert_eq!(repo.fix(&["list", "--json"]).fates(), ["fixed", "fixed", "pending"]);
@@ -110,7 +113,7 @@ fn unsafe_suggestions_wait_for_their_flag() {
         (repo.finding("a.txt", "R", "one", "1"), repo.finding("a.txt", "R", "two", "2"));
     (risky["fix"]["applicability"], bare["fix"]) = ("unsafe".into(), json!(null));
     repo.report_of(&[risky, bare]);
-    assert_eq!(repo.walk("true", &[]).ok().says("--unsafe").fates(), ["pending", "pending"]);
+    assert_eq!(repo.walk("true", &[]).ok().stderr_has("--unsafe").fates(), ["pending", "pending"]);
     assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["fixed", "pending"]);
 }
 
@@ -120,7 +123,7 @@ fn a_dry_run_shows_the_diffs_and_changes_nothing() {
     let before = repo.state();
     repo.fix(&["walk", "../report.json", "--dry-run", "--test", "touch ran"])
         .ok()
-        .says(" ONE\n-two\n+BAD\n");
+        .stdout_has(" ONE\n-two\n+BAD\n");
     assert_eq!(repo.state(), before);
     assert!(!repo.exists(".git/fix"));
 }
@@ -143,7 +146,7 @@ fn reports_come_from_stdin_and_from_a_linter_that_exits_with_an_error() {
     ])
     .ok();
     assert_eq!(repo.fix(&["list", "--json"]).fates(), ["fixed"; 3]);
-    repo.fix(&["walk", "--from", "no-such-linter", "--yes"]).exits(2).says("could not start");
+    repo.fix(&["walk", "--from", "no-such-linter", "--yes"]).exits(2).stderr_has("could not start");
 }
 
 #[test]
@@ -215,11 +218,11 @@ fn a_hook_that_rejects_a_fix_leaves_it_open_with_its_diff() {
         "pre-commit",
         "if git diff --cached | grep -q '^+BAD'; then echo 'no BAD here'; exit 1; fi",
     );
-    let ran = repo.walk("true", &[]).ok().says("no BAD here");
+    let ran = repo.walk("true", &[]).ok().stderr_has("no BAD here");
     assert_eq!(ran.fates(), ["fixed", "pending", "fixed"]);
     repo.fix(&["show", ran.json()["findings"][1]["id"].as_str().unwrap()])
-        .says("+BAD")
-        .says("no BAD here");
+        .stdout_has("+BAD")
+        .stdout_has("no BAD here");
     assert_eq!(repo.sh("git status --porcelain"), "");
 }
 
@@ -231,12 +234,12 @@ fn a_lint_hook_stops_the_walk_once_with_the_ways_out() {
     let before = repo.state();
     repo.walk("true", &[])
         .exits(1)
-        .says("even without the fix")
-        .says("--group file")
-        .says("--no-hooks");
+        .stderr_has("even without the fix")
+        .stderr_has("--group file")
+        .stderr_has("--no-hooks");
     assert_eq!((repo.state(), repo.read("../calls").len()), (before, 2));
     repo.walk("true", &["--no-hooks", "--limit", "1"]).ok();
-    repo.fix(&["log"]).says("--no-hooks");
+    repo.fix(&["log"]).stdout_has("--no-hooks");
     assert_eq!(repo.walk("true", &["--group", "file"]).ok().fates(), ["fixed"; 4]);
     assert_eq!(repo.commits(), 3);
 }
@@ -247,7 +250,7 @@ fn the_report_and_the_configuration_stay_in_place_and_out_of_commits() {
     repo.sh("mv ../report.json .; echo 'gates: [{run: test -f report.json -a -f .git-fix.yaml -a ! -f notes}]' >.git-fix.yaml; echo x >notes");
     repo.fix(&["walk", "report.json", "--yes"])
         .ok()
-        .says("setting aside your uncommitted work (1 file)");
+        .stderr_has("setting aside your uncommitted work (1 file)");
     assert_eq!(
         repo.sh("git ls-files; git status --porcelain"),
         "a.txt\nb.txt\n?? .git-fix.yaml\n?? notes\n?? report.json"
@@ -313,18 +316,18 @@ fn bad_input_names_its_cause_and_changes_nothing() {
         let ran = repo
             .fix(&["walk", &format!("../{report}.json"), "--yes", "--no-test", "--json"])
             .exits(2)
-            .says(cause);
+            .stderr_has(cause);
         assert!(ran.json()["error"]["code"].is_string());
     }
     repo.fix(&["walk", "../report.json", "--input-format", "eslint", "--yes"])
         .exits(2)
-        .says("as eslint");
-    repo.fix(&["walk", "../report.json", "--test", "true"]).exits(2).says("--yes");
-    repo.run("cd ..; git fix walk report.json --yes").exits(2).says("not a git repository");
+        .stderr_has("as eslint");
+    repo.fix(&["walk", "../report.json", "--test", "true"]).exits(2).stderr_has("--yes");
+    repo.run("cd ..; git fix walk report.json --yes").exits(2).stderr_has("not a git repository");
     repo.write("../.config/git-fix/config.yaml", "commit:\n  signof: true\n");
     repo.walk("true", &[])
         .exits(2)
-        .says("config.yaml:2: unknown key 'signof'; the nearest known key is 'signoff'");
+        .stderr_has("config.yaml:2: unknown key 'signof'; the nearest known key is 'signoff'");
     assert_eq!(repo.state(), before);
 }
 

@@ -21,7 +21,7 @@ fn a_worktree_leaves_the_checkout_untouched_and_is_reused() {
         )
     };
     let (before, gate) = (state(), format!("test -f built && {STRICT}"));
-    repo.walk(&gate, &["--worktree", "--limit", "1"]).ok().says("git merge fix/main");
+    repo.walk(&gate, &["--worktree", "--limit", "1"]).ok().stderr_has("git merge fix/main");
     assert_eq!(repo.walk(&gate, &["--worktree"]).ok().fates(), ["fixed", "regression", "fixed"]);
     assert_eq!(state(), before);
     assert_eq!(
@@ -33,14 +33,16 @@ fn a_worktree_leaves_the_checkout_untouched_and_is_reused() {
     repo.fix(&["one", "-m", "Mine", "--yes", "--worktree", "--test", &gate, "--", "new"]).exits(0);
     assert_eq!((repo.sh("git show fix/main:new").as_str(), state()), ("x", before));
     repo.write(".git-fix.yaml", "setup: echo no network; false\n");
-    repo.walk(&gate, &["--worktree"]).exits(2).says("no network");
+    repo.walk(&gate, &["--worktree"]).exits(2).stderr_has("no network");
 }
 
 #[test]
 fn gates_that_read_the_main_checkout_are_found_out() {
     for flags in [&["--worktree"][..], &["--jobs", "2"]] {
         let repo = three_fixes();
-        repo.walk(&format!("cd ~/repo && {STRICT}"), flags).exits(1).says("do not test that tree");
+        repo.walk(&format!("cd ~/repo && {STRICT}"), flags)
+            .exits(1)
+            .stderr_has("do not test that tree");
         assert_eq!(repo.sh("git rev-list --count --branches; git status --porcelain"), "1");
     }
 }
@@ -52,9 +54,9 @@ fn neither_a_broken_test_file_nor_a_linter_proves_that_the_code_is_seen() {
         repo.report(&[["a.txt", "R", "one", "BAD"], ["tests/t.txt", "R", "two", "2"]]);
         let tests =
             "! grep -q -e BAD -e '[(]' tests/t.txt ~/repo/a.txt && echo '1..1' && echo 'ok 1'";
-        repo.walk(tests, flags).exits(1).says("do not test that tree");
+        repo.walk(tests, flags).exits(1).stderr_has("do not test that tree");
         let both = [flags, &["--test", tests]].concat();
-        repo.walk("! grep -q '[(]' a.txt", &both).exits(1).says("do not test that tree");
+        repo.walk("! grep -q '[(]' a.txt", &both).exits(1).stderr_has("do not test that tree");
         assert_eq!(repo.sh("git rev-list --count --branches"), "1");
     }
 }
@@ -66,7 +68,7 @@ fn a_file_that_the_fixer_chose_is_probed_too() {
         let fixer = "echo more >>a.txt";
         repo.fix(&["one", "-ym", "Why", "--error", "x", "--fixer", fixer, "--test", "true", flag])
     };
-    one("--worktree").exits(1).says("do not test that tree");
+    one("--worktree").exits(1).stderr_has("do not test that tree");
     one("--check-reach").ok();
     assert_eq!(verified(&repo, "--branches"), "none");
 }
@@ -77,7 +79,7 @@ fn fixes_in_a_file_that_no_gate_notices_say_so() {
     let ran = repo
         .walk("! grep -q -e BAD -e '[(]' a.txt", &["--check-reach"])
         .ok()
-        .says("when b.txt is broken");
+        .stderr_has("when b.txt is broken");
     assert_eq!(
         (ran.json()["summary"]["untested"].as_u64(), verified(&repo, "HEAD").as_str()),
         (Some(1), "each none")
@@ -114,7 +116,7 @@ fn one_brings_only_the_users_edit_and_leaves_no_rejected_file_behind() {
     one("new.txt").exits(1);
     assert_eq!(repo.sh(&format!("{THERE}; git status --porcelain")), "");
     repo.sh("sed -i s/old0/clash/ 0.txt");
-    one("0.txt").exits(1).says("collides");
+    one("0.txt").exits(1).stderr_has("collides");
 }
 
 #[test]
@@ -122,7 +124,7 @@ fn an_edit_in_the_worktree_is_kept() {
     let repo = three_fixes();
     repo.walk(STRICT, &["--worktree"]).ok();
     repo.sh(&format!("{THERE}; echo mine >>a.txt"));
-    repo.walk(STRICT, &["--worktree"]).ok().says("a.txt was edited in the worktree");
+    repo.walk(STRICT, &["--worktree"]).ok().stderr_has("a.txt was edited in the worktree");
     repo.sh("grep -q mine .git/fix/kept/*/a.txt");
 }
 
@@ -130,7 +132,9 @@ fn an_edit_in_the_worktree_is_kept() {
 fn a_named_branch_is_worked_on_from_its_own_tip() {
     let repo = three_fixes();
     repo.sh("git branch release; git commit -q --allow-empty -m unreleased");
-    repo.walk(STRICT, &["--worktree", "--branch", "release"]).ok().says("lacks newer commits");
+    repo.walk(STRICT, &["--worktree", "--branch", "release"])
+        .ok()
+        .stderr_has("lacks newer commits");
     assert_eq!(repo.sh("git log --format=%s release | cut -c1-4 | xargs"), "fix( fix( base");
 }
 
@@ -155,6 +159,6 @@ fn a_run_that_is_killed_in_its_setup_shows_in_the_status_and_is_recovered() {
     assert_eq!(state(), "running");
     walk.kill().and_then(|()| walk.wait()).unwrap();
     assert_eq!(state(), "stopped");
-    repo.fix(&["recover"]).ok().says("1 command ended");
+    repo.fix(&["recover"]).ok().stdout_has("1 command ended");
     repo.sh("git switch -q fix/main");
 }

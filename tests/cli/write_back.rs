@@ -32,7 +32,9 @@ fn statuses_change_in_place_and_rows_are_added_with_every_other_byte_kept() {
     for encode in encodings {
         let repo = reviewed();
         repo.write("review.md", encode(REVIEW));
-        repo.fix(&WALK).exits(1).says("git fix publish -m 'Record the review fixes' -- review.md");
+        repo.fix(&WALK)
+            .exits(1)
+            .stderr_has("git fix publish -m 'Record the review fixes' -- review.md");
         let wanted = REVIEW.replace("Pending", "Fixed").replacen("pending", "deferred", 1)
             + "\n\n## Fix log\n\n| time | finding | action | result | commit | note |\n";
         assert!(std::fs::read(repo.root.join("review.md")).unwrap().starts_with(&encode(&wanted)));
@@ -73,7 +75,7 @@ fn a_status_edited_by_hand_wins_and_is_logged_but_a_critical_needs_its_reason() 
             .replace("Status: pending", "Status: skipped"),
     );
     assert_eq!(
-        repo.fix(&WALK).exits(1).says("without a reason").fates(),
+        repo.fix(&WALK).exits(1).stderr_has("without a reason").fates(),
         ["pending", "fixed", "skipped"]
     );
     repo.write(
@@ -86,7 +88,7 @@ fn a_status_edited_by_hand_wins_and_is_logged_but_a_critical_needs_its_reason() 
         rows(&repo.read("review.md"))[2..],
         ["A-2 skip - edited by hand in the report |", "A-3 skip - false positive |"]
     );
-    repo.fix(&["log"]).says("edited by hand");
+    repo.fix(&["log"]).stdout_has("edited by hand");
 }
 
 #[test]

@@ -59,20 +59,20 @@ fn the_brief_holds_the_layers_and_what_changed_and_needs_a_first_layer() {
     repo.sh("echo 'Tax too.' >>shop/CLAUDE.md; git commit -qam spec; echo more >>shop/code.sh; git commit -qam code");
     let brief = repo.fix(&["bug", "x", "--path", "shop", "--brief"]).ok();
     brief
-        .says("No floats.")
-        .says("Be brief.")
-        .says("wrong\nmore")
-        .says("+Tax too.")
-        .says("Sources changed since\n\n```data\nshop/code.sh");
+        .stdout_has("No floats.")
+        .stdout_has("Be brief.")
+        .stdout_has("wrong\nmore")
+        .stdout_has("+Tax too.")
+        .stdout_has("Sources changed since\n\n```data\nshop/code.sh");
     repo.sh("git rm -q CLAUDE.md shop/CLAUDE.md");
-    bug(&repo, &[]).exits(1).says("./shop");
+    bug(&repo, &[]).exits(1).stderr_has("./shop");
 }
 
 #[test]
 fn a_fix_of_the_code_is_proved_by_a_test_that_fails_first() {
     let marked = "---bugfix-result---\nstatus: fixed\nroot_cause_layer: 3\njudgment: unambiguous\nfix_type: logic\nfix_description: cause: a typo\n---end-bugfix-result---";
     let repo = shop(&[("diagnose", TEST), ("fix", "echo right >shop/code.sh")], marked);
-    bug(&repo, &[]).ok().says("status:   fixed\nlayer:    3\nfix type: logic\n");
+    bug(&repo, &[]).ok().stdout_has("status:   fixed\nlayer:    3\nfix type: logic\n");
     assert_eq!(
         repo.sh("git show --name-only --format=%s; git status --porcelain"),
         "bugfix(shop): cause: a typo\n\nshop/code.sh\nshop/test_bug.sh"
@@ -129,7 +129,7 @@ fn layers_go_in_order_each_with_approval_and_the_code_is_checked_again() {
     ];
     let repo = shop(&phases, &answer("\"multi\"", "unambiguous"));
     repo.write(".git-fix.yaml", "regenerate: cp shop/CLAUDE.md \"$GIT_FIX_PATH/made.txt\"\n");
-    bug(&repo, &[]).exits(1).says("--approve-spec");
+    bug(&repo, &[]).exits(1).stderr_has("--approve-spec");
     assert_eq!(repo.commits(), 1);
     bug(&repo, &["--approve-spec"]).ok();
     let log = repo.sh("git log -4 --reverse --format=%s --name-only | cut -d: -f1 | xargs");
@@ -142,8 +142,8 @@ fn layers_go_in_order_each_with_approval_and_the_code_is_checked_again() {
 #[test]
 fn an_ambiguous_bug_is_the_users_to_decide() {
     let repo = shop(&[("spec", "echo new >>shop/CLAUDE.md")], &answer("1", "ambiguous"));
-    bug(&repo, &[]).exits(1).says("specified:").says("--resolve");
-    bug(&repo, &["--resolve", "not-a-bug"]).ok().says("not_a_bug");
+    bug(&repo, &[]).exits(1).stderr_has("specified:").stderr_has("--resolve");
+    bug(&repo, &["--resolve", "not-a-bug"]).ok().stdout_has("not_a_bug");
     let screen = Screen::open(
         &repo,
         "exec git-fix bug broken --path shop --fixer 'sh ../fixer' --test true",
@@ -168,7 +168,7 @@ fn a_test_that_is_no_longer_run_does_not_count_as_passing() {
         echo 1..$(echo $tests | wc -w)";
     let flags = ["--file", "shop/code.sh", "--fixer", "sh ../fixer", "--test", gate, "--yes"];
     let ran = repo.fix(&[&["bug", "it should be right"][..], &flags].concat());
-    ran.exits(1).says("test_bug.sh still does not pass");
+    ran.exits(1).stderr_has("test_bug.sh still does not pass");
     assert_eq!(repo.commits(), 1);
 }
 

@@ -25,8 +25,8 @@ fn the_fixer_gets_a_brief_and_its_edit_becomes_a_tested_commit() {
         .output();
     crate::sandbox::Ran::from(ran.unwrap())
         .ok()
-        .says("docs/gone.md as guidance")
-        .says("approved  src/a.py:1 A-1");
+        .stderr_has("docs/gone.md as guidance")
+        .stdout_has("approved  src/a.py:1 A-1");
     assert_eq!(
         repo.sh("git show --name-only --format=; cat ../env; git status --porcelain"),
         "src/a.py\nsrc/helper.py\ntests/test_a.py\n1 none"
@@ -50,7 +50,11 @@ fn unattended_it_takes_only_grave_findings_unless_told() {
         "- [A-1] [Low] It is vague, `src/a.py:1`\n- [A-2] [High] The whole design is wrong\n",
     );
     assert_eq!(
-        fix_with(&repo, MENDS, &[]).ok().says("which leaves 1").says("--allow GLOB").fates(),
+        fix_with(&repo, MENDS, &[])
+            .ok()
+            .stderr_has("which leaves 1")
+            .stderr_has("--allow GLOB")
+            .fates(),
         ["policy", "pending"]
     );
     assert_eq!(
@@ -64,7 +68,7 @@ fn a_regressing_attempt_is_retried_with_the_reason_and_then_escalated() {
     let repo = reviewed(1);
     let twice_bad = format!("{MENDS}; [ $GIT_FIX_ATTEMPT = 3 ] || echo BAD >>src/a.py");
     assert_eq!(fix_with(&repo, &twice_bad, &["--attempts", "2"]).ok().fates(), ["escalated"]);
-    repo.fix(&["show", "A-1"]).says("+fix A-1 1").says("+fix A-1 2");
+    repo.fix(&["show", "A-1"]).stdout_has("+fix A-1 1").stdout_has("+fix A-1 2");
     assert!(repo.read("../briefs").contains("Why attempt 1 failed"));
     assert_eq!(fix_with(&repo, &twice_bad, &[]).ok().fates(), ["fixed"]);
     assert_eq!(repo.sh("tail -2 src/a.py"), "four\nfix A-1 3");
@@ -73,7 +77,7 @@ fn a_regressing_attempt_is_retried_with_the_reason_and_then_escalated() {
 #[test]
 fn no_change_is_declined_with_the_fixers_last_words() {
     let ran = fix_with(&reviewed(1), "echo thinking; echo it is right as it is", &[]).ok();
-    assert_eq!(ran.says("it is right as it is").fates(), ["declined"]);
+    assert_eq!(ran.stderr_has("it is right as it is").fates(), ["declined"]);
 }
 
 #[test]
@@ -107,7 +111,7 @@ fn protection_is_lifted_only_on_record() {
     let repo = reviewed(1);
     fix_with(&repo, "echo x >>CLAUDE.md", &["--allow-protected", "CLAUDE.md"]).ok();
     assert!(repo.sh("git log -1 --format=%B; git fix log").contains("Fix-Override: protected"));
-    repo.fix(&["log"]).says("--allow-protected for CLAUDE.md");
+    repo.fix(&["log"]).stdout_has("--allow-protected for CLAUDE.md");
 }
 
 #[test]
@@ -141,7 +145,7 @@ fn a_fixer_that_is_killed_with_its_run_is_undone_by_recover() {
         .code,
         None
     );
-    repo.fix(&["recover"]).ok().says("is kept in").says("may have changed src/new.py");
+    repo.fix(&["recover"]).ok().stderr_has("is kept in").stderr_has("may have changed src/new.py");
     repo.sh("rm src/new.py");
     assert_eq!(repo.state(), before);
 }
@@ -157,7 +161,7 @@ fn work_that_stays_in_place_is_not_the_fixers_to_change() {
     );
     assert_eq!(repo.state(), before);
     repo.sh("GIT_FIX_WRITER=other git fix claim -- src/b.py");
-    fix_with(&repo, MENDS, &["--wip", "keep"]).exits(1).says("--worktree");
+    fix_with(&repo, MENDS, &["--wip", "keep"]).exits(1).stderr_has("--worktree");
 }
 
 #[test]
@@ -165,8 +169,11 @@ fn a_crash_is_rolled_back_and_three_in_a_row_stop_the_run() {
     let repo = reviewed(4);
     let crashes = "echo x >>src/a.py; echo y >>src/b.py; echo logged out >&2; exit 1";
     assert_eq!(fix_with(&repo, crashes, &["--limit", "1"]).ok().fates()[0], "error");
-    repo.fix(&["show", "A-1"]).says("+y").says("logged out");
-    assert_eq!(fix_with(&repo, crashes, &[]).exits(1).says("three times").fates(), ["pending"; 4]);
+    repo.fix(&["show", "A-1"]).stdout_has("+y").stdout_has("logged out");
+    assert_eq!(
+        fix_with(&repo, crashes, &[]).exits(1).stderr_has("three times").fates(),
+        ["pending"; 4]
+    );
     assert_eq!(repo.sh("git status --porcelain"), "");
 }
 
@@ -179,14 +186,14 @@ fn meddling_with_git_stops_the_run_and_a_fixer_cannot_start_another() {
         assert_eq!(
             fix_with(&repo, &format!("{MENDS}; {meddles}"), &[])
                 .exits(1)
-                .says("the run is stopped")
+                .stderr_has("the run is stopped")
                 .fates(),
             ["pending"; 2]
         );
         assert_eq!((repo.commits(), repo.sh("git status --porcelain").as_str()), (1, ""));
     }
     fix_with(&reviewed(1), "git fix walk ../report.json --yes", &[])
-        .says("cannot start another run");
+        .stderr_has("cannot start another run");
 }
 
 #[test]
@@ -206,7 +213,7 @@ fn events_go_to_the_configured_command_whose_failure_only_warns() {
     repo.write(".git-fix.yaml", "on-event: cat >>../events; false\n");
     fix_with(&repo, &format!("{MENDS}; [ $GIT_FIX_ATTEMPT = 2 ] || echo BAD >>src/a.py"), &[])
         .ok()
-        .says("on-event command exited with 1");
+        .stderr_has("on-event command exited with 1");
     let events: Vec<_> = repo
         .read("../events")
         .lines()
@@ -244,7 +251,7 @@ fn an_edit_behind_an_index_flag_is_seen() {
         let fixer = format!(
             "git update-index {flag} tests/test_a.py; echo >tests/test_a.py; echo x >>src/a.py"
         );
-        assert_eq!(fix_with(&repo, &fixer, &[]).says("existing tests").fates(), ["policy"]);
+        assert_eq!(fix_with(&repo, &fixer, &[]).stderr_has("existing tests").fates(), ["policy"]);
         assert_eq!(repo.state(), before);
     }
 }
@@ -253,7 +260,10 @@ fn an_edit_behind_an_index_flag_is_seen() {
 fn a_fixer_that_is_not_there_stops_the_walk_at_once() {
     let repo = reviewed(1);
     assert_eq!(
-        fix_with(&repo, "no-such-agent", &[]).exits(2).says("the fixer could not start").fates(),
+        fix_with(&repo, "no-such-agent", &[])
+            .exits(2)
+            .stderr_has("the fixer could not start")
+            .fates(),
         ["pending"]
     );
 }
@@ -279,5 +289,5 @@ fn an_ignored_file_that_a_fix_may_lean_on_is_named() {
     repo.sh("printf 'lib/\\n__pycache__\\n' >.gitignore; git add -A; git commit -qm ignore");
     let fixer =
         format!("mkdir src/lib src/__pycache__; touch src/lib/h src/__pycache__/a; {MENDS}");
-    fix_with(&repo, &fixer, &[]).ok().says("the fixer made src/lib, which git ignores");
+    fix_with(&repo, &fixer, &[]).ok().stderr_has("the fixer made src/lib, which git ignores");
 }

@@ -63,7 +63,10 @@ fn a_time_out_or_another_model_escalates() {
             r#"{"verdict": "APPROVED", "discrepancies": [], "model": "small"}"#,
         );
         repo.write(".git-fix.yaml", format!("panels: {{p: [{judge}]}}"));
-        assert_eq!(fix_with(&repo, MENDS, &["--panel", "p"]).ok().says(why).fates(), ["escalated"]);
+        assert_eq!(
+            fix_with(&repo, MENDS, &["--panel", "p"]).ok().stderr_has(why).fates(),
+            ["escalated"]
+        );
     }
 }
 
@@ -75,6 +78,6 @@ fn judges_are_asked_only_after_the_gates_and_a_repeated_diff_ends_the_loop() {
     assert!(!repo.exists("../asked"));
     fix_with(&repo, "cat >../brief; echo $((GIT_FIX_ATTEMPT % 2)) >>src/a.py", &judge)
         .ok()
-        .says("repeated a change");
+        .stderr_has("repeated a change");
     assert!(repo.read("../asked").len() == 2 && repo.read("../brief").contains("the other way"));
 }

@@ -11,12 +11,12 @@ fn one(repo: &Sandbox, gate: &str, flags: &[&str]) -> Ran {
 fn the_edit_in_one_file_is_committed_and_other_work_stays_in_place() {
     let repo = reviewed(1);
     repo.sh("echo good >>src/a.py; echo wip >>src/b.py; git add src/b.py; echo 'one: {prefix: hotfix}' >.git-fix.yaml");
-    one(&repo, "true", &["--", "src/a.py", "src/b.py"]).exits(1).says("git fix walk");
-    repo.fix(&["log"]).says("commits one file");
+    one(&repo, "true", &["--", "src/a.py", "src/b.py"]).exits(1).stderr_has("git fix walk");
+    repo.fix(&["log"]).stdout_has("commits one file");
     one(&repo, "grep -q wip src/b.py && grep -q good src/a.py", &["--", "src/a.py"])
         .ok()
-        .says("must pass with the fix")
-        .says("no judge");
+        .stderr_has("must pass with the fix")
+        .stderr_has("no judge");
     assert_eq!(
         repo.sh("git show --name-only --format=%s; git status --porcelain"),
         "hotfix: Mend it\n\nsrc/a.py\nM  src/b.py\n?? .git-fix.yaml"
@@ -29,13 +29,13 @@ fn an_edit_that_fails_is_never_discarded() {
     repo.sh("echo BAD >>src/a.py; git add src/a.py; echo more >>src/a.py");
     let before = repo.state();
     one(&repo, NO_BAD, &[]).exits(1);
-    one(&repo, "false", &[]).exits(1).says("still fails");
+    one(&repo, "false", &[]).exits(1).stderr_has("still fails");
     one(&repo, "echo 'ok 1 - old'; echo 'not ok 2 - wanted'; false", &["--expect-pass", "wanted"])
         .exits(1)
-        .says("red to green");
+        .stderr_has("red to green");
     one(&repo, "echo 'ok 1 - wanted'", &["--expect-pass", "wanted"])
         .exits(1)
-        .says("passes without the fix");
+        .stderr_has("passes without the fix");
     assert_eq!(repo.state(), before);
     one(
         &repo,
@@ -56,7 +56,7 @@ fn a_fixer_works_from_the_end_of_a_transcript_and_may_change_one_file() {
     );
     one(&repo, "true", &["--error", "x", "--fixer", "echo x | tee -a src/a.py src/b.py"])
         .exits(1)
-        .says("git fix walk");
+        .stderr_has("git fix walk");
     one(
         &repo,
         "true",
@@ -91,19 +91,19 @@ fn judges_are_overridden_only_after_two_rejections_and_never_after_an_escalation
         ];
         one(&repo, "true", &[&flags, more, &["--", "src/a.py"]].concat())
     };
-    with("DIRTY", &["--override-judges"]).exits(1).says("only after");
-    with("DIRTY", &[]).exits(1).says("--override-judges");
+    with("DIRTY", &["--override-judges"]).exits(1).stderr_has("only after");
+    with("DIRTY", &[]).exits(1).stderr_has("--override-judges");
     assert_eq!(repo.read("../tries"), "1\n2\n");
     with("DIRTY", &["--acknowledge-pnv-bypass"]).ok();
     assert_eq!(
         repo.sh("git log -1 --format='%(trailers:key=Fix-Override)'"),
         "Fix-Override: judges"
     );
-    repo.fix(&["log"]).says("was refused").says("overridden");
+    repo.fix(&["log"]).stdout_has("was refused").stdout_has("overridden");
     for verdict in ["DIRTY", "ESCALATE", "DIRTY"] {
         with(verdict, &[]).exits(1);
     }
-    with("DIRTY", &["--override-judges"]).exits(1).says("never after an escalation");
+    with("DIRTY", &["--override-judges"]).exits(1).stderr_has("never after an escalation");
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn the_users_edit_outlives_a_fixers_revision() {
 
     let repo = reviewed(1);
     repo.sh("echo BAD >>src/a.py");
-    one(&repo, NO_BAD, &["--fixer", "echo agent >>src/a.py"]).ok().says("kept");
+    one(&repo, NO_BAD, &["--fixer", "echo agent >>src/a.py"]).ok().stderr_has("kept");
     repo.sh("git show HEAD:src/a.py | grep agent; grep -rq BAD src/a.py .git/fix/kept");
 }
 

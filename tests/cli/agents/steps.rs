@@ -11,24 +11,24 @@ fn a_stepped_walk_commits_or_rolls_back_each_edit_and_holds_nothing_across_a_pau
         "A-1"
     );
     assert_eq!(repo.fix(&["status", "--json"]).json()["state"], "paused");
-    repo.fix(&["recover"]).says("nothing to recover");
-    step(&["../report.json", "--yes", "--no-test"]).exits(1).says("paused");
-    step(&["--continue"]).exits(1).says("nothing has changed");
+    repo.fix(&["recover"]).stdout_has("nothing to recover");
+    step(&["../report.json", "--yes", "--no-test"]).exits(1).stderr_has("paused");
+    step(&["--continue"]).exits(1).stderr_has("nothing has changed");
     repo.sh("echo good >>src/a.py; echo new >src/c.py");
-    step(&["--continue", "--", "src/b.py"]).exits(1).says("uncommitted changes before A-1");
+    step(&["--continue", "--", "src/b.py"]).exits(1).stderr_has("uncommitted changes before A-1");
     assert_eq!(step(&["--continue", "--", "src/c.py"]).ok().json()["current"]["id"], "A-2");
     assert_eq!(
         repo.sh("git show --name-only --format=; git status --porcelain"),
         "src/a.py\nsrc/c.py\n M src/b.py"
     );
     repo.sh("echo BAD >>src/a.py");
-    step(&["--defer"]).exits(1).says("is edited");
+    step(&["--defer"]).exits(1).stderr_has("is edited");
     step(&["--continue"]).ok();
     step(&["--skip", "-m", "as designed"]).ok();
     assert_eq!(step(&["--defer"]).ok().fates(), ["fixed", "regression", "skipped", "user"]);
     assert_eq!(repo.sh("tail -1 src/a.py; git status --porcelain"), "good\n M src/b.py");
-    repo.fix(&["show", "A-2"]).says("+BAD");
-    step(&["--continue"]).exits(1).says("no walk is paused");
+    repo.fix(&["show", "A-2"]).stdout_has("+BAD");
+    step(&["--continue"]).exits(1).stderr_has("no walk is paused");
 }
 
 #[test]
@@ -54,8 +54,8 @@ fn an_edit_that_was_left_out_does_not_slip_into_a_later_commit() {
     repo.sh("echo edit | tee -a src/a.py src/b.py src/new.py");
     repo.fix(&["walk", "--continue", "--", "src/typo.py"])
         .exits(2)
-        .says("src/typo.py has no change");
-    let ran = repo.fix(&["walk", "--continue", "--json"]).ok().says("src/new.py changed too");
+        .stderr_has("src/typo.py has no change");
+    let ran = repo.fix(&["walk", "--continue", "--json"]).ok().stderr_has("src/new.py changed too");
     assert_eq!(ran.fates(), ["fixed", "wip-conflict"]);
     assert_eq!(repo.sh("git status --porcelain"), " M src/b.py\n?? src/new.py");
 }
@@ -66,11 +66,14 @@ fn a_pause_changes_neither_the_gates_nor_the_branch_and_hides_no_shortcut() {
     repo.sh("echo 'gates: [{run: \"! grep -q BAD src/a.py\"}]' | tee ../gates >.git-fix.yaml");
     repo.fix(&["walk", "--step", "../report.json"]).ok();
     repo.sh("echo 'fine # noqa' >>src/a.py; echo 'gates: [{run: \"true\"}]' >.git-fix.yaml");
-    repo.fix(&["walk", "--continue"]).exits(1).says(".git-fix.yaml has changed");
+    repo.fix(&["walk", "--continue"]).exits(1).stderr_has(".git-fix.yaml has changed");
     repo.sh("cp ../gates .git-fix.yaml; git switch -qc other");
-    repo.fix(&["walk", "--continue"]).exits(1).says("the walk began on main");
+    repo.fix(&["walk", "--continue"]).exits(1).stderr_has("the walk began on main");
     repo.sh("git switch -q main");
-    repo.fix(&["walk", "--continue", "--no-test"]).ok().says("keeps the gates").says("suppression");
+    repo.fix(&["walk", "--continue", "--no-test"])
+        .ok()
+        .stderr_has("keeps the gates")
+        .stderr_has("suppression");
     assert_eq!(
         repo.sh("git log -1 --format=%B | grep -e Verified -e Override"),
         "Fix-Verified: each\nFix-Override: policy"

@@ -18,9 +18,11 @@ fn claims_are_listed_and_released() {
         repo.run("git fix claim --list --writer bob --json").json()["claims"][0]["path"],
         "sub/c"
     );
-    repo.run("GIT_FIX_WRITER=ann git fix claim --release sub/c").ok().says("released 1 claim");
-    repo.run("git fix claim --release --writer ann").ok().says("released 2 claims");
-    repo.run("git fix claim a").exits(2).says("GIT_FIX_WRITER");
+    repo.run("GIT_FIX_WRITER=ann git fix claim --release sub/c")
+        .ok()
+        .stdout_has("released 1 claim");
+    repo.run("git fix claim --release --writer ann").ok().stdout_has("released 2 claims");
+    repo.run("git fix claim a").exits(2).stderr_has("GIT_FIX_WRITER");
     for bad in ["ann sub", "ann ../out", "ann", "'' a"] {
         repo.run(&format!("git fix claim --writer {bad}")).exits(2);
     }
@@ -68,11 +70,11 @@ fn claimed_publishes_this_writers_files_but_not_its_scratch() {
     repo.sh("echo x.log >.gitignore; touch x.log n; rm a; mkdir a; touch a/x");
     repo.sh("git fix claim --writer ann gone x.log n a/x; git fix claim --writer bob b");
     let refused = inert(&repo, "GIT_FIX_WRITER=ann git fix publish --claimed -m m");
-    refused.exits(2).says("declare that too");
+    refused.exits(2).stderr_has("declare that too");
     repo.sh("GIT_FIX_WRITER=ann git fix publish --claimed -m m -- a");
     assert_eq!(last(&repo), "a a/x n");
-    inert(&repo, "GIT_FIX_WRITER=cy git fix publish --claimed -m m").ok().says("skipped");
-    inert(&repo, "git fix publish --claimed -m m").exits(2).says("no id");
+    inert(&repo, "GIT_FIX_WRITER=cy git fix publish --claimed -m m").ok().stdout_has("skipped");
+    inert(&repo, "git fix publish --claimed -m m").exits(2).stderr_has("no id");
 }
 
 #[test]
@@ -91,6 +93,6 @@ fn an_edit_hook_claims_the_file_in_the_worktree_that_holds_it() {
     edit("../.git/config", "repo; git fix claim");
     repo.sh("echo '{\"tool_input\": {\"command\": \"ls\"}}' | git fix claim --stdin");
     assert_eq!(claims(&repo), "s:new/deep/file s:sub/c");
-    repo.run("cd trees/topic; git fix claim --list").ok().says("s  a");
-    repo.run("echo nonsense | git fix claim --stdin").exits(2).says("JSON");
+    repo.run("cd trees/topic; git fix claim --list").ok().stdout_has("s  a");
+    repo.run("echo nonsense | git fix claim --stdin").exits(2).stderr_has("JSON");
 }

@@ -40,18 +40,18 @@ fn each_scope_accepts_its_own_kinds_of_commit() {
         };
         assert_eq!(commands.map(code).concat(), expected, "{scope}");
     }
-    guarded("--scope warn").run("git commit -m m").ok().says("names no paths");
+    guarded("--scope warn").run("git commit -m m").ok().stderr_has("names no paths");
 }
 
 #[test]
 fn a_refusal_says_why_in_one_line_and_what_to_run() {
     let repo = guarded("");
-    let ran = inert(&repo, "cd sub; git commit -m m").exits(1).says("publish --staged");
+    let ran = inert(&repo, "cd sub; git commit -m m").exits(1).stderr_has("publish --staged");
     assert_eq!(
         ran.err.lines().next().unwrap(),
         "error: this commit names no paths, so it could sweep in someone else's work"
     );
-    ran.says("git fix publish -m MESSAGE -- ../b");
+    ran.stderr_has("git fix publish -m MESSAGE -- ../b");
 }
 
 #[test]
@@ -62,11 +62,11 @@ fn a_file_that_only_another_writer_claimed_is_refused() {
         for command in ["commit -m m -- a", "commit -nm m -- .", "fix publish -m m -- a"] {
             inert(&repo, &format!("GIT_FIX_WRITER=ann git {command}"))
                 .exits(1)
-                .says("--release --writer bob");
+                .stderr_has("--release --writer bob");
         }
         inert(&repo, "git commit -m m").exits(1);
         repo.sh("export GIT_FIX_WRITER=ann; git fix claim a; git commit -m m -- a");
-        repo.run("ALLOW_UNSCOPED_COMMIT=1 git fix publish -m m -- b").ok().says("overridden");
+        repo.run("ALLOW_UNSCOPED_COMMIT=1 git fix publish -m m -- b").ok().stderr_has("overridden");
         assert_eq!(message(&repo), format!("m\n\n{UNSCOPED}"));
     }
 }
@@ -105,10 +105,12 @@ fn the_primary_checkout_takes_only_what_may_be_committed_anywhere() {
     for command in ["git commit", "git commit -n", "git fix publish"] {
         let ran = inert(&repo, &format!("{command} -m m -- a")).exits(1);
         assert!(ran.err.starts_with("error: commit is outside any topic worktree\n"));
-        inert(&repo, &format!("{command} -m m -- a TODO.md")).exits(1).says("split the commit");
+        inert(&repo, &format!("{command} -m m -- a TODO.md"))
+            .exits(1)
+            .stderr_has("split the commit");
     }
     repo.report(&[["sub/c", "R", "c", "C"]]);
-    repo.walk("touch ../tested", &[]).exits(1).says("outside any topic worktree");
+    repo.walk("touch ../tested", &[]).exits(1).stderr_has("outside any topic worktree");
     assert!(!repo.exists("../tested"));
     repo.sh("git commit -m m -- TODO.md; git worktree add ../topic; cd ../topic; echo x >>a; git commit -m m a; echo x >>a; git fix publish -m m a");
 }
@@ -116,8 +118,10 @@ fn the_primary_checkout_takes_only_what_may_be_committed_anywhere() {
 #[test]
 fn an_override_lifts_its_own_rule_on_record() {
     let repo = guarded("--require-worktree");
-    inert(&repo, "ALLOW_UNSCOPED_COMMIT=1 git commit -m m").exits(1).says("outside any topic");
-    inert(&repo, "ALLOW_OUT_OF_TREE=1 git commit -m m").exits(1).says("names no paths");
+    inert(&repo, "ALLOW_UNSCOPED_COMMIT=1 git commit -m m")
+        .exits(1)
+        .stderr_has("outside any topic");
+    inert(&repo, "ALLOW_OUT_OF_TREE=1 git commit -m m").exits(1).stderr_has("names no paths");
     let both = "export ALLOW_UNSCOPED_COMMIT=1 ALLOW_OUT_OF_TREE=1; git";
     let scripts = [
         (format!("{both} commit -am m"), vec![UNSCOPED, OUT_OF_TREE]),
@@ -151,7 +155,7 @@ fn an_override_does_not_turn_an_empty_message_into_a_commit() {
     ] {
         inert(&repo, &format!("ALLOW_UNSCOPED_COMMIT=1 EDITOR=true git {command}"))
             .exits(1)
-            .says("Aborting commit");
+            .stderr_has("Aborting commit");
     }
 }
 
@@ -162,7 +166,7 @@ fn the_rules_are_those_committed_and_an_unknown_key_only_warns() {
     inert(&repo, "git commit -m m").exits(1);
     repo.run("git fix publish -m m .git-fix.yaml; git commit -m m")
         .ok()
-        .says("unknown key 'novel'");
+        .stderr_has("unknown key 'novel'");
     assert_eq!(last(&repo), "b");
 }
 
@@ -171,7 +175,7 @@ fn a_published_squash_does_not_let_the_next_commit_through() {
     let repo = crate::sandbox::Sandbox::with(&[("a", "1\n")]);
     repo.sh("git switch -qc topic; echo t >t; git add t; git commit -qm t; git switch -q main
         git fix hook install; git merge -q --squash topic; git fix publish -m Squash -- t");
-    repo.run("echo 2 >a; git commit -qam Sweep").exits(1).says("names no paths");
+    repo.run("echo 2 >a; git commit -qam Sweep").exits(1).stderr_has("names no paths");
 }
 
 #[test]
@@ -180,7 +184,7 @@ fn the_placement_rule_survives_a_bad_glob_and_can_be_lifted() {
     let repo = crate::sandbox::Sandbox::with(&[("a", "1\n"), (".git-fix.yaml", rules)]);
     repo.run("git fix hook install; echo 2 >a; git commit -qm Two a")
         .exits(1)
-        .says("no valid glob");
+        .stderr_has("no valid glob");
     repo.sh("ALLOW_OUT_OF_TREE=1 git commit -qm Two a");
     repo.sh("git fix hook install --no-require-worktree; echo 3 >a; git commit -qm Three a");
     assert_eq!(repo.commits(), 3);

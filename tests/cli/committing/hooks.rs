@@ -29,7 +29,7 @@ fn a_failing_hook_is_heard_and_changes_nothing() {
         repo.write("n", "new\n");
         repo.hook(name, "echo not today; exit 1");
         let code = if name == "reference-transaction" { 128 } else { 1 };
-        inert(&repo, "git fix publish -m m -- a n").exits(code).says("not today");
+        inert(&repo, "git fix publish -m m -- a n").exits(code).stderr_has("not today");
     }
 }
 
@@ -48,7 +48,7 @@ fn a_file_that_a_hook_reformats_is_committed_as_reformatted() {
 fn a_hook_may_not_stage_another_file() {
     let repo = shared();
     repo.hook("pre-commit", "git add b");
-    inert(&repo, "git fix publish -m m -- a").exits(1).says("a hook staged b");
+    inert(&repo, "git fix publish -m m -- a").exits(1).stderr_has("a hook staged b");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_switch_or_a_newer_commit_of_the_same_file_during_the_hooks_stops_it() {
     for meanwhile in ["git switch -qc other", "echo newer >>a; git commit -qnm theirs -- a"] {
         let repo = shared();
         repo.hook("commit-msg", &format!("{ANOTHER}; {meanwhile}"));
-        repo.run("git fix publish -m mine -- a").exits(1).says("HEAD was moved");
+        repo.run("git fix publish -m mine -- a").exits(1).stderr_has("HEAD was moved");
         assert_eq!(repo.sh("git log --all --grep=mine"), "");
     }
 }
@@ -122,7 +122,7 @@ fn a_hook_may_not_sweep_in_the_hunks_that_were_left_out() {
     repo.hook("pre-commit", "git add a");
     repo.sh("printf 'ONE\\n2\\n3\\n' >a; git add a; echo theirs >>a");
     let before = repo.state();
-    repo.fix(&["publish", "--staged", "-m", "Mine", "a"]).exits(1).says("staged all of a");
+    repo.fix(&["publish", "--staged", "-m", "Mine", "a"]).exits(1).stderr_has("staged all of a");
     assert_eq!(repo.state(), before);
 }
 
@@ -131,6 +131,6 @@ fn a_change_during_the_hook_is_announced_and_a_removal_is_left_out() {
     let repo = crate::sandbox::Sandbox::with(&[("a", "1\n"), ("b", "1\n")]);
     repo.hook("pre-commit", "echo 3 >>a; rm b");
     repo.sh("echo 2 | tee a b");
-    repo.fix(&["publish", "-m", "Both", "a", "b"]).ok().says("a changed while");
+    repo.fix(&["publish", "-m", "Both", "a", "b"]).ok().stderr_has("a changed while");
     assert_eq!(repo.sh("git show HEAD:a HEAD:b; git status --porcelain"), "2\n3\n2\n D b");
 }

@@ -15,12 +15,14 @@ fn earlier_hooks_keep_running_and_come_back_exactly() {
         (files_in(&repo.root.join(".git/hooks")), repo.sh("ls -d .git/hooks*; ls -l .git/hooks"))
     };
     let before = hooks();
-    repo.run("git fix hook install; git fix hook install").ok().says("pre-commit hook still runs");
+    repo.run("git fix hook install; git fix hook install")
+        .ok()
+        .stderr_has("pre-commit hook still runs");
     repo.sh("git commit -m m a; git fix publish -m m b; echo input | .git/hooks/prepare-commit-msg file source");
     assert_eq!(repo.read("../seen"), "pre-commit 0\nmessage \n".repeat(2) + "source input\n");
-    repo.run("git fix hook uninstall").ok().says("is removed");
+    repo.run("git fix hook uninstall").ok().stdout_has("is removed");
     assert_eq!(hooks(), before);
-    repo.run("git fix hook uninstall").ok().says("was not installed");
+    repo.run("git fix hook uninstall").ok().stdout_has("was not installed");
 }
 
 #[test]
@@ -29,10 +31,13 @@ fn the_shim_needs_no_path_and_explains_a_missing_binary() {
     repo.hook("pre-commit", "echo the earlier hook");
     let bare = r#"git=$(command -v git); mkdir -p ~/bin; ln -sf "$git" ~/bin/git; PATH=~/bin git commit -m m"#;
     repo.sh(&format!(r#"mkdir "../it's here"; cp {BINARY} ../it*; ../it*/git-fix hook install"#));
-    inert(&repo, bare).exits(1).says("names no paths");
-    repo.run(&format!("{bare} a")).ok().says("the earlier hook");
+    inert(&repo, bare).exits(1).stderr_has("names no paths");
+    repo.run(&format!("{bare} a")).ok().stderr_has("the earlier hook");
     repo.sh("rm ../it*/git-fix");
-    inert(&repo, &format!("{bare} b")).exits(1).says("git-fix is gone").says("rm pre-commit");
+    inert(&repo, &format!("{bare} b"))
+        .exits(1)
+        .stderr_has("git-fix is gone")
+        .stderr_has("rm pre-commit");
 }
 
 #[test]
@@ -45,17 +50,17 @@ fn under_a_global_hooks_path_nothing_outside_is_written() {
     let before = outside();
     let ran = repo.run("git fix hook install");
     assert_eq!(outside(), before);
-    repo.run("git fix publish -m m a").ok().says("the global hook");
+    repo.run("git fix publish -m m a").ok().stderr_has("the global hook");
     if git_is_at_least(&repo, 54) {
-        ran.ok().says("the guard is live");
-        inert(&repo, "git commit -nm m").exits(1).says("names no paths");
+        ran.ok().stdout_has("the guard is live");
+        inert(&repo, "git commit -nm m").exits(1).stderr_has("names no paths");
         repo.sh("git fix hook uninstall; git commit -m m");
     } else {
-        let said = ran.exits(1).says("before 2.54").err;
+        let said = ran.exits(1).stderr_has("before 2.54").err;
         let line =
             said.lines().find_map(|line| line.split_once(" prepare-commit-msg: ")).unwrap().1;
         repo.script("../hooks/prepare-commit-msg", line);
-        inert(&repo, "git commit -nm m").exits(1).says("names no paths");
+        inert(&repo, "git commit -nm m").exits(1).stderr_has("names no paths");
     }
 }
 
@@ -67,7 +72,7 @@ fn uninstall_follows_the_guard_and_stays_in_the_repository() {
         "git fix hook install; git config core.hooksPath {}/.git/hooks",
         other.root.display()
     ));
-    repo.run("git fix hook uninstall").exits(1).says("still runs the guard");
+    repo.run("git fix hook uninstall").exits(1).stderr_has("still runs the guard");
     assert!(other.exists(".git/hooks/pre-commit") && !repo.exists(".git/hooks/pre-commit"));
 }
 
@@ -82,7 +87,7 @@ fn hooks_that_the_team_tracks_are_left_alone() {
     repo.sh(
         "git fix hook uninstall; git config core.hooksPath own; git fix hook install; echo x >>a",
     );
-    inert(&repo, "git commit -am m").exits(1).says("names no paths");
+    inert(&repo, "git commit -am m").exits(1).stderr_has("names no paths");
     repo.sh("git fix hook uninstall; git commit -am m");
     assert_eq!(status(&repo), "");
 }
@@ -99,13 +104,16 @@ fn a_hook_from_the_configuration_runs_for_publish() {
 #[test]
 fn status_names_what_is_live_and_the_gaps() {
     let repo = shared();
-    repo.run("git fix hook status").ok().says("not installed").says("every commit passes");
-    repo.run("git fix hook install --scope claims").ok().says("commit button");
+    repo.run("git fix hook status")
+        .ok()
+        .stdout_has("not installed")
+        .stdout_has("every commit passes");
+    repo.run("git fix hook install --scope claims").ok().stderr_has("commit button");
     repo.run("git fix hook install --scope paths; git fix hook status")
         .ok()
-        .says("`git commit -- .`");
+        .stdout_has("`git commit -- .`");
     repo.run("chmod -x .git/hooks/prepare-commit-msg; git fix hook status")
-        .says("`--no-verify` gets past");
+        .stdout_has("`--no-verify` gets past");
     repo.hook("pre-commit", "true");
     assert_eq!(repo.run("git fix hook status --json").ok().json()["live"], false);
 }

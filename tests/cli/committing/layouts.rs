@@ -55,7 +55,7 @@ fn with_sha256_and_reftable() {
 fn a_file_outside_the_sparse_checkout_is_not_taken_for_deleted() {
     let repo = shared();
     repo.sh("git sparse-checkout set elsewhere");
-    inert(&repo, "git fix publish -m m -- sub/c").ok().says("skipped");
+    inert(&repo, "git fix publish -m m -- sub/c").ok().stdout_has("skipped");
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_gitlink_is_added_moved_and_removed() {
         assert_eq!(repo.sh("git ls-tree HEAD mod"), format!("160000 commit {id}\tmod"));
     }
     repo.sh("rm -rf mod; mkdir mod");
-    inert(&repo, "git fix publish -m m -- mod").ok().says("skipped");
+    inert(&repo, "git fix publish -m m -- mod").ok().stdout_has("skipped");
     repo.sh("rmdir mod; git fix publish -m m -- mod");
     assert_eq!((last(&repo), status(&repo)), ("mod".into(), " M a\nM  b".into()));
 }
@@ -81,6 +81,6 @@ fn a_large_file_becomes_a_pointer() {
         "git lfs install --local; git lfs track '*.bin'; git fix hook install; echo large >x.bin",
     );
     repo.sh("git fix publish -m m -- .gitattributes x.bin; git lfs fsck");
-    repo.run("git show HEAD:x.bin").ok().says("oid sha256:");
+    repo.run("git show HEAD:x.bin").ok().stdout_has("oid sha256:");
     assert_eq!(status(&repo), " M a\nM  b");
 }

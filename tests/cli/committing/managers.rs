@@ -10,20 +10,20 @@ fn guards_under(prepare: &str, add: &str) {
     repo.sh(prepare);
     let hooks = || repo.run("cat .git/config $(git rev-parse --git-path hooks)/pre-commit").out;
     let before = hooks();
-    repo.run("git fix hook install >../entries").ok().says("not live until you add this");
+    repo.run("git fix hook install >../entries").ok().stderr_has("not live until you add this");
     assert_eq!(hooks(), before);
     repo.sh(&format!("{add}; git fix publish -m setup -- $(git ls-files -o --exclude-standard)"));
     let state = repo.run("git fix hook status --json").ok().json();
     assert!(state["hooks"].as_object().unwrap().values().all(|live| live == true), "{state}");
     for command in ["commit", "commit --no-verify", "commit -a"] {
-        inert(&repo, &format!("git {command} -m m")).exits(1).says("names no paths");
+        inert(&repo, &format!("git {command} -m m")).exits(1).stderr_has("names no paths");
     }
     repo.sh("git commit -m m -- a; echo x >>a; echo x >>sub/c; git fix publish -m m -- a");
     assert_eq!((last(&repo), status(&repo)), ("a".into(), "M  b\n M sub/c".into()));
-    repo.run("ALLOW_UNSCOPED_COMMIT=1 git commit -m m").ok().says("is overridden");
+    repo.run("ALLOW_UNSCOPED_COMMIT=1 git commit -m m").ok().stderr_has("is overridden");
     assert_eq!(message(&repo), format!("m\n\n{UNSCOPED}"));
     repo.sh("git worktree add -q ../linked; git fix hook install --scope publish; git fix publish -m m sub/c");
-    repo.run("git fix hook uninstall").exits(1).says("still runs the guard");
+    repo.run("git fix hook uninstall").exits(1).stderr_has("still runs the guard");
     // A teammate without git-fix.
     repo.sh("echo x >>a; PATH=${PATH#*:}; command -v git-fix && exit 1; git commit -am m");
 }
@@ -73,10 +73,10 @@ fn a_manager_that_comes_later_keeps_the_guard_and_the_earlier_hook() {
         let repo = Sandbox::with(&[("a", "a\n"), (".pre-commit-config.yaml", config)]);
         repo.hook("pre-commit", "echo the earlier hook");
         repo.sh(&format!("git fix hook install; {tool} install; echo x >>a"));
-        inert(&repo, "git commit -am m").exits(1).says("names no paths");
-        repo.run("git fix publish -m m a").ok().says("the earlier hook");
+        inert(&repo, "git commit -am m").exits(1).stderr_has("names no paths");
+        repo.run("git fix publish -m m a").ok().stderr_has("the earlier hook");
         repo.run("git fix hook uninstall; echo x >>a; git commit -am m")
             .ok()
-            .says("the earlier hook");
+            .stderr_has("the earlier hook");
     }
 }

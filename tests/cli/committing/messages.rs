@@ -47,20 +47,20 @@ fn without_a_message_nothing_is_committed() {
         "GIT_EDITOR=true git -c commit.template=../template fix publish -- a",
         "GIT_EDITOR=true git -c commit.template=../template fix publish -s -- a",
     ] {
-        inert(&repo, script).exits(1).says("message is empty");
+        inert(&repo, script).exits(1).stderr_has("message is empty");
     }
-    inert(&repo, "GIT_EDITOR=false git fix publish -- a").exits(1).says("editor failed");
-    inert(&repo, "git fix publish -- a").exits(2).says("-m MESSAGE");
-    inert(&repo, "git fix publish -F nope -- a").exits(2).says("cannot read the message");
+    inert(&repo, "GIT_EDITOR=false git fix publish -- a").exits(1).stderr_has("editor failed");
+    inert(&repo, "git fix publish -- a").exits(2).stderr_has("-m MESSAGE");
+    inert(&repo, "git fix publish -F nope -- a").exits(2).stderr_has("cannot read the message");
 }
 
 #[test]
 fn a_failing_signer_means_no_commit() {
     let repo = shared();
     repo.sh("git config gpg.program false");
-    inert(&repo, "git fix publish -S -m m -- a").exits(128).says("sign");
+    inert(&repo, "git fix publish -S -m m -- a").exits(128).stderr_has("sign");
     repo.sh("git config commit.gpgSign true");
-    inert(&repo, "git fix publish -m m -- a").exits(128).says("sign");
+    inert(&repo, "git fix publish -m m -- a").exits(128).stderr_has("sign");
     repo.sh("git fix publish --no-gpg-sign -m unsigned -- a");
     assert_eq!(message(&repo), "unsigned");
 }

@@ -8,7 +8,10 @@ use crate::sandbox::Sandbox;
 #[test]
 fn what_another_writer_staged_waits_for_their_commit() {
     let repo = shared();
-    repo.run("echo n >n; git fix publish -m mine -- a n").ok().says("[main ").says("] mine");
+    repo.run("echo n >n; git fix publish -m mine -- a n")
+        .ok()
+        .stdout_has("[main ")
+        .stdout_has("] mine");
     assert_eq!(last(&repo), "a n");
     assert_eq!(repo.sh("git diff-files; git commit -qm theirs; git status --porcelain"), "");
     assert_eq!(last(&repo), "b");
@@ -61,9 +64,9 @@ fn one_bad_path_refuses_them_all() {
         ("link/c", "behind the symlink"),
         ("nest/f", "belongs to the repository"),
     ] {
-        inert(&repo, &format!("git fix publish -m m -- a {path}")).exits(2).says(words);
+        inert(&repo, &format!("git fix publish -m m -- a {path}")).exits(2).stderr_has(words);
     }
-    inert(&repo, "git fix publish -m m").exits(2).says("no files");
+    inert(&repo, "git fix publish -m m").exits(2).stderr_has("no files");
     repo.sh("git fix publish -m m --force -- x.log; echo x >x.log; git fix publish -m m -- x.log");
     assert_eq!((repo.commits(), last(&repo).as_str()), (3, "x.log"));
 }
@@ -74,7 +77,9 @@ fn an_operation_in_progress_is_refused() {
     repo.sh("git switch -qc side; echo side >a; git commit -qam side; git switch -q main; echo main >a; git commit -qam main");
     for operation in ["merge", "rebase", "cherry-pick", "revert"] {
         repo.run(&format!("git {operation} side")).exits(1);
-        inert(&repo, "git fix publish -m m -- a").exits(1).says(&format!("a {operation} is in"));
+        inert(&repo, "git fix publish -m m -- a")
+            .exits(1)
+            .stderr_has(&format!("a {operation} is in"));
         repo.sh(&format!("git {operation} --abort"));
     }
 }
@@ -97,7 +102,7 @@ fn json_is_one_object_whatever_hooks_print() {
     let repo = shared();
     repo.hook("pre-commit", "echo noise");
     assert_eq!(
-        repo.run("git fix publish --json -m m -- a").ok().says("noise").json(),
+        repo.run("git fix publish --json -m m -- a").ok().stderr_has("noise").json(),
         json!({"version": 1, "status": "committed", "commit": repo.sh("git rev-parse HEAD"), "branch": "main", "paths": ["a"]})
     );
     let failed = repo.run("git fix publish --json -m m -- nope").exits(2);
@@ -118,7 +123,7 @@ fn staged_commits_one_writers_hunks_of_a_shared_file() {
 fn staged_does_not_take_a_conflict_for_a_deletion() {
     let repo = shared();
     repo.run("git stash -q; echo other >>a; git commit -qam other; git stash pop").exits(1);
-    inert(&repo, "git fix publish --staged -m m -- a").exits(1).says("no staged version");
+    inert(&repo, "git fix publish --staged -m m -- a").exits(1).stderr_has("no staged version");
     repo.sh("git fix publish -m m -- b; echo resolved >a; git fix publish -m m -- a");
     assert_eq!((last(&repo), status(&repo)), ("a".into(), String::new()));
 }
@@ -128,8 +133,8 @@ fn a_file_and_a_folder_swap_places_only_if_all_that_goes_is_declared() {
     for prepare in ["true", "git add -A -- a sub"] {
         let repo = shared();
         repo.sh(&format!("rm -r a sub; mkdir a; echo x >a/x; ln -s a sub; {prepare}"));
-        inert(&repo, "git fix publish -m m -- a/x").exits(2).says("the file 'a'");
-        inert(&repo, "git fix publish -m m -- sub").exits(2).says("'sub/c'");
+        inert(&repo, "git fix publish -m m -- a/x").exits(2).stderr_has("the file 'a'");
+        inert(&repo, "git fix publish -m m -- sub").exits(2).stderr_has("'sub/c'");
         repo.sh("git fix publish -m m -- a a/x sub sub/c");
         assert_eq!((last(&repo), status(&repo)), ("a a/x sub sub/c".into(), "M  b".into()));
     }
@@ -141,7 +146,7 @@ fn an_edit_that_git_is_told_to_overlook_is_not_silently_left_out() {
     repo.sh("git update-index --assume-unchanged a; git fix publish -m m -- a");
     assert_eq!(repo.sh("git show HEAD:a"), "a\nmine");
     repo.sh("git update-index --skip-worktree sub/c; echo x >>sub/c; echo x >>a");
-    inert(&repo, "git fix publish -m m -- a sub/c").exits(2).says("--no-skip-worktree");
+    inert(&repo, "git fix publish -m m -- a sub/c").exits(2).stderr_has("--no-skip-worktree");
 }
 
 #[test]
@@ -155,7 +160,7 @@ fn amend_keeps_the_author_the_parents_and_the_notes() {
     repo.sh("git fix publish --amend -m second");
     assert_eq!((repo.commits(), last(&repo), message(&repo)), (2, "a n".into(), "second".into()));
     repo.sh("rm n; echo a >a");
-    inert(&repo, "git fix publish --amend --no-edit -- a n").exits(1).says("empty");
+    inert(&repo, "git fix publish --amend --no-edit -- a n").exits(1).stderr_has("empty");
 }
 
 #[test]
@@ -164,7 +169,7 @@ fn a_lock_on_the_index_is_waited_for_and_never_removed() {
     repo.sh("touch .git/index.lock; (sleep 0.3; rm .git/index.lock) & git fix publish -m m -- a");
     repo.sh("echo more >>a; echo theirs >.git/index.lock");
     let before = repo.state();
-    repo.run("git fix publish -m m -- a").exits(128).says("index.lock is held");
+    repo.run("git fix publish -m m -- a").exits(128).stderr_has("index.lock is held");
     assert_eq!((repo.state(), repo.read(".git/index.lock")), (before, "theirs\n".into()));
 }
 
@@ -173,6 +178,6 @@ fn trouble_after_the_commit_is_not_reported_as_a_failure_to_commit() {
     let repo = shared();
     repo.hook("post-commit", "echo damaged >$(find .git/fix -name claims.json); exit 1");
     let script = "export GIT_FIX_WRITER=me; git fix claim a; git fix publish -m m -- a";
-    repo.run(script).ok().says("claims.json");
+    repo.run(script).ok().stderr_has("claims.json");
     assert_eq!(last(&repo), "a");
 }

@@ -87,7 +87,7 @@ fn a_restore_that_is_blocked_keeps_the_work_until_the_cause_is_gone() {
     let before = repo.state();
     kill_walk(&repo);
     repo.sh("mkdir -p .git/fix/main/draft/obstacle");
-    repo.fix(&["recover"]).exits(128).says("cannot remove");
+    repo.fix(&["recover"]).exits(128).stderr_has("cannot remove");
     repo.sh("rm -r .git/fix/main/draft");
     crash::recover(&repo);
     assert_eq!(repo.state(), before);

@@ -19,7 +19,7 @@ fn a_signal_rolls_back_restores_and_leaves_the_finding_pending() {
         assert_eq!(walk.wait().unwrap().code(), Some(code));
         assert_work_on(&repo, "one");
         assert_eq!(repo.fix(&["list", "--json"]).fates(), ["pending"]);
-        repo.fix(&["recover"]).ok().says("nothing to recover");
+        repo.fix(&["recover"]).ok().stdout_has("nothing to recover");
     }
 }
 
@@ -53,10 +53,10 @@ fn an_edit_made_or_staged_during_the_tests_is_merged_with_the_earlier_work() {
 fn edits_that_collide_are_both_kept_and_named_without_markers() {
     let repo = dirty();
     let gate = on_trial("echo newer >>b.txt; echo MINE >notes");
-    repo.walk(&gate, &[]).ok().says("b.txt changed while").says(".git/fix/kept/");
+    repo.walk(&gate, &[]).ok().stderr_has("b.txt changed while").stderr_has(".git/fix/kept/");
     assert_eq!(repo.read("b.txt") + &repo.read("notes"), format!("{LINES}newer\nMINE\n"));
     assert_eq!(kept(&repo), [format!("{LINES}edited\n"), "mine\n".into()]);
-    repo.fix(&["status"]).ok().says(".git/fix/kept/");
+    repo.fix(&["status"]).ok().stdout_has(".git/fix/kept/");
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn what_a_rollback_overwrites_is_saved_and_shown() {
     assert_work_on(&repo, "one");
     assert_eq!(repo.read("c.txt"), format!("{LINES}x\n"));
     assert_eq!(kept(&repo), [LINES.replace("one", "typed")]);
-    repo.fix(&["show", id.as_str().unwrap()]).ok().says(".git/fix/kept/");
+    repo.fix(&["show", id.as_str().unwrap()]).ok().stdout_has(".git/fix/kept/");
 }
 
 #[test]
@@ -88,7 +88,9 @@ fn a_rollback_does_not_bring_back_a_file_that_someone_moved() {
 #[test]
 fn nothing_is_committed_after_a_switch_of_branch() {
     let repo = dirty();
-    repo.walk(&on_trial("git checkout -qb other"), &[]).exits(1).says("moved from main to other");
+    repo.walk(&on_trial("git checkout -qb other"), &[])
+        .exits(1)
+        .stderr_has("moved from main to other");
     assert_eq!(repo.sh("git rev-list --count --all"), "1");
     assert_work_on(&repo, "one");
 }
@@ -107,9 +109,9 @@ fn work_is_not_put_back_into_a_merge_whose_abort_would_wipe_it() {
     let repo = dirty();
     repo.sh("git worktree add -q ../side; cd ../side; echo side >b.txt; git commit -qam side");
     let gate = on_trial("echo main >b.txt; git commit -qm main b.txt; git merge side; true");
-    repo.walk(&gate, &[]).exits(1).says("your uncommitted work is safe in");
+    repo.walk(&gate, &[]).exits(1).stderr_has("your uncommitted work is safe in");
     assert_eq!(repo.sh("git diff --name-only --diff-filter=U"), "b.txt");
-    repo.fix(&["recover"]).exits(1).says("a merge is in progress");
+    repo.fix(&["recover"]).exits(1).stderr_has("a merge is in progress");
     repo.sh("git merge --abort; git reset -q --hard HEAD~; git fix recover");
     assert_work_on(&repo, "one");
 }
@@ -118,8 +120,8 @@ fn work_is_not_put_back_into_a_merge_whose_abort_would_wipe_it() {
 fn a_second_walk_is_refused_but_publish_and_status_work() {
     let repo = dirty();
     let mut walk = waiting_walk(&repo, Stdio::null());
-    repo.walk("true", &[]).exits(1).says("is running in this worktree");
-    repo.fix(&["recover"]).exits(1).says("is running in this worktree");
+    repo.walk("true", &[]).exits(1).stderr_has("is running in this worktree");
+    repo.fix(&["recover"]).exits(1).stderr_has("is running in this worktree");
     let status = repo.fix(&["status", "--json"]).ok().json();
     assert_eq!((&status["state"], &status["wip"][0]["files"]), (&"running".into(), &3.into()));
     repo.sh("echo theirs >>c.txt; git fix publish -m theirs -- c.txt; touch ../go");

@@ -13,15 +13,20 @@ fn crashed() -> Sandbox {
 fn commands_that_read_and_the_guard_say_that_work_is_waiting() {
     let repo = crashed();
     let before = repo.state();
-    for command in ["list", "log", "check", "status", "walk -n ../report.json"] {
-        repo.run(&format!("git fix {command}")).says("git fix recover");
+    for command in ["list", "log", "check", "walk -n ../report.json"] {
+        repo.run(&format!("git fix {command}")).stderr_has("git fix recover");
     }
-    repo.fix(&["status"]).ok().says("was stopped").says("(3 files) is held in").says("guard");
+    repo.fix(&["status"])
+        .ok()
+        .stdout_has("git fix recover")
+        .stdout_has("was stopped")
+        .stdout_has("(3 files) is held in")
+        .stdout_has("guard");
     assert_eq!(repo.state(), before);
     let repo = dirty();
     repo.sh("git fix hook install");
     kill_walk(&repo);
-    repo.run("echo x >>c.txt; git commit -m x -- c.txt").says("git fix recover");
+    repo.run("echo x >>c.txt; git commit -m x -- c.txt").stderr_has("git fix recover");
 }
 
 #[test]
@@ -34,7 +39,7 @@ fn commands_that_write_recover_first() {
     ];
     for (command, first) in commands {
         let repo = crashed();
-        repo.run(&format!("git fix {command}")).ok().says("work is back");
+        repo.run(&format!("git fix {command}")).ok().stderr_has("work is back");
         assert_work_on(&repo, first);
     }
 }
@@ -71,7 +76,10 @@ fn a_process_with_the_same_id_and_another_start_time_is_spared() {
 fn someone_elses_lock_is_never_removed() {
     let repo = crashed();
     repo.write(".git/index.lock", "");
-    repo.fix(&["recover"]).exits(128).says("held by another process").says("work is safe in");
+    repo.fix(&["recover"])
+        .exits(128)
+        .stderr_has("held by another process")
+        .stderr_has("work is safe in");
     repo.sh("rm .git/index.lock; git gc -q --prune=now; git fix recover");
     assert_work_on(&repo, "one");
 }
@@ -109,7 +117,7 @@ fn a_conflict_in_the_index_is_not_settled_by_a_restore() {
     let repo = crashed();
     repo.sh("git checkout -q a.txt; echo 1 >b.txt; git stash -q; echo 2 >b.txt; git commit -qam 2");
     repo.run("git stash pop").exits(1);
-    repo.fix(&["recover"]).exits(1).says("unresolved conflicts");
+    repo.fix(&["recover"]).exits(1).stderr_has("unresolved conflicts");
     repo.sh("git reset -q --hard HEAD~; git fix recover");
     assert_work_on(&repo, "one");
 }

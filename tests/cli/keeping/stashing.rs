@@ -53,7 +53,7 @@ fn folders_come_back_with_their_modes() {
 #[test]
 fn a_fix_is_committed_without_the_work_which_is_carried_on_top() {
     let repo = dirty();
-    repo.walk(SEES_ONLY_HEAD, &[]).ok().says("(3 files) in .git/fix/main/wip/");
+    repo.walk(SEES_ONLY_HEAD, &[]).ok().stderr_has("(3 files) in .git/fix/main/wip/");
     assert_work_on(&repo, "ONE");
     assert_eq!(repo.sh("git show --format= --name-only; git for-each-ref refs/stash"), "a.txt");
 }
@@ -71,7 +71,11 @@ fn a_fix_that_collides_with_work_is_deferred_before_anything_is_committed() {
         repo.report(&[["a.txt", "R", "one", "ONE"]]);
         repo.sh(work);
         let before = repo.state();
-        assert_eq!(repo.walk("true", &[]).ok().says("hint:").fates(), ["wip-conflict"], "{work}");
+        assert_eq!(
+            repo.walk("true", &[]).ok().stderr_has("hint:").fates(),
+            ["wip-conflict"],
+            "{work}"
+        );
         assert_eq!(repo.state(), before);
     }
 }
@@ -130,7 +134,7 @@ fn a_gate_whose_script_is_untracked_is_told_so() {
     repo.script("check.sh", "true");
     let before = repo.state();
     for gate in ["./check.sh", "sh check.sh"] {
-        repo.walk(gate, &[]).exits(2).says("cannot start because check.sh is untracked");
+        repo.walk(gate, &[]).exits(2).stderr_has("cannot start because check.sh is untracked");
         assert_eq!(repo.state(), before);
     }
 }
@@ -154,7 +158,7 @@ fn keep_moves_nothing_and_defers_findings_in_dirty_files() {
 #[test]
 fn refuse_names_the_work_and_walks_a_clean_tree() {
     let repo = dirty();
-    repo.walk("true", &["--wip", "refuse"]).exits(1).says("uncommitted work in a.txt");
+    repo.walk("true", &["--wip", "refuse"]).exits(1).stderr_has("uncommitted work in a.txt");
     assert_work_on(&repo, "one");
     repo.commit_all();
     assert_eq!(repo.walk("true", &["--wip", "refuse"]).ok().fates(), ["fixed"]);
@@ -164,7 +168,7 @@ fn refuse_names_the_work_and_walks_a_clean_tree() {
 fn another_writers_work_is_not_set_aside() {
     let repo = dirty();
     repo.sh("GIT_FIX_WRITER=other git fix claim b.txt");
-    repo.walk("true", &[]).exits(1).says("--wip keep").says("--worktree");
+    repo.walk("true", &[]).exits(1).stderr_has("--wip keep").stderr_has("--worktree");
     assert_work_on(&repo, "one");
     repo.walk("true", &["--wip", "keep"]).ok();
 }
@@ -180,7 +184,7 @@ fn an_operation_in_progress_is_refused_before_anything_is_touched() {
             git {operation} || echo x >notes"
         ));
         let before = repo.state();
-        repo.walk("true", &[]).exits(1).says("is in progress");
+        repo.walk("true", &[]).exits(1).stderr_has("is in progress");
         assert_eq!(repo.state(), before);
         assert!(!repo.exists(".git/fix/main/wip"));
     }
@@ -196,7 +200,9 @@ fn a_full_disk_is_a_clear_error_and_costs_no_work() {
     // Writes fail from the first byte, in the snapshot, and in the journal.
     for blocks in [0, 4, 24] {
         let walk = "git-fix walk ../report.json --yes --test true";
-        repo.run(&format!("trap '' XFSZ; ulimit -f {blocks}; {walk}")).exits(128).says("error:");
+        repo.run(&format!("trap '' XFSZ; ulimit -f {blocks}; {walk}"))
+            .exits(128)
+            .stderr_has("error:");
         repo.fix(&["recover"]).ok();
         assert_eq!(repo.state(), before, "{blocks}");
     }
@@ -207,7 +213,7 @@ fn work_that_cannot_be_set_aside_stops_the_walk_and_is_intact() {
     let repo = dirty();
     repo.sh("rm c.txt; mkdir -p c.txt/node_modules; echo x >c.txt/node_modules/x");
     let before = repo.state();
-    repo.walk("true", &[]).exits(128).says("c.txt");
+    repo.walk("true", &[]).exits(128).stderr_has("c.txt");
     assert_eq!(repo.state(), before);
 }
 

@@ -19,10 +19,10 @@ fn fates(repo: &Sandbox) -> Vec<String> {
 #[test]
 fn the_last_walk_is_rewound_and_can_be_walked_again() {
     let (repo, _) = walked();
-    repo.fix(&["undo"]).ok().says("rewound 2 commits; 2 findings reopened");
+    repo.fix(&["undo"]).ok().stdout_has("rewound 2 commits; 2 findings reopened");
     assert_work_on(&repo, "one");
     assert_eq!((repo.commits(), repo.read("c.txt")), (1, LINES.into()));
-    repo.fix(&["undo"]).exits(1).says("no fix on this branch");
+    repo.fix(&["undo"]).exits(1).stderr_has("no fix on this branch");
     assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"; 2]);
 }
 
@@ -45,7 +45,7 @@ fn commits_that_are_pushed_or_buried_are_reverted() {
     {
         let (repo, _) = walked();
         let tip = repo.sh(&format!("{since}; git rev-parse HEAD"));
-        repo.fix(&["undo"]).ok().says("reverted 2 commits");
+        repo.fix(&["undo"]).ok().stdout_has("reverted 2 commits");
         assert_eq!(repo.sh("git rev-parse HEAD~2"), tip);
         assert_work_on(&repo, "one");
         assert_eq!(fates(&repo), ["pending"; 2]);
@@ -55,10 +55,10 @@ fn commits_that_are_pushed_or_buried_are_reverted() {
 #[test]
 fn one_finding_is_taken_back_alone() {
     let (repo, [first, last]) = walked();
-    repo.fix(&["undo", &last]).ok().says("rewound 1 commit");
-    repo.fix(&["undo", &last]).exits(1).says("it is pending");
+    repo.fix(&["undo", &last]).ok().stdout_has("rewound 1 commit");
+    repo.fix(&["undo", &last]).exits(1).stderr_has("it is pending");
     repo.walk("true", &[]).ok();
-    repo.fix(&["undo", &first]).ok().says("reverted 1 commit");
+    repo.fix(&["undo", &first]).ok().stdout_has("reverted 1 commit");
     assert_work_on(&repo, "one");
     assert_eq!(fates(&repo), ["pending", "fixed"]);
 }
@@ -69,7 +69,7 @@ fn undo_refuses_and_changes_nothing_if_work_or_a_later_commit_is_in_the_way() {
         let (repo, _) = walked();
         repo.sh(since);
         let before = repo.state();
-        repo.fix(&["undo"]).exits(1).says("nothing was changed");
+        repo.fix(&["undo"]).exits(1).stderr_has("nothing was changed");
         assert_eq!((repo.state(), fates(&repo)), (before, vec!["fixed".into(); 2]));
     }
 }
@@ -94,10 +94,10 @@ fn work_that_was_amended_into_a_fix_is_not_undone_with_it() {
     repo.sh("git commit -q --amend --no-edit --date=2001-02-03; git tag reworded");
     repo.sh("echo mine >mine.txt; git add mine.txt; git commit -q --amend --no-edit");
     let before = repo.state();
-    repo.fix(&["undo"]).exits(1).says("more than the fix");
+    repo.fix(&["undo"]).exits(1).stderr_has("more than the fix");
     assert_eq!(repo.state(), before);
     repo.sh("git reset -q --hard reworded");
-    repo.fix(&["undo"]).ok().says("took back");
+    repo.fix(&["undo"]).ok().stderr_has("took back");
     assert_eq!(repo.commits(), 1);
 }
 

@@ -140,14 +140,16 @@ fn logged_in(repo: &Sandbox, script: &str) -> crate::sandbox::Ran {
 #[ignore = "needs gh"]
 fn unattended_a_walk_takes_only_trusted_threads() {
     let (repo, hub) = pull_request();
-    repo.run(&format!("{QUIET}; git fix walk --pr 42 --yes")).exits(128).says("gh auth login");
+    repo.run(&format!("{QUIET}; git fix walk --pr 42 --yes"))
+        .exits(128)
+        .stderr_has("gh auth login");
     let walk = "git fix walk --pr 42 --yes --unsafe --test true --json";
     assert_eq!(logged_in(&repo, &format!("{walk} --author reviewer-a")).fates(), ["fixed"; 3]);
-    assert_eq!(logged_in(&repo, walk).says("--trust").fates().len(), 7);
+    assert_eq!(logged_in(&repo, walk).stderr_has("--trust").fates().len(), 7);
     logged_in(&repo, &format!("{walk} --trust review-bot")).ok();
     assert_all_suggestions_applied(&repo);
     hub.lock().unwrap().is_broken = true;
-    logged_in(&repo, walk).exits(128).says("Something went wrong");
+    logged_in(&repo, walk).exits(128).stderr_has("Something went wrong");
 }
 
 #[test]
@@ -155,9 +157,9 @@ fn unattended_a_walk_takes_only_trusted_threads() {
 fn replies_follow_the_push_and_are_never_posted_twice() {
     let (repo, hub) = pull_request();
     logged_in(&repo, "git fix pass run --pr 42 --trust review-bot --test true").ok();
-    logged_in(&repo, "git fix pass finish").exits(1).says("--push");
+    logged_in(&repo, "git fix pass finish").exits(1).stderr_has("--push");
     hub.lock().unwrap().limit = Some(3);
-    logged_in(&repo, "git fix pass finish --push").exits(128).says("rate limit");
+    logged_in(&repo, "git fix pass finish --push").exits(128).stderr_has("rate limit");
     logged_in(&repo, "git fix pass finish --push").ok();
     assert_eq!(
         (hub.lock().unwrap().posts, repo.sh("git -C ../example/parcel.git rev-parse topic")),
@@ -198,9 +200,9 @@ fn another_job_finishes_an_export_in_a_shallow_detached_clone_with_no_identity()
         )
     };
     repo.write("../forged.json", repo.read("../pass.json").replace(FIRST, "PRRT_other"));
-    import("forged.json").exits(1).says("not a thread that was handed over");
+    import("forged.json").exits(1).stdout_has("not a thread that was handed over");
     repo.sh("git push -q origin $(git -c user.name=T -c user.email=t@example.invalid commit-tree -p HEAD~ -m moved HEAD~^{tree}):refs/heads/topic");
-    import("pass.json").exits(1).says("has moved");
+    import("pass.json").exits(1).stderr_has("has moved");
     assert_eq!(hub.lock().unwrap().posts, 0);
     repo.sh("git push -qf origin HEAD~:topic");
     import("pass.json").ok();
@@ -224,7 +226,7 @@ fn a_run_of_an_open_pass_takes_only_trusted_threads_too() {
 #[test]
 fn a_missing_gh_is_named() {
     let repo = project();
-    repo.run("mkdir ../bin; ln -s \"$(command -v git)\" \"$(command -v git-fix)\" ../bin; PATH=$HOME/bin git-fix walk --pr --yes").exits(2).says("`gh` is not installed");
+    repo.run("mkdir ../bin; ln -s \"$(command -v git)\" \"$(command -v git-fix)\" ../bin; PATH=$HOME/bin git-fix walk --pr --yes").exits(2).stderr_has("`gh` is not installed");
 }
 
 #[test]
@@ -232,8 +234,8 @@ fn a_missing_gh_is_named() {
 fn commits_from_before_the_pass_are_not_pushed_with_it() {
     let (repo, hub) = pull_request();
     repo.sh("git switch -qc trial; git commit -q --allow-empty -m 'Do not push'");
-    logged_in(&repo, "git fix pass run --pr 42 --test true").ok().says("branch is topic");
-    logged_in(&repo, "git fix pass finish --push").exits(1).says("not on topic");
+    logged_in(&repo, "git fix pass run --pr 42 --test true").ok().stderr_has("branch is topic");
+    logged_in(&repo, "git fix pass finish --push").exits(1).stderr_has("not on topic");
     assert_eq!(
         (hub.lock().unwrap().posts, repo.sh("git -C ../example/parcel.git rev-parse topic")),
         (0, repo.sh("git rev-parse topic"))

@@ -74,7 +74,7 @@ fn a_contested_suggestion_waits_and_a_protected_path_is_refused() {
         serde_json::json!({"id": 3, "in_reply_to_id": 1, "path": "a.txt", "body": "Never mind."}),
     ]);
     assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["policy", "pending"]);
-    repo.fix(&["show", "1"]).says("ghost: Never mind.");
+    repo.fix(&["show", "1"]).stdout_has("ghost: Never mind.");
 }
 
 #[test]
@@ -104,9 +104,9 @@ fn a_run_is_one_commit_that_passes_verify() {
     repo.fix(&["pass", "verify"]).ok();
     repo.fix(&["pass", "finish", "--dry-run"])
         .ok()
-        .says("Yes, that is meant.\n\nNo code changed.")
-        .says("Applied the suggestion.\n\nThe changes are in ")
-        .says("'no-such-linter' could not run");
+        .stdout_has("Yes, that is meant.\n\nNo code changed.")
+        .stdout_has("Applied the suggestion.\n\nThe changes are in ")
+        .stdout_has("'no-such-linter' could not run");
 }
 
 #[test]
@@ -130,7 +130,10 @@ fn threads_that_fail_are_left_out_and_with_none_left_the_pass_is_blocked() {
 
     let repo = project();
     assert_eq!(
-        run(&repo, &["--test", "git diff --quiet"]).exits(1).says("a run with a fixer").json()["status"],
+        run(&repo, &["--test", "git diff --quiet"])
+            .exits(1)
+            .stdout_has("a run with a fixer")
+            .json()["status"],
         "blocked"
     );
     repo.fix(&["pass", "verify"]).ok();
@@ -155,7 +158,7 @@ fn a_goal_lets_the_fixer_pick_the_threads() {
     assert_eq!(ran.json()["threads"].as_array().unwrap().len(), 1);
     repo.fix(&["pass", "answer", "PRRT_kwDOExample42T02", "-m", "x"])
         .exits(2)
-        .says("not a thread that was handed over");
+        .stderr_has("not a thread that was handed over");
 }
 
 #[test]
@@ -175,7 +178,7 @@ fn a_fixer_cannot_take_back_the_fixes_of_other_threads() {
     let repo = project();
     run(&repo, &["--test", "true", "--fixer", "git checkout -q -- $GIT_FIX_FILE; echo Done."])
         .ok()
-        .says("takes back another thread's fix");
+        .stderr_has("takes back another thread's fix");
     assert_all_suggestions_applied(&repo);
 }
 
@@ -185,6 +188,8 @@ fn a_run_keeps_an_answer_that_was_written_by_hand_and_posts_no_json() {
     repo.fix(&["pass", "begin", "--threads", &threads("graphql.json")]).ok();
     repo.fix(&["pass", "answer", FIRST, "-m", "It is meant.", "--no-change"]).ok();
     let fixer = r#"echo '{"status": "blocked"}'"#;
-    repo.fix(&["pass", "run", "--test", "true", "--fixer", fixer]).ok().says("answered 7 of 8");
-    repo.fix(&["pass", "finish", "-n"]).ok().says("It is meant.\n\nNo code changed.");
+    repo.fix(&["pass", "run", "--test", "true", "--fixer", fixer])
+        .ok()
+        .stdout_has("answered 7 of 8");
+    repo.fix(&["pass", "finish", "-n"]).ok().stdout_has("It is meant.\n\nNo code changed.");
 }

@@ -133,7 +133,7 @@ fn replies_that_would_read_badly_only_warn() {
     for (reply, warning) in replies {
         repo.fix(&["pass", "answer", FIRST, "-m", &reply]).ok();
         assert_eq!(
-            repo.fix(&["pass", "verify"]).ok().says(warning).err.is_empty(),
+            repo.fix(&["pass", "verify"]).ok().stderr_has(warning).err.is_empty(),
             warning.is_empty(),
             "{reply}"
         );
@@ -146,14 +146,16 @@ fn an_open_pass_allows_one_commit_and_amends_only_that() {
     repo.sh(&format!("git fix hook install; git fix pass answer {FIRST} -m Done.; echo x >new; echo y >>CODEOWNERS"));
     repo.run("git commit --no-verify -m 'fix: x' -- CODEOWNERS")
         .exits(1)
-        .says("may not change CODEOWNERS");
+        .stderr_has("may not change CODEOWNERS");
     repo.run("git fix publish -m 'fix: x' -- CODEOWNERS")
         .exits(1)
-        .says("may not change CODEOWNERS");
-    repo.run("git fix publish --amend --no-edit -- new").exits(1).says("not this pass's own");
+        .stderr_has("may not change CODEOWNERS");
+    repo.run("git fix publish --amend --no-edit -- new").exits(1).stderr_has("not this pass's own");
     repo.sh("git checkout -q CODEOWNERS; git fix publish -s -m 'fix: x' -- new; echo y >new");
-    repo.run("git commit --no-verify -m 'fix: y' -- new").exits(1).says("git fix publish --amend");
-    repo.run("git fix publish -m 'fix: y' -- new").exits(1).says("git fix publish --amend");
+    repo.run("git commit --no-verify -m 'fix: y' -- new")
+        .exits(1)
+        .stderr_has("git fix publish --amend");
+    repo.run("git fix publish -m 'fix: y' -- new").exits(1).stderr_has("git fix publish --amend");
     repo.sh("git fix publish --amend --no-edit -- new; git fix pass verify; git fix pass abort; echo z >new; git commit -qm free -- new");
     assert_eq!(repo.commits(), 4);
 }
@@ -161,14 +163,14 @@ fn an_open_pass_allows_one_commit_and_amends_only_that() {
 #[test]
 fn begin_needs_a_clean_tree_and_a_branch() {
     let repo = project();
-    repo.run("echo x >new; git fix pass begin").exits(1).says("clean tree");
+    repo.run("echo x >new; git fix pass begin").exits(1).stderr_has("clean tree");
     repo.run("rm new; git checkout -q --detach; git fix pass begin")
         .exits(1)
-        .says("needs a branch");
+        .stderr_has("needs a branch");
     repo.sh(&format!(
         "git switch -q main; git fix pass begin; echo x >new; {COMMIT}; git fix pass finish"
     ));
-    repo.fix(&["pass", "verify"]).exits(1).says("no pass is open");
+    repo.fix(&["pass", "verify"]).exits(1).stderr_has("no pass is open");
 }
 
 #[test]
