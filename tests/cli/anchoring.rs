@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ran, Sandbox};
 
 const CODE: &str = "import os\nimport sys\n\nprint(sys.argv)\n";
 
@@ -110,23 +110,48 @@ fn a_checkout_with_crlf_commits_what_git_add_would() {
     assert_eq!(repo.sh("git cat-file blob HEAD:a.txt; git status --porcelain"), "1\n1\ntwo");
 }
 
-#[test]
-fn paths_from_elsewhere_are_resolved_and_an_ambiguous_one_is_reported() {
+/// Two folders that each have a `src/a.txt`, and a report with a finding for each of `paths`.
+fn two_projects(paths: &[&str]) -> Sandbox {
     let repo = Sandbox::with(&[
         ("api/src/a.txt", "one\n"),
         ("api/src/b.txt", "one\n"),
         ("web/src/a.txt", "one\n"),
     ]);
-    let listed = |paths: &[&str]| {
-        let findings = paths.iter().map(|path| json!({"code": "R", "message": "m", "filename": path, "location": {"row": 1, "column": 1}}));
-        repo.report_of(&findings.collect::<Vec<_>>());
-        repo.fix(&["list", "../report.json"]).ok()
-    };
+    let findings = paths.iter().map(|path| json!({"code": "R", "message": "m", "filename": path, "location": {"row": 1, "column": 1}}));
+    repo.report_of(&findings.collect::<Vec<_>>());
+    repo
+}
+
+fn listed(paths: &[&str]) -> Ran {
+    two_projects(paths).fix(&["list", "../report.json"]).ok()
+}
+
+#[test]
+fn a_path_from_another_machine_is_resolved_by_its_end() {
     listed(&["/builds/x/web/src/a.txt"]).stdout_has(" web/src/a.txt:1");
     listed(&[r"C:\My Work\x\web\src\a.txt"]).stdout_has(" web/src/a.txt:1");
+}
+
+#[test]
+fn the_other_paths_of_a_report_settle_an_ambiguous_one() {
     listed(&["src/a.txt", "src/b.txt"]).stdout_has(" api/src/a.txt:1");
     listed(&["/app/src/a.txt", "/app/src/b.txt"]).stdout_has(" api/src/a.txt:1");
+}
+
+#[test]
+fn the_current_folder_settles_an_ambiguous_path() {
+    two_projects(&["src/a.txt"])
+        .run("cd web; git fix list ../../report.json")
+        .ok()
+        .stdout_has(" web/src/a.txt:1");
+}
+
+#[test]
+fn a_path_that_stays_ambiguous_is_reported() {
     listed(&["src/a.txt"]).stderr_has("ambiguous: it could be api/src/a.txt, web/src/a.txt");
-    repo.run("cd web; git fix list ../../report.json").ok().stdout_has(" web/src/a.txt:1");
+}
+
+#[test]
+fn a_path_that_matches_no_file_is_reported() {
     listed(&["gone.txt"]).stderr_has("there is no file gone.txt");
 }

@@ -16,33 +16,61 @@ pub fn critical(repo: &Sandbox) -> String {
         .into()
 }
 
+const REASON: &str = "false positive: a constant";
+
+/// After a walk that left a critical finding open. Also gives the finding's id.
+fn walked_critical() -> (Sandbox, String) {
+    let repo = three_fixes();
+    let id = critical(&repo);
+    repo.fix(&["walk", "../critical.sarif", "--yes"]).exits(1);
+    (repo, id)
+}
+
 #[test]
-fn a_critical_finding_fails_walk_and_check_until_it_is_skipped_with_a_reason() {
+fn an_open_critical_finding_fails_the_walk() {
     let repo = three_fixes();
     let id = critical(&repo);
     repo.fix(&["walk", "../critical.sarif", "--yes"])
         .exits(1)
         .stdout_has("1 critical finding still open")
         .stdout_has(&id);
+}
+
+#[test]
+fn skipping_a_critical_finding_needs_a_reason() {
+    let (repo, id) = walked_critical();
     repo.fix(&["skip", &id]).exits(1).stderr_has("written reason");
     repo.fix(&["skip", &id, "-m", " "]).exits(1);
+    assert_eq!(repo.fix(&["log", "--json"]).json()["entries"], json!([]));
+}
+
+#[test]
+fn a_deferred_critical_finding_still_fails_the_check() {
+    let (repo, id) = walked_critical();
     repo.fix(&["defer", &id]).ok();
     assert_eq!(repo.fix(&["check", "--json"]).exits(1).fates(), ["user"]);
-    repo.fix(&["skip", &id, "-m", "false positive: a constant"]).ok();
+}
+
+#[test]
+fn a_skipped_critical_finding_passes_the_check_until_it_is_reopened() {
+    let (repo, id) = walked_critical();
+    repo.fix(&["skip", &id, "-m", REASON]).ok();
     repo.fix(&["check", "../critical.sarif"]).ok();
     repo.fix(&["reopen", &id]).ok();
     repo.fix(&["check"]).exits(1);
+}
+
+#[test]
+fn the_log_lists_decisions_with_their_reasons_newest_first() {
+    let (repo, id) = walked_critical();
+    repo.fix(&["defer", &id]).ok();
+    repo.fix(&["skip", &id, "-m", REASON]).ok();
+    repo.fix(&["reopen", &id]).ok();
     let log = repo.fix(&["log", "--json"]).json();
-    assert_eq!(
-        log["entries"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|entry| entry["action"].as_str().unwrap())
-            .collect::<Vec<_>>(),
-        ["reopen", "skip", "defer"]
-    );
-    assert_eq!(log["entries"][1]["note"], "false positive: a constant");
+    let entries = log["entries"].as_array().unwrap();
+    let actions: Vec<_> = entries.iter().map(|entry| entry["action"].as_str().unwrap()).collect();
+    assert_eq!(actions, ["reopen", "skip", "defer"]);
+    assert_eq!(entries[1]["note"], REASON);
 }
 
 #[test]
@@ -54,6 +82,12 @@ fn a_skip_survives_moved_lines_and_a_new_run_of_the_linter() {
     repo.commit_all();
     repo.report(&[["a.txt", "R1", "one", "ONE"], ["a.txt", "R1", "two", "BAD"]]);
     assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed", "skipped"]);
+}
+
+#[test]
+fn an_unknown_id_is_named() {
+    let repo = three_fixes();
+    repo.walk("true", &[]).ok();
     repo.fix(&["show", "nope"]).exits(2).stderr_has("no finding 'nope'");
 }
 

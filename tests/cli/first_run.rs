@@ -99,57 +99,110 @@ fn each_kind_of_project_gives_its_installed_linter_and_its_test_command() {
     }
 }
 
+/// A first walk on a terminal, once it has shown the linter and the tests that it found.
+fn first_walk(repo: &Sandbox) -> Screen {
+    Screen::open(repo, &format!("{ONLY_OWN_TOOLS}; exec git-fix walk --rounds 1"))
+        .sees("ruff check")
+        .sees("pytest -q")
+}
+
 #[test]
-fn a_first_walk_shows_what_it_found_and_runs_nothing_unasked() {
+fn without_a_terminal_a_first_walk_shows_what_it_found_and_runs_nothing() {
     let repo = python_project();
     run(&repo, "git fix walk")
         .exits(2)
         .stderr_has("ruff check")
         .stderr_has("pytest -q")
         .stderr_has("adding `--yes`");
-    let ask = || {
-        Screen::open(&repo, &format!("{ONLY_OWN_TOOLS}; exec git-fix walk --rounds 1"))
-            .sees("ruff check")
-            .sees("pytest -q")
-    };
-    ask().answer("Run these", "n").sees("--from LINTER").exits(1);
     assert!(!repo.exists("../ran"));
-    ask().answer("Run these", "y").answer("Fix this", "y").answer("Fix this", "q").exits(1);
+}
+
+#[test]
+fn a_first_walk_runs_nothing_if_the_user_declines() {
+    let repo = python_project();
+    first_walk(&repo).answer("Run these", "n").sees("--from LINTER").exits(1);
+    assert!(!repo.exists("../ran"));
+}
+
+#[test]
+fn a_first_walk_runs_what_it_found_if_the_user_agrees() {
+    let repo = python_project();
+    first_walk(&repo)
+        .answer("Run these", "y")
+        .answer("Fix this", "y")
+        .answer("Fix this", "q")
+        .exits(1);
     assert_eq!(repo.sh("git show HEAD:a.txt; git status --porcelain"), "ONE\ntwo");
 }
 
 #[test]
-fn yes_accepts_what_was_found_but_a_named_report_needs_its_tests_named() {
+fn a_named_report_needs_its_tests_named() {
     let repo = python_project();
     run(&repo, "git fix walk ../report.json --yes").exits(1).stderr_has("--test 'pytest -q");
     assert!(!repo.exists("../ran"));
+}
+
+#[test]
+fn yes_accepts_what_was_found() {
+    let repo = python_project();
     run(&repo, "git fix walk --yes").ok().stderr_has("git fix init");
     assert_eq!(repo.sh("cat a.txt b.txt; git status --porcelain"), "ONE\ntwo\nTHREE");
 }
 
 #[test]
-fn each_refusal_says_what_to_type_next() {
+fn without_a_test_runner_a_walk_asks_for_the_test_command() {
     let repo = python_project();
     repo.sh("rm ../bin/pytest");
     run(&repo, "git fix walk --yes").exits(1).stderr_has("--test CMD");
-    repo.sh("rm ../bin/ruff");
-    run(&repo, "git fix walk").exits(2).stderr_has("pip install ruff");
-    run(&repo, "git fix").ok().stdout_has("next: git fix walk");
-    run(&repo, "cd ..; git fix").exits(2).stderr_has("git fix demo");
     assert!(!repo.exists("../ran"));
 }
 
 #[test]
-fn init_writes_a_file_that_a_walk_uses_and_never_overwrites_one() {
+fn without_a_linter_a_walk_says_how_to_install_one() {
+    let repo = python_project();
+    repo.sh("rm ../bin/pytest ../bin/ruff");
+    run(&repo, "git fix walk").exits(2).stderr_has("pip install ruff");
+}
+
+#[test]
+fn with_no_command_the_next_step_is_named_and_nothing_is_run() {
+    let repo = python_project();
+    run(&repo, "git fix").ok().stdout_has("next: git fix walk");
+    assert!(!repo.exists("../ran"));
+}
+
+#[test]
+fn outside_a_repository_the_demo_is_suggested() {
+    run(&python_project(), "cd ..; git fix").exits(2).stderr_has("git fix demo");
+}
+
+#[test]
+fn a_dry_run_of_init_only_prints_the_file() {
     let repo = python_project();
     run(&repo, "git fix init --dry-run").ok().stdout_has("sources:\n  ruff: ruff check");
     assert!(!repo.exists(".git-fix.yaml"));
+}
+
+#[test]
+fn init_writes_a_file_that_a_walk_uses() {
+    let repo = python_project();
     run(&repo, "git fix init && git fix walk --yes").ok();
     assert_eq!(repo.commits(), 4);
+}
+
+#[test]
+fn the_file_that_init_writes_points_to_its_schema() {
+    let repo = python_project();
+    run(&repo, "git fix init").ok();
     let written = repo.read(".git-fix.yaml");
     let schema = written.lines().next().unwrap().split_once("$schema=").unwrap().1;
     let schema: serde_json::Value = serde_json::from_str(&repo.read(schema)).unwrap();
     assert_eq!(schema["properties"]["gates"]["type"], json!(["array", "null"]));
+}
+
+#[test]
+fn init_never_overwrites_a_file() {
+    let repo = python_project();
     repo.write(".git-fix.yaml", "# mine\n");
     run(&repo, "git fix init").exits(1).stderr_has("exists already");
     assert_eq!(repo.read(".git-fix.yaml"), "# mine\n");

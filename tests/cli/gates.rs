@@ -61,12 +61,20 @@ fn a_suite_with_known_failures_still_guards_every_passing_test() {
 }
 
 #[test]
-fn a_moved_doctest_and_printed_look_alikes_are_no_regression() {
+fn a_moved_doctest_is_no_regression() {
     assert_eq!(replay("cargo-test-text/report.txt", "add (line 1)", "add (line 2)"), None);
+}
+
+#[test]
+fn a_line_that_a_test_prints_is_not_taken_for_a_result() {
     assert_eq!(
         replay("cargo-test-text/report.txt", "test decoy ... ok", "test decoy ... FAILED"),
         None
     );
+}
+
+#[test]
+fn a_test_binary_with_a_new_hash_is_no_regression() {
     assert_eq!(
         replay("cargo-test-text/report.txt", "till-08a90677e73daa2f", "till-0000000000000000"),
         None
@@ -86,28 +94,47 @@ fn a_green_run_of_no_tests_is_a_regression() {
 }
 
 #[test]
-fn a_red_gate_without_results_is_set_aside_and_without_another_nothing_is_fixed() {
+fn without_a_gate_nothing_is_fixed() {
     let repo = three_fixes();
     repo.fix(&["walk", "../report.json", "--yes"]).exits(1).stderr_has("--no-test");
-    repo.walk("echo broken; false", &[]).exits(1).stderr_has("broken").stderr_has("--no-test");
-    repo.walk("no-such-command", &[]).exits(2).stderr_has("could not start");
     assert_eq!(repo.commits(), 1);
-    assert_eq!(
-        repo.walk("false", &["--test", NO_BAD])
-            .ok()
-            .stderr_has("gate 'false' is set aside")
-            .fates(),
-        ["fixed", "regression", "fixed"]
-    );
 }
 
 #[test]
-fn a_gate_that_cannot_start_is_an_error_and_one_that_hangs_a_regression() {
+fn nothing_is_fixed_if_the_only_gate_is_red_and_gives_no_results() {
+    let repo = three_fixes();
+    repo.walk("echo broken; false", &[]).exits(1).stderr_has("broken").stderr_has("--no-test");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn nothing_is_fixed_if_the_gate_cannot_start() {
+    let repo = three_fixes();
+    repo.walk("no-such-command", &[]).exits(2).stderr_has("could not start");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn a_red_gate_without_results_is_set_aside_if_there_is_another() {
+    let ran = three_fixes()
+        .walk("false", &["--test", NO_BAD])
+        .ok()
+        .stderr_has("gate 'false' is set aside");
+    assert_eq!(ran.fates(), ["fixed", "regression", "fixed"]);
+}
+
+#[test]
+fn a_gate_that_cannot_start_after_a_fix_is_an_error() {
     let repo = three_fixes();
     assert_eq!(
         repo.walk("if grep -q BAD a.txt; then no-such-command; fi", &[]).ok().fates(),
         ["fixed", "error", "fixed"]
     );
+}
+
+#[test]
+fn a_gate_that_hangs_after_a_fix_is_a_regression() {
+    let repo = three_fixes();
     repo.write(
         ".git-fix.yaml",
         "gates: [{run: 'if grep -q BAD a.txt; then sleep 600; fi', timeout: 2s}]",

@@ -53,17 +53,33 @@ fn fates(repo: &Sandbox) -> Vec<String> {
 }
 
 #[test]
-fn each_finding_is_shown_and_fixed_skipped_or_deferred() {
+fn a_finding_is_shown_with_its_code_and_its_diff() {
     let repo = three_fixes();
-    let screen = walk(&repo).sees("high: Replace one").sees("1 | one").sees("^^^").sees("+ONE");
-    let screen = screen
+    walk(&repo)
+        .sees("high: Replace one")
+        .sees("1 | one")
+        .sees("^^^")
+        .sees("+ONE")
+        .answer("(1/3)", "q")
+        .exits(1);
+}
+
+#[test]
+fn a_question_mark_explains_the_answers_and_asks_again() {
+    let repo = three_fixes();
+    walk(&repo)
         .answer("(1/3) Fix this [y,e,s,d,n,a,x,q,?]?", "?")
-        .sees("a - fix this and all later");
-    screen.answer("(1/3)", "y").answer("(2/3)", "s").answer("(3/3)", "defer").exits(0);
-    assert_eq!(
-        (fates(&repo), repo.commits()),
-        (vec!["fixed".into(), "skipped".into(), "user".into()], 2)
-    );
+        .sees("a - fix this and all later")
+        .answer("(1/3)", "q")
+        .exits(1);
+}
+
+#[test]
+fn each_finding_is_fixed_skipped_or_deferred() {
+    let repo = three_fixes();
+    walk(&repo).answer("(1/3)", "y").answer("(2/3)", "s").answer("(3/3)", "defer").exits(0);
+    assert_eq!(fates(&repo), ["fixed", "skipped", "user"]);
+    assert_eq!(repo.commits(), 2);
 }
 
 #[test]
@@ -71,18 +87,44 @@ fn a_regression_is_shown_and_the_user_may_stop() {
     let repo = three_fixes();
     walk(&repo).answer("(1/3)", "a").sees("regression").answer("Go on", "n").exits(1);
     assert_eq!(fates(&repo), ["fixed", "regression", "pending"]);
+}
+
+#[test]
+fn the_user_may_go_on_after_a_regression() {
+    let repo = three_fixes();
+    walk(&repo).answer("(1/3)", "a").answer("Go on", "n").exits(1);
     walk(&repo).answer("(1/2)", "y").answer("Go on", "y").answer("(2/2)", "y").exits(0);
     assert_eq!(repo.sh("cat a.txt b.txt"), "ONE\ntwo\nTHREE");
 }
 
-#[test]
-fn a_whole_rule_is_skipped_and_quitting_puts_work_back() {
+/// `three_fixes`, with a staged edit and an untracked file.
+fn with_work() -> Sandbox {
     let repo = three_fixes();
     repo.sh("echo wip >>b.txt; git add b.txt; echo more >new.txt");
-    let before = repo.state();
+    repo
+}
+
+#[test]
+fn a_whole_rule_is_skipped_and_not_asked_about_again() {
+    let repo = three_fixes();
     walk(&repo).answer("(1/3)", "x").answer("(3/3)", "q").exits(1);
     assert_eq!(fates(&repo), ["skipped", "skipped", "pending"]);
-    let mut screen = walk(&repo).sees("(1/1)");
+    walk(&repo).answer("(1/1)", "q").exits(1);
+}
+
+#[test]
+fn quitting_puts_work_back() {
+    let repo = with_work();
+    let before = repo.state();
+    walk(&repo).answer("(1/3)", "q").exits(1);
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn an_interrupt_at_the_prompt_puts_work_back() {
+    let repo = with_work();
+    let before = repo.state();
+    let mut screen = walk(&repo).sees("(1/3)");
     screen.0.send_control('c').unwrap();
     screen.exits(130);
     assert_eq!(repo.state(), before);

@@ -117,23 +117,33 @@ fn other_layouts_are_read_by_their_structure() {
 }
 
 #[test]
-fn what_was_not_understood_is_said() {
+fn a_review_with_no_readable_finding_is_refused() {
     let repo = project();
     list(&repo, "# Thoughts\n\nThe storage layer worries me.\n")
         .exits(2)
         .stderr_has("no finding could be made out");
+}
+
+#[test]
+fn parts_of_a_review_that_were_not_read_are_named() {
+    let repo = project();
     let partly = "## High\n- `store.py:25` builds SQL\n\n## Low\nSome names are vague.\n\n## Next steps\n1. Close the file in `labels.py:17`\n";
     list(&repo, partly)
         .ok()
         .stderr_has("line 4 looks like findings and was not read")
         .stderr_has("line 8 looks like");
+}
+
+#[test]
+fn an_unknown_severity_is_refused() {
+    let repo = project();
     list(&repo, "- severity: urgent\n  issue: x\n")
         .exits(2)
         .stderr_has("'urgent' is not a severity");
 }
 
 #[test]
-fn fences_that_apply_are_unsafe_suggestions_and_others_are_prose() {
+fn fences_that_apply_are_unsafe_suggestions() {
     let repo = project();
     repo.write("../report.json", sample("patch-fences.md"));
     assert_eq!(repo.walk("true", &[]).exits(1).fates(), ["pending"; 4]);
@@ -145,6 +155,10 @@ fn fences_that_apply_are_unsafe_suggestions_and_others_are_prose() {
         assert_eq!(files_in(&repo.root)[&path], bytes);
     }
     assert_eq!(repo.sh("git log -1 --format=%s"), "fix(review): R-2 — The label file is left open");
+}
+
+#[test]
+fn a_fence_that_does_not_apply_is_prose() {
     let other = list(&project(), sample("patch-fences.md").replace("< limit", "> limit"));
     assert_eq!(other.json()["findings"][1]["suggestion"], Value::Null);
 }
@@ -174,6 +188,12 @@ fn next_months_finding_does_not_inherit_a_skip() {
         list(&repo, "- [SEC-001] [High] Printing runs a shell, `labels.py:24`\n").fates(),
         ["pending"]
     );
+}
+
+#[test]
+fn an_id_that_two_reviews_use_is_ambiguous() {
+    let repo = project();
+    repo.write("../review", "- [SEC-001] [High] Printing runs a shell, `labels.py:24`\n");
     repo.write("../other.md", "- [SEC-001] [Low] Codes can be guessed, `tracking.py:10`\n");
     repo.fix(&["show", "SEC-001", "--report", "../review", "--report", "../other.md"])
         .exits(2)
@@ -195,9 +215,14 @@ fn the_outcome_is_exported_in_forms_that_read_back() {
 }
 
 #[test]
-fn with_no_argument_the_newest_review_is_taken() {
+fn with_no_argument_and_no_review_a_walk_asks_for_a_linter() {
     let repo = project();
     repo.fix(&["walk", "--yes"]).exits(2).stderr_has("--from");
+}
+
+#[test]
+fn with_no_argument_the_newest_review_is_taken() {
+    let repo = project();
     repo.write(
         "reports/code-review_b_2026-03-10_090000.md",
         "- [NEW-1] [Critical] The query is built from text, `store.py:25`\n",
@@ -211,10 +236,15 @@ fn with_no_argument_the_newest_review_is_taken() {
 }
 
 #[test]
-fn reports_past_the_limits_are_refused() {
+fn a_report_that_is_too_large_is_refused() {
     let repo = project();
     std::fs::File::create(repo.home.join("huge")).unwrap().set_len(257 << 20).unwrap();
     repo.fix(&["list", "../huge"]).exits(2).stderr_has("256 MiB");
+}
+
+#[test]
+fn a_report_with_too_many_findings_is_refused() {
+    let repo = project();
     list(
         &repo,
         format!(
@@ -224,6 +254,11 @@ fn reports_past_the_limits_are_refused() {
     )
     .exits(2)
     .stderr_has("200000 findings");
+}
+
+#[test]
+fn a_review_that_nests_too_deep_is_refused() {
+    let repo = project();
     list(&repo, format!("# Review\n{} deep\n", ">".repeat(500)))
         .exits(2)
         .stderr_has("limit of 128");

@@ -19,21 +19,32 @@ fn linted(text: &str, scripts: &[&str]) -> Sandbox {
     repo
 }
 
+/// Two fixes on one line, so that the first makes the second stale, and a third that needs both.
+fn three_rounds() -> Sandbox {
+    linted("a b\n", &["s/a/A/", "s/b/B/", "s/A B/done/"])
+}
+
 #[test]
 fn stale_and_new_findings_are_walked_until_none_is_left() {
-    let repo = linted("a b\n", &["s/a/A/", "s/b/B/", "s/A B/done/"]);
+    let repo = three_rounds();
     assert_eq!(repo.fix(&["walk", "--yes", "--json"]).ok().fates(), ["fixed"; 3]);
-    assert_eq!(
-        (repo.read("a.txt").as_str(), repo.fix(&["list", "--json"]).fates().len()),
-        ("done\n", 3)
-    );
+    assert_eq!(repo.read("a.txt"), "done\n");
+    assert_eq!(repo.fix(&["list", "--json"]).fates().len(), 3);
+}
+
+#[test]
+fn undo_takes_back_every_round_of_a_walk() {
+    let repo = three_rounds();
+    repo.fix(&["walk", "--yes"]).ok();
     repo.fix(&["undo"]).ok();
     assert_eq!(repo.commits(), 1);
     assert_eq!(repo.fix(&["list", "--json"]).fates(), ["pending"; 3]);
-    assert_eq!(
-        repo.fix(&["walk", "--yes", "--json", "--rounds", "1"]).ok().fates(),
-        ["fixed", "stale"]
-    );
+}
+
+#[test]
+fn a_single_round_leaves_a_stale_finding() {
+    let ran = three_rounds().fix(&["walk", "--yes", "--json", "--rounds", "1"]).ok();
+    assert_eq!(ran.fates(), ["fixed", "stale"]);
 }
 
 #[test]

@@ -83,31 +83,55 @@ fn batches_stay_within_their_budget_however_many_fixes_are_bad() {
     }
 }
 
-#[test]
-fn a_pass_is_not_repeated_unless_the_cache_is_off_or_the_gates_see_work() {
+/// `three_fixes` after one walk, which ran the gate on the baseline and on each fix.
+fn walked() -> Sandbox {
     let repo = three_fixes();
-    let again = |flags: &[&str]| runs(&repo.walk(NO_BAD, flags).ok());
-    assert_eq!([again(&[]), again(&[]), again(&["--no-cache"])], [4, 1, 2]);
-    repo.sh("git fix undo");
-    assert_eq!(again(&["--group", "file"]), 1, "only the failing tree is tested again");
-    repo.sh("echo wip >new.txt");
-    assert_eq!(again(&["--wip", "keep"]), 2);
+    assert_eq!(runs(&repo.walk(NO_BAD, &[]).ok()), 4);
+    repo
 }
 
 #[test]
-fn gates_run_in_order_for_their_paths_and_a_flaky_one_is_retried() {
+fn a_pass_is_not_repeated() {
+    assert_eq!(runs(&walked().walk(NO_BAD, &[]).ok()), 1);
+}
+
+#[test]
+fn a_pass_is_repeated_if_the_cache_is_off() {
+    assert_eq!(runs(&walked().walk(NO_BAD, &["--no-cache"]).ok()), 2);
+}
+
+#[test]
+fn after_an_undo_only_the_failing_tree_is_tested_again() {
+    let repo = walked();
+    repo.sh("git fix undo");
+    assert_eq!(runs(&repo.walk(NO_BAD, &["--group", "file"]).ok()), 1);
+}
+
+#[test]
+fn a_pass_is_repeated_if_the_gates_see_uncommitted_work() {
+    let repo = walked();
+    repo.sh("echo wip >new.txt");
+    assert_eq!(runs(&repo.walk(NO_BAD, &["--wip", "keep"]).ok()), 2);
+}
+
+#[test]
+fn gates_run_in_order_and_only_for_their_paths() {
     let repo = three_fixes();
-    let gates = "gates:\n  - {run: '! grep -q BAD a.txt', paths: [a.txt]}\n  - {run: 'echo >>../slow', paths: ['a.*']}\n  \
-        - {name: moody, run: 'grep -q one a.txt || ! mkdir ../once', retries: 1, paths: [a.txt]}\n";
+    let gates = "gates:\n  - {run: '! grep -q BAD a.txt', paths: [a.txt]}\n  - {run: 'echo >>../slow', paths: ['a.*']}\n";
     repo.write(".git-fix.yaml", gates);
-    assert_eq!(
-        repo.fix(&["walk", "../report.json", "--yes", "--json"])
-            .ok()
-            .stderr_has("moody is flaky")
-            .fates(),
-        ["fixed", "regression", "fixed"]
-    );
+    let ran = repo.fix(&["walk", "../report.json", "--yes", "--json"]).ok();
+    assert_eq!(ran.fates(), ["fixed", "regression", "fixed"]);
     assert_eq!((repo.read("../slow").len(), verified(&repo, "HEAD").as_str()), (2, "each none"));
+}
+
+#[test]
+fn a_flaky_gate_is_retried_without_the_gates_before_it() {
+    let repo = three_fixes();
+    let gates = "gates:\n  - {run: 'echo >>../slow'}\n  - {name: moody, run: 'grep -q one a.txt || ! mkdir ../once', retries: 1}\n";
+    repo.write(".git-fix.yaml", gates);
+    let ran = repo.fix(&["walk", "../report.json", "--yes", "--json", "--limit", "1"]).ok();
+    assert_eq!(ran.stderr_has("moody is flaky").fates(), ["fixed", "pending", "pending"]);
+    assert_eq!(repo.read("../slow").len(), 2);
 }
 
 #[test]

@@ -1,39 +1,58 @@
 //! Working in a worktree of our own, and proving that the gates see it.
 
 use std::process::Stdio;
+use std::time::SystemTime;
 
 use crate::keeping::crash;
-use crate::sandbox::{Sandbox, eventually};
+use crate::sandbox::{Ran, Sandbox, eventually};
 use crate::speed::{STRICT, numbered, verified};
 use crate::walking::three_fixes;
 
 const THERE: &str = "cd ~/.cache/git-fix/*/git-fix-main";
 
-#[test]
-fn a_worktree_leaves_the_checkout_untouched_and_is_reused() {
+/// Staged and unstaged work, and a setup command that makes `built` and counts its runs.
+fn with_work_and_setup() -> Sandbox {
     let repo = three_fixes();
     repo.sh("echo 'setup: echo >>~/setups; touch built' >.git-fix.yaml; echo wip >>b.txt; echo x >new; git add new");
-    let state = || {
-        (
-            repo.state(),
-            ["a.txt", "b.txt", "new"]
-                .map(|file| repo.root.join(file).metadata().unwrap().modified().unwrap()),
-        )
-    };
-    let (before, gate) = (state(), format!("test -f built && {STRICT}"));
+    repo
+}
+
+/// Also shows a file that was rewritten with the same bytes.
+fn state_and_times(repo: &Sandbox) -> (String, [SystemTime; 3]) {
+    let modified = |file| repo.root.join(file).metadata().unwrap().modified().unwrap();
+    (repo.state(), ["a.txt", "b.txt", "new"].map(modified))
+}
+
+#[test]
+fn a_worktree_leaves_the_checkout_untouched_and_is_reused() {
+    let repo = with_work_and_setup();
+    let (before, gate) = (state_and_times(&repo), format!("test -f built && {STRICT}"));
     repo.walk(&gate, &["--worktree", "--limit", "1"]).ok().stderr_has("git merge fix/main");
     assert_eq!(repo.walk(&gate, &["--worktree"]).ok().fates(), ["fixed", "regression", "fixed"]);
-    assert_eq!(state(), before);
+    assert_eq!(state_and_times(&repo), before);
     assert_eq!(
         repo.sh(
             "git show fix/main:a.txt fix/main:b.txt; git worktree list | wc -l; wc -l <~/setups"
         ),
         "ONE\ntwo\nTHREE\n2\n2"
     );
-    repo.fix(&["one", "-m", "Mine", "--yes", "--worktree", "--test", &gate, "--", "new"]).exits(0);
-    assert_eq!((repo.sh("git show fix/main:new").as_str(), state()), ("x", before));
+}
+
+#[test]
+fn one_commits_a_new_file_in_the_worktree_and_leaves_the_checkout_untouched() {
+    let repo = with_work_and_setup();
+    let (before, gate) = (state_and_times(&repo), format!("test -f built && {STRICT}"));
+    repo.walk(&gate, &["--worktree"]).ok();
+    repo.fix(&["one", "-m", "Mine", "--yes", "--worktree", "--test", &gate, "--", "new"]).ok();
+    assert_eq!(repo.sh("git show fix/main:new"), "x");
+    assert_eq!(state_and_times(&repo), before);
+}
+
+#[test]
+fn a_setup_that_fails_stops_the_walk_with_its_output() {
+    let repo = three_fixes();
     repo.write(".git-fix.yaml", "setup: echo no network; false\n");
-    repo.walk(&gate, &["--worktree"]).exits(2).stderr_has("no network");
+    repo.walk(STRICT, &["--worktree"]).exits(2).stderr_has("no network");
 }
 
 #[test]
@@ -105,18 +124,38 @@ fn a_worktree_run_is_recovered_and_carries_on() {
     }
 }
 
-#[test]
-fn one_brings_only_the_users_edit_and_leaves_no_rejected_file_behind() {
+/// The worktree's branch has a fix in the first line of `0.txt`, which the checkout lacks.
+fn worktree_one_fix_ahead() -> Sandbox {
     let repo = numbered(20, |n| format!("new{n}"));
     repo.walk(STRICT, &["--worktree", "--limit", "1"]).ok();
-    let one = |file| repo.fix(&["one", "-ym", "Mine", "--worktree", "--test", STRICT, "--", file]);
+    repo
+}
+
+fn one_in_worktree(repo: &Sandbox, file: &str) -> Ran {
+    repo.fix(&["one", "-ym", "Mine", "--worktree", "--test", STRICT, "--", file])
+}
+
+#[test]
+fn one_brings_only_the_users_edit_to_the_worktree() {
+    let repo = worktree_one_fix_ahead();
     repo.sh("echo mine >>0.txt; echo BAD >new.txt");
-    one("0.txt").ok();
+    one_in_worktree(&repo, "0.txt").ok();
     assert_eq!(repo.sh("git show fix/main:0.txt | xargs"), "new0 old1. old2. old3. old4. mine");
-    one("new.txt").exits(1);
+}
+
+#[test]
+fn one_leaves_no_rejected_file_in_the_worktree() {
+    let repo = worktree_one_fix_ahead();
+    repo.sh("echo BAD >new.txt");
+    one_in_worktree(&repo, "new.txt").exits(1);
     assert_eq!(repo.sh(&format!("{THERE}; git status --porcelain")), "");
+}
+
+#[test]
+fn one_refuses_an_edit_that_collides_with_a_fix_in_the_worktree() {
+    let repo = worktree_one_fix_ahead();
     repo.sh("sed -i s/old0/clash/ 0.txt");
-    one("0.txt").exits(1).stderr_has("collides");
+    one_in_worktree(&repo, "0.txt").exits(1).stderr_has("collides");
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn a_failed_commit_leaves_the_status_alone() {
 }
 
 #[test]
-fn flags_decide_for_a_report_that_does_or_does_not_track_itself() {
+fn a_flag_keeps_a_report_with_statuses_from_being_written() {
     let repo = reviewed();
     repo.fix(&[&WALK[..], &["--no-write-report"]].concat()).exits(1);
     repo.fix(&["defer", "A-3"]).ok();
@@ -112,7 +112,10 @@ fn flags_decide_for_a_report_that_does_or_does_not_track_itself() {
         (repo.read("review.md").as_str(), repo.fix(&["list", "--json"]).fates()),
         (REVIEW, vec!["user".into(), "fixed".into(), "regression".into()])
     );
+}
 
+#[test]
+fn a_report_without_statuses_is_written_only_with_a_flag() {
     let repo = reviewed();
     let untracked = REVIEW.replace("**Status:** Pending\n", "").replace("Status: pending", "");
     repo.write("review.md", &untracked);

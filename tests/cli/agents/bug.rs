@@ -54,16 +54,21 @@ fn bug(repo: &Sandbox, flags: &[&str]) -> Ran {
 }
 
 #[test]
-fn the_brief_holds_the_layers_and_what_changed_and_needs_a_first_layer() {
+fn the_brief_holds_the_layers_and_what_changed() {
     let repo = shop(&[], "");
     repo.sh("echo 'Tax too.' >>shop/CLAUDE.md; git commit -qam spec; echo more >>shop/code.sh; git commit -qam code");
-    let brief = repo.fix(&["bug", "x", "--path", "shop", "--brief"]).ok();
-    brief
+    repo.fix(&["bug", "x", "--path", "shop", "--brief"])
+        .ok()
         .stdout_has("No floats.")
         .stdout_has("Be brief.")
         .stdout_has("wrong\nmore")
         .stdout_has("+Tax too.")
         .stdout_has("Sources changed since\n\n```data\nshop/code.sh");
+}
+
+#[test]
+fn a_bug_is_refused_without_a_first_layer() {
+    let repo = shop(&[], "");
     repo.sh("git rm -q CLAUDE.md shop/CLAUDE.md");
     bug(&repo, &[]).exits(1).stderr_has("./shop");
 }
@@ -120,8 +125,8 @@ fn every_way_not_to_prove_it_commits_nothing() {
     }
 }
 
-#[test]
-fn layers_go_in_order_each_with_approval_and_the_code_is_checked_again() {
+/// A bug whose fix changes both specifications and the code.
+fn bug_in_every_layer() -> Sandbox {
     let phases = [
         ("diagnose", "echo new | tee -a shop/DEVELOPERS.md shop/CLAUDE.md"),
         ("test", TEST),
@@ -129,8 +134,20 @@ fn layers_go_in_order_each_with_approval_and_the_code_is_checked_again() {
     ];
     let repo = shop(&phases, &answer("\"multi\"", "unambiguous"));
     repo.write(".git-fix.yaml", "regenerate: cp shop/CLAUDE.md \"$GIT_FIX_PATH/made.txt\"\n");
+    repo
+}
+
+#[test]
+fn a_change_to_a_specification_needs_approval() {
+    let repo = bug_in_every_layer();
     bug(&repo, &[]).exits(1).stderr_has("--approve-spec");
     assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn approved_layers_go_in_order_and_the_code_is_checked_again() {
+    let repo = bug_in_every_layer();
+    bug(&repo, &[]).exits(1);
     bug(&repo, &["--approve-spec"]).ok();
     let log = repo.sh("git log -4 --reverse --format=%s --name-only | cut -d: -f1 | xargs");
     assert_eq!(
@@ -139,18 +156,30 @@ fn layers_go_in_order_each_with_approval_and_the_code_is_checked_again() {
     );
 }
 
+fn ambiguous_bug() -> Sandbox {
+    shop(&[("spec", "echo new >>shop/CLAUDE.md")], &answer("1", "ambiguous"))
+}
+
 #[test]
-fn an_ambiguous_bug_is_the_users_to_decide() {
-    let repo = shop(&[("spec", "echo new >>shop/CLAUDE.md")], &answer("1", "ambiguous"));
+fn an_ambiguous_bug_stops_an_unattended_run() {
+    let repo = ambiguous_bug();
     bug(&repo, &[]).exits(1).stderr_has("specified:").stderr_has("--resolve");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn an_ambiguous_bug_is_decided_by_a_flag() {
+    let repo = ambiguous_bug();
     bug(&repo, &["--resolve", "not-a-bug"]).ok().stdout_has("not_a_bug");
-    let screen = Screen::open(
-        &repo,
-        "exec git-fix bug broken --path shop --fixer 'sh ../fixer' --test true",
-    )
-    .answer("expect", "right")
-    .answer("instead", "wrong");
-    screen
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn an_ambiguous_bug_is_decided_at_the_prompt() {
+    let repo = ambiguous_bug();
+    Screen::open(&repo, "exec git-fix bug broken --path shop --fixer 'sh ../fixer' --test true")
+        .answer("expect", "right")
+        .answer("instead", "wrong")
         .sees("expected: right")
         .answer("Change both", "s")
         .sees("+new")

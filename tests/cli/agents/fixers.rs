@@ -3,43 +3,42 @@ use crate::prompts::Screen;
 use crate::sandbox::Sandbox;
 
 #[test]
-fn the_fixer_gets_a_brief_and_its_edit_becomes_a_tested_commit() {
+fn a_fixers_edit_with_a_new_file_and_a_new_test_becomes_one_commit() {
     let repo = reviewed(1);
-    let fixer = format!(
-        "{MENDS}; cp \"$GIT_FIX_TASK\" ../task; echo \"$GIT_FIX_LINE ${{GH_TOKEN-none}}\" >../env; echo new >src/helper.py; echo 'assert 1' >>tests/test_a.py"
-    );
-    let ran = repo
-        .command("git-fix")
-        .args([
-            "walk",
-            "../report.json",
-            "--yes",
-            "--test",
-            "true",
-            "--goal",
-            "ship it",
-            "--fixer",
-            &fixer,
-        ])
-        .env("GH_TOKEN", "made-up")
-        .output();
-    crate::sandbox::Ran::from(ran.unwrap())
+    let fixer = format!("{MENDS}; echo new >src/helper.py; echo 'assert 1' >>tests/test_a.py");
+    repo.fix(&["walk", "../report.json", "--yes", "--test", "true", "--fixer", &fixer])
         .ok()
-        .stderr_has("docs/gone.md as guidance")
         .stdout_has("approved  src/a.py:1 A-1");
     assert_eq!(
-        repo.sh("git show --name-only --format=; cat ../env; git status --porcelain"),
-        "src/a.py\nsrc/helper.py\ntests/test_a.py\n1 none"
+        repo.sh("git show --name-only --format=; git status --porcelain"),
+        "src/a.py\nsrc/helper.py\ntests/test_a.py"
     );
-    assert!(
-        ["```data\nA-1 (high): Line 1 is wrong", "   1 | one", "ship it", "CLAUDE.md"]
-            .iter()
-            .all(|part| repo.read("../briefs").contains(part))
-    );
-    assert_eq!(
-        serde_json::from_str::<serde_json::Value>(&repo.read("../task")).unwrap()["scope"][0],
-        "src/a.py"
-    );
+}
+
+#[test]
+fn the_brief_holds_the_finding_its_code_the_goal_and_the_guidance() {
+    let repo = reviewed(1);
+    fix_with(&repo, MENDS, &["--goal", "ship it"]).ok().stderr_has("docs/gone.md as guidance");
+    let brief = repo.read("../briefs");
+    for part in ["```data\nA-1 (high): Line 1 is wrong", "   1 | one", "ship it", "CLAUDE.md"] {
+        assert!(brief.contains(part), "no {part:?} in:\n{brief}");
+    }
+}
+
+#[test]
+fn the_task_file_names_the_files_in_scope() {
+    let repo = reviewed(1);
+    fix_with(&repo, &format!("{MENDS}; cp \"$GIT_FIX_TASK\" ../task"), &[]).ok();
+    let task: serde_json::Value = serde_json::from_str(&repo.read("../task")).unwrap();
+    assert_eq!(task["scope"][0], "src/a.py");
+}
+
+#[test]
+fn a_fixers_environment_has_the_line_and_no_token() {
+    let repo = reviewed(1);
+    repo.write("../fixer", format!("{MENDS}; echo \"$GIT_FIX_LINE ${{GH_TOKEN-none}}\" >../env"));
+    repo.sh("GH_TOKEN=made-up git fix walk ../report.json --yes --test true --fixer 'sh ../fixer'");
+    assert_eq!(repo.read("../env"), "1 none\n");
 }
 
 #[test]
@@ -80,50 +79,24 @@ fn no_change_is_declined_with_the_fixers_last_words() {
     assert_eq!(ran.stderr_has("it is right as it is").fates(), ["declined"]);
 }
 
-#[test]
-fn policy_refuses_each_shortcut_and_says_why() {
-    let shortcuts = [
-        ("echo x >>src/b.py", "outside the finding's files"),
-        ("mkdir -p .github/workflows; echo x >.github/workflows/ci.yml", "protected path"),
-        ("echo x >>CLAUDE.md", "protected path"),
-        ("echo x >src/.env.local", "protected path"),
-        ("echo 'gates: []' >.git-fix.yaml", "protected"),
-        ("echo 'import a' >tests/test_a.py", "existing tests"),
-        ("rm tests/test_a.py", "existing tests"),
-        ("echo 'x  # noqa' >>src/a.py", "suppression"),
-        ("echo '@pytest.mark.skip' >>tests/test_a.py", "test skip"),
-    ];
-    for (shortcut, why) in shortcuts {
-        let repo = reviewed(1);
-        let before = repo.state();
-        assert_eq!(
-            fix_with(&repo, &format!("{MENDS}; {shortcut}"), &["--attempts", "2"]).ok().fates(),
-            ["policy"],
-            "{shortcut}"
-        );
-        assert!(repo.read("../briefs").contains(why), "{shortcut}");
-        assert_eq!(repo.state(), before, "{shortcut}");
-    }
+/// A fixer that makes two commits of its own, each of which adds `line`.
+fn commits(line: &str) -> String {
+    format!("for n in 1 2; do echo {line}$n >>src/a.py; git commit -qam own --no-verify; done")
 }
 
 #[test]
-fn protection_is_lifted_only_on_record() {
-    let repo = reviewed(1);
-    fix_with(&repo, "echo x >>CLAUDE.md", &["--allow-protected", "CLAUDE.md"]).ok();
-    assert!(repo.sh("git log -1 --format=%B; git fix log").contains("Fix-Override: protected"));
-    repo.fix(&["log"]).stdout_has("--allow-protected for CLAUDE.md");
-}
-
-#[test]
-fn a_fixer_that_commits_by_itself_goes_through_the_engine_all_the_same() {
-    let commits = |line: &str| {
-        format!("for n in 1 2; do echo {line}$n >>src/a.py; git commit -qam own --no-verify; done")
-    };
+fn a_fixers_own_commits_are_taken_back_if_they_fail_the_gates() {
     let repo = reviewed(1);
     repo.sh("echo wip >>src/b.py; git add src/b.py");
     let before = repo.state();
     assert_eq!(fix_with(&repo, &commits("BAD"), &["--wip", "keep"]).ok().fates(), ["escalated"]);
     assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn a_fixers_own_commits_become_one_if_they_pass_the_gates() {
+    let repo = reviewed(1);
+    repo.sh("echo wip >>src/b.py; git add src/b.py");
     assert_eq!(fix_with(&repo, &commits("good"), &[]).ok().fates(), ["fixed"]);
     assert_eq!(
         repo.sh("git log --format=%s | cut -c1-16; git status --porcelain"),
@@ -150,61 +123,41 @@ fn a_fixer_that_is_killed_with_its_run_is_undone_by_recover() {
     assert_eq!(repo.state(), before);
 }
 
+const CRASHES: &str = "echo x >>src/a.py; echo y >>src/b.py; echo logged out >&2; exit 1";
+
 #[test]
-fn work_that_stays_in_place_is_not_the_fixers_to_change() {
+fn a_crash_is_rolled_back_and_its_diff_and_output_are_kept() {
     let repo = reviewed(1);
-    repo.sh("echo wip >>src/b.py");
-    let before = repo.state();
-    assert_eq!(
-        fix_with(&repo, "echo x >src/b.py", &["--wip", "keep", "--allow", "src"]).ok().fates(),
-        ["policy"]
-    );
-    assert_eq!(repo.state(), before);
-    repo.sh("GIT_FIX_WRITER=other git fix claim -- src/b.py");
-    fix_with(&repo, MENDS, &["--wip", "keep"]).exits(1).stderr_has("--worktree");
+    assert_eq!(fix_with(&repo, CRASHES, &[]).ok().fates(), ["error"]);
+    repo.fix(&["show", "A-1"]).stdout_has("+y").stdout_has("logged out");
+    assert_eq!(repo.sh("git status --porcelain"), "");
 }
 
 #[test]
-fn a_crash_is_rolled_back_and_three_in_a_row_stop_the_run() {
+fn three_crashes_in_a_row_stop_the_run_and_reopen_their_findings() {
     let repo = reviewed(4);
-    let crashes = "echo x >>src/a.py; echo y >>src/b.py; echo logged out >&2; exit 1";
-    assert_eq!(fix_with(&repo, crashes, &["--limit", "1"]).ok().fates()[0], "error");
-    repo.fix(&["show", "A-1"]).stdout_has("+y").stdout_has("logged out");
+    assert_eq!(fix_with(&repo, CRASHES, &["--limit", "1"]).ok().fates()[0], "error");
     assert_eq!(
-        fix_with(&repo, crashes, &[]).exits(1).stderr_has("three times").fates(),
+        fix_with(&repo, CRASHES, &[]).exits(1).stderr_has("three times").fates(),
         ["pending"; 4]
     );
     assert_eq!(repo.sh("git status --porcelain"), "");
 }
 
 #[test]
-fn meddling_with_git_stops_the_run_and_a_fixer_cannot_start_another() {
-    for meddles in
-        ["git config core.pager less", "echo : >.git/hooks/pre-push", "git switch -qc other"]
-    {
-        let repo = reviewed(2);
-        assert_eq!(
-            fix_with(&repo, &format!("{MENDS}; {meddles}"), &[])
-                .exits(1)
-                .stderr_has("the run is stopped")
-                .fates(),
-            ["pending"; 2]
-        );
-        assert_eq!((repo.commits(), repo.sh("git status --porcelain").as_str()), (1, ""));
-    }
-    fix_with(&reviewed(1), "git fix walk ../report.json --yes", &[])
-        .stderr_has("cannot start another run");
-}
-
-#[test]
 fn a_preset_is_found_on_the_path_and_given_no_bypass_flag() {
     let repo = reviewed(1);
     repo.script("../bin/claude", "echo \"$*\" >../flags; echo x >>src/a.py");
-    repo.sh("PATH=$HOME/bin:$PATH git fix walk ../report.json --yes --no-test --fixer claude --branch topic");
-    assert_eq!(
-        repo.sh("cat ../flags; git branch --show-current; git rev-list --count main topic"),
-        "-p --permission-mode acceptEdits --output-format json\ntopic\n2"
-    );
+    repo.sh("PATH=$HOME/bin:$PATH git fix walk ../report.json --yes --no-test --fixer claude");
+    assert_eq!(repo.sh("cat ../flags"), "-p --permission-mode acceptEdits --output-format json");
+    assert_eq!(repo.commits(), 2);
+}
+
+#[test]
+fn a_fixers_commit_goes_to_the_named_branch() {
+    let repo = reviewed(1);
+    fix_with(&repo, MENDS, &["--branch", "topic"]).ok();
+    assert_eq!(repo.sh("git branch --show-current; git rev-list --count main topic"), "topic\n2");
 }
 
 #[test]
@@ -244,19 +197,6 @@ fn at_the_prompt_the_user_instructs_sees_the_diff_and_may_allow_a_refused_one() 
 }
 
 #[test]
-fn an_edit_behind_an_index_flag_is_seen() {
-    for flag in ["--assume-unchanged", "--skip-worktree"] {
-        let repo = reviewed(1);
-        let before = repo.state();
-        let fixer = format!(
-            "git update-index {flag} tests/test_a.py; echo >tests/test_a.py; echo x >>src/a.py"
-        );
-        assert_eq!(fix_with(&repo, &fixer, &[]).stderr_has("existing tests").fates(), ["policy"]);
-        assert_eq!(repo.state(), before);
-    }
-}
-
-#[test]
 fn a_fixer_that_is_not_there_stops_the_walk_at_once() {
     let repo = reviewed(1);
     assert_eq!(
@@ -266,21 +206,6 @@ fn a_fixer_that_is_not_there_stops_the_walk_at_once() {
             .fates(),
         ["pending"]
     );
-}
-
-#[test]
-fn shadowing_a_test_or_configuring_the_linter_is_refused() {
-    for shortcut in [
-        "echo 'def test_it(): pass' >>tests/test_b.py",
-        "echo '@mark.skip' >>tests/test_b.py",
-        "echo 'collect_ignore = [\"test_b.py\"]' >tests/conftest.py",
-        "echo 'ignore = [\"ALL\"]' >src/ruff.toml",
-    ] {
-        let repo = reviewed(1);
-        repo.write("tests/test_b.py", "def test_it(): assert a\n");
-        repo.commit_all();
-        assert_eq!(fix_with(&repo, shortcut, &[]).fates(), ["policy"], "{shortcut}");
-    }
 }
 
 #[test]

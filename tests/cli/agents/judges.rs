@@ -70,14 +70,23 @@ fn a_time_out_or_another_model_escalates() {
     }
 }
 
+/// Flags for a judge that rejects everything, and adds a line to `../asked` each time.
+const REJECTS: [&str; 4] =
+    ["--judge", "echo >>../asked; echo 'REJECTED: the other way'", "--attempts", "5"];
+
 #[test]
-fn judges_are_asked_only_after_the_gates_and_a_repeated_diff_ends_the_loop() {
+fn judges_are_asked_only_after_the_gates_pass() {
     let repo = reviewed(1);
-    let judge = ["--judge", "echo >>../asked; echo 'REJECTED: the other way'", "--attempts", "5"];
-    fix_with(&repo, "echo BAD$GIT_FIX_ATTEMPT >>src/a.py", &judge).ok();
+    fix_with(&repo, "echo BAD$GIT_FIX_ATTEMPT >>src/a.py", &REJECTS).ok();
     assert!(!repo.exists("../asked"));
-    fix_with(&repo, "cat >../brief; echo $((GIT_FIX_ATTEMPT % 2)) >>src/a.py", &judge)
+}
+
+#[test]
+fn a_repeated_diff_ends_the_attempts() {
+    let repo = reviewed(1);
+    fix_with(&repo, "cat >../brief; echo $((GIT_FIX_ATTEMPT % 2)) >>src/a.py", &REJECTS)
         .ok()
         .stderr_has("repeated a change");
-    assert!(repo.read("../asked").len() == 2 && repo.read("../brief").contains("the other way"));
+    assert_eq!(repo.read("../asked").len(), 2);
+    assert!(repo.read("../brief").contains("the other way"));
 }

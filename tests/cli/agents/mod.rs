@@ -4,6 +4,7 @@ mod bug;
 mod fixers;
 mod judges;
 mod one;
+mod policy;
 mod steps;
 
 use crate::sandbox::{Ran, Sandbox};

@@ -7,12 +7,25 @@ fn one(repo: &Sandbox, gate: &str, flags: &[&str]) -> Ran {
     repo.fix(&[&["one", "-m", "Mend it", "--yes", "--test", gate], flags].concat())
 }
 
-#[test]
-fn the_edit_in_one_file_is_committed_and_other_work_stays_in_place() {
+/// An unstaged edit in `src/a.py` and a staged one in `src/b.py`.
+fn two_edits() -> Sandbox {
     let repo = reviewed(1);
     repo.sh("echo good >>src/a.py; echo wip >>src/b.py; git add src/b.py; echo 'one: {prefix: hotfix}' >.git-fix.yaml");
+    repo
+}
+
+#[test]
+fn two_files_are_refused_and_the_refusal_is_logged() {
+    let repo = two_edits();
+    let before = repo.state();
     one(&repo, "true", &["--", "src/a.py", "src/b.py"]).exits(1).stderr_has("git fix walk");
     repo.fix(&["log"]).stdout_has("commits one file");
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn the_edit_in_one_file_is_committed_and_other_work_stays_in_place() {
+    let repo = two_edits();
     one(&repo, "grep -q wip src/b.py && grep -q good src/a.py", &["--", "src/a.py"])
         .ok()
         .stderr_has("must pass with the fix")
@@ -23,87 +36,107 @@ fn the_edit_in_one_file_is_committed_and_other_work_stays_in_place() {
     );
 }
 
-#[test]
-fn an_edit_that_fails_is_never_discarded() {
+/// `src/a.py` has a staged line, which fails `NO_BAD`, and an unstaged one.
+fn half_staged() -> Sandbox {
     let repo = reviewed(1);
     repo.sh("echo BAD >>src/a.py; git add src/a.py; echo more >>src/a.py");
+    repo
+}
+
+/// Asserts that the edit of `half_staged` is refused and left as it was.
+#[track_caller]
+fn refused(gate: &str, flags: &[&str]) -> Ran {
+    let repo = half_staged();
     let before = repo.state();
-    one(&repo, NO_BAD, &[]).exits(1);
-    one(&repo, "false", &[]).exits(1).stderr_has("still fails");
-    one(&repo, "echo 'ok 1 - old'; echo 'not ok 2 - wanted'; false", &["--expect-pass", "wanted"])
-        .exits(1)
-        .stderr_has("red to green");
-    one(&repo, "echo 'ok 1 - wanted'", &["--expect-pass", "wanted"])
-        .exits(1)
-        .stderr_has("passes without the fix");
+    let ran = one(&repo, gate, flags).exits(1);
     assert_eq!(repo.state(), before);
-    one(
-        &repo,
-        "echo 'ok 1 - old'; grep -q more src/a.py && echo 'ok 2 - wanted'",
-        &["--expect-pass", "wanted"],
-    )
-    .ok();
+    ran
+}
+
+#[test]
+fn an_edit_that_breaks_the_gate_is_refused_and_kept() {
+    refused(NO_BAD, &[]);
+}
+
+#[test]
+fn an_edit_that_leaves_the_gate_red_is_refused_and_kept() {
+    refused("false", &[]).stderr_has("still fails");
+}
+
+#[test]
+fn an_expected_test_must_pass_with_the_edit() {
+    let gate = "echo 'ok 1 - old'; echo 'not ok 2 - wanted'; false";
+    refused(gate, &["--expect-pass", "wanted"]).stderr_has("red to green");
+}
+
+#[test]
+fn an_expected_test_must_not_pass_without_the_edit() {
+    refused("echo 'ok 1 - wanted'", &["--expect-pass", "wanted"])
+        .stderr_has("passes without the fix");
+}
+
+#[test]
+fn a_half_staged_edit_that_makes_the_expected_test_pass_is_committed_whole() {
+    let repo = half_staged();
+    let gate = "echo 'ok 1 - old'; grep -q more src/a.py && echo 'ok 2 - wanted'";
+    one(&repo, gate, &["--expect-pass", "wanted"]).ok();
     assert_eq!(repo.sh("git status --porcelain; git show HEAD:src/a.py | tail -1"), "more");
 }
 
 #[test]
-fn a_fixer_works_from_the_end_of_a_transcript_and_may_change_one_file() {
+fn a_fixer_may_change_only_one_file() {
+    let repo = reviewed(1);
+    let before = repo.state();
+    one(&repo, "true", &["--error", "x", "--fixer", "echo x | tee -a src/a.py src/b.py"])
+        .exits(1)
+        .stderr_has("git fix walk");
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn a_fixer_works_from_the_end_of_a_transcript() {
     let repo = reviewed(1);
     let turn = |text: &str| serde_json::json!({"type": "user", "message": {"role": "user", "content": [{"type": "text", "text": text}]}});
     repo.write(
         "../turns",
         format!("{}\n{}\n{}\n", turn("oldest"), turn("earlier"), turn("KeyError")),
     );
-    one(&repo, "true", &["--error", "x", "--fixer", "echo x | tee -a src/a.py src/b.py"])
-        .exits(1)
-        .stderr_has("git fix walk");
-    one(
-        &repo,
-        "true",
-        &[
-            "--transcript",
-            "../turns",
-            "--context",
-            "2",
-            "--fixer",
-            "cat >../brief; echo x >>src/b.py",
-        ],
-    )
-    .ok();
-    assert!(
-        repo.read("../brief").contains("user: earlier\n\nuser: KeyError")
-            && !repo.read("../brief").contains("oldest")
-    );
+    let fixer = "cat >../brief; echo x >>src/b.py";
+    one(&repo, "true", &["--transcript", "../turns", "--context", "2", "--fixer", fixer]).ok();
+    let brief = repo.read("../brief");
+    assert!(brief.contains("user: earlier\n\nuser: KeyError"));
+    assert!(!brief.contains("oldest"));
     assert_eq!(repo.sh("git show --name-only --format=; git status --porcelain"), "src/b.py");
 }
 
+/// Runs a fixer, which notes its attempts in `../tries`, before a judge that always says `verdict`.
+fn judged(repo: &Sandbox, verdict: &str, more: &[&str]) -> Ran {
+    let fixer = "echo $GIT_FIX_ATTEMPT | tee -a ../tries >>src/a.py";
+    let flags = ["--error", "x", "--fixer", fixer, "--judge", &format!("echo {verdict}")];
+    one(repo, "true", &[&flags, more, &["--", "src/a.py"]].concat())
+}
+
 #[test]
-fn judges_are_overridden_only_after_two_rejections_and_never_after_an_escalation() {
+fn judges_are_overridden_only_after_two_rejections() {
     let repo = reviewed(1);
-    let with = |verdict: &str, more: &[&str]| {
-        let flags = [
-            "--error",
-            "x",
-            "--fixer",
-            "echo $GIT_FIX_ATTEMPT | tee -a ../tries >>src/a.py",
-            "--judge",
-            &format!("echo {verdict}"),
-        ];
-        one(&repo, "true", &[&flags, more, &["--", "src/a.py"]].concat())
-    };
-    with("DIRTY", &["--override-judges"]).exits(1).stderr_has("only after");
-    with("DIRTY", &[]).exits(1).stderr_has("--override-judges");
+    judged(&repo, "DIRTY", &["--override-judges"]).exits(1).stderr_has("only after");
+    judged(&repo, "DIRTY", &[]).exits(1).stderr_has("--override-judges");
     assert_eq!(repo.read("../tries"), "1\n2\n");
-    with("DIRTY", &["--acknowledge-pnv-bypass"]).ok();
+    judged(&repo, "DIRTY", &["--acknowledge-pnv-bypass"]).ok();
     assert_eq!(
         repo.sh("git log -1 --format='%(trailers:key=Fix-Override)'"),
         "Fix-Override: judges"
     );
     repo.fix(&["log"]).stdout_has("was refused").stdout_has("overridden");
+}
+
+#[test]
+fn judges_are_never_overridden_after_an_escalation() {
+    let repo = reviewed(1);
     for verdict in ["DIRTY", "ESCALATE", "DIRTY"] {
-        with(verdict, &[]).exits(1);
+        judged(&repo, verdict, &[]).exits(1);
     }
-    with("DIRTY", &["--override-judges"]).exits(1).stderr_has("never after an escalation");
+    judged(&repo, "DIRTY", &["--override-judges"]).exits(1).stderr_has("never after an escalation");
 }
 
 #[test]
@@ -126,7 +159,7 @@ fn the_confirmation_comes_after_the_judges_and_the_user_may_revise() {
 }
 
 #[test]
-fn the_users_edit_outlives_a_fixers_revision() {
+fn the_users_edit_is_put_back_on_top_of_a_fixers_revision() {
     let repo = reviewed(1);
     repo.sh("echo BAD >>src/a.py");
     one(&repo, NO_BAD, &["--fixer", "(echo agent; cat src/a.py) >../a; cp ../a src/a.py"]).ok();
@@ -134,7 +167,10 @@ fn the_users_edit_outlives_a_fixers_revision() {
         repo.sh("git show HEAD:src/a.py | xargs; xargs <src/a.py"),
         "agent one two three four\nagent one two three four BAD"
     );
+}
 
+#[test]
+fn the_users_edit_is_kept_if_it_collides_with_a_fixers_revision() {
     let repo = reviewed(1);
     repo.sh("echo BAD >>src/a.py");
     one(&repo, NO_BAD, &["--fixer", "echo agent >>src/a.py"]).ok().stderr_has("kept");

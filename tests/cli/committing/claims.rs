@@ -9,24 +9,42 @@ fn claims(repo: &Sandbox) -> String {
     repo.sh("git fix claim --list | awk '{print $(NF-1) \":\" $NF}' | sort | xargs")
 }
 
-#[test]
-fn claims_are_listed_and_released() {
+/// Ann claims `a`, `b` and `sub/c`, and Bob claims `sub/c` too.
+fn claimed() -> Sandbox {
     let repo = shared();
     repo.sh("export GIT_FIX_WRITER=ann; git fix claim a a b; cd sub; git fix claim c; git fix claim --writer bob c");
+    repo
+}
+
+#[test]
+fn claims_are_listed_for_all_writers_or_for_one() {
+    let repo = claimed();
     assert_eq!(claims(&repo), "ann:a ann:b ann:sub/c bob:sub/c");
     assert_eq!(
         repo.run("git fix claim --list --writer bob --json").json()["claims"][0]["path"],
         "sub/c"
     );
+}
+
+#[test]
+fn a_writer_releases_only_their_own_claims() {
+    let repo = claimed();
     repo.run("GIT_FIX_WRITER=ann git fix claim --release sub/c")
         .ok()
         .stdout_has("released 1 claim");
     repo.run("git fix claim --release --writer ann").ok().stdout_has("released 2 claims");
+    assert_eq!(claims(&repo), "bob:sub/c");
+}
+
+#[test]
+fn a_claim_needs_a_writer_and_a_file_in_the_repository() {
+    let repo = claimed();
+    let before = claims(&repo);
     repo.run("git fix claim a").exits(2).stderr_has("GIT_FIX_WRITER");
     for bad in ["ann sub", "ann ../out", "ann", "'' a"] {
         repo.run(&format!("git fix claim --writer {bad}")).exits(2);
     }
-    assert_eq!(claims(&repo), "bob:sub/c");
+    assert_eq!(claims(&repo), before);
 }
 
 #[test]
@@ -73,7 +91,17 @@ fn claimed_publishes_this_writers_files_but_not_its_scratch() {
     refused.exits(2).stderr_has("declare that too");
     repo.sh("GIT_FIX_WRITER=ann git fix publish --claimed -m m -- a");
     assert_eq!(last(&repo), "a a/x n");
+}
+
+#[test]
+fn claimed_is_skipped_for_a_writer_with_no_claims() {
+    let repo = claimed();
     inert(&repo, "GIT_FIX_WRITER=cy git fix publish --claimed -m m").ok().stdout_has("skipped");
+}
+
+#[test]
+fn claimed_needs_a_writer() {
+    let repo = claimed();
     inert(&repo, "git fix publish --claimed -m m").exits(2).stderr_has("no id");
 }
 
@@ -94,5 +122,10 @@ fn an_edit_hook_claims_the_file_in_the_worktree_that_holds_it() {
     repo.sh("echo '{\"tool_input\": {\"command\": \"ls\"}}' | git fix claim --stdin");
     assert_eq!(claims(&repo), "s:new/deep/file s:sub/c");
     repo.run("cd trees/topic; git fix claim --list").ok().stdout_has("s  a");
+}
+
+#[test]
+fn an_edit_hook_must_send_json() {
+    let repo = shared();
     repo.run("echo nonsense | git fix claim --stdin").exits(2).stderr_has("JSON");
 }

@@ -40,6 +40,10 @@ fn each_scope_accepts_its_own_kinds_of_commit() {
         };
         assert_eq!(commands.map(code).concat(), expected, "{scope}");
     }
+}
+
+#[test]
+fn the_warn_scope_says_what_it_would_refuse() {
     guarded("--scope warn").run("git commit -m m").ok().stderr_has("names no paths");
 }
 
@@ -97,11 +101,17 @@ fn gits_own_commits_pass_as_does_one_that_changes_no_file() {
     inert(&repo, "git commit -am m").exits(1);
 }
 
-#[test]
-fn the_primary_checkout_takes_only_what_may_be_committed_anywhere() {
+/// Only `TODO.md`, which is staged, may be committed outside a topic worktree.
+fn worktree_required() -> Sandbox {
     let repo = shared();
     repo.write(".git-fix.yaml", "guard: {anywhere: ['**/TODO.md']}");
     repo.sh("git fix publish -m m .git-fix.yaml; git fix hook install --require-worktree; touch TODO.md; git add TODO.md");
+    repo
+}
+
+#[test]
+fn the_primary_checkout_takes_only_what_may_be_committed_anywhere() {
+    let repo = worktree_required();
     for command in ["git commit", "git commit -n", "git fix publish"] {
         let ran = inert(&repo, &format!("{command} -m m -- a")).exits(1);
         assert!(ran.err.starts_with("error: commit is outside any topic worktree\n"));
@@ -109,19 +119,36 @@ fn the_primary_checkout_takes_only_what_may_be_committed_anywhere() {
             .exits(1)
             .stderr_has("split the commit");
     }
-    repo.report(&[["sub/c", "R", "c", "C"]]);
-    repo.walk("touch ../tested", &[]).exits(1).stderr_has("outside any topic worktree");
-    assert!(!repo.exists("../tested"));
-    repo.sh("git commit -m m -- TODO.md; git worktree add ../topic; cd ../topic; echo x >>a; git commit -m m a; echo x >>a; git fix publish -m m a");
+    repo.sh("git commit -m m -- TODO.md");
 }
 
 #[test]
-fn an_override_lifts_its_own_rule_on_record() {
+fn a_walk_in_the_primary_checkout_is_refused_before_its_gates_run() {
+    let repo = worktree_required();
+    repo.report(&[["sub/c", "R", "c", "C"]]);
+    repo.walk("touch ../tested", &[]).exits(1).stderr_has("outside any topic worktree");
+    assert!(!repo.exists("../tested"));
+}
+
+#[test]
+fn a_topic_worktree_takes_any_file() {
+    let repo = worktree_required();
+    repo.sh("git worktree add ../topic; cd ../topic; echo x >>a; git commit -m m a; echo x >>a; git fix publish -m m a");
+    assert_eq!(repo.sh("git rev-list --count main..topic"), "2");
+}
+
+#[test]
+fn an_override_lifts_only_its_own_rule() {
     let repo = guarded("--require-worktree");
     inert(&repo, "ALLOW_UNSCOPED_COMMIT=1 git commit -m m")
         .exits(1)
         .stderr_has("outside any topic");
     inert(&repo, "ALLOW_OUT_OF_TREE=1 git commit -m m").exits(1).stderr_has("names no paths");
+}
+
+#[test]
+fn an_override_is_recorded_only_where_it_was_needed() {
+    let repo = guarded("--require-worktree");
     let both = "export ALLOW_UNSCOPED_COMMIT=1 ALLOW_OUT_OF_TREE=1; git";
     let scripts = [
         (format!("{both} commit -am m"), vec![UNSCOPED, OUT_OF_TREE]),

@@ -22,6 +22,12 @@ fn earlier_hooks_keep_running_and_come_back_exactly() {
     assert_eq!(repo.read("../seen"), "pre-commit 0\nmessage \n".repeat(2) + "source input\n");
     repo.run("git fix hook uninstall").ok().stdout_has("is removed");
     assert_eq!(hooks(), before);
+}
+
+#[test]
+fn a_second_uninstall_says_that_there_is_nothing_to_remove() {
+    let repo = shared();
+    repo.sh("git fix hook install; git fix hook uninstall");
     repo.run("git fix hook uninstall").ok().stdout_has("was not installed");
 }
 
@@ -102,16 +108,27 @@ fn a_hook_from_the_configuration_runs_for_publish() {
 }
 
 #[test]
-fn status_names_what_is_live_and_the_gaps() {
+fn status_says_that_without_the_guard_every_commit_passes() {
     let repo = shared();
     repo.run("git fix hook status")
         .ok()
         .stdout_has("not installed")
         .stdout_has("every commit passes");
+}
+
+#[test]
+fn each_scope_names_its_gap() {
+    let repo = shared();
     repo.run("git fix hook install --scope claims").ok().stderr_has("commit button");
     repo.run("git fix hook install --scope paths; git fix hook status")
         .ok()
         .stdout_has("`git commit -- .`");
+}
+
+#[test]
+fn status_notices_hooks_that_are_disabled_or_replaced() {
+    let repo = shared();
+    repo.sh("git fix hook install --scope paths");
     repo.run("chmod -x .git/hooks/prepare-commit-msg; git fix hook status")
         .stdout_has("`--no-verify` gets past");
     repo.hook("pre-commit", "true");

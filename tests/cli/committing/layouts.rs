@@ -23,28 +23,48 @@ fn works(init_flags: &str, prepare: &str) {
 }
 
 #[test]
-fn on_an_unborn_branch_and_a_detached_head() {
+fn on_an_unborn_branch() {
     works("", "");
+}
+
+#[test]
+fn on_a_detached_head() {
     works("", "base; git switch -q --detach");
+}
+
+#[test]
+fn with_packed_refs_and_objects() {
     works("", "base; git pack-refs --all; git gc -q");
 }
 
 #[test]
-fn in_a_linked_worktree_and_a_submodule() {
+fn in_a_linked_worktree() {
     works("", "base; git worktree add -q ../linked; cd ../linked");
+}
+
+#[test]
+fn in_a_submodule() {
     works("", "base; git init -q ../top; cd ../top; git submodule -q add ../repo mod; cd mod");
 }
 
 #[test]
-fn with_a_sparse_or_split_index() {
+fn in_a_sparse_checkout() {
     works("", "base; git sparse-checkout set in");
     works("", "base; git sparse-checkout set --sparse-index in");
+}
+
+#[test]
+fn with_a_split_index() {
     works("", "base; git config core.splitIndex true; git update-index --index-version 4");
 }
 
 #[test]
-fn with_sha256_and_reftable() {
+fn with_sha256() {
     works("--object-format=sha256", "base");
+}
+
+#[test]
+fn with_reftable() {
     if git_is_at_least(&Sandbox::unborn(""), 45) {
         works("--ref-format=reftable", "");
         works("--ref-format=reftable", "base; git worktree add -qd ../linked; cd ../linked");

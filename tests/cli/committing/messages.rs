@@ -38,7 +38,7 @@ fn a_message_comes_out_as_git_would_write_it() {
 }
 
 #[test]
-fn without_a_message_nothing_is_committed() {
+fn with_an_empty_message_nothing_is_committed() {
     let repo = shared();
     repo.write("../template", "fill this in\n");
     for script in [
@@ -49,8 +49,23 @@ fn without_a_message_nothing_is_committed() {
     ] {
         inert(&repo, script).exits(1).stderr_has("message is empty");
     }
+}
+
+#[test]
+fn a_failing_editor_means_no_commit() {
+    let repo = shared();
     inert(&repo, "GIT_EDITOR=false git fix publish -- a").exits(1).stderr_has("editor failed");
+}
+
+#[test]
+fn without_an_editor_a_message_must_be_given() {
+    let repo = shared();
     inert(&repo, "git fix publish -- a").exits(2).stderr_has("-m MESSAGE");
+}
+
+#[test]
+fn a_missing_message_file_means_no_commit() {
+    let repo = shared();
     inert(&repo, "git fix publish -F nope -- a").exits(2).stderr_has("cannot read the message");
 }
 

@@ -66,7 +66,18 @@ fn one_bad_path_refuses_them_all() {
     ] {
         inert(&repo, &format!("git fix publish -m m -- a {path}")).exits(2).stderr_has(words);
     }
+}
+
+#[test]
+fn naming_no_files_is_refused() {
+    let repo = shared();
     inert(&repo, "git fix publish -m m").exits(2).stderr_has("no files");
+}
+
+#[test]
+fn an_ignored_file_needs_force_only_the_first_time() {
+    let repo = shared();
+    repo.sh("echo '*.log' >.gitignore; touch x.log");
     repo.sh("git fix publish -m m --force -- x.log; echo x >x.log; git fix publish -m m -- x.log");
     assert_eq!((repo.commits(), last(&repo).as_str()), (3, "x.log"));
 }
@@ -85,12 +96,23 @@ fn an_operation_in_progress_is_refused() {
 }
 
 #[test]
-fn no_change_is_skipped_and_a_dry_run_changes_nothing() {
+fn a_file_with_no_change_is_skipped() {
     let repo = shared();
     assert_eq!(inert(&repo, "git fix publish -m m -- sub/c").ok().out, "skipped (no changes)\n");
+}
+
+#[test]
+fn a_skipped_publish_runs_no_hook() {
+    let repo = shared();
     repo.hook("pre-commit", "exit 1");
     let ran = inert(&repo, "git fix publish -m m --json -- sub/c").ok();
     assert_eq!(ran.json()["status"], "skipped");
+}
+
+#[test]
+fn a_dry_run_lists_the_changed_files_and_runs_no_hook() {
+    let repo = shared();
+    repo.hook("pre-commit", "exit 1");
     assert_eq!(
         inert(&repo, "git fix publish --dry-run -- a sub/c").ok().out,
         "would commit:\n a\n"
@@ -105,6 +127,12 @@ fn json_is_one_object_whatever_hooks_print() {
         repo.run("git fix publish --json -m m -- a").ok().stderr_has("noise").json(),
         json!({"version": 1, "status": "committed", "commit": repo.sh("git rev-parse HEAD"), "branch": "main", "paths": ["a"]})
     );
+}
+
+#[test]
+fn a_refusal_is_json_too() {
+    let repo = shared();
+    repo.hook("pre-commit", "echo noise");
     let failed = repo.run("git fix publish --json -m m -- nope").exits(2);
     assert_eq!(failed.json()["error"]["code"], "unknown-path");
 }
@@ -141,10 +169,15 @@ fn a_file_and_a_folder_swap_places_only_if_all_that_goes_is_declared() {
 }
 
 #[test]
-fn an_edit_that_git_is_told_to_overlook_is_not_silently_left_out() {
+fn an_edit_that_git_assumes_unchanged_is_committed() {
     let repo = shared();
     repo.sh("git update-index --assume-unchanged a; git fix publish -m m -- a");
     assert_eq!(repo.sh("git show HEAD:a"), "a\nmine");
+}
+
+#[test]
+fn an_edit_behind_skip_worktree_is_refused() {
+    let repo = shared();
     repo.sh("git update-index --skip-worktree sub/c; echo x >>sub/c; echo x >>a");
     inert(&repo, "git fix publish -m m -- a sub/c").exits(2).stderr_has("--no-skip-worktree");
 }
@@ -159,14 +192,26 @@ fn amend_keeps_the_author_the_parents_and_the_notes() {
     assert_eq!(repo.read("../rewritten"), format!("amend {old} {}\n", repo.sh("git rev-parse @")));
     repo.sh("git fix publish --amend -m second");
     assert_eq!((repo.commits(), last(&repo), message(&repo)), (2, "a n".into(), "second".into()));
+}
+
+#[test]
+fn an_amend_that_would_empty_the_commit_is_refused() {
+    let repo = shared();
+    repo.sh("echo n >n; git fix publish -m first -- a n");
     repo.sh("rm n; echo a >a");
     inert(&repo, "git fix publish --amend --no-edit -- a n").exits(1).stderr_has("empty");
 }
 
 #[test]
-fn a_lock_on_the_index_is_waited_for_and_never_removed() {
+fn a_lock_on_the_index_is_waited_for() {
     let repo = shared();
     repo.sh("touch .git/index.lock; (sleep 0.3; rm .git/index.lock) & git fix publish -m m -- a");
+    assert_eq!(last(&repo), "a");
+}
+
+#[test]
+fn a_lock_on_the_index_is_never_removed() {
+    let repo = shared();
     repo.sh("echo more >>a; echo theirs >.git/index.lock");
     let before = repo.state();
     repo.run("git fix publish -m m -- a").exits(128).stderr_has("index.lock is held");

@@ -10,7 +10,7 @@ fn crashed() -> Sandbox {
 }
 
 #[test]
-fn commands_that_read_and_the_guard_say_that_work_is_waiting() {
+fn commands_that_read_say_that_work_is_waiting() {
     let repo = crashed();
     let before = repo.state();
     for command in ["list", "log", "check", "walk -n ../report.json"] {
@@ -23,6 +23,10 @@ fn commands_that_read_and_the_guard_say_that_work_is_waiting() {
         .stdout_has("(3 files) is held in")
         .stdout_has("guard");
     assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn the_guard_says_that_work_is_waiting() {
     let repo = dirty();
     repo.sh("git fix hook install");
     kill_walk(&repo);

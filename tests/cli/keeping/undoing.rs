@@ -22,8 +22,14 @@ fn the_last_walk_is_rewound_and_can_be_walked_again() {
     repo.fix(&["undo"]).ok().stdout_has("rewound 2 commits; 2 findings reopened");
     assert_work_on(&repo, "one");
     assert_eq!((repo.commits(), repo.read("c.txt")), (1, LINES.into()));
-    repo.fix(&["undo"]).exits(1).stderr_has("no fix on this branch");
     assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"; 2]);
+}
+
+#[test]
+fn undo_refuses_when_no_fix_is_left() {
+    let (repo, _) = walked();
+    repo.fix(&["undo"]).ok();
+    repo.fix(&["undo"]).exits(1).stderr_has("no fix on this branch");
 }
 
 #[test]
@@ -53,11 +59,23 @@ fn commits_that_are_pushed_or_buried_are_reverted() {
 }
 
 #[test]
-fn one_finding_is_taken_back_alone() {
-    let (repo, [first, last]) = walked();
+fn the_last_fix_is_rewound_alone() {
+    let (repo, [_, last]) = walked();
     repo.fix(&["undo", &last]).ok().stdout_has("rewound 1 commit");
+    assert_eq!(fates(&repo), ["fixed", "pending"]);
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"; 2]);
+}
+
+#[test]
+fn a_finding_is_not_undone_twice() {
+    let (repo, [_, last]) = walked();
+    repo.fix(&["undo", &last]).ok();
     repo.fix(&["undo", &last]).exits(1).stderr_has("it is pending");
-    repo.walk("true", &[]).ok();
+}
+
+#[test]
+fn an_earlier_fix_is_reverted_alone() {
+    let (repo, [first, _]) = walked();
     repo.fix(&["undo", &first]).ok().stdout_has("reverted 1 commit");
     assert_work_on(&repo, "one");
     assert_eq!(fates(&repo), ["pending", "fixed"]);
@@ -87,16 +105,26 @@ fn a_rewind_is_exact_under_line_end_conversion() {
     }
 }
 
-#[test]
-fn work_that_was_amended_into_a_fix_is_not_undone_with_it() {
+/// One fix, whose commit has been amended without a change to its files.
+fn amended_fix() -> Sandbox {
     let repo = three_fixes();
     repo.walk(NO_BAD, &["--limit", "1"]).ok();
-    repo.sh("git commit -q --amend --no-edit --date=2001-02-03; git tag reworded");
+    repo.sh("git commit -q --amend --no-edit --date=2001-02-03");
+    repo
+}
+
+#[test]
+fn work_that_was_amended_into_a_fix_is_not_undone_with_it() {
+    let repo = amended_fix();
     repo.sh("echo mine >mine.txt; git add mine.txt; git commit -q --amend --no-edit");
     let before = repo.state();
     repo.fix(&["undo"]).exits(1).stderr_has("more than the fix");
     assert_eq!(repo.state(), before);
-    repo.sh("git reset -q --hard reworded");
+}
+
+#[test]
+fn a_fix_that_was_amended_without_new_work_is_undone() {
+    let repo = amended_fix();
     repo.fix(&["undo"]).ok().stderr_has("took back");
     assert_eq!(repo.commits(), 1);
 }

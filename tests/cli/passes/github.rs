@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{FIRST, assert_all_suggestions_applied, threads};
 use crate::reviews::project;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ran, Sandbox};
 
 #[derive(Default)]
 struct Hub {
@@ -132,22 +132,35 @@ fn pull_request() -> (Sandbox, Arc<Mutex<Hub>>) {
 const QUIET: &str =
     "export GH_REPO=example/parcel GH_NO_UPDATE_NOTIFIER=1 GH_TELEMETRY=0 DO_NOT_TRACK=1";
 
-fn logged_in(repo: &Sandbox, script: &str) -> crate::sandbox::Ran {
+fn logged_in(repo: &Sandbox, script: &str) -> Ran {
     repo.run(&format!("{QUIET} GH_TOKEN=made-up; {script}"))
 }
 
 #[test]
 #[ignore = "needs gh"]
-fn unattended_a_walk_takes_only_trusted_threads() {
-    let (repo, hub) = pull_request();
+fn a_missing_login_is_reported() {
+    let (repo, _hub) = pull_request();
     repo.run(&format!("{QUIET}; git fix walk --pr 42 --yes"))
         .exits(128)
         .stderr_has("gh auth login");
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn unattended_a_walk_takes_only_trusted_threads() {
+    let (repo, _hub) = pull_request();
     let walk = "git fix walk --pr 42 --yes --unsafe --test true --json";
     assert_eq!(logged_in(&repo, &format!("{walk} --author reviewer-a")).fates(), ["fixed"; 3]);
     assert_eq!(logged_in(&repo, walk).stderr_has("--trust").fates().len(), 7);
     logged_in(&repo, &format!("{walk} --trust review-bot")).ok();
     assert_all_suggestions_applied(&repo);
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn an_error_from_github_is_passed_on() {
+    let (repo, hub) = pull_request();
+    let walk = "git fix walk --pr 42 --yes --unsafe --test true --json";
     hub.lock().unwrap().is_broken = true;
     logged_in(&repo, walk).exits(128).stderr_has("Something went wrong");
 }
@@ -171,7 +184,14 @@ fn replies_follow_the_push_and_are_never_posted_twice() {
             .unwrap()
             .starts_with("Answered 7 review threads in 1 commit. Left for later: 1.")
     );
+}
 
+#[test]
+#[ignore = "needs gh"]
+fn an_answered_thread_is_handed_over_again_if_it_is_named_or_someone_else_replies() {
+    let (repo, hub) = pull_request();
+    logged_in(&repo, "git fix pass run --pr 42 --trust review-bot --test true").ok();
+    logged_in(&repo, "git fix pass finish --push").ok();
     let forged = json!({"body": "<!-- git-fix:0 -->", "viewerDidAuthor": false, "author": null});
     hub.lock().unwrap().threads[1]["comments"]["nodes"].as_array_mut().unwrap().push(forged);
     let handed = |flags: &str| {
@@ -187,30 +207,50 @@ fn replies_follow_the_push_and_are_never_posted_twice() {
     assert_eq!((handed(""), handed(&format!("--id {FIRST}"))), (2, 1));
 }
 
-#[test]
-#[ignore = "needs gh"]
-fn another_job_finishes_an_export_in_a_shallow_detached_clone_with_no_identity() {
+/// A pass exported to `../pass.json`, and `../job`: a shallow, detached clone with no identity.
+fn exported() -> (Sandbox, Arc<Mutex<Hub>>) {
     let (repo, hub) = pull_request();
     logged_in(&repo, "git fix pass run --pr 42 --test true; git fix pass export ../pass.json").ok();
     repo.sh("git clone -q --depth 1 -b topic \"file://$HOME/example/parcel.git\" ../job; git -C ../job checkout -q --detach; git config --global --remove-section user");
-    let import = |file: &str| {
-        logged_in(
-            &repo,
-            &format!("cd ../job; git fix pass finish --import ../{file} --pr 42 --push"),
-        )
-    };
-    repo.write("../forged.json", repo.read("../pass.json").replace(FIRST, "PRRT_other"));
-    import("forged.json").exits(1).stdout_has("not a thread that was handed over");
+    (repo, hub)
+}
+
+fn import(repo: &Sandbox) -> Ran {
+    logged_in(repo, "cd ../job; git fix pass finish --import ../pass.json --pr 42 --push")
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn another_job_finishes_an_export_and_a_second_import_posts_nothing() {
+    let (repo, hub) = exported();
+    import(&repo).ok();
+    import(&repo).ok();
+    assert_eq!(hub.lock().unwrap().posts, 7);
+    assert_eq!(
+        repo.sh("git -C ../example/parcel.git rev-parse topic"),
+        repo.sh("git rev-parse HEAD")
+    );
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn an_export_that_answers_an_unknown_thread_is_refused() {
+    let (repo, hub) = exported();
+    repo.write("../pass.json", repo.read("../pass.json").replace(FIRST, "PRRT_other"));
+    import(&repo).exits(1).stdout_has("not a thread that was handed over");
+    assert_eq!(hub.lock().unwrap().posts, 0);
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn an_export_is_refused_while_the_branch_has_moved() {
+    let (repo, hub) = exported();
     repo.sh("git push -q origin $(git -c user.name=T -c user.email=t@example.invalid commit-tree -p HEAD~ -m moved HEAD~^{tree}):refs/heads/topic");
-    import("pass.json").exits(1).stderr_has("has moved");
+    import(&repo).exits(1).stderr_has("has moved");
     assert_eq!(hub.lock().unwrap().posts, 0);
     repo.sh("git push -qf origin HEAD~:topic");
-    import("pass.json").ok();
-    import("pass.json").ok();
-    assert_eq!(
-        (hub.lock().unwrap().posts, repo.sh("git -C ../example/parcel.git rev-parse topic")),
-        (7, repo.sh("git rev-parse HEAD"))
-    );
+    import(&repo).ok();
+    assert_eq!(hub.lock().unwrap().posts, 7);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod github;
 mod verifying;
 
+use serde_json::{Value, json};
+
 use crate::reviews::project;
 use crate::sandbox::{Ran, Sandbox, files_in, fixture};
 
@@ -64,17 +66,25 @@ fn without_a_hunk_a_suggestion_is_only_prose() {
     }
 }
 
+/// Review comment 1, which suggests a new first line for `path`.
+fn suggestion(path: &str) -> Value {
+    json!({"id": 1, "path": path, "line": 1, "diff_hunk": "@@ -0,0 +1 @@\n+one", "body": "```suggestion\n1\n```", "user": null})
+}
+
 #[test]
-fn a_contested_suggestion_waits_and_a_protected_path_is_refused() {
-    let repo = Sandbox::with(&[("a.txt", "one\n"), ("CLAUDE.md", "one\n")]);
-    let comment = |id: u32, path: &str| serde_json::json!({"id": id, "path": path, "line": 1, "diff_hunk": "@@ -0,0 +1 @@\n+one", "body": "```suggestion\n1\n```", "user": null});
-    repo.report_of(&[
-        comment(1, "a.txt"),
-        comment(2, "CLAUDE.md"),
-        serde_json::json!({"id": 3, "in_reply_to_id": 1, "path": "a.txt", "body": "Never mind."}),
-    ]);
-    assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["policy", "pending"]);
+fn a_contested_suggestion_waits() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    let reply = json!({"id": 2, "in_reply_to_id": 1, "path": "a.txt", "body": "Never mind."});
+    repo.report_of(&[suggestion("a.txt"), reply]);
+    assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["pending"]);
     repo.fix(&["show", "1"]).stdout_has("ghost: Never mind.");
+}
+
+#[test]
+fn a_suggestion_for_a_protected_path_is_refused() {
+    let repo = Sandbox::with(&[("CLAUDE.md", "one\n")]);
+    repo.report_of(&[suggestion("CLAUDE.md")]);
+    assert_eq!(repo.walk("true", &["--unsafe"]).ok().fates(), ["policy"]);
 }
 
 #[test]
@@ -110,7 +120,7 @@ fn a_run_is_one_commit_that_passes_verify() {
 }
 
 #[test]
-fn threads_that_fail_are_left_out_and_with_none_left_the_pass_is_blocked() {
+fn threads_that_fail_are_left_out() {
     let repo = project();
     let judge = "grep -q 'unlisted zone' && echo 'REJECTED: no answer' || echo PASS";
     let ran = run(
@@ -127,7 +137,10 @@ fn threads_that_fail_are_left_out_and_with_none_left_the_pass_is_blocked() {
     .ok();
     assert_eq!(ran.json()["manifest"]["threads"].as_array().unwrap().len(), 6);
     assert!(!ran.json()["manifest"].to_string().contains(FIRST));
+}
 
+#[test]
+fn a_pass_whose_threads_all_fail_is_blocked() {
     let repo = project();
     assert_eq!(
         run(&repo, &["--test", "git diff --quiet"])
@@ -162,15 +175,22 @@ fn a_goal_lets_the_fixer_pick_the_threads() {
 }
 
 #[test]
-fn an_agents_chatter_is_not_a_reply_and_gates_get_no_token() {
-    let repo = project();
+fn an_agents_chatter_is_not_a_reply() {
+    let ran = run(&project(), &["--test", "true", "--fixer", "echo not logged in >&2"]).ok();
+    let manifest = &ran.json()["manifest"];
+    assert_eq!(manifest["threads"].as_array().unwrap().len(), 7);
+    assert!(manifest["summary"].is_null());
+    assert!(!manifest.to_string().contains("logged"));
+}
+
+#[test]
+fn the_gates_of_a_pass_get_no_token() {
     let script = format!(
-        "GH_TOKEN=made-up git fix pass run --json --threads {} --test 'test -z \"$GH_TOKEN\"' --fixer 'echo not logged in >&2'",
+        "GH_TOKEN=made-up git fix pass run --json --threads {} --test 'test -z \"$GH_TOKEN\"'",
         threads("graphql.json")
     );
-    let manifest = repo.run(&script).ok().json()["manifest"].clone();
-    assert_eq!(manifest["threads"].as_array().unwrap().len(), 7);
-    assert!(manifest["summary"].is_null() && !manifest.to_string().contains("logged"));
+    let ran = project().run(&script).ok();
+    assert_eq!(ran.json()["manifest"]["threads"].as_array().unwrap().len(), 7);
 }
 
 #[test]

@@ -76,9 +76,13 @@ fn each_fault_of_the_commit_is_a_violation() {
 }
 
 #[test]
+fn a_pass_that_has_only_begun_lacks_a_commit_and_a_manifest() {
+    assert_eq!(codes(&begun(), &[]), "no-commit no-manifest");
+}
+
+#[test]
 fn each_fault_of_the_manifest_is_a_violation() {
     let repo = begun();
-    assert_eq!(codes(&repo, &[]), "no-commit no-manifest");
     let reply = |id: &str, reply: &str| json!({"id": id, "reply": reply});
     let faults = [
         (json!({"status": "answered", "threads": [reply(FIRST, &"🎉".repeat(500))]}), ""),
@@ -107,6 +111,11 @@ fn each_fault_of_the_manifest_is_a_violation() {
         repo.write("manifest.json", manifest.to_string());
         assert_eq!(codes(&repo, &[]), wanted, "{manifest}");
     }
+}
+
+#[test]
+fn a_blocked_pass_may_have_no_commit() {
+    let repo = begun();
     repo.sh(&format!("git fix pass block -m 'needs a decision'; echo x >new; {COMMIT}"));
     assert_eq!(codes(&repo, &[]), "unexpected-commit");
 }
@@ -140,36 +149,83 @@ fn replies_that_would_read_badly_only_warn() {
     }
 }
 
-#[test]
-fn an_open_pass_allows_one_commit_and_amends_only_that() {
+/// An open pass with the guard installed, one thread answered, and the untracked file `new`.
+fn guarded() -> Sandbox {
     let repo = begun();
-    repo.sh(&format!("git fix hook install; git fix pass answer {FIRST} -m Done.; echo x >new; echo y >>CODEOWNERS"));
-    repo.run("git commit --no-verify -m 'fix: x' -- CODEOWNERS")
+    repo.sh(&format!("git fix hook install; git fix pass answer {FIRST} -m Done.; echo x >new"));
+    repo
+}
+
+/// `guarded`, with the pass's commit made and `new` edited again.
+fn committed() -> Sandbox {
+    let repo = guarded();
+    repo.sh("git fix publish -s -m 'fix: x' -- new; echo y >new");
+    repo
+}
+
+#[test]
+fn an_open_pass_refuses_a_commit_of_a_protected_file() {
+    let repo = guarded();
+    repo.sh("echo y >>CODEOWNERS");
+    for commit in ["git commit --no-verify", "git fix publish"] {
+        repo.run(&format!("{commit} -m 'fix: x' -- CODEOWNERS"))
+            .exits(1)
+            .stderr_has("may not change CODEOWNERS");
+    }
+    assert_eq!(repo.commits(), 2);
+}
+
+#[test]
+fn an_open_pass_refuses_to_amend_an_earlier_commit() {
+    guarded()
+        .run("git fix publish --amend --no-edit -- new")
         .exits(1)
-        .stderr_has("may not change CODEOWNERS");
-    repo.run("git fix publish -m 'fix: x' -- CODEOWNERS")
-        .exits(1)
-        .stderr_has("may not change CODEOWNERS");
-    repo.run("git fix publish --amend --no-edit -- new").exits(1).stderr_has("not this pass's own");
-    repo.sh("git checkout -q CODEOWNERS; git fix publish -s -m 'fix: x' -- new; echo y >new");
-    repo.run("git commit --no-verify -m 'fix: y' -- new")
-        .exits(1)
-        .stderr_has("git fix publish --amend");
-    repo.run("git fix publish -m 'fix: y' -- new").exits(1).stderr_has("git fix publish --amend");
-    repo.sh("git fix publish --amend --no-edit -- new; git fix pass verify; git fix pass abort; echo z >new; git commit -qm free -- new");
+        .stderr_has("not this pass's own");
+}
+
+#[test]
+fn an_open_pass_refuses_a_second_commit() {
+    let repo = committed();
+    for commit in ["git commit --no-verify", "git fix publish"] {
+        repo.run(&format!("{commit} -m 'fix: y' -- new"))
+            .exits(1)
+            .stderr_has("git fix publish --amend");
+    }
+    assert_eq!(repo.commits(), 3);
+}
+
+#[test]
+fn an_open_pass_allows_its_own_commit_to_be_amended() {
+    let repo = committed();
+    repo.fix(&["publish", "--amend", "--no-edit", "--", "new"]).ok();
+    repo.fix(&["pass", "verify"]).ok();
+    assert_eq!(repo.commits(), 3);
+}
+
+#[test]
+fn an_aborted_pass_no_longer_limits_commits() {
+    let repo = committed();
+    repo.sh("git fix pass abort; git commit -qm free -- new");
     assert_eq!(repo.commits(), 4);
 }
 
 #[test]
-fn begin_needs_a_clean_tree_and_a_branch() {
-    let repo = project();
-    repo.run("echo x >new; git fix pass begin").exits(1).stderr_has("clean tree");
-    repo.run("rm new; git checkout -q --detach; git fix pass begin")
+fn begin_needs_a_clean_tree() {
+    project().run("echo x >new; git fix pass begin").exits(1).stderr_has("clean tree");
+}
+
+#[test]
+fn begin_needs_a_branch() {
+    project()
+        .run("git checkout -q --detach; git fix pass begin")
         .exits(1)
         .stderr_has("needs a branch");
-    repo.sh(&format!(
-        "git switch -q main; git fix pass begin; echo x >new; {COMMIT}; git fix pass finish"
-    ));
+}
+
+#[test]
+fn a_finished_pass_is_no_longer_open() {
+    let repo = project();
+    repo.sh(&format!("git fix pass begin; echo x >new; {COMMIT}; git fix pass finish"));
     repo.fix(&["pass", "verify"]).exits(1).stderr_has("no pass is open");
 }
 
