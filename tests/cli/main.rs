@@ -18,6 +18,7 @@ mod real_linters;
 mod reviews;
 mod rounds;
 mod sandbox;
+mod snapshots;
 mod spec_cycle;
 mod speed;
 mod stability;

@@ -9,6 +9,7 @@ use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
+use insta::internals::SettingsBindDropGuard;
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_git-fix");
@@ -238,6 +239,18 @@ impl Sandbox {
     #[track_caller]
     pub fn walk(&self, gate: &str, more: &[&str]) -> Ran {
         self.fix(&[&["walk", "../report.json", "--yes", "--json", "--test", gate], more].concat())
+    }
+
+    /// Until the result is dropped, `insta` snapshots hide what differs between runs: this
+    /// sandbox's path, commit ids, times and estimates.
+    pub fn snapshot_filters(&self) -> SettingsBindDropGuard {
+        let mut settings = insta::Settings::clone_current();
+        settings.add_filter(&regex::escape(self.home.to_str().unwrap()), "[HOME]");
+        settings.add_filter(r"\d{8}T\d{6}\.\d+-\d+", "[RUN]");
+        settings.add_filter(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", "[TIME]");
+        settings.add_filter(r"about [\d.]+ (second|minute|hour)s?", "about [DURATION]");
+        settings.add_filter(r"\b([0-9a-f]{40}|[0-9a-f]{7})\b", "[COMMIT]");
+        settings.bind_to_scope()
     }
 
     pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
