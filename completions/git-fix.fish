@@ -65,11 +65,11 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l group -d 'Make 
 file\t'One commit for each file'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l test -d 'A command that must not get worse; replaces the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l judge -d 'A command or preset that must approve the fixer\'s tested diff' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow -d 'Let the fixer change these files too' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-protected -d 'Let the fixer change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l severity -d 'Only this severity and above' -r -f -a "info\t''
 low\t''
@@ -200,10 +200,10 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l context -d 'How 
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l expect-pass -d 'A test that must go from red to green' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l test -d 'A command that must not get worse; replaces the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l judge -d 'A command or preset that must approve the fixer\'s tested diff' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow -d 'Let the fixer change these files too' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow-protected -d 'Let the fixer change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -230,11 +230,11 @@ spec\t'Change the specification'
 not-a-bug\t'Close it'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l test -d 'A command that must not get worse; replaces the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l judge -d 'A command or preset that must approve the fixer\'s tested diff' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow -d 'Let the fixer change these files too' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow-protected -d 'Let the fixer change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
@@ -289,12 +289,12 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l trust -d 'Unattended, also take this outsider\'s threads; testing a suggestion runs their code' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l test -d 'A command that must not get worse; replaces the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l judge -d 'A command or preset that must approve the fixer\'s tested diff' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow -d 'Let the fixer change these files too' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l branch -d 'Work on this branch, creating it if needed' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-protected -d 'Let the fixer change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l manifest -d 'The manifest [default: one in the git dir]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''

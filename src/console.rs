@@ -1,5 +1,7 @@
 //! How everything below the command line speaks to the user without printing.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::error::Result;
@@ -57,6 +59,13 @@ pub enum Event<'a> {
     Idle,
 }
 
+/// Whether the user decides as the run goes, or has agreed beforehand, as with `--yes`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Attendance {
+    Attended,
+    Unattended,
+}
+
 pub trait Console {
     fn tell(&self, event: Event<'_>);
 
@@ -102,5 +111,38 @@ impl Console for Quiet {
 
     fn ask(&self, _: &str) -> Result<String> {
         Ok(String::new())
+    }
+}
+
+/// Passes everything on, but gives each warning once, however many fixes it applies to.
+pub struct WarnsOnce<'a> {
+    inner: &'a dyn Console,
+    given: RefCell<HashSet<String>>,
+}
+
+impl<'a> WarnsOnce<'a> {
+    pub fn new(inner: &'a dyn Console) -> Self {
+        Self { inner, given: RefCell::default() }
+    }
+}
+
+impl Console for WarnsOnce<'_> {
+    fn tell(&self, event: Event<'_>) {
+        match event {
+            Event::Warning(text) if !self.given.borrow_mut().insert(text.into()) => {}
+            event => self.inner.tell(event),
+        }
+    }
+
+    fn can_ask(&self) -> bool {
+        self.inner.can_ask()
+    }
+
+    fn choose(&self, question: &str, choices: &[Choice]) -> Result<Option<char>> {
+        self.inner.choose(question, choices)
+    }
+
+    fn ask(&self, question: &str) -> Result<String> {
+        self.inner.ask(question)
     }
 }

@@ -1,4 +1,4 @@
-//! One error type: a kind that decides the exit code, a stable code, a cause and hints.
+//! One error type: a kind that decides the exit code, a stable code, a message and hints.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! The inside of `git fix`.
+//! The inside of `git fix`. docs/architecture.md follows one fix through it.
 //!
 //! This library is not a public interface and may change in any release. The command line, its
 //! JSON and the stored files are.
@@ -18,9 +18,13 @@ pub mod path;
 pub mod policy;
 pub mod process;
 pub mod project;
+pub mod proposal;
+pub mod queue;
+pub mod rejection;
 pub mod repo;
 pub mod report;
+pub mod schedule;
 pub mod store;
 pub mod text;
-pub mod wip;
 pub mod workflow;
+pub mod workspace;

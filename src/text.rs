@@ -88,6 +88,17 @@ pub fn one_line(text: &str) -> String {
     printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// The parts that are not empty, on one line.
+pub fn words(parts: &[&str]) -> String {
+    one_line(&parts.join(" "))
+}
+
+/// `path:line`, or as much of that as is known.
+pub fn place(path: Option<&str>, line: Option<u32>) -> String {
+    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+    path.map(|path| one_line(&format!("{path}{line}"))).unwrap_or_default()
+}
+
 pub fn shorten(text: &str, max_chars: usize) -> String {
     if text.chars().count() <= max_chars {
         return text.to_owned();

@@ -1,5 +1,9 @@
 //! Fixers and judges: outside commands that propose an edit, and that review one.
+//!
+//! This builds their commands and briefs, and reads their answers. Outside text reaches them only
+//! as data, and nothing that they say is trusted to be true of the files.
 
+mod agents;
 mod answer;
 mod guidance;
 mod task;
@@ -11,6 +15,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+pub use agents::{AgentOptions, Agents};
 pub use answer::{Answer, Verdict};
 pub use guidance::{guidance, nearest};
 pub use task::{Note, Task};

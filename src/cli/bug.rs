@@ -1,14 +1,15 @@
+//! `git fix bug`: its flags, and the diagnosis as a result.
+
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::flags::{EngineFlags, text_or_stdin};
+use super::flags::{EngineFlags, text_or_stdin, with_context};
 use super::{App, Exit};
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text;
-use crate::workflow::publish::locate;
-use crate::workflow::walk::bug::{Bug, Ending, Resolution, Whereabouts};
+use crate::workflow::bug::{self, Bug, BugLocation, Ending, Resolution};
 
 /// Have a fixer mend a bug, in the specification or the code
 ///
@@ -53,27 +54,9 @@ pub struct Args {
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo()?;
-        let config = Config::load(&repo)?;
-        let named = self.file.clone().or(self.path.clone()).unwrap_or_else(|| ".".into());
-        let real = repo
-            .current_dir()
-            .join(&named)
-            .canonicalize()
-            .ok()
-            .and_then(|real| Some(real.strip_prefix(&repo.root).ok()?.to_owned()));
-        let real = real.ok_or_else(|| {
-            Error::input(
-                "unknown-path",
-                format!("there is no {} in this checkout", named.display()),
-            )
-        })?;
         let bug = Bug {
             description: self.description.clone(),
-            whereabouts: if self.file.is_some() {
-                Whereabouts::File(locate(&repo, &named)?)
-            } else {
-                Whereabouts::Folder(real)
-            },
+            location: BugLocation::find(&repo, self.file.as_deref(), self.path.as_deref())?,
             error: text_or_stdin(app, self.error.as_deref())?,
             expected: self.expected.clone(),
             actual: self.actual.clone(),
@@ -81,15 +64,14 @@ impl Args {
             resolution: self.resolve,
         };
         if self.brief {
-            let task = bug.brief(&repo, &config)?;
+            let task = bug.brief(&repo, &Config::load(&repo)?)?;
             return app.ui.result(&task, || text::printable(&task.brief())).map(|()| Exit::Done);
         }
-        let (diagnosis, docket, outcome) =
-            self.engine
-                .enter(app, &repo, &config, &self.engine.options(&config)?, |walk| walk.bug(bug))?;
-        outcome.stopped.map_or(Ok(()), Err)?;
+        let options = self.engine.options();
+        let (diagnosis, queue, summary) =
+            with_context(app, &repo, &options, |context| bug::bug(context, bug))?;
         let mut json = json!(diagnosis);
-        (json["id"], json["commits"]) = (json!(docket.items[0].id), outcome.commits.into());
+        (json["id"], json["commits"]) = (json!(queue.items[0].id), summary.commits.into());
         app.ui.result(&json, || {
             let line = |key: &str| {
                 format!(

@@ -1,3 +1,5 @@
+//! `git fix claim`, also as an agent's edit hook, where a file outside any repository is no error.
+
 use std::collections::BTreeSet;
 use std::io::Read as _;
 use std::path::PathBuf;
@@ -7,13 +9,13 @@ use serde_json::json;
 
 use super::log::local_time;
 use super::{App, Exit};
-use crate::config::Config;
 use crate::error::{Context as _, Error, Result};
 use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
 use crate::repo::Repo;
 use crate::text;
-use crate::workflow::publish::{is_plain_folder, locate};
+use crate::workflow::claim;
+use crate::workflow::publish::locate;
 
 /// Record that this writer wrote some files
 ///
@@ -116,28 +118,15 @@ impl Args {
                 (repo, paths)
             }
         };
-        let config = Config::committed(&repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
-        let writer = named
-            .or_else(|| Writer::current(&config))
-            .or(event.session_id.map(Writer))
-            .ok_or_else(Writer::unknown)?;
+        let writer = claim::writer(&repo, named, event.session_id.map(Writer))?;
         if self.release {
-            let released = Claims::release(&repo.store, |claim| {
-                claim.writer == writer && (paths.is_empty() || paths.contains(&claim.path))
-            })?;
+            let released = claim::release(&repo, &writer, &paths)?;
             app.ui.result(&json!({"writer": writer, "released": released}), || {
                 format!("released {}\n", text::count(released, "claim"))
             })?;
             return Ok(Exit::Done);
         }
-        if paths.is_empty() {
-            return Err(Error::usage("no files are named").hint("git fix claim -- FILE..."));
-        }
-        if let Some(folder) = paths.iter().find(|path| is_plain_folder(&repo, path)) {
-            return Err(Error::input("is-a-folder", format!("'{folder}' is a folder"))
-                .hint("claim each file"));
-        }
-        Claims::add(&repo.store, &writer, &paths)?;
+        claim::claim(&repo, &writer, &paths)?;
         let claimed: Vec<_> = paths.iter().map(RepoPath::lossy).collect();
         app.ui.result(&json!({"writer": writer, "claimed": claimed}), String::new)?;
         Ok(Exit::Done)

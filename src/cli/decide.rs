@@ -1,10 +1,13 @@
+//! `git fix skip`, `defer` and `reopen`, which take the same arguments.
+
 use serde_json::json;
 
 use super::findings::FindingJson;
 use super::flags::ReportFlags;
 use super::{App, Exit, render};
 use crate::error::Result;
-use crate::workflow::decide::{Decision, decide};
+use crate::queue::Decision;
+use crate::workflow::decide::decide;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,24 +24,18 @@ pub struct Args {
 impl Args {
     pub(super) fn run(&self, app: &App, decision: Decision) -> Result<Exit> {
         let repo = app.repo()?;
-        crate::workflow::recover(&repo, &app.ui)?;
-        let mut docket = self.report.docket(app, &repo, &[])?;
-        docket.reconcile(&repo, &app.ui)?;
-        let indexes = self.ids.iter().map(|id| docket.find(id)).collect::<Result<Vec<_>>>()?;
+        crate::workflow::recover::here(&repo, &app.ui)?;
+        let mut queue = self.report.queue(app, &repo, &[])?;
         let why = self.message.as_deref().unwrap_or_default();
-        let records = indexes
-            .iter()
-            .map(|&index| decide(&docket, index, decision, why))
-            .collect::<Result<Vec<_>>>()?;
-        docket.enter(&repo, &records)?;
-        let items = || indexes.iter().map(|&index| &docket.items[index]);
+        let indexes = decide(&repo, &app.ui, &mut queue, &self.ids, (decision, why))?;
+        let items = || indexes.iter().map(|&index| &queue.items[index]);
         app.ui.result(
             &json!({"findings": items().map(FindingJson::from).collect::<Vec<_>>()}),
             || {
                 items()
                     .map(|item| {
                         render::settled(
-                            item.standing.status,
+                            item.state.status,
                             None,
                             &item.describe(),
                             None,

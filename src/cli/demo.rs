@@ -1,3 +1,5 @@
+//! `git fix demo`: a new repository, and an ordinary walk of it.
+
 use std::path::PathBuf;
 
 use super::{App, Exit, walk};
@@ -31,7 +33,7 @@ impl Args {
         let mut args = walk::Args::default();
         (args.reports, args.engine.yes, args.take_unsafe) =
             (vec![repo.root.join(demo::REPORT)], !self.interactive, true);
-        let exit = args.run_in(app, &repo)?;
+        let exit = args.begin(app, &repo)?;
         app.ui.hint(&format!("look around: cd {dir} && git log --oneline && git status --short"));
         Ok(exit)
     }

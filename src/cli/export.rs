@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::findings::Selection;
 use crate::finding::{Severity, Status};
+use crate::queue::Item;
 use crate::repo::Oid;
 use crate::report::markdown::{severity_word, table_cell};
-use crate::workflow::docket::Item;
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -25,7 +25,7 @@ pub enum Export {
 }
 
 fn result(item: &Item) -> Value {
-    let Item { finding, standing, .. } = item;
+    let Item { finding, state, .. } = item;
     let level = match finding.severity {
         Severity::Critical | Severity::High => "error",
         Severity::Medium => "warning",
@@ -38,15 +38,15 @@ fn result(item: &Item) -> Value {
         }
         json!({"physicalLocation": place})
     });
-    let skip = json!({"kind": "external", "status": "accepted", "justification": standing.note.as_deref().unwrap_or_default()});
+    let skip = json!({"kind": "external", "status": "accepted", "justification": state.note.as_deref().unwrap_or_default()});
     let mut result = json!({
         "ruleId": finding.rule.as_deref().unwrap_or(&item.id), "level": level, "message": {"text": finding.title},
         "locations": place.as_slice(), "partialFingerprints": {"gitFixId/v1": item.id},
-        "baselineState": if standing.status == Status::Fixed { "absent" } else { "unchanged" },
-        "suppressions": (standing.status == Status::Skipped).then_some(skip).as_slice(),
+        "baselineState": if state.status == Status::Fixed { "absent" } else { "unchanged" },
+        "suppressions": (state.status == Status::Skipped).then_some(skip).as_slice(),
         "properties": {
-            "source": finding.source, "severity": finding.severity, "status": standing.status,
-            "reason": standing.reason, "note": standing.note, "commit": standing.commit,
+            "source": finding.source, "severity": finding.severity, "status": state.status,
+            "reason": state.reason, "note": state.note, "commit": state.commit,
         },
     });
     if finding.severity == Severity::Critical {
@@ -66,15 +66,15 @@ fn markdown(selection: Selection<'_>) -> String {
         "## Findings\n\n| ID | Severity | Status | Location | Finding | Commit | Note |\n|---|---|---|---|---|---|---|\n",
     );
     for item in selection.items() {
-        let standing = &item.standing;
-        let status = standing.reason.map_or_else(
-            || standing.status.to_string(),
-            |reason| format!("{} ({reason})", standing.status),
+        let state = &item.state;
+        let status = state.reason.map_or_else(
+            || state.status.to_string(),
+            |reason| format!("{} ({reason})", state.status),
         );
         let place = Some(item.place().replace('`', "'"))
             .filter(|place| !place.is_empty())
             .map(|place| format!("`{place}`"));
-        let commit = standing.commit.map(Oid::short).unwrap_or_default();
+        let commit = state.commit.map(Oid::short).unwrap_or_default();
         let cells = [
             &*item.id,
             &severity_word(item.finding.severity, &item.id),
@@ -82,7 +82,7 @@ fn markdown(selection: Selection<'_>) -> String {
             &place.unwrap_or_default(),
             &item.finding.title,
             &commit,
-            standing.note.as_deref().unwrap_or_default(),
+            state.note.as_deref().unwrap_or_default(),
         ];
         let _ = writeln!(out, "| {} |", cells.map(table_cell).join(" | "));
     }

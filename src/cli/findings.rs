@@ -9,9 +9,9 @@ use serde::{Serialize, Serializer};
 use super::render::{fitted, severity_style, status_style};
 use crate::finding::{Reason, Safety, Severity, Status};
 use crate::ledger::Proposer;
+use crate::queue::{Counts, Item, Queue};
 use crate::repo::Oid;
 use crate::text;
-use crate::workflow::docket::{Counts, Docket, Item};
 
 #[derive(Serialize)]
 pub struct FindingJson<'a> {
@@ -31,7 +31,7 @@ pub struct FindingJson<'a> {
 
 impl<'a> From<&'a Item> for FindingJson<'a> {
     fn from(item: &'a Item) -> Self {
-        let Item { finding, standing, .. } = item;
+        let Item { finding, state, .. } = item;
         Self {
             id: &item.id,
             source: &finding.source,
@@ -41,18 +41,18 @@ impl<'a> From<&'a Item> for FindingJson<'a> {
             path: item.path_text(),
             line: item.line,
             suggestion: finding.suggestion.as_ref().map(|suggestion| suggestion.safety),
-            status: standing.status,
-            reason: standing.reason,
-            note: standing.note.as_deref(),
-            commit: standing.commit,
+            status: state.status,
+            reason: state.reason,
+            note: state.note.as_deref(),
+            commit: state.commit,
         }
     }
 }
 
-/// Some findings of a docket.
+/// Some findings of a queue.
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
-    pub docket: &'a Docket,
+    pub queue: &'a Queue,
     pub indexes: &'a [usize],
 }
 
@@ -83,7 +83,7 @@ pub struct Listing<'a> {
 
 impl<'a> Selection<'a> {
     pub fn items(self) -> impl Iterator<Item = &'a Item> + Clone {
-        self.indexes.iter().map(|&index| &self.docket.items[index])
+        self.indexes.iter().map(|&index| &self.queue.items[index])
     }
 
     pub fn listing(self, test_runs: usize) -> Listing<'a> {
@@ -99,9 +99,8 @@ impl<'a> Selection<'a> {
         let id_width =
             self.items().map(|item| item.id.chars().count()).max().unwrap_or_default().min(24);
         self.items().map(move |item| {
-            let (severity, status) = (item.finding.severity, item.standing.status);
-            let reason =
-                item.standing.reason.map(|reason| format!("({reason}) ")).unwrap_or_default();
+            let (severity, status) = (item.finding.severity, item.state.status);
+            let reason = item.state.reason.map(|reason| format!("({reason}) ")).unwrap_or_default();
             let what = format!("{reason}{} {}", item.place(), text::one_line(&item.finding.title));
             format!(
                 "{:id_width$} {:8} {:8} {}\n",
@@ -116,9 +115,9 @@ impl<'a> Selection<'a> {
     /// What became of each finding that was a fixer's to mend.
     pub fn fixer_table(self, width: Option<usize>) -> String {
         let row = |item: &Item| {
-            let word = match (item.standing.status, item.standing.by) {
+            let word = match (item.state.status, item.state.by) {
                 (Status::Fixed, Some(Proposer::Fixer)) => "approved",
-                (Status::Deferred, _) if item.standing.reason == Some(Reason::Escalated) => {
+                (Status::Deferred, _) if item.state.reason == Some(Reason::Escalated) => {
                     "escalated"
                 }
                 (Status::Deferred, Some(Proposer::Fixer)) => "deferred",
@@ -133,10 +132,10 @@ impl<'a> Selection<'a> {
     /// How many have each status, and why those that are open still are.
     pub fn table(self) -> String {
         let counts: Counts = self.items().collect();
-        let with = |status| self.items().filter(move |item| item.standing.status == status);
+        let with = |status| self.items().filter(move |item| item.state.status == status);
         let mut reasons: BTreeMap<Reason, usize> = BTreeMap::new();
         with(Status::Deferred).for_each(|item| {
-            *reasons.entry(item.standing.reason.unwrap_or(Reason::User)).or_default() += 1
+            *reasons.entry(item.state.reason.unwrap_or(Reason::User)).or_default() += 1
         });
         let deferred = reasons.iter().map(|(reason, count)| (*count, reason.to_string())).collect();
         let offering = |safety| {
@@ -171,16 +170,12 @@ impl<'a> Selection<'a> {
     }
 }
 
-pub fn open_criticals(docket: &Docket) -> Vec<usize> {
-    (0..docket.items.len()).filter(|&index| docket.items[index].is_open_critical()).collect()
-}
-
 /// Empty if there are none.
-pub fn criticals_text(docket: &Docket, width: Option<usize>) -> String {
-    let open = open_criticals(docket);
+pub fn criticals_text(queue: &Queue, width: Option<usize>) -> String {
+    let open = queue.open_criticals();
     if open.is_empty() {
         return String::new();
     }
-    let rows: String = Selection { docket, indexes: &open }.rows(width).collect();
+    let rows: String = Selection { queue, indexes: &open }.rows(width).collect();
     format!("{} still open:\n{rows}", text::count(open.len(), "critical finding").red().bold())
 }

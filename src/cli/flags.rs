@@ -5,18 +5,19 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::App;
+use crate::agent::AgentOptions;
 use crate::config::Config;
-use crate::engine::Permit;
-use crate::error::{Context as _, Error, Result};
-use crate::finding::{Safety, Severity};
+use crate::console::Attendance;
+use crate::engine::{CacheUse, CoverageProbe, HookUse, Placement, Testing};
+use crate::error::{Context as _, Result};
+use crate::finding::Severity;
 use crate::path::{Globs, RepoPath};
-use crate::policy::pass::Pass;
+use crate::queue::input::Input;
+use crate::queue::{Filter, Queue};
 use crate::repo::Repo;
 use crate::report::{self, Format};
-use crate::workflow::docket::{Docket, Filter};
-use crate::workflow::input::Input;
-use crate::workflow::walk::{Conduct, Consent, Crew, Hiring, Options, Pause, Strategy, Walk};
-use crate::workflow::worktree;
+use crate::workflow::run::{Context, RunOptions};
+use crate::workspace::CheckoutKind;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Choosing findings")]
@@ -101,21 +102,24 @@ impl ReportFlags {
         paths
     }
 
-    /// The docket that has this id, and its place there.
-    pub fn finding(&self, app: &App, repo: &Repo, id: &str) -> Result<(Docket, usize)> {
-        let found = self
-            .docket(app, repo, &[])
-            .and_then(|docket| docket.find(id).map(|index| (docket, index)));
+    pub fn is_given(&self) -> bool {
+        !self.report.is_empty() || self.input_format.is_some()
+    }
+
+    /// The queue that has this id, and its place there.
+    pub fn finding(&self, app: &App, repo: &Repo, id: &str) -> Result<(Queue, usize)> {
+        let found =
+            self.queue(app, repo, &[]).and_then(|queue| queue.find(id).map(|index| (queue, index)));
         match found {
             Err(error) if self.report.is_empty() => {
-                Docket::from_ledger(repo, id)?.map(|docket| (docket, 0)).ok_or(error)
+                Queue::from_ledger(repo, id)?.map(|queue| (queue, 0)).ok_or(error)
             }
             found => found,
         }
     }
 
-    pub fn docket(&self, app: &App, repo: &Repo, named: &[PathBuf]) -> Result<Docket> {
-        Docket::load(
+    pub fn queue(&self, app: &App, repo: &Repo, named: &[PathBuf]) -> Result<Queue> {
+        Queue::load(
             repo,
             Input::named_or_last(repo, &self.paths(app, named), self.format()?)?,
             &app.ui,
@@ -151,14 +155,17 @@ pub struct CommitFlags {
     allow_out_of_tree: bool,
 }
 
-pub fn conduct(test: &TestFlags, commit: &CommitFlags) -> Conduct {
-    Conduct {
-        tests: test.test.clone(),
-        no_test: test.no_test,
-        no_cache: test.no_cache,
-        check_reach: test.check_reach,
-        no_hooks: commit.no_hooks,
-        allow_out_of_tree: commit.allow_out_of_tree,
+impl CommitFlags {
+    pub fn options(&self) -> RunOptions {
+        RunOptions {
+            hooks: if self.no_hooks { HookUse::Skip } else { HookUse::Run },
+            placement: if self.allow_out_of_tree {
+                Placement::Overridden
+            } else {
+                Placement::Enforced
+            },
+            ..RunOptions::default()
+        }
     }
 }
 
@@ -168,7 +175,7 @@ pub struct AgentFlags {
     /// A command that makes the edit, or claude, codex, gemini or aider
     #[arg(long, value_name = "CMD")]
     fixer: Option<String>,
-    /// A command or preset that must approve the fixer's tested diff
+    /// A command or preset that must approve each tested diff but a linter's
     #[arg(long, value_name = "CMD")]
     judge: Vec<String>,
     /// The judges that the configuration lists under this name
@@ -180,7 +187,7 @@ pub struct AgentFlags {
     /// Let the fixer change these files too
     #[arg(long, value_name = "GLOB")]
     allow: Vec<String>,
-    /// Let the fixer change these protected files; this is logged
+    /// Let fixes change these protected files; this is logged
     #[arg(long, value_name = "GLOB")]
     allow_protected: Vec<String>,
 }
@@ -206,83 +213,39 @@ pub struct EngineFlags {
 }
 
 impl EngineFlags {
-    pub fn with_fixer(fixer: Option<String>) -> Self {
-        Self { agents: AgentFlags { fixer, ..AgentFlags::default() }, ..Self::default() }
-    }
-
-    pub fn names_attempts(&self) -> bool {
-        self.agents.attempts.is_some()
-    }
-
-    pub fn lifts_protection(&self) -> bool {
-        !self.agents.allow_protected.is_empty()
-    }
-
-    pub fn names_checks(&self) -> bool {
-        let Self { test, agents, .. } = self;
-        test.no_test || agents.panel.is_some() || !(test.test.is_empty() && agents.judge.is_empty())
-    }
-
-    pub fn options(&self, config: &Config) -> Result<Options> {
-        let AgentFlags { fixer, judge, panel, attempts, allow, allow_protected } = &self.agents;
-        let (allow, allow_protected) = (allow.clone(), allow_protected.clone());
-        let hiring = Hiring {
-            fixer: fixer.clone(),
-            judges: judge.clone(),
-            panel: panel.clone(),
-            attempts: attempts.map(usize::from),
-            allow,
-            allow_protected,
-        };
-        Ok(Options {
-            consent: if self.yes { Consent::Given(Safety::Safe) } else { Consent::Ask },
-            filter: Filter::default(),
-            limit: None,
-            group: None,
-            strategy: Strategy::Each,
-            jobs: 1,
-            wip: None,
-            conduct: conduct(&self.test, &self.commit),
-            rounds: None,
-            feature: None,
-            crew: Crew::hire(&hiring, config)?,
-            run: None,
-            within_pass: false,
-        })
-    }
-
-    /// Gets the place to work in ready, and the right to work there.
-    pub fn enter<T>(
-        &self,
-        app: &App,
-        repo: &Repo,
-        config: &Config,
-        options: &Options,
-        work: impl FnOnce(&Walk<'_>) -> Result<T>,
-    ) -> Result<T> {
-        if self.worktree && options.within_pass {
-            return Err(Error::usage(
-                "a pass is made on the pull request's own branch, so it takes no `--worktree`",
-            ));
+    pub fn options(&self) -> RunOptions {
+        let (test, agents) = (&self.test, &self.agents);
+        RunOptions {
+            attendance: if self.yes { Attendance::Unattended } else { Attendance::Attended },
+            tests: test.test.clone(),
+            testing: if test.no_test { Testing::Off } else { Testing::Required },
+            cache: if test.no_cache { CacheUse::Off } else { CacheUse::On },
+            coverage: if test.check_reach { CoverageProbe::EachFile } else { CoverageProbe::None },
+            agents: AgentOptions {
+                fixer: agents.fixer.clone(),
+                judges: agents.judge.clone(),
+                panel: agents.panel.clone(),
+                attempts: agents.attempts.map(usize::from),
+                allow: agents.allow.clone(),
+                allow_protected: agents.allow_protected.clone(),
+            },
+            branch: self.branch.clone(),
+            checkout: if self.worktree { CheckoutKind::OwnWorktree } else { CheckoutKind::Users },
+            ..self.commit.options()
         }
-        if self.worktree {
-            let there = |site: &Repo, permit: &Permit| {
-                work(&Walk { repo, site, console: &app.ui, permit, config, options })
-            };
-            return worktree::within(repo, &app.ui, config, self.branch.as_deref(), there);
-        }
-        let mut permit = Permit::take(repo, &app.ui)?;
-        match &options.run {
-            Some(run) => permit.run.clone_from(run),
-            None => Pause::refuse_if_any(&repo.store)?,
-        }
-        if !options.within_pass && Pass::on(repo, &repo.head()?)?.is_some() {
-            return Err(Error::refused("pass-open", "a pass is open, which is one commit")
-                .hint("answer it with `git fix pass run`, or close it with `git fix pass abort`"));
-        }
-        self.branch.iter().try_for_each(|branch| repo.switch(branch))?;
-        work(&Walk { repo, site: repo, console: &app.ui, permit: &permit, config, options })
     }
+}
+
+/// Loads the configuration and the agents, for a command that may run the pipeline.
+pub fn with_context<T>(
+    app: &App,
+    repo: &Repo,
+    options: &RunOptions,
+    work: impl FnOnce(Context<'_>) -> Result<T>,
+) -> Result<T> {
+    let config = Config::load(repo)?;
+    let agents = options.agents(&config)?;
+    work(Context { repo, console: &app.ui, config: &config, options, agents: &agents })
 }
 
 /// `-` stands for stdin.
@@ -312,15 +275,7 @@ pub struct ThreadFlags {
 }
 
 impl ThreadFlags {
-    pub fn names_whom_to_trust(&self) -> bool {
-        !self.trust.is_empty()
-    }
-
-    pub fn narrow(&self, filter: Filter, checks_trust: bool) -> Filter {
-        Filter {
-            authors: self.author.clone(),
-            trusted: checks_trust.then(|| self.trust.clone()),
-            ..filter
-        }
+    pub fn narrow(&self, filter: Filter) -> Filter {
+        Filter { authors: self.author.clone(), trusted: Some(self.trust.clone()), ..filter }
     }
 }

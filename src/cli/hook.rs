@@ -1,3 +1,5 @@
+//! `git fix hook`: installing the guard, its status, and the entry point of the shims.
+
 use std::ffi::OsString;
 use std::path::Path;
 

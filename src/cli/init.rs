@@ -1,3 +1,5 @@
+//! `git fix init`: saving what a first run would find as the project's configuration.
+
 use serde_json::json;
 
 use super::{App, Exit};

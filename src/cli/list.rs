@@ -1,3 +1,5 @@
+//! `git fix list`: findings as rows, JSON or an export. It only reads.
+
 use std::path::PathBuf;
 
 use super::export::Export;
@@ -5,7 +7,8 @@ use super::findings::Selection;
 use super::flags::{FilterFlags, ReportFlags};
 use super::{App, Exit};
 use crate::error::Result;
-use crate::workflow::walk;
+use crate::queue::display;
+use crate::workflow::run::refuse_flags;
 
 /// List findings and what became of them
 ///
@@ -28,10 +31,14 @@ pub struct Args {
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo_to_read()?;
-        let docket = self.report.docket(app, &repo, &self.reports)?;
-        let mut indexes = self.filter.filter(&repo)?.select(&docket)?;
+        refuse_flags(
+            &[("--json", app.ui.json && self.format.is_some())],
+            "and `--format` each choose what is printed; give one",
+        )?;
+        let queue = self.report.queue(app, &repo, &self.reports)?;
+        let mut indexes = self.filter.filter(&repo)?.select(&queue)?;
         indexes.truncate(self.filter.limit.unwrap_or(usize::MAX));
-        let selection = Selection { docket: &docket, indexes: &indexes };
+        let selection = Selection { queue: &queue, indexes: &indexes };
         if let Some(format) = self.format {
             return app.ui.print(&format.of(selection)).map(|()| Exit::Done);
         }
@@ -42,7 +49,7 @@ impl Args {
         while rows.peek().is_some() {
             app.ui.print(&rows.by_ref().take(500).collect::<String>())?;
         }
-        walk::introduce(&docket, &indexes, &app.ui);
+        display::introduce(&queue, &indexes, &app.ui);
         Ok(Exit::Done)
     }
 }

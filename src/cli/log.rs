@@ -1,3 +1,5 @@
+//! `git fix log`, and how a ledger entry is shown anywhere. It only reads.
+
 use jiff::Timestamp;
 use owo_colors::OwoColorize as _;
 use serde::Serialize;

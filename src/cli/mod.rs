@@ -1,4 +1,7 @@
 //! Arguments, prompts, progress, colour and JSON. The only code that prints.
+//!
+//! Each command has a file, which turns its arguments into a request to `workflow` and prints the
+//! answer. No rule is decided here.
 
 mod bug;
 mod check;
@@ -26,15 +29,16 @@ mod step;
 mod terminal;
 mod undo;
 mod walk;
+mod walked;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ColorChoice, FromArgMatches as _, Parser, Subcommand};
+use clap::{ArgMatches, ColorChoice, FromArgMatches as _, Parser, Subcommand};
 
 use crate::error::{Error, Result};
+use crate::queue::Decision;
 use crate::repo::Repo;
-use crate::workflow::decide::Decision;
 use terminal::Terminal;
 
 /// Turn findings into tested, scoped commits
@@ -134,13 +138,14 @@ impl App {
     /// For a command that only reads.
     fn repo_to_read(&self) -> Result<Repo> {
         let repo = self.repo()?;
-        crate::workflow::mention_waiting_work(&repo, &self.ui).map(|()| repo)
+        crate::workflow::recover::mention_waiting_work(&repo, &self.ui).map(|()| repo)
     }
 }
 
-fn run(app: &App, command: Option<Command>) -> Result<Exit> {
+/// `given` are the arguments of the command itself.
+fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> {
     match command {
-        Some(Command::Walk(args)) => args.run(app),
+        Some(Command::Walk(args)) => args.run(app, given),
         Some(Command::List(args)) => args.run(app),
         Some(Command::Show(args)) => args.run(app),
         Some(Command::Skip(args)) => args.run(app, Decision::Skip),
@@ -164,19 +169,20 @@ fn run(app: &App, command: Option<Command>) -> Result<Exit> {
 }
 
 pub fn main() -> ExitCode {
-    let cli =
-        match help::command().try_get_matches().and_then(|given| Cli::from_arg_matches(&given)) {
-            Ok(cli) => cli,
-            Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
-                let said = usage.to_string();
-                let problem =
-                    said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-                return Terminal::new(true, None).fail(&Error::usage(problem)).into();
-            }
-            Err(usage) => usage.exit(),
-        };
+    let parse = |given: ArgMatches| Ok((Cli::from_arg_matches(&given)?, given));
+    let (cli, given) = match help::command().try_get_matches().and_then(parse) {
+        Ok(parsed) => parsed,
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            let said = usage.to_string();
+            let problem =
+                said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return Terminal::new(true, None).fail(&Error::usage(problem)).into();
+        }
+        Err(usage) => usage.exit(),
+    };
     let app = App { ui: Terminal::new(cli.json, cli.color), dir: cli.repo };
-    ExitCode::from(match run(&app, cli.command) {
+    let own = given.subcommand().map_or(&given, |(_, own)| own);
+    ExitCode::from(match run(&app, cli.command, own) {
         Ok(Exit::Done) => 0,
         Ok(Exit::No) => 1,
         Ok(Exit::Code(code)) => code,

@@ -1,14 +1,16 @@
+//! `git fix one`: its flags, and the error that a fixer is to work from.
+
 use std::path::PathBuf;
 
 use super::findings::Selection;
-use super::flags::{EngineFlags, text_or_stdin};
+use super::flags::{EngineFlags, text_or_stdin, with_context};
 use super::{App, Exit};
 use crate::agent::transcript::last_turns;
 use crate::error::{Error, Result};
 use crate::finding::Status;
 use crate::text;
+use crate::workflow::one::{MAX_TURNS, Request, one};
 use crate::workflow::publish::locate;
-use crate::workflow::walk::one::{MAX_TURNS, One, refuse_second_file};
 
 /// Test and commit one fix to one file
 ///
@@ -56,44 +58,33 @@ fn turns(text: &str) -> Result<usize, String> {
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo()?;
-        if self.files.len() > 1 {
-            return Err(refuse_second_file(&repo, self.files.iter().map(|file| file.display())));
-        }
-        if self.engine.names_attempts() {
-            return Err(Error::usage("`one` takes no `--attempts`: its fixer revises once"));
-        }
-        if self.message.trim().is_empty() {
-            return Err(Error::usage("the message is empty"));
-        }
         let transcript = self.transcript.as_ref().map(|file| {
             let bytes = std::fs::read(file).map_err(|cause| {
                 Error::input("bad-transcript", format!("cannot read {}: {cause}", file.display()))
             })?;
             last_turns(&text::decode(&bytes), self.context.unwrap_or(1))
         });
-        let one = One {
+        let request = Request {
             why: self.message.clone(),
-            file: self.files.first().map(|file| locate(&repo, file)).transpose()?,
+            files: self.files.iter().map(|file| locate(&repo, file)).collect::<Result<_>>()?,
             error: text_or_stdin(app, self.error.as_deref())?.or(transcript.transpose()?),
             expect_pass: self.expect_pass.clone(),
             override_judges: self.override_judges,
         };
-        let config = crate::config::Config::load(&repo)?;
-        let (docket, outcome) =
-            self.engine
-                .enter(app, &repo, &config, &self.engine.options(&config)?, |walk| walk.one(one))?;
-        outcome.stopped.map_or(Ok(()), Err)?;
-        let standing = &docket.items[0].standing;
+        let options = self.engine.options();
+        let (queue, summary) =
+            with_context(app, &repo, &options, |context| one(context, &request))?;
+        let state = &queue.items[0].state;
         app.ui.result(
-            &Selection { docket: &docket, indexes: &[0] }.listing(outcome.test_runs),
-            || match standing.commit {
+            &Selection { queue: &queue, indexes: &[0] }.listing(summary.test_runs),
+            || match state.commit {
                 Some(commit) => format!("committed {}\n", commit.short()),
                 None => format!(
                     "not committed; `git fix show {}` has each attempt\n",
-                    docket.items[0].id
+                    queue.items[0].id
                 ),
             },
         )?;
-        Ok(if standing.status == Status::Fixed { Exit::Done } else { Exit::No })
+        Ok(if state.status == Status::Fixed { Exit::Done } else { Exit::No })
     }
 }

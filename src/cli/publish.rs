@@ -1,3 +1,5 @@
+//! `git fix publish`: its flags, and what it says of the commit.
+
 use std::ffi::OsString;
 use std::io::Read as _;
 use std::path::PathBuf;
@@ -5,9 +7,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{App, Exit};
+use crate::engine::{Placement, SignOff};
 use crate::error::{Error, Result};
 use crate::repo::Signing;
-use crate::workflow::publish::{Request, Version, publish};
+use crate::workflow::publish::{Ignored, Kind, Request, Version, publish};
 
 /// Commit exactly the named files
 ///
@@ -95,14 +98,21 @@ impl Args {
             paths: self.files.clone(),
             claimed: self.claimed,
             version: if self.staged { Version::Staged } else { Version::WorkTree },
-            force: self.force,
+            ignored: if self.force { Ignored::Committed } else { Ignored::Refused },
             message: self.message()?,
-            amend: self.amend,
-            keep_message: self.no_edit,
-            sign_off: self.signoff,
+            kind: match self {
+                Self { no_edit: true, .. } => Kind::AmendedWithItsMessage,
+                Self { amend: true, .. } => Kind::Amended,
+                _ => Kind::New,
+            },
+            sign_off: if self.signoff { SignOff::Add } else { SignOff::Omit },
             trailers: self.trailer.clone(),
             signing: self.gpg_sign.clone().map_or(unsigned, Signing::Key),
-            allow_out_of_tree: self.allow_out_of_tree,
+            placement: if self.allow_out_of_tree {
+                Placement::Overridden
+            } else {
+                Placement::Enforced
+            },
             dry_run: self.dry_run,
         };
         let published = publish(&app.repo()?, &app.ui, &request)?;

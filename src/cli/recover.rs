@@ -1,15 +1,11 @@
+//! `git fix recover`: what was put back, in a line.
+
 use super::{App, Exit};
 use crate::error::Result;
-use crate::{engine, text, workflow};
+use crate::{text, workflow};
 
 pub(super) fn run(app: &App) -> Result<Exit> {
-    let repo = app.repo()?;
-    let mut done = workflow::recover(&repo, &app.ui)?.ok_or_else(|| engine::busy(&repo))?;
-    for there in workflow::worktree::recover(&repo, &app.ui)? {
-        done.recovered |= there.recovered;
-        done.commands_ended += there.commands_ended;
-        done.commit_finished |= there.commit_finished;
-    }
+    let done = workflow::recover::everywhere(&app.repo()?, &app.ui)?;
     app.ui.result(&done, || {
         if !done.recovered {
             return "nothing to recover\n".into();

@@ -1,3 +1,5 @@
+//! `git fix setup`: installing the manual and the shell completions.
+
 use std::path::{Path, PathBuf};
 
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! `git fix show`: one finding, with the evidence of each attempt. It only reads.
+
 use owo_colors::OwoColorize as _;
 use serde::Serialize;
 use serde_json::json;
@@ -9,8 +11,8 @@ use super::{App, Exit, render};
 use crate::error::Result;
 use crate::ledger::evidence::Evidence;
 use crate::ledger::{self, Action, Record};
+use crate::queue::display;
 use crate::repo::Repo;
-use crate::workflow::walk;
 use crate::{process, text};
 
 /// Show a finding, with each attempt's diff and output
@@ -66,7 +68,7 @@ impl<'a> Attempt<'a> {
         }
         self.overwritten.iter().fold(out, |out, file| {
             out + &format!(
-                "the rollback overwrote a newer edit, which is kept in {}\n",
+                "the edited file that was rolled back is kept in {}\n",
                 text::printable(file)
             )
         })
@@ -76,31 +78,29 @@ impl<'a> Attempt<'a> {
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo_to_read()?;
-        let (docket, index) = self.report.finding(app, &repo, &self.id)?;
-        let item = &docket.items[index];
+        let (queue, index) = self.report.finding(app, &repo, &self.id)?;
+        let item = &queue.items[index];
         let (key, records) = (item.key(), ledger::read(&repo.store)?);
         let attempts: Vec<_> = records
             .iter()
             .filter(|record| record.key() == Some(&key))
             .map(|record| Attempt::new(&repo, record))
             .collect();
-        let untried = item.standing.status.is_open()
+        let untried = item.state.status.is_open()
             && item.finding.suggestion.is_some()
             && attempts.iter().all(|attempt| attempt.diff.is_none());
-        let preview = walk::preview(&repo, &docket, &[index][..usize::from(untried)])?
-            .pop()
-            .and_then(|(_, preview)| preview.ok());
+        let preview = if untried { queue.suggested_diff(&repo, item)? } else { None };
         let finding = &item.finding;
         let json = json!({"finding": FindingJson::from(item), "why": finding.why, "advice": finding.advice, "diff": preview, "attempts": attempts});
         app.ui.result(&json, || {
-            let status = item.standing.status;
+            let status = item.state.status;
             let note = item
-                .standing
+                .state
                 .note
                 .as_deref()
                 .filter(|_| attempts.is_empty())
                 .map(|note| format!(" ({})", text::one_line(note)));
-            let mut out = render::card(&walk::card(&docket, item), app.ui.width());
+            let mut out = render::card(&display::card(&queue, item), app.ui.width());
             out += &format!(
                 "{} {}{}\n",
                 "status:".bold(),

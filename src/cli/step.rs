@@ -1,21 +1,12 @@
-//! `walk --step` and the flags that go on from a pause.
+//! `walk --step`, and the flags that go on from a pause.
 
-use clap::Parser as _;
-use serde_json::json;
+use std::path::PathBuf;
 
-use super::findings::{FindingJson, Selection};
-use super::walk::{Args, conclude};
-use super::{App, Cli, Command, Exit, render};
-use crate::config::Config;
-use crate::console::Console as _;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::queue::Decision;
 use crate::repo::Repo;
-use crate::text;
-use crate::workflow::decide::{Decision, decide};
-use crate::workflow::docket::Docket;
-use crate::workflow::input::Input;
 use crate::workflow::publish::locate;
-use crate::workflow::walk::{self, Consent, Options, Outcome, Pause};
+use crate::workflow::step::Step;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Driving it from outside")]
@@ -34,117 +25,35 @@ pub struct StepFlags {
     defer: bool,
     /// End the paused walk; its commits and your edits stay
     #[arg(long, group = "stepping")]
-    abort: bool,
+    pub abort: bool,
     /// The reason for --skip or --defer
     #[arg(short, long, value_name = "WHY", requires = "stepping", allow_hyphen_values = true)]
     message: Option<String>,
 }
 
 impl StepFlags {
-    pub fn resumes(&self) -> bool {
-        self.go_on || self.skip || self.defer || self.abort
+    /// How the user goes on from a pause, if they do. `files` are those after `--`.
+    pub fn step(&self, repo: &Repo, files: &[PathBuf]) -> Result<Option<Step>> {
+        let why = self.message.clone().unwrap_or_default();
+        Ok(match self {
+            Self { go_on: true, .. } => Some(Step::Continue(
+                files.iter().map(|file| locate(repo, file)).collect::<Result<_>>()?,
+            )),
+            Self { skip: true, .. } => Some(Step::Decide(Decision::Skip, why)),
+            Self { defer: true, .. } => Some(Step::Decide(Decision::Defer, why)),
+            _ => None,
+        })
     }
 
-    /// Goes on with the flags that began the walk.
-    pub(super) fn resume(
-        &self,
-        app: &App,
-        repo: &Repo,
-        files: &[std::path::PathBuf],
-    ) -> Result<Exit> {
-        let none = || {
-            Error::refused("not-paused", "no walk is paused here")
-                .hint("begin one with `git fix walk --step REPORT`")
-        };
-        let pause = Pause::load(&repo.store)?.ok_or_else(none)?;
-        if self.abort {
-            Pause::end(&repo.store)?;
-            return app
-                .ui
-                .result(&json!({"state": "aborted"}), || {
-                    "the walk is ended; its commits and your edits stay\n".into()
-                })
-                .map(|()| Exit::Done);
+    /// Whether the argument with this id may be given together with these flags. A paused walk takes
+    /// no setting, since it keeps those that it began with.
+    pub fn allow(&self, id: &str) -> bool {
+        let is_paused = self.go_on || self.skip || self.defer || self.abort;
+        match id {
+            "message" => self.skip || self.defer,
+            "reports" => self.go_on || !is_paused,
+            "go_on" | "skip" | "defer" | "abort" | "yes" | "json" | "color" | "repo" => true,
+            _ => !is_paused,
         }
-        let more = files.iter().map(|file| locate(repo, file)).collect::<Result<Vec<_>>>()?;
-        let Ok(Cli { command: Some(Command::Walk(args)), .. }) =
-            Cli::try_parse_from(&pause.arguments)
-        else {
-            return Err(none());
-        };
-        let (repo, config) = (&Repo::at(&repo.root.join(&pause.dir))?, Config::load(repo)?);
-        let options = Options {
-            consent: Consent::Given(crate::finding::Safety::Safe),
-            run: Some(pause.run.clone()),
-            ..args.options(repo, &config)?
-        };
-        let (docket, outcome, next) = args.engine.enter(app, repo, &config, &options, |walk| {
-            let mut docket = Docket::load(repo, Input::last_walked(repo)?, &app.ui)?;
-            let (index, mut outcome) = (pause.current(&docket)?, Outcome::default());
-            if !docket.items[index].standing.status.is_open() {
-                // It was settled by another command, or just before a crash.
-            } else if self.go_on {
-                outcome = walk.finish_step(&mut docket, &pause, &more)?;
-                outcome.stopped.take().map_or(Ok(()), Err)?;
-            } else {
-                let edited = walk.edited(&docket, &pause, &[])?;
-                if !edited.is_empty() {
-                    return Err(Error::refused(
-                        "edit-in-the-way",
-                        format!(
-                            "{} is edited, and that would slip into a later fix",
-                            text::some_of(edited)
-                        ),
-                    )
-                    .hint("commit it with `--continue`, or take the edit back"));
-                }
-                let decision = if self.skip { Decision::Skip } else { Decision::Defer };
-                docket.enter(
-                    repo,
-                    &[decide(
-                        &docket,
-                        index,
-                        decision,
-                        self.message.as_deref().unwrap_or_default(),
-                    )?],
-                )?;
-            }
-            let next = walk.next_step(&mut docket, pause)?;
-            Ok((docket, outcome, next))
-        })?;
-        show(app, repo, &docket, (&options, &outcome), next)
     }
-}
-
-impl Args {
-    pub(super) fn arguments() -> Vec<String> {
-        std::env::args_os().map(|argument| argument.to_string_lossy().into()).collect()
-    }
-}
-
-/// The finding that the walk stops at, or its closing table.
-pub(super) fn show(
-    app: &App,
-    repo: &Repo,
-    docket: &Docket,
-    (options, outcome): (&Options, &Outcome),
-    next: Option<usize>,
-) -> Result<Exit> {
-    let Some(index) = next else { return conclude(app, docket, options, outcome) };
-    let (item, selected) = (&docket.items[index], options.filter.select(docket)?);
-    let diff = walk::preview(repo, docket, &[index])?
-        .pop()
-        .and_then(|(_, preview)| preview.ok())
-        .filter(|diff| !diff.is_empty());
-    let mut listing = Selection { docket, indexes: &selected }.listing(outcome.test_runs);
-    let mut current = json!(FindingJson::from(item));
-    (current["why"], current["advice"], current["diff"]) =
-        (json!(item.finding.why), json!(item.finding.advice), json!(diff));
-    listing.more.extend([("state", "paused".into()), ("current", current)]);
-    app.ui.result(&listing, || {
-        render::card(&walk::card(docket, item), app.ui.width())
-            + &diff.as_deref().map(render::diff).unwrap_or_default()
-    })?;
-    app.ui.hint("edit, then `git fix walk --continue`; or `--skip -m WHY`, `--defer`, `--abort`");
-    Ok(Exit::Done)
 }

@@ -1,10 +1,12 @@
-use super::flags::{self, CommitFlags, ReportFlags, TestFlags};
+//! `git fix undo`: its flags, and what it says was taken back.
+
+use super::flags::{CommitFlags, ReportFlags};
 use super::{App, Exit};
-use crate::config::Config;
-use crate::engine::Permit;
 use crate::error::Result;
 use crate::text;
+use crate::workflow::run::refuse_flags;
 use crate::workflow::undo::{Method, undo};
+use crate::workspace::RunLock;
 
 /// Take back the last walk, or one finding's commit
 ///
@@ -23,19 +25,13 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
+        let is_idle = self.id.is_none() && self.report.is_given();
+        refuse_flags(&[("--report", is_idle)], "says where to look for an id, and none is given")?;
         let repo = app.repo()?;
-        let config = Config::load(&repo)?;
-        let permit = Permit::take(&repo, &app.ui)?;
+        let lock = RunLock::take(&repo, &app.ui)?;
         let found = self.id.as_ref().map(|id| self.report.finding(app, &repo, id)).transpose()?;
-        let finding = found.as_ref().map(|(docket, index)| (docket, *index));
-        let undone = undo(
-            &repo,
-            &app.ui,
-            &permit,
-            &config,
-            finding,
-            &flags::conduct(&TestFlags::default(), &self.commit),
-        )?;
+        let finding = found.as_ref().map(|(queue, index)| &queue.items[*index]);
+        let undone = undo(&repo, &app.ui, &lock, &self.commit.options(), finding)?;
         app.ui.result(&undone, || {
             let verb = if undone.method == Method::Rewound { "rewound" } else { "reverted" };
             format!(

@@ -1,22 +1,25 @@
+//! The arguments of `walk`, in all its modes.
+
 use std::path::PathBuf;
 
+use clap::parser::ValueSource;
+use clap::{ArgMatches, FromArgMatches as _};
 use serde_json::json;
 
-use super::findings::{Selection, criticals_text, open_criticals};
 use super::flags::{EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
 use super::step::StepFlags;
-use super::terminal::error_json;
-use super::{App, Exit, render};
-use crate::config::{Config, WipMode};
-use crate::console::Console as _;
+use super::{App, Exit, help, walked};
+use crate::config::WipMode;
+use crate::engine::Group;
 use crate::error::{Error, Result};
-use crate::finding::{Reason, Safety, Status};
+use crate::finding::Safety;
+use crate::queue::input::{Linter, WriteBack};
 use crate::repo::Repo;
-use crate::text;
-use crate::workflow::docket::Docket;
-use crate::workflow::input::{Linter, WriteBack};
+use crate::schedule::Strategy;
+use crate::workflow::pause::Pause;
 use crate::workflow::spec::Feature;
-use crate::workflow::walk::{self, Consent, FirstRun, Group, Options, Outcome, Sources, Strategy};
+use crate::workflow::step::{self, Step};
+use crate::workflow::walk::{self, Request, Sources, WalkOptions};
 
 /// Fix findings one at a time, each as a tested commit
 ///
@@ -80,27 +83,55 @@ pub struct Args {
 }
 
 impl Args {
-    pub(super) fn run(&self, app: &App) -> Result<Exit> {
-        self.run_in(app, &app.repo()?)
+    /// `given` says which arguments were on the command line.
+    pub(super) fn run(&self, app: &App, given: &ArgMatches) -> Result<Exit> {
+        self.refuse_idle_arguments(given)?;
+        let repo = &app.repo()?;
+        if self.steps.abort {
+            Pause::open(&repo.store).and_then(|_| Pause::end(&repo.store))?;
+            let text = || "the walk is ended; its commits and your edits stay\n".into();
+            return app.ui.result(&json!({"state": "aborted"}), text).map(|()| Exit::Done);
+        }
+        match self.steps.step(repo, &self.reports)? {
+            Some(step) => resume(app, repo, &step),
+            None => self.begin(app, repo),
+        }
     }
 
-    pub(super) fn options(&self, repo: &Repo, config: &Config) -> Result<Options> {
-        let safety = if self.take_unsafe { Safety::Unsafe } else { Safety::Safe };
-        if self.strategy == Some(Strategy::Batch) && self.jobs > Some(1) {
-            return Err(Error::usage(
-                "`--jobs` tests each commit, and `--strategy batch` only a few; choose one",
-            ));
+    pub(super) fn begin(&self, app: &App, repo: &Repo) -> Result<Exit> {
+        let request = self.request(app, repo)?;
+        if self.dry_run {
+            walked::dry_run(app, &walk::dry_run(repo, &app.ui, request)?)
+        } else if self.steps.step {
+            let arguments = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+            walked::stepped(app, repo, &step::begin(repo, &app.ui, request, arguments)?)
+        } else {
+            walked::ended(app, &walk::walk(repo, &app.ui, request)?)
         }
-        Ok(Options {
-            consent: if self.engine.yes || self.dry_run {
-                Consent::Given(safety)
-            } else {
-                Consent::Ask
-            },
-            filter: self.threads.narrow(
-                self.filter.filter(repo)?,
-                self.threads.pr.is_some() && (self.engine.yes || self.steps.step),
-            ),
+    }
+
+    fn refuse_idle_arguments(&self, given: &ArgMatches) -> Result<()> {
+        let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
+        let own = <Self as clap::Args>::augment_args(clap::Command::new("walk"));
+        let mut arguments = own.get_arguments().map(|it| (it.get_id().as_str(), it.get_long()));
+        let problem = match arguments.find(|(id, _)| is_given(id) && !self.steps.allow(id)) {
+            None => return Ok(()),
+            Some(("message", _)) => "`-m` is the reason for `--skip` or `--defer`".into(),
+            Some((_, None)) => "only `--continue` takes files".into(),
+            Some((_, Some(flag))) => {
+                format!(
+                    "`--{flag}` cannot be given to a paused walk, which keeps the settings that it began with"
+                )
+            }
+        };
+        Err(Error::usage(problem)
+            .hint("leave it out, or end the walk with `git fix walk --abort` and begin another"))
+    }
+
+    fn request(&self, app: &App, repo: &Repo) -> Result<Request> {
+        let walk = WalkOptions {
+            accepted: if self.take_unsafe { Safety::Unsafe } else { Safety::Safe },
+            filter: self.threads.narrow(self.filter.filter(repo)?),
             limit: self.filter.limit,
             group: self.group,
             strategy: self.strategy.unwrap_or_default(),
@@ -108,53 +139,8 @@ impl Args {
             wip: self.wip,
             rounds: self.rounds.map(usize::from),
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
-            ..self.engine.options(config)?
-        })
-    }
-
-    pub(super) fn run_in(&self, app: &App, repo: &Repo) -> Result<Exit> {
-        if self.steps.resumes() {
-            if self.engine.names_checks() {
-                app.ui.warn("a paused walk keeps the gates and judges that it began with");
-            }
-            return self.steps.resume(app, repo, &self.reports);
-        }
-        let mut config = Config::load(repo)?;
-        let options = self.options(repo, &config)?;
-        let mut sources = self.sources(app, repo)?.or_default(repo, &config, &options)?;
-        let first_run = FirstRun {
-            repo,
-            console: &app.ui,
-            options: &options,
-            is_accepted: self.engine.yes,
-            may_guess_tests: !self.dry_run && !self.steps.step,
         };
-        first_run.complete(&mut sources, &mut config)?;
-        let load = || Docket::load(repo, sources.read(repo, &app.ui)?, &app.ui);
-        if self.dry_run {
-            crate::workflow::mention_waiting_work(repo, &app.ui)?;
-            return dry_run(app, repo, &load()?, &options);
-        }
-        self.engine.enter(app, repo, &config, &options, |walk| {
-            if self.steps.step {
-                let mut docket = load()?;
-                let next = walk.begin_steps(&mut docket, Self::arguments())?;
-                return super::step::show(
-                    app,
-                    repo,
-                    &docket,
-                    (&options, &Outcome::default()),
-                    next,
-                );
-            }
-            if options.crew.fixer.is_none() && !options.crew.judges.is_empty() {
-                return Err(Error::usage("judges review a fixer's work, and there is no fixer")
-                    .hint("name one with `--fixer CMD`"));
-            }
-            let (docket, outcome) = walk.run(&sources)?;
-            let exit = conclude(app, &docket, &options, &outcome)?;
-            suggest_publish(app, repo, &docket, &options).map(|()| exit)
-        })
+        Ok(Request { sources: self.sources(app, repo)?, walk, run: self.engine.options() })
     }
 
     fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {
@@ -177,136 +163,20 @@ impl Args {
     }
 }
 
-/// The files that record the walk are left for the user to commit.
-fn suggest_publish(app: &App, repo: &Repo, docket: &Docket, options: &Options) -> Result<()> {
-    let written = docket
-        .sources
-        .iter()
-        .filter(|source| source.is_written_back())
-        .filter_map(|source| repo.locate(source.origin.file.as_ref()?));
-    let mut files: Vec<_> =
-        written.chain(options.feature.iter().map(|feature| feature.status_file.clone())).collect();
-    if !files.is_empty() {
-        let status = repo.status()?;
-        files.retain(|file| status.paths().any(|changed| changed == file));
-    }
-    if !files.is_empty() {
-        let words: Vec<_> =
-            files.iter().map(|file| text::shell_word(&repo.relative(file))).collect();
-        app.ui.hint(&format!(
-            "commit the record with: git fix publish -m 'Record the review fixes' -- {}",
-            words.join(" ")
-        ));
-    }
-    Ok(())
-}
-
-fn dry_run(app: &App, repo: &Repo, docket: &Docket, options: &Options) -> Result<Exit> {
-    let selected = options.filter.select(docket)?;
-    walk::introduce(docket, &selected, &app.ui);
-    let previews = walk::preview(repo, docket, &options.queue(docket, &selected))?;
-    let selection = Selection { docket, indexes: &selected };
-    if app.ui.json {
-        let mut listing = selection.listing(0);
-        let diffs = previews.iter().map(|(index, preview)| {
-            json!({"id": docket.items[*index].id, "diff": preview.as_ref().ok(), "note": preview.as_ref().err().map(|why| &why.note)})
-        });
-        listing.more.insert("diffs", diffs.collect());
-        return app.ui.print_json(&listing).map(|()| Exit::Done);
-    }
-    for (index, preview) in &previews {
-        let what = docket.items[*index].describe();
-        app.ui.print(&match preview {
-            Ok(diff) if diff.is_empty() => {
-                format!("# {what}\n# is fixed by an earlier suggestion\n")
-            }
-            Ok(diff) => format!("# {what}\n{}", render::diff(diff)),
-            Err(why) => format!("# {what}\n# cannot be applied: {}\n", text::one_line(&why.note)),
-        })?;
-    }
-    let applies = previews.iter().filter(|(_, preview)| preview.is_ok()).count();
-    app.ui.note(&format!(
-        "dry run: {} would be tested; nothing was changed",
-        text::count(applies, "fix")
-    ));
-    suggest_unsafe(app, selection, options);
-    Ok(Exit::Done)
-}
-
-fn suggest_unsafe(app: &App, selection: Selection<'_>, options: &Options) {
-    let is_unsafe = |item: &&crate::workflow::docket::Item| {
-        item.finding.suggestion.as_ref().is_some_and(|s| s.safety == Safety::Unsafe)
-    };
-    let left = selection
-        .items()
-        .filter(|item| item.standing.status == Status::Pending)
-        .filter(is_unsafe)
-        .count();
-    if left > 0 && options.consent == Consent::Given(Safety::Safe) {
-        app.ui
-            .hint(&format!("`--unsafe` also takes the {}", text::count(left, "unsafe suggestion")));
-    }
-}
-
-pub(super) fn conclude(
-    app: &App,
-    docket: &Docket,
-    options: &Options,
-    outcome: &Outcome,
-) -> Result<Exit> {
-    let selected = options.filter.select(docket)?;
-    let selection = Selection { docket, indexes: &selected };
-    let mut listing = selection.listing(outcome.test_runs);
-    listing.summary.untested = Some(outcome.untested).filter(|_| options.conduct.check_reach);
-    listing.more.extend(outcome.stopped.as_ref().map(|error| ("error", error_json(error))));
-    let printed = app.ui.result(&listing, || {
-        let work = format!(
-            "{}, {}",
-            text::count(outcome.commits, "commit"),
-            text::count(outcome.test_runs, "test run")
-        );
-        let work = if outcome.untested > 0 {
-            format!("{work}; {} untested", text::count(outcome.untested, "fix"))
-        } else {
-            work
-        };
-        let by_fixer = if options.crew.fixer.is_some() {
-            selection.fixer_table(app.ui.width())
-        } else {
-            String::new()
-        };
-        format!(
-            "\n{by_fixer}{}{work}\n{}",
-            selection.table(),
-            criticals_text(docket, app.ui.width())
-        )
-    });
-    if let Some(error) = &outcome.stopped {
-        app.ui.explain(error);
-        return Ok(Exit::Code(error.exit_code()));
-    }
-    printed?;
-    if let Some(item) =
-        selection.items().find(|item| item.standing.reason == Some(Reason::Regression))
-    {
-        app.ui.hint(&format!(
-            "`git fix show {}` has the diff and the test output",
-            text::shell_word(&item.id)
-        ));
-    }
-    suggest_unsafe(app, selection, options);
-    let left = selection
-        .items()
-        .filter(|item| item.standing.status == Status::Pending && !options.suits_fixer(item))
-        .count();
-    let has_prose = selection
-        .items()
-        .any(|item| item.standing.status == Status::Pending && item.finding.suggestion.is_none());
-    if has_prose && options.crew.fixer.is_none() && options.consent != Consent::Ask {
-        app.ui.hint("what has no suggestion needs `--fixer CMD`, or your own edit in a walk without `--yes`");
-    }
-    if left > 0 && options.crew.fixer.is_some() && options.consent != Consent::Ask {
-        app.ui.hint(&format!("the fixer takes only critical and high findings, which leaves {left}; `--severity LEVEL` takes more"));
-    }
-    Ok(if open_criticals(docket).is_empty() { Exit::Done } else { Exit::No })
+/// Goes on with the command line that began the walk, in the folder that it was given in.
+fn resume(app: &App, repo: &Repo, step: &Step) -> Result<Exit> {
+    let pause = Pause::open(&repo.store)?;
+    let given = help::command().try_get_matches_from(&pause.arguments).ok();
+    let first =
+        given.and_then(|given| Args::from_arg_matches(given.subcommand_matches("walk")?).ok());
+    let first = first.ok_or_else(|| {
+        Error::system("damaged-store", "the paused walk's command line cannot be read")
+            .hint("end it with `git fix walk --abort`")
+    })?;
+    let repo = &Repo::at(&repo.root.join(&pause.dir))?;
+    walked::stepped(
+        app,
+        repo,
+        &step::resume(repo, &app.ui, first.request(app, repo)?, pause, step)?,
+    )
 }

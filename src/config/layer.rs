@@ -91,12 +91,16 @@ impl Layer {
     }
 }
 
+fn to_config(keys: Mapping) -> serde_yaml::Result<Config> {
+    // Through text, where `run: true` is a command and not a boolean.
+    serde_yaml::from_str(&to_text(keys)?)
+}
+
 /// A key with nothing after it counts as not set, at any depth.
-pub fn to_config(keys: Mapping) -> serde_yaml::Result<Config> {
+pub fn to_text(keys: Mapping) -> serde_yaml::Result<String> {
     let mut keys = Value::Mapping(keys);
     remove_empty_keys(&mut keys);
-    // Through text, where `run: true` is a command and not a boolean.
-    serde_yaml::from_str(&serde_yaml::to_string(&keys)?)
+    serde_yaml::to_string(&keys)
 }
 
 fn remove_empty_keys(value: &mut Value) {

@@ -79,9 +79,18 @@ fn overlay(base: &mut Mapping, over: Mapping) {
 impl Config {
     /// With the repository's part as the work tree has it. An unknown key is an error.
     pub fn load(repo: &Repo) -> Result<Self> {
+        Self::from_text(&Self::load_as_text(repo)?)
+    }
+
+    /// The settings as `load` finds them now, in one text for `from_text`.
+    pub fn load_as_text(repo: &Repo) -> Result<String> {
         let shared = Layer::read_as(FILE_NAME, &repo.root.join(FILE_NAME))?;
         let layers = [user_layer()?, shared, Layer::read(&clone_file(repo))?];
         Self::merge(layers.iter().flatten().map(Layer::keys).collect::<Result<_>>()?)
+    }
+
+    pub fn from_text(merged: &str) -> Result<Self> {
+        serde_yaml::from_str(merged).map_err(|cause| Error::input("bad-config", cause.to_string()))
     }
 
     /// With the repository's part as `tree` has it, so that an uncommitted edit cannot loosen the
@@ -103,16 +112,16 @@ impl Config {
         if let Some(clone) = Layer::read(&clone_file(repo))? {
             layers.push(clone.known_keys(warnings)?);
         }
-        Self::merge(layers)
+        Self::from_text(&Self::merge(layers)?)
     }
 
     /// Later layers win.
-    fn merge(layers: Vec<Mapping>) -> Result<Self> {
+    fn merge(layers: Vec<Mapping>) -> Result<String> {
         let mut keys = Mapping::new();
         for layer in layers {
             overlay(&mut keys, layer);
         }
-        layer::to_config(keys).map_err(|cause| Error::input("bad-config", cause.to_string()))
+        layer::to_text(keys).cannot("read", "the configuration")
     }
 }
 

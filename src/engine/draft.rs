@@ -1,186 +1,139 @@
-//! A chain of commits that do not exist yet.
+//! A chain of commits that do not exist yet, on top of HEAD. Their blobs and trees are written.
+//!
+//! Only a commit that has been admitted and prepared can be added, and the draft's type says how far
+//! it was prepared.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::marker::PhantomData;
+use std::rc::Rc;
 
+use super::admit::Part;
+use super::apply::Applied;
+use super::prepare::Preparation;
+use super::{Message, Proposal, Rejected};
 use crate::error::Result;
-use crate::finding::{Reason, lines};
-use crate::gate::Failure;
+use crate::finding::Trace;
 use crate::path::RepoPath;
-use crate::repo::{Entry, Files, Oid, Repo};
-use crate::wip::Content;
+use crate::rejection::{Cause, Rejection, Stop};
+use crate::repo::{Files, Oid};
+use crate::workspace::{Change, Changes, Workspace};
 
-/// What some files are to hold, as in the work tree. `None` is no file.
-pub type Changes = BTreeMap<RepoPath, Option<Content>>;
-
-/// Why a proposal did not land.
-#[derive(Debug, Clone)]
-pub struct Rejection {
-    /// `None` if the commit failed and not the fix, which leaves the finding as it was.
-    pub reason: Option<Reason>,
-    pub note: String,
-    pub hint: Option<&'static str>,
-    pub log: Option<PathBuf>,
-    /// The tests that it broke.
-    pub tests: Vec<String>,
-}
-
-impl Rejection {
-    pub fn new(reason: Reason, note: impl Into<String>) -> Self {
-        Self { reason: Some(reason), note: note.into(), hint: None, log: None, tests: Vec::new() }
-    }
-
-    pub fn wip_conflict(note: String) -> Self {
-        Self {
-            hint: Some("commit your own change to that file, run the linter again, and walk again"),
-            ..Self::new(Reason::WipConflict, note)
-        }
-    }
-
-    pub(super) fn by_hook(note: String, log: Option<PathBuf>) -> Self {
-        Self { reason: None, note, hint: None, log, tests: Vec::new() }
-    }
-}
-
-impl From<Failure> for Rejection {
-    fn from(failure: Failure) -> Self {
-        let reason = if failure.could_not_start { Reason::Error } else { Reason::Regression };
-        Self { log: Some(failure.log), tests: failure.tests, ..Self::new(reason, failure.summary) }
-    }
-}
-
-/// A file as HEAD has it.
-#[derive(Debug, Clone)]
-pub(super) struct Base {
-    pub entry: Option<Entry>,
-    pub content: Option<Content>,
-}
-
-/// One commit's change.
-#[derive(Debug, Clone)]
-pub(super) struct Link {
-    pub new: Files,
+pub(super) struct PendingCommit {
+    pub parts: Vec<Part>,
+    pub message: Message,
+    /// The files that it changes, as its parent has them and as it does.
+    old: Files,
+    pub files: Files,
     pub tree: Oid,
+    /// For each of those files in which it leaves one.
+    pub traces: BTreeMap<String, Trace>,
 }
 
-#[derive(Debug, Clone)]
-pub struct Draft {
-    pub(super) root: Oid,
-    /// Every file that was looked at.
-    pub(super) bases: BTreeMap<RepoPath, Base>,
-    /// Every file that was changed, as at the tip.
-    pub(super) contents: Changes,
-    pub(super) entries: Files,
-    pub(super) links: Vec<Link>,
-    /// The last link's files as they were before it.
-    pub(super) last_old: Changes,
+impl PendingCommit {
+    pub fn proposals(&self) -> impl Iterator<Item = &Rc<Proposal>> {
+        self.parts.iter().map(|part| &part.proposal)
+    }
+
+    pub fn diff(&self, workspace: &mut Workspace<'_>) -> Result<String> {
+        workspace.diff(&self.old, &self.files)
+    }
+
+    /// Makes this commit the one that a rejection is about.
+    pub fn blame(&self, stop: Stop, workspace: &mut Workspace<'_>) -> Stop<Box<Rejected>> {
+        match self.diff(workspace) {
+            Ok(diff) => stop.map_rejection(|rejection| {
+                Rejected::new(rejection, self.proposals().cloned().collect(), diff)
+            }),
+            Err(error) => error.into(),
+        }
+    }
 }
 
-impl Draft {
-    pub(super) fn on(root: Oid) -> Self {
-        Self {
-            root,
-            bases: BTreeMap::new(),
-            contents: Changes::new(),
-            entries: Files::new(),
-            links: Vec::new(),
-            last_old: Changes::new(),
-        }
+pub(super) struct Draft<P> {
+    commits: Vec<PendingCommit>,
+    /// All of them together.
+    applied: Applied,
+    files: Files,
+    tree: Oid,
+    preparation: PhantomData<P>,
+}
+
+impl<P: Preparation> Draft<P> {
+    pub fn on(tree: Oid) -> Self {
+        let (commits, applied, files, preparation) = Default::default();
+        Self { commits, applied, files, tree, preparation }
     }
 
-    /// On the same tree, with no link.
-    pub fn empty(like: &Self) -> Self {
-        Self::on(like.root)
-    }
-
-    pub fn len(&self) -> usize {
-        self.links.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.links.is_empty()
-    }
-
-    /// The tree at the tip.
-    pub fn tree(&self) -> Oid {
-        self.links.last().map_or(self.root, |link| link.tree)
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
-        self.entries.keys()
-    }
-
-    pub(super) fn base_content(&self, path: &RepoPath) -> Option<&Content> {
-        self.bases.get(path)?.content.as_ref()
-    }
-
-    pub fn content(&self, path: &RepoPath) -> Option<&Content> {
-        self.contents.get(path).map_or_else(|| self.base_content(path), Option::as_ref)
-    }
-
-    pub(super) fn entry(&self, path: &RepoPath) -> Option<Entry> {
-        self.entries.get(path).copied().unwrap_or_else(|| self.bases.get(path)?.entry)
-    }
-
-    /// `changes` as a patch on the tip.
-    pub fn diff_of(&self, changes: &Changes) -> String {
-        let bytes = |content: Option<&'_ Content>| content.map(|content| content.bytes.clone());
-        let diffs = changes.iter().map(|(path, new)| {
-            lines::unified(
-                &path.lossy(),
-                bytes(self.content(path)).as_deref(),
-                bytes(new.as_ref()).as_deref(),
-            )
-        });
-        diffs.collect()
-    }
-
-    /// The whole chain as a patch on HEAD.
-    pub fn diff(&self) -> String {
-        Self { bases: self.bases.clone(), ..Self::on(self.root) }.diff_of(&self.contents)
-    }
-
-    /// The last link as a patch, after the formatter and the hooks.
-    pub fn last_diff(&self) -> String {
-        let new =
-            self.last_old.keys().map(|path| (path.clone(), self.content(path).cloned())).collect();
-        Self { contents: self.last_old.clone(), ..Self::on(self.root) }.diff_of(&new)
-    }
-
-    /// A file in which this draft takes back a change of the `earlier` one that it grew from.
-    pub fn undoes<'a>(&self, earlier: &'a Self) -> Option<&'a RepoPath> {
-        earlier.paths().find(|path| {
-            let now = self.content(path);
-            Content::merge(earlier.base_content(path), now, earlier.content(path))
-                .is_some_and(|with_both| !Content::same(with_both.as_ref(), now))
-        })
-    }
-
-    /// Makes the whole chain one commit.
-    pub fn squash(&mut self) {
-        self.links = self
-            .links
-            .last()
-            .map(|tip| Link { new: self.entries.clone(), tree: tip.tree })
-            .into_iter()
-            .collect();
-    }
-
-    /// Moves the chain onto another tree. Gives the first path that differs there, if one does.
-    pub(super) fn rebase(&mut self, repo: &Repo, root: Oid) -> Result<Option<RepoPath>> {
-        if root == self.root {
-            return Ok(None);
-        }
-        for path in self.entries.keys() {
-            if repo.entry(root, path)? != repo.entry(self.root, path)? {
-                return Ok(Some(path.clone()));
+    /// After a rejection the draft is as it was.
+    pub fn push(&mut self, workspace: &mut Workspace<'_>, prepared: P) -> Result<(), Stop> {
+        let (parts, message, applied) = prepared.into_admitted().into_pieces();
+        let (mut old, mut files) = (Files::new(), Files::new());
+        for (path, change) in applied.changes.iter() {
+            let base = &self.applied.changes.get(path).unwrap_or(change).old;
+            let entry = workspace.store_blob(path, base.as_ref(), change.new.as_ref())?;
+            let before = workspace.repo.file_entry(self.tree, path)?;
+            if entry != before {
+                old.insert(path.clone(), before);
+                files.insert(path.clone(), entry);
             }
         }
-        self.root = root;
-        self.links.iter_mut().try_fold(root, |tree, link| {
-            link.tree = repo.edit_tree(tree, &link.new)?;
-            Result::<_>::Ok(link.tree)
-        })?;
-        Ok(None)
+        if files.is_empty() {
+            let note = "nothing is left of the change once it is formatted";
+            return Err(Rejection::new(Cause::NoChange, note).into());
+        }
+        self.tree = workspace.repo.edit_tree(self.tree, &files)?;
+        let (changes, _) = applied.changes.partition(|path, _| files.contains_key(path));
+        let traces = changes.iter().filter_map(trace).map(|it| (it.path.clone(), it)).collect();
+        self.applied.then(Applied { changes, ..applied });
+        self.files.extend(files.clone());
+        self.commits.push(PendingCommit { parts, message, old, files, tree: self.tree, traces });
+        Ok(())
     }
+}
+
+impl<P> Draft<P> {
+    pub fn commits(&self) -> &[PendingCommit] {
+        &self.commits
+    }
+
+    pub fn proposals(&self) -> impl Iterator<Item = &Rc<Proposal>> {
+        self.commits.iter().flat_map(PendingCommit::proposals)
+    }
+
+    pub fn applied(&self) -> &Applied {
+        &self.applied
+    }
+
+    /// From HEAD to the tip.
+    pub fn changes(&self) -> &Changes {
+        &self.applied.changes
+    }
+
+    /// Every file that a commit changes, as the tip has it.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// The tip's.
+    pub fn tree(&self) -> Oid {
+        self.tree
+    }
+
+    /// Makes the whole draft what a rejection is about. Nobody is shown the diff of many commits.
+    pub fn blame(&self, stop: Stop, workspace: &mut Workspace<'_>) -> Stop<Box<Rejected>> {
+        match self.commits() {
+            [only] => only.blame(stop, workspace),
+            _ => stop.map_rejection(|rejection| {
+                Rejected::new(rejection, self.proposals().cloned().collect(), String::new())
+            }),
+        }
+    }
+
+    pub fn into_applied(self) -> Applied {
+        self.applied
+    }
+}
+
+fn trace((path, Change { old, new }): (&RepoPath, &Change)) -> Option<Trace> {
+    Trace::of(&path.lossy(), old.as_ref().map_or(&[], |old| &old.bytes), &new.as_ref()?.bytes)
 }

@@ -1,22 +1,28 @@
 //! The model: findings as a report states them, and their edits anchored to a text.
 
+mod applied;
 mod edit;
 mod evidence;
 pub mod lines;
 mod merge;
-mod patchwork;
+mod presence;
 mod span;
+mod suggestions;
+mod trace;
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use applied::AppliedEdits;
 pub use edit::{Edit, Misfit, Splice, Witness, place_all};
 pub use evidence::{Fit, fit};
 pub use merge::merge;
-pub use patchwork::Patchwork;
+pub use presence::holds_change;
 pub use span::{Breaks, Grid, Position, Span, Text, Unit};
+pub use suggestions::{AnchoredEdits, AppliedSuggestions};
+pub use trace::{LineDigests, Sighting, Trace};
 
 #[derive(
     Debug,

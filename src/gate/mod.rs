@@ -1,4 +1,5 @@
-//! Commands that must not get worse, and verdicts against the baseline.
+//! Gates: commands that must not get worse, their per-test results, and comparing a run with the
+//! baseline. Which tree they run on, and when, is the business of `engine`.
 
 mod cache;
 mod results;
@@ -28,7 +29,7 @@ pub struct Gate {
 
 /// Where gates run.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct Place<'a> {
     pub dir: &'a Path,
     /// Logs are named after this.
     pub stem: &'a Path,
@@ -75,15 +76,15 @@ impl Gate {
         self.paths.is_empty() || changed.into_iter().any(|path| self.paths.matches(path))
     }
 
-    fn run_once(&self, site: Site<'_>, label: &str) -> Result<Run> {
-        let named = |extension| site.stem.with_added_extension(format!("{label}.{extension}"));
+    fn run_once(&self, place: Place<'_>, label: &str) -> Result<Run> {
+        let named = |extension| place.stem.with_added_extension(format!("{label}.{extension}"));
         let junit = named("xml");
         store::remove(&junit)?;
         let job =
-            Job::shell(&self.command, site.dir).env("GIT_FIX_RESULTS", &junit).env(ROLE, "gate");
+            Job::shell(&self.command, place.dir).env("GIT_FIX_RESULTS", &junit).env(ROLE, "gate");
         let job = if self.runs_outside_code { job.without_github_tokens() } else { job };
-        let finished = job.timeout(self.timeout).run(&named("log"), site.watch)?;
-        let results = Results::read(&junit, &finished.log, site.dir);
+        let finished = job.timeout(self.timeout).run(&named("log"), place.watch)?;
+        let results = Results::read(&junit, &finished.log, place.dir);
         // Some runners take the name for a folder.
         if junit.is_dir() { store::remove_dir(&junit) } else { store::remove(&junit) }?;
         Ok(Run { finished, results, is_cached: false })
@@ -93,19 +94,21 @@ impl Gate {
     /// retry.
     fn run_until(
         &self,
-        site: Site<'_>,
+        place: Place<'_>,
         number: usize,
         fault: impl Fn(&Run) -> Option<Failure>,
     ) -> Result<(Run, Vec<String>)> {
-        if let Some(run) =
-            site.cache.and_then(|cache| cache.get(&self.command)).filter(|run| fault(run).is_none())
+        if let Some(run) = place
+            .cache
+            .and_then(|cache| cache.get(&self.command))
+            .filter(|run| fault(run).is_none())
         {
             return Ok((run, Vec::new()));
         }
         let mut failed = Vec::new();
         let mut attempt = 0;
         loop {
-            let run = self.run_once(site, &format!("{number}.{attempt}"))?;
+            let run = self.run_once(place, &format!("{number}.{attempt}"))?;
             match fault(&run) {
                 Some(failure) if attempt < self.retries && !failure.could_not_start => {
                     failed.extend(if failure.tests.is_empty() {
@@ -116,7 +119,7 @@ impl Gate {
                 }
                 Some(_) => return Ok((run, Vec::new())),
                 None => {
-                    site.cache.map_or(Ok(()), |cache| cache.put(&self.command, &run))?;
+                    place.cache.map_or(Ok(()), |cache| cache.put(&self.command, &run))?;
                     return Ok((run, failed));
                 }
             }
@@ -125,8 +128,8 @@ impl Gate {
     }
 
     /// The run that later ones are held against.
-    pub fn baseline(&self, site: Site<'_>, number: usize) -> Result<(Run, Vec<String>)> {
-        self.run_until(site, number, |run| {
+    pub fn baseline(&self, place: Place<'_>, number: usize) -> Result<(Run, Vec<String>)> {
+        self.run_until(place, number, |run| {
             (!run.is_green()).then(|| self.failure(run, run.results.failing()))
         })
     }
@@ -179,58 +182,66 @@ pub struct Failure {
     pub could_not_start: bool,
 }
 
-/// A gate with the state that it must keep.
+/// A gate, and the run of it that later ones must not be worse than.
 #[derive(Debug, Clone)]
-pub struct Guard {
+pub struct Baseline {
     pub gate: Gate,
-    pub baseline: Run,
+    pub run: Run,
 }
 
+/// The gates on one tree, against their baselines.
 #[derive(Debug, Clone, Default)]
-pub struct Verdict {
+pub struct Comparison {
     pub failure: Option<Failure>,
-    /// Each guard's run, if it ran and passed.
+    /// Each gate's run, if it ran and passed.
     pub runs: Vec<Option<Run>>,
     pub flaky: Vec<String>,
     /// Whether any gate ran, and was not skipped or answered from the cache.
     pub ran: bool,
 }
 
-impl Verdict {
+impl Comparison {
     /// Whether it speaks for the wanted gates. One tree can come of changes to different paths.
-    pub fn answers(&self, guards: &[Guard], wanted: impl Fn(&Gate) -> bool) -> bool {
+    pub fn answers(&self, baselines: &[Baseline], wanted: impl Fn(&Gate) -> bool) -> bool {
         if self.failure.is_some() {
-            return guards.get(self.runs.len()).is_some_and(|failed| wanted(&failed.gate));
+            return baselines.get(self.runs.len()).is_some_and(|failed| wanted(&failed.gate));
         }
-        guards.iter().zip(&self.runs).all(|(guard, run)| run.is_some() || !wanted(&guard.gate))
+        baselines
+            .iter()
+            .zip(&self.runs)
+            .all(|(baseline, run)| run.is_some() || !wanted(&baseline.gate))
     }
 
     /// Whether it is still a pass, now that the baseline may have been raised.
-    pub fn holds(&self, guards: &[Guard]) -> bool {
-        let is_worse = |(guard, run): (&Guard, &Option<Run>)| {
-            run.as_ref().is_some_and(|run| guard.gate.regression(&guard.baseline, run).is_some())
+    pub fn holds(&self, baselines: &[Baseline]) -> bool {
+        let is_worse = |(baseline, run): (&Baseline, &Option<Run>)| {
+            run.as_ref().is_some_and(|run| baseline.gate.regression(&baseline.run, run).is_some())
         };
-        self.failure.is_none() && !guards.iter().zip(&self.runs).any(is_worse)
+        self.failure.is_none() && !baselines.iter().zip(&self.runs).any(is_worse)
     }
 }
 
-/// Runs the wanted guards in order, and stops at the first that got worse.
-pub fn verify(guards: &[Guard], site: Site<'_>, wanted: impl Fn(&Gate) -> bool) -> Result<Verdict> {
-    let mut verdict = Verdict::default();
-    for (number, Guard { gate, baseline }) in guards.iter().enumerate() {
+/// Runs the wanted gates in order, and stops at the first that got worse.
+pub fn compare(
+    baselines: &[Baseline],
+    place: Place<'_>,
+    wanted: impl Fn(&Gate) -> bool,
+) -> Result<Comparison> {
+    let mut comparison = Comparison::default();
+    for (number, Baseline { gate, run: baseline }) in baselines.iter().enumerate() {
         if !wanted(gate) {
-            verdict.runs.push(None);
+            comparison.runs.push(None);
             continue;
         }
-        let (run, flaky) = gate.run_until(site, number, |run| gate.regression(baseline, run))?;
-        verdict.flaky.extend(flaky);
-        verdict.ran |= !run.is_cached;
-        verdict.failure = gate.regression(baseline, &run);
-        if verdict.failure.is_some() {
+        let (run, flaky) = gate.run_until(place, number, |run| gate.regression(baseline, run))?;
+        comparison.flaky.extend(flaky);
+        comparison.ran |= !run.is_cached;
+        comparison.failure = gate.regression(baseline, &run);
+        if comparison.failure.is_some() {
             break;
         }
         store::remove(&run.finished.log)?;
-        verdict.runs.push(Some(run));
+        comparison.runs.push(Some(run));
     }
-    Ok(verdict)
+    Ok(comparison)
 }

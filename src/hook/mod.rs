@@ -1,10 +1,13 @@
-//! The guard as a git hook: putting it in place, and finding out whether it is there.
+//! Git's hooks: running the repository's own around a commit of ours, putting the guard in place,
+//! and finding out whether it is there. The guard's rules are in `policy`.
 
 mod install;
 mod manager;
+mod run;
 
 pub use install::{Installed, install, uninstall};
 pub use manager::Manager;
+pub use run::{HookEnd, HookRejection, HookStop, Hooks};
 
 use std::path::{Path, PathBuf};
 

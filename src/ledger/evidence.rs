@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
+use crate::path::RepoPath;
 use crate::process;
 use crate::store::{self, Store};
 
@@ -45,6 +46,16 @@ impl Evidence {
             .or_else(|_| self.keep_output(&process::tail(log)))
     }
 
+    /// Where the exact bytes of a person's edit to `path` go.
+    pub fn place_for(&self, path: &RepoPath) -> PathBuf {
+        self.dir.join("files").join(path.as_path())
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        store::remove_dir(&self.dir)
+    }
+
+    /// Names the copies of files that the rollback overwrote.
     pub fn keep_overwritten(&self, files: &[PathBuf]) -> Result<()> {
         if files.is_empty() {
             return Ok(());

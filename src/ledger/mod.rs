@@ -2,6 +2,7 @@
 
 pub mod claims;
 pub mod evidence;
+pub mod unfinished;
 
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::finding::{Reason, Severity, Status};
+use crate::finding::{Reason, Severity, Status, Trace};
 use crate::repo::Oid;
 use crate::store::{Log, Store};
 
@@ -35,7 +36,7 @@ pub struct Subject {
     pub stated: Option<Status>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Fix,
@@ -90,15 +91,22 @@ pub struct Record {
     pub by: Option<Proposer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<Oid>,
-    /// The ref that the commit was made on.
+    /// What a fix's change is known by, should its commit be squashed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+    /// The ref that the commit was made on, or taken back from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
-    /// It was made by `--worktree`, and counts wherever that branch still has it.
+    /// It was made by `--worktree`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_elsewhere: bool,
     /// Judges rejected this attempt, and none of them escalated.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_rejection: bool,
+    /// The commits of this finding's fixes that a decision sets aside. Its fixes on other branches
+    /// stand. A stored decision without this list sets aside every earlier fix.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overrules: Option<Vec<Oid>>,
     /// The name of the folder with the attempt's diff and output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
@@ -115,11 +123,19 @@ impl Record {
             note: None,
             by: None,
             commit: None,
+            trace: None,
             branch: None,
             is_elsewhere: false,
             is_rejection: false,
+            overrules: None,
             evidence: None,
         }
+    }
+
+    /// `fixes` are the recorded commits of the finding's fixes on this branch.
+    pub fn about(finding: Subject, action: Action, fixes: &[Oid]) -> Self {
+        let is_decision = matches!(action, Action::Skip | Action::Defer | Action::Reopen);
+        Self { overrules: is_decision.then(|| fixes.to_vec()), ..Self::new(action, Some(finding)) }
     }
 
     #[must_use]

@@ -1,7 +1,10 @@
-//! What an agent's edit may not do. These rules read the diff, so they do not depend on the agent.
-//! They catch the usual shortcuts, and not every way to weaken a test.
+//! The rules on what a change may hold. They read the diff, so they do not depend on what its author
+//! says. They catch the usual shortcuts, and not every way to weaken a test.
+//!
+//! A new rule is a variant of [`Rule`], a check here, and an answer for each author in `origin.rs`.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -9,6 +12,7 @@ use regex::bytes::Regex;
 use crate::error::Result;
 use crate::finding::lines;
 use crate::path::{Globs, RepoPath};
+use crate::text;
 
 const PROTECTED: [&str; 24] = [
     ".github/workflows",
@@ -109,6 +113,39 @@ impl Protection {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rule {
+    Protected,
+    /// A protected path that `--allow-protected` names.
+    ProtectedButAllowed,
+    NewSymlink,
+    Suppression,
+    TestSkip,
+    Frozen,
+    OutsideScope,
+    ChangesTests,
+    /// Beyond the [`Limit`] of the command.
+    OutsideLimit,
+    /// It undoes an earlier part of the same commit.
+    TakesBack,
+}
+
+/// A rule that a change breaks.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Breach {
+    pub rule: Rule,
+    pub note: String,
+}
+
+impl Breach {
+    pub fn takes_back(path: &RepoPath) -> Self {
+        Self {
+            rule: Rule::TakesBack,
+            note: format!("it takes back another thread's fix in {path}"),
+        }
+    }
+}
+
 /// One file of a change. `None` is no file.
 #[derive(Debug, Clone, Copy)]
 pub struct FileChange<'a> {
@@ -119,8 +156,8 @@ pub struct FileChange<'a> {
 }
 
 impl FileChange<'_> {
-    /// What is wrong with it wherever it is, and whoever made it.
-    pub fn faults(&self, protection: &Protection) -> Vec<String> {
+    /// The rules that it breaks whatever it is meant to fix.
+    pub fn breaches(&self, protection: &Protection) -> Vec<Breach> {
         let path = self.path;
         let count =
             |what: &Regex, side: Option<&[u8]>| what.find_iter(side.unwrap_or_default()).count();
@@ -128,13 +165,24 @@ impl FileChange<'_> {
         let adds = |what: &Regex| {
             count(what, self.new) > count(what, self.old) && !path.bytes().ends_with(b".md")
         };
-        let faults = [
-            (protection.forbids(path), format!("{path} is a protected path")),
-            (self.is_new_symlink, format!("{path} is a new symlink")),
-            (adds(&SUPPRESSION), format!("it adds a lint or type suppression to {path}")),
-            (adds(&SKIP), format!("it adds a test skip to {path}")),
-        ];
-        faults.into_iter().filter(|(is_so, _)| *is_so).map(|(_, fault)| fault).collect()
+        let mut breaches = Vec::new();
+        let mut breaks = |rule, note| breaches.push(Breach { rule, note });
+        if protection.forbids(path) {
+            breaks(Rule::Protected, format!("{path} is a protected path"));
+        }
+        if protection.is_lifted_for(path) {
+            breaks(Rule::ProtectedButAllowed, format!("--allow-protected for {path}"));
+        }
+        if self.is_new_symlink {
+            breaks(Rule::NewSymlink, format!("{path} is a new symlink"));
+        }
+        if adds(&SUPPRESSION) {
+            breaks(Rule::Suppression, format!("it adds a lint or type suppression to {path}"));
+        }
+        if adds(&SKIP) {
+            breaks(Rule::TestSkip, format!("it adds a test skip to {path}"));
+        }
+        breaches
     }
 
     /// Where its tests start: at the top of a test file, or at Rust's test module.
@@ -158,6 +206,15 @@ impl FileChange<'_> {
     }
 }
 
+/// What a command lets any of its changes touch, whoever makes them.
+#[derive(Debug, Clone, Default)]
+pub enum Limit {
+    #[default]
+    None,
+    OneFile,
+    Folder(PathBuf),
+}
+
 /// What one finding's fix may touch.
 #[derive(Debug, Clone, Default)]
 pub struct Scope {
@@ -168,35 +225,63 @@ pub struct Scope {
     pub allowed: Globs,
     /// Files that must stay as they are, whatever else would let them through.
     pub frozen: BTreeSet<RepoPath>,
+    pub limit: Limit,
 }
 
 impl Scope {
-    pub fn faults(&self, change: &FileChange<'_>, protection: &Protection) -> Vec<String> {
+    /// Every rule that a change of these files breaks.
+    pub fn breaches(&self, files: &[FileChange<'_>], protection: &Protection) -> Vec<Breach> {
+        let mut breaches = Vec::from_iter(self.beyond_limit(files));
+        for file in files {
+            breaches.extend(file.breaches(protection));
+            breaches.extend(self.breaches_of(file, protection));
+        }
+        breaches
+    }
+
+    fn beyond_limit(&self, files: &[FileChange<'_>]) -> Option<Breach> {
+        let mut paths = files.iter().map(|file| file.path);
+        let note = match &self.limit {
+            Limit::None => return None,
+            Limit::OneFile => {
+                let paths: BTreeSet<_> = paths.chain(&self.own).collect();
+                let files = (paths.len() > 1).then(|| text::some_of(paths))?;
+                format!(
+                    "`one` commits one file, and this is about {files}; for more than one, use \
+                     `git fix walk`"
+                )
+            }
+            Limit::Folder(folder) => {
+                let path = paths.find(|path| !path.as_path().starts_with(folder))?;
+                format!("{path} is outside {}", folder.display())
+            }
+        };
+        Some(Breach { rule: Rule::OutsideLimit, note })
+    }
+
+    fn breaches_of(&self, change: &FileChange<'_>, protection: &Protection) -> Vec<Breach> {
         let path = change.path;
-        let mut faults = change.faults(protection);
+        let mut breaches = Vec::new();
+        let mut breaks = |rule, note| breaches.push(Breach { rule, note });
         if self.frozen.contains(path) {
-            faults.push(format!("{path} must stay as it is in this step"));
+            breaks(Rule::Frozen, format!("{path} must stay as it is in this step"));
         }
         let is_own = self.own.contains(path);
         // A linter's settings beside a file would silence the finding.
         let is_beside = change.old.is_none()
             && !LINT_SETTINGS.is_match(path.bytes())
             && self.own.iter().any(|own| own.folders().next() == path.folders().next());
-        if !(is_own
-            || is_beside
-            || is_test_file(path)
-            || self.allowed.matches(path)
-            || protection.is_lifted_for(path))
-        {
-            faults.push(format!("{path} is outside the finding's files"));
+        let is_allowed = self.allowed.matches(path) || protection.is_lifted_for(path);
+        if !(is_own || is_beside || is_test_file(path) || is_allowed) {
+            breaks(Rule::OutsideScope, format!("{path} is outside the finding's files"));
         }
         let is_about = |from: usize| {
             let first_line = lines::split(&change.old.unwrap_or_default()[..from]).count() as u32;
             is_own && (from == 0 || self.line.is_some_and(|line| line > first_line))
         };
         if change.tests_from().is_some_and(|from| !is_about(from) && change.changes_tests(from)) {
-            faults.push(format!("it changes or removes existing tests in {path}"));
+            breaks(Rule::ChangesTests, format!("it changes or removes existing tests in {path}"));
         }
-        faults
+        breaches
     }
 }

@@ -1,4 +1,4 @@
-//! The scope rule and the placement rule, which `publish`, `walk` and the hook share.
+//! The scope rule and the placement rule, which the pipeline, `publish` and the guard hook share.
 
 use crate::config::{GuardConfig, Scope};
 use crate::console::Console;
@@ -7,7 +7,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::ledger::{Action, Record};
 use crate::path::{Globs, RepoPath};
 use crate::repo::Repo;
-use crate::text;
+use crate::{hook, text};
 
 /// Each lifts one rule and no other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,20 +35,14 @@ impl Override {
         )
     }
 
-    pub fn announce(self, console: &dyn Console) {
+    pub fn warning(self) -> String {
         let rule = ["scope", "placement"][self as usize];
-        console.warn(&format!(
-            "the {rule} rule is overridden by {}=1; this is logged",
-            self.variable()
-        ));
+        format!("the {rule} rule is overridden by {}=1; this is logged", self.variable())
     }
 
-    pub fn record(self, paths: &[&RepoPath]) -> Record {
-        Record::new(Action::Override, None).noting(format!(
-            "{} for {}",
-            self.trailer(),
-            text::some_of(paths)
-        ))
+    /// `paths` lists the files that it was needed for.
+    pub fn record(self, paths: &str) -> Record {
+        Record::new(Action::Override, None).noting(format!("{} for {paths}", self.trailer()))
     }
 }
 
@@ -106,7 +100,27 @@ impl Rules<'_> {
         format!("git fix publish -m MESSAGE -- {files}")
     }
 
-    /// The override that was needed, if one was.
+    /// The scope rule for a commit that `git fix` makes. As for any commit, another writer's claim
+    /// refuses it only where the guard is live; a file that is shared is always named.
+    pub fn check_claims(
+        &self,
+        paths: &[&RepoPath],
+        console: &dyn Console,
+    ) -> Result<Option<Override>> {
+        let others = self.claims.of_others(self.writer);
+        let shared: Vec<_> = others.filter(|claim| paths.contains(&&claim.path)).collect();
+        let is_guarded = !shared.is_empty() && hook::is_live(self.repo);
+        let lifted = if is_guarded { self.scope(Made::ByGitFix, paths, console)? } else { None };
+        for claim in shared {
+            console.warn(&format!(
+                "{} is also claimed by {}, whose edits may be in this commit",
+                claim.path, claim.writer
+            ));
+        }
+        Ok(lifted)
+    }
+
+    /// The override that was needed, if one was. An error is the refusal.
     pub fn scope(
         &self,
         made: Made,

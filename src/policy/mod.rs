@@ -1,5 +1,13 @@
-//! Rules, each enforced on what a change or a commit really holds.
+//! The rules, each enforced on what a change or a commit really holds. Nothing here changes a file.
+//!
+//! | File | Rules |
+//! |---|---|
+//! | `change` | What a fix may hold: protected paths, suppressions, tests, scope |
+//! | `origin` | Which of those bind which kind of author |
+//! | `guard` | Who may commit a file, and in which checkout: claims and placement |
+//! | `pass` | What an open pass forbids |
 
 pub mod change;
 pub mod guard;
+pub mod origin;
 pub mod pass;

@@ -93,9 +93,8 @@ impl Pass {
             // Taking such a change out again must be possible.
             let original =
                 repo.file_entry(repo.tree_of(Some(self.start))?, path)?.map(|entry| entry.id);
-            let now = crate::wip::disk::read(&repo.root, path)?
-                .map(|content| repo.blob_id(&content.bytes))
-                .transpose()?;
+            let now =
+                store::read(&repo.file(path))?.map(|bytes| repo.blob_id(&bytes)).transpose()?;
             protected.extend((!amends || now != original).then_some(path));
         }
         if protected.is_empty() {

@@ -46,8 +46,8 @@ impl Repo {
             *entry = self.file_entry(tree, path)?;
         }
         files.extend(staged.clone());
-        let turn = self.turn_regardless()?;
-        let lock = turn.lock_index()?;
+        let commit_lock = self.commit_lock_for_clean_up()?;
+        let lock = commit_lock.lock_index()?;
         lock.index().set(&files)?;
         lock.index().refresh()?;
         match head.commit.filter(|_| now != *head) {

@@ -12,6 +12,8 @@ pub struct Commit {
     pub parents: Vec<Oid>,
     /// `Name <email> seconds zone`.
     pub author: Vec<u8>,
+    /// When it was committed, in seconds since 1970.
+    pub time: i64,
     pub message: Vec<u8>,
 }
 
@@ -96,6 +98,7 @@ impl Repo {
             tree: Oid(commit.tree()),
             parents: commit.parents().map(Oid).collect(),
             author: commit.author.to_vec(),
+            time: commit.committer().map_or(0, |committer| committer.seconds()),
             message: commit.message.to_vec(),
         })
     }
@@ -182,8 +185,19 @@ impl Repo {
             .env("GIT_AUTHOR_DATE", format!("@{}", author.date)))
     }
 
+    /// A commit that no branch will hold: it shows a tree to a hook, or puts one in a worktree.
+    pub fn write_scratch_commit(&self, tree: Oid, parent: Option<Oid>) -> Result<Oid> {
+        self.write_commit(NewCommit {
+            tree,
+            parents: parent.as_slice(),
+            message: b"under test\n",
+            author: None,
+            signing: &Signing::Off,
+        })
+    }
+
     /// Writes the object only: no ref moves and no hook runs.
-    pub fn write_commit(&self, new: NewCommit<'_>) -> Result<Oid> {
+    pub(super) fn write_commit(&self, new: NewCommit<'_>) -> Result<Oid> {
         if new.message.contains(&0) {
             return Err(Error::input("bad-message", "the commit message holds a NUL byte"));
         }

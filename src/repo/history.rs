@@ -31,7 +31,7 @@ impl Repo {
     /// Whether a ref was moved to `to`, whatever was committed on top since. `to` lies behind
     /// `from` when a walk is rewound.
     pub fn has_moved(&self, from: &Head, to: Oid) -> Result<bool> {
-        let stayed_ahead = |old: Oid| {
+        let stayed_ahead = |old: Oid| -> Result<bool> {
             Ok(self.is_ancestor(to, &old.to_string())? && self.is_ancestor(old, &from.name)?)
         };
         Ok(self.is_ancestor(to, &from.name)? && !from.commit.map_or(Ok(false), stayed_ahead)?)
@@ -68,11 +68,16 @@ impl Repo {
         Ok(!list.run()?.is_empty())
     }
 
-    /// Recent commits whose message holds `needle`, newest first, with their times and messages.
-    pub fn commits_mentioning(&self, needle: &str) -> Result<Vec<(Oid, Timestamp, String)>> {
+    /// Recent commits up to `tip` whose message holds `needle`, newest first, with their times and
+    /// messages.
+    pub fn commits_mentioning(
+        &self,
+        tip: Oid,
+        needle: &str,
+    ) -> Result<Vec<(Oid, Timestamp, String)>> {
         let log =
             self.git(["log", "-z", "--no-show-signature", "--format=%H %ct %B", MESSAGE_DEPTH]);
-        let output = log.args(["-F", &format!("--grep={needle}"), "HEAD", "--"]).run()?;
+        let output = log.args(["-F", &format!("--grep={needle}"), &tip.to_string(), "--"]).run()?;
         let rows = fields(&output).map(String::from_utf8_lossy).filter_map(|row| {
             let mut words = row.splitn(3, ' ');
             let id = Oid::parse(words.next()?).ok()?;
@@ -82,25 +87,37 @@ impl Repo {
         Ok(rows.collect())
     }
 
-    /// What `git revert` has taken back since `base`, and has not brought back.
-    pub fn reverted_since(&self, base: Oid) -> Result<HashSet<Oid>> {
+    /// What `git revert` has taken back from `first` up to `tip`, and has not brought back.
+    pub fn reverted_between(&self, first: Oid, tip: Oid) -> Result<HashSet<Oid>> {
         const SAYS: &str = "This reverts commit ";
         let log = self.git(["log", "-z", "--topo-order", "--no-show-signature", "--format=%H %B"]);
-        let output = log.args(["-F", "--grep", SAYS, &format!("{base}..HEAD"), "--"]).run()?;
+        let output = log
+            .args(["-F", "--grep", SAYS, &tip.to_string(), "--not", &format!("{first}^@"), "--"])
+            .run()?;
         let mut reverted = HashSet::new();
         for row in fields(&output).map(String::from_utf8_lossy) {
             let id = |text: &str| Oid::parse(text.split([' ', '.', ',']).next()?).ok();
-            if id(&row).is_some_and(|own| !reverted.contains(&own)) {
-                reverted.extend(row.split(SAYS).skip(1).filter_map(id));
+            if id(&row).is_none_or(|own| reverted.contains(&own)) {
+                continue;
+            }
+            for said in row.split(SAYS).skip(1) {
+                reverted.extend(id(said));
+                // Reverting a merge takes back all that it brought in.
+                let mainline = said.split_once("changes made to ").and_then(|(_, rest)| id(rest));
+                let both = mainline.zip(id(said));
+                if let Some((mainline, merge)) = both.filter(|&(a, b)| self.has(a) && self.has(b)) {
+                    reverted.extend(self.commits_between(mainline, merge)?);
+                }
             }
         }
         Ok(reverted)
     }
 
-    /// Each file's earlier versions in recent history, newest first.
-    pub fn earlier_versions(&self) -> Result<HashMap<RepoPath, Vec<Replaced>>> {
-        let commits =
-            self.git(["rev-list", VERSION_DEPTH, "--first-parent", "HEAD", "--"]).run()?;
+    /// Each file's earlier versions in the recent history of `tip`, newest first.
+    pub fn earlier_versions(&self, tip: Oid) -> Result<HashMap<RepoPath, Vec<Replaced>>> {
+        let commits = self
+            .git(["rev-list", VERSION_DEPTH, "--first-parent", &tip.to_string(), "--"])
+            .run()?;
         let diff =
             self.git(["diff-tree", "--stdin", "-r", "-z", "--no-renames", "--diff-filter=M"]);
         let output =

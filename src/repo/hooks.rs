@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use super::lock::TURN_VARIABLE;
+use super::lock::COMMIT_LOCK_VARIABLE;
 use super::{Files, Index, Oid, Repo};
 use crate::error::Result;
 use crate::process::{Exec, os};
@@ -118,7 +118,8 @@ impl Repo {
         let options = self.borrows_hooks.then(|| ["-c".into(), borrowed]);
         let run = self.git(options.into_iter().flatten());
         let run = run.args(["hook", "run", "--ignore-missing", name.as_str(), "--"]).args(args);
-        let run = run.env("GIT_INDEX_FILE", index).env(TURN_VARIABLE, self.turn_file());
+        let run =
+            run.env("GIT_INDEX_FILE", index).env(COMMIT_LOCK_VARIABLE, self.commit_lock_file());
         let run = if index == self.index_file { run } else { run.env(OWN_COMMIT, index) };
         self.as_author(run.env("GIT_EDITOR", ":"), None)
     }
@@ -144,7 +145,7 @@ impl Repo {
         if self.has_hook_file(HookName::PostRewrite) {
             let hook = Exec::new(self.hooks_dir.join(HookName::PostRewrite.as_str()));
             hook.arg("amend")
-                .env(TURN_VARIABLE, self.turn_file())
+                .env(COMMIT_LOCK_VARIABLE, self.commit_lock_file())
                 .dir(&self.root)
                 .input(pair)
                 .output()?;

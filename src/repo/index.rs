@@ -57,7 +57,7 @@ impl Repo {
         Ok(copy)
     }
 
-    /// A copy to try things on. Only the holder of the turn may use it.
+    /// A copy to try things on. Only the holder of the commit lock may use it.
     pub fn private_index(&self) -> Result<Index<'_>> {
         self.copy_of_index(self.store.local.join("index.private"))
     }

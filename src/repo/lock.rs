@@ -15,11 +15,11 @@ use crate::error::{Context as _, Error, Result};
 use crate::process::{Group, Running, os, signal};
 use crate::store::{self, Lock, Log};
 
-const TURN_PATIENCE: Duration = Duration::from_mins(10);
+const COMMIT_PATIENCE: Duration = Duration::from_mins(10);
 const INDEX_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Names the turn that a hook's parent holds, so that a `publish` inside the hook can share it.
-pub(super) const TURN_VARIABLE: &str = "GIT_FIX_TURN";
+/// Names the lock that a hook's parent holds, so that a `publish` inside the hook can share it.
+pub(super) const COMMIT_LOCK_VARIABLE: &str = "GIT_FIX_TURN";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]
@@ -28,13 +28,13 @@ enum Token {
 }
 
 /// The right to commit in this worktree. Writers take turns, their hooks included.
-pub struct Turn<'r> {
+pub struct CommitLock<'r> {
     repo: &'r Repo,
     _lock: Option<Lock>,
 }
 
 impl Repo {
-    pub(super) fn turn_file(&self) -> PathBuf {
+    pub(super) fn commit_lock_file(&self) -> PathBuf {
         self.store.local.join("turn.lock")
     }
 
@@ -62,14 +62,14 @@ impl Repo {
 
     /// Whether a writer died while it held the index.
     pub fn has_unfinished_commit(&self) -> bool {
-        self.token_file().exists() && !Lock::is_held(&self.turn_file())
+        self.token_file().exists() && !Lock::is_held(&self.commit_lock_file())
     }
 
     /// Waits for other writers, then finishes whatever a dead one left. `on_wait` is called if that
     /// takes long enough to notice.
-    pub fn turn(&self, on_wait: impl FnOnce()) -> Result<Turn<'_>> {
+    pub fn commit_lock(&self, on_wait: impl FnOnce()) -> Result<CommitLock<'_>> {
         let (start, mut on_wait) = (Instant::now(), Some(on_wait));
-        self.wait_for_turn(|| {
+        self.wait_for_commit_lock(|| {
             on_wait
                 .take_if(|_| start.elapsed() > Duration::from_secs(2))
                 .into_iter()
@@ -79,20 +79,23 @@ impl Repo {
     }
 
     /// For clean-up, which a signal must not cut short.
-    pub fn turn_regardless(&self) -> Result<Turn<'_>> {
-        self.wait_for_turn(|| Ok(()))
+    pub fn commit_lock_for_clean_up(&self) -> Result<CommitLock<'_>> {
+        self.wait_for_commit_lock(|| Ok(()))
     }
 
-    fn wait_for_turn(&self, mut waiting: impl FnMut() -> Result<()>) -> Result<Turn<'_>> {
+    fn wait_for_commit_lock(
+        &self,
+        mut waiting: impl FnMut() -> Result<()>,
+    ) -> Result<CommitLock<'_>> {
         signal::defer();
-        let file = self.turn_file();
-        let shared = std::env::var_os(TURN_VARIABLE).is_some_and(|held| held == file)
+        let file = self.commit_lock_file();
+        let shared = std::env::var_os(COMMIT_LOCK_VARIABLE).is_some_and(|held| held == file)
             && Lock::is_held(&file);
         let attempt = || {
             Lock::take(&file, Duration::ZERO)?
                 .map_or_else(|| waiting().map(|()| None), |lock| Ok(Some(lock)))
         };
-        let lock = if shared { None } else { store::retry(TURN_PATIENCE, attempt)? };
+        let lock = if shared { None } else { store::retry(COMMIT_PATIENCE, attempt)? };
         if !shared && lock.is_none() {
             return Err(Error::system(
                 "busy",
@@ -100,13 +103,13 @@ impl Repo {
             )
             .hint("its editor or one of its hooks may be waiting; try again when it is done"));
         }
-        let turn = Turn { repo: self, _lock: lock };
-        turn.finish_interrupted()?;
-        Ok(turn)
+        let commit_lock = CommitLock { repo: self, _lock: lock };
+        commit_lock.finish_interrupted()?;
+        Ok(commit_lock)
     }
 }
 
-impl<'r> Turn<'r> {
+impl<'r> CommitLock<'r> {
     pub fn repo(&self) -> &'r Repo {
         self.repo
     }
@@ -219,12 +222,12 @@ impl IndexLock<'_> {
     }
 
     /// Lets the git that will move the branch start up while the commit is being made.
-    pub fn expect_commit(&mut self, reflog: &str) {
+    pub(super) fn expect_commit(&mut self, reflog: &str) {
         self.mover = self.repo.start_mover(reflog).ok().map(|mover| (reflog.into(), mover));
     }
 
     /// Moves the branch and then the index. `false`, with nothing changed, if HEAD had moved.
-    pub fn commit(mut self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
+    pub(super) fn commit(mut self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
         if self.repo.head()? != *from {
             return Ok(false);
         }

@@ -4,6 +4,7 @@
 //! settings it sees. It also writes the index and refs, and runs hooks. gix reads and writes
 //! objects and reads refs, which saves a process each time.
 
+mod branch_update;
 mod branches;
 mod commit;
 mod history;
@@ -23,11 +24,12 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+pub use branch_update::{BranchMove, BranchUpdate};
 pub use commit::{Commit, NewCommit, Signing, subject};
 pub use history::Replaced;
 pub use hooks::{HookIndex, HookName};
 pub use index::{Flags, Index, IndexEntry};
-pub use lock::{IndexLock, Turn};
+pub use lock::{CommitLock, IndexLock};
 pub use message::Cleanup;
 pub use objects::{Entry, Files, Mode, Oid};
 pub use refs::Head;

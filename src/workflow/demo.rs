@@ -104,7 +104,7 @@ pub fn create(dir: Option<&Path>, console: &dyn Console) -> Result<Repo> {
         console,
         &Request {
             paths,
-            force: true,
+            ignored: super::publish::Ignored::Committed,
             message: Some(b"Open the shop".into()),
             ..Request::default()
         },

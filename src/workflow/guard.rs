@@ -9,7 +9,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::policy::guard::{Made, Override, Rules};
 use crate::policy::pass::Pass;
 use crate::repo::{HookName, Repo};
-use crate::{hook, ledger, store};
+use crate::{hook, ledger, store, text};
 
 /// Whether this hook has anything to do, which can be told without opening the repository.
 pub fn is_needed(name: HookName) -> bool {
@@ -34,7 +34,7 @@ pub fn check(
         HookName::PreCommit
     };
     let console = if name == speaker { console } else { &Quiet };
-    super::mention_waiting_work(repo, console)?;
+    super::recover::mention_waiting_work(repo, console)?;
     let head = repo.head()?;
     let tree = repo.tree_of(head.commit)?;
     if let Some(pass) = Pass::on(repo, &head)? {
@@ -58,11 +58,11 @@ pub fn check(
         .into_iter()
         .flatten()
         .collect();
-    lifted.iter().for_each(|lifted| lifted.announce(console));
+    lifted.iter().for_each(|lifted| console.warn(&lifted.warning()));
     if name == speaker {
         ledger::append(
             &repo.store,
-            &lifted.iter().map(|lifted| lifted.record(&paths)).collect::<Vec<_>>(),
+            &lifted.iter().map(|lifted| lifted.record(&text::some_of(&paths))).collect::<Vec<_>>(),
         )?;
     }
     match message_file.filter(|_| !lifted.is_empty()) {

@@ -1,18 +1,26 @@
-//! Taking fixes back.
+//! `undo`: taking back the fixes that this branch holds. It takes back all that it was asked to, or
+//! changes nothing. The same fixes on another branch stay as they are.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use super::docket::{Docket, standing_fixes};
-use super::walk::Conduct;
-use crate::config::{Config, WipMode};
+use super::recover::update_reports;
+use super::run::RunOptions;
+use crate::agent::Agents;
+use crate::config::Config;
 use crate::console::Console;
-use crate::engine::{Changes, Draft, Engine, Permit, Plan, Polish, Reach, Rejection};
+use crate::engine::{
+    Candidate, FindingSummary, Message, News, OnRejection, Outcome, Pipeline, Placement, Proposal,
+    Terms, Testing,
+};
 use crate::error::{Error, Result};
-use crate::finding::Status;
-use crate::ledger::{self, Action, Record};
-use crate::repo::{Oid, Repo};
+use crate::finding::{AppliedSuggestions, Status};
+use crate::ledger::{self, Action, Record, Subject};
+use crate::proposal::revert;
+use crate::queue::{HeldFix, Item, fixes_on_branch};
+use crate::repo::{Head, Oid, Repo};
 use crate::text;
-use crate::wip::{Content, content_of};
+use crate::workspace::{Changes, RunLock, WorkHandling, worktree};
 
 /// Enough to tell which walk it was.
 const LISTED: usize = 10;
@@ -35,86 +43,165 @@ pub struct Undone {
 /// A commit to take back, with the fixes that it holds.
 struct Target {
     commit: Oid,
-    fixes: Vec<Record>,
+    subject: String,
+    fixes: Vec<HeldFix>,
 }
 
 fn refusal(why: &str) -> Error {
     Error::refused("cannot-undo", format!("cannot undo it: {why}; nothing was changed"))
 }
 
-fn targets(repo: &Repo, finding: Option<(&Docket, usize)>) -> Result<Vec<Target>> {
-    let fixes = standing_fixes(repo)?;
-    let wanted: Vec<_> = match finding {
-        Some((docket, index)) => {
-            let item = &docket.items[index];
-            let missing = || {
-                Error::refused(
-                    "not-fixed",
-                    format!(
-                        "{} has no commit to take back: it is {}",
-                        item.id, item.standing.status
-                    ),
-                )
+/// The last walk, or one finding's commit.
+pub fn undo(
+    repo: &Repo,
+    console: &dyn Console,
+    lock: &RunLock,
+    options: &RunOptions,
+    finding: Option<&Item>,
+) -> Result<Undone> {
+    let (config, head) = (Config::load(repo)?, repo.head()?);
+    let held = fixes_on_branch(repo, &head)?;
+    refuse_if_in_worktree(repo, &head, &held, finding)?;
+    let targets = targets(repo, &held, finding)?;
+    targets.iter().try_for_each(|target| refuse_if_grown(repo, target))?;
+    let rewind_to = rewind_point(repo, &head, &targets)?;
+    let reverts = reverts(repo, &held, &targets)?;
+
+    let files = reverts.iter().flat_map(|it| &it.proposals).filter_map(|it| it.files());
+    let files = files.flat_map(Changes::paths).cloned().collect();
+    let agents = Agents::new(&options.agents, &Config::default())?;
+    let mut options = options.for_pipeline("undo", &config, &agents, files)?;
+    options.workspace.work = WorkHandling::SetAsideTargets;
+    options.tests.testing = Testing::Off;
+    if rewind_to.is_some() {
+        // No commit is made, in this checkout or any other.
+        options.placement = Placement::Overridden;
+    }
+    let records =
+        Pipeline::run(repo, console, lock, options, AppliedSuggestions::default(), |pipeline| {
+            let outcome = match rewind_to {
+                Some(commit) => pipeline.rewind(&reverts, commit)?,
+                None => pipeline.submit(
+                    &reverts,
+                    &Terms { on_rejection: OnRejection::Abandon, ..Terms::default() },
+                )?,
             };
-            vec![item.standing.commit.ok_or_else(missing)?]
-        }
-        None => {
-            // A finding that an older commit closed does not make that commit part of this walk.
-            let own = || fixes.iter().filter(|fix| fix.branch.is_some());
-            let last = own().next_back().ok_or_else(|| {
-                Error::refused("nothing-to-undo", "no fix on this branch is left to take back")
-            })?;
-            let mut known = HashSet::new();
-            own()
-                .rev()
-                .filter(|fix| fix.run == last.run)
-                .filter_map(|fix| fix.commit)
-                .filter(|&commit| known.insert(commit))
-                .collect()
-        }
+            if let Outcome::Rejected(rejected) | Outcome::FailedTogether(rejected) = outcome {
+                let hint = "`--no-hooks` skips the repository's hooks, on record";
+                let hint = rejected.rejection.cause.is_hook().then_some(hint);
+                return Err(hint.into_iter().fold(refusal(&rejected.rejection.note), Error::hint));
+            }
+            let mut records = Vec::new();
+            for news in pipeline.take_news() {
+                match news {
+                    News::Landed(landed) => records.extend(landed),
+                    News::AlreadyMade(revert) => records.extend(reopen(repo, &held, &revert)?),
+                    News::Attempted(..) | News::Rejected(..) => {}
+                }
+            }
+            Ok(records)
+        })?;
+
+    for Target { commit, subject, .. } in targets.iter().take(LISTED) {
+        console.note(&format!("took back {} {subject}", commit.short()));
+    }
+    update_reports(repo, console);
+    let mut known = HashSet::new();
+    let reopened = records.into_iter().filter_map(|record| record.finding);
+    Ok(Undone {
+        method: if rewind_to.is_some() { Method::Rewound } else { Method::Reverted },
+        commits: targets.iter().map(|target| target.commit).collect(),
+        reopened: reopened.filter(|it| known.insert(it.key.clone())).map(|it| it.id).collect(),
+    })
+}
+
+/// What `--worktree` fixed last is what the user means, and an earlier walk must not go in its place.
+fn refuse_if_in_worktree(
+    repo: &Repo,
+    head: &Head,
+    held: &[HeldFix],
+    finding: Option<&Item>,
+) -> Result<()> {
+    let Some(branch) = worktree::default_branch(head) else { return Ok(()) };
+    let name = format!("refs/heads/{branch}");
+    let Some(tip) = repo.resolve(&name)? else { return Ok(()) };
+    let is_meant =
+        |fix: &&HeldFix| finding.is_none_or(|item| fix.record.key() == Some(&item.key()));
+    let there = fixes_on_branch(repo, &Head { name, commit: Some(tip) })?;
+    let last = |fixes: &[HeldFix]| {
+        fixes.iter().rfind(is_meant).map(|fix| (fix.record.time, fix.record.is_elsewhere))
+    };
+    match last(&there) {
+        Some((time, true)) if last(held).is_none_or(|(here, _)| here < time) => Err(refusal(
+            &format!("it is on {branch}, which is not merged here"),
+        )
+        .hint(format!("drop that branch with `git branch -D {}`", text::shell_word(&branch)))),
+        _ => Ok(()),
+    }
+}
+
+/// Newest first.
+fn targets(repo: &Repo, held: &[HeldFix], finding: Option<&Item>) -> Result<Vec<Target>> {
+    let commits = match finding {
+        Some(Item { id, state, .. }) => vec![state.commit.ok_or_else(|| {
+            if !state.fixes.is_empty() && state.status == Status::Fixed {
+                return refusal(&format!("the fix for {id} has been squashed into another commit"));
+            }
+            let problem = format!("{id} has no commit to take back: it is {}", state.status);
+            Error::refused("not-fixed", problem)
+        })?],
+        None => last_walk(held)?,
     };
     let mut by_commit: HashMap<_, Vec<_>> = HashMap::new();
-    for fix in fixes {
-        by_commit.entry(fix.commit).or_default().push(fix);
+    for fix in held {
+        by_commit.entry(fix.commit).or_default().push(fix.clone());
     }
-    Ok(wanted
-        .into_iter()
-        .map(|commit| Target { commit, fixes: by_commit.remove(&Some(commit)).unwrap_or_default() })
-        .collect())
+    let target = |commit| {
+        let subject = text::one_line(&repo.commit(commit)?.subject());
+        Ok(Target { commit, subject, fixes: by_commit.remove(&Some(commit)).unwrap_or_default() })
+    };
+    commits.into_iter().map(target).collect()
+}
+
+fn last_walk(held: &[HeldFix]) -> Result<Vec<Oid>> {
+    // A finding that an older commit closed does not make that commit part of this walk.
+    let own = || held.iter().rev().filter(|fix| fix.record.branch.is_some());
+    let none = || Error::refused("nothing-to-undo", "no fix on this branch is left to take back");
+    let last = &own().next().ok_or_else(none)?.record.run;
+    let commits: Option<Vec<_>> =
+        own().filter(|fix| fix.record.run == *last).map(|fix| fix.commit).collect();
+    let mut commits =
+        commits.ok_or_else(|| refusal("the last walk has been squashed into other commits"))?;
+    let mut known = HashSet::new();
+    commits.retain(|&commit| known.insert(commit));
+    Ok(commits)
 }
 
 /// A fix is found again by its trailer after an amend or a squash, which may have added other work.
-fn refuse_if_grown(repo: &Repo, targets: &[Target]) -> Result<()> {
-    let records = ledger::read(&repo.store)?;
-    let fixes = records.iter().filter(|record| record.action == Action::Fix);
-    let landed: HashMap<_, _> = fixes.filter_map(|fix| fix.key().zip(fix.commit)).collect();
+fn refuse_if_grown(repo: &Repo, Target { commit, fixes, .. }: &Target) -> Result<()> {
+    let originals: HashSet<_> = fixes.iter().filter_map(|fix| fix.record.commit).collect();
+    if originals.is_empty() || originals.contains(commit) {
+        return Ok(());
+    }
     let changes = |commit| -> Result<HashSet<String>> {
         let is_change = |line: &&str| line.starts_with(['+', '-']) || line.starts_with("diff ");
         Ok(repo.patch_of(commit)?.lines().filter(is_change).map(str::to_owned).collect())
     };
-    for Target { commit, fixes } in targets {
-        let originals: HashSet<_> = fixes.iter().filter_map(|fix| landed.get(fix.key()?)).collect();
-        if originals.is_empty() || originals.contains(commit) {
-            continue;
-        }
-        let mut other = changes(*commit)?;
-        for &original in originals.into_iter().filter(|&&original| repo.has(original)) {
-            other = &other - &changes(original)?;
-        }
-        if !other.is_empty() {
-            let commit = commit.short();
-            return Err(refusal(&format!(
-                "{commit} has been rewritten, and may hold more than the fix"
-            ))
-            .hint(format!("to take all of it back: git revert {commit}")));
-        }
+    let mut other = changes(*commit)?;
+    for original in originals.into_iter().filter(|&original| repo.has(original)) {
+        other = &other - &changes(original)?;
     }
-    Ok(())
+    if other.is_empty() {
+        return Ok(());
+    }
+    let commit = commit.short();
+    Err(refusal(&format!("{commit} has been rewritten, and may hold more than the fix"))
+        .hint(format!("to take all of it back: git revert {commit}")))
 }
 
 /// The commit to rewind to, if the targets are the whole tip and nobody else can have them.
-fn rewind_point(repo: &Repo, targets: &[Target]) -> Result<Option<Oid>> {
-    let mut at = repo.head()?.commit;
+fn rewind_point(repo: &Repo, head: &Head, targets: &[Target]) -> Result<Option<Oid>> {
+    let mut at = head.commit;
     for target in targets {
         let parents = repo.commit(target.commit)?.parents;
         if at != Some(target.commit) || parents.len() != 1 {
@@ -126,143 +213,37 @@ fn rewind_point(repo: &Repo, targets: &[Target]) -> Result<Option<Oid>> {
     Ok(at.filter(|_| is_shared == Some(false)))
 }
 
-/// The last walk, or one finding's commit.
-pub fn undo(
-    repo: &Repo,
-    console: &dyn Console,
-    permit: &Permit,
-    config: &Config,
-    finding: Option<(&Docket, usize)>,
-    conduct: &Conduct,
-) -> Result<Undone> {
-    let targets = targets(repo, finding)?;
-    let is_elsewhere = |target: &&Target| {
-        target.fixes.iter().any(|fix| fix.is_elsewhere)
-            && !repo.is_ancestor(target.commit, "HEAD").unwrap_or(false)
-    };
-    if let Some(branch) =
-        targets.iter().find(is_elsewhere).and_then(|target| target.fixes.first()?.branch.as_ref())
-    {
-        let branch = branch.trim_start_matches("refs/heads/");
-        return Err(refusal(&format!("it is on {branch}, which is not merged here"))
-            .hint(format!("drop that branch with `git branch -D {}`", text::shell_word(branch))));
+fn reverts(repo: &Repo, held: &[HeldFix], targets: &[Target]) -> Result<Vec<Candidate>> {
+    // History will show that the targets are gone. A finding's other commits have to be overruled.
+    let taken: HashSet<_> = targets.iter().map(|target| target.commit).collect();
+    let mut staying: HashMap<_, Vec<_>> = HashMap::new();
+    for fix in held.iter().filter(|fix| fix.commit.is_none_or(|commit| !taken.contains(&commit))) {
+        staying.entry(fix.record.key()).or_default().extend(fix.record.commit);
     }
-    refuse_if_grown(repo, &targets)?;
-    let rewind_to = rewind_point(repo, &targets)?;
-    let mut steps = Vec::new();
-    for target in &targets {
-        let commit = repo.commit(target.commit)?;
-        let before = repo.tree_of(commit.parents.first().copied())?;
-        steps.push((repo.changes(commit.tree, before)?, commit));
-    }
-    let files: BTreeSet<_> =
-        steps.iter().flat_map(|(earlier, _)| earlier.keys().cloned()).collect();
-    let conduct = Conduct { no_test: true, ..conduct.clone() };
-    let (closing, overrides) = if rewind_to.is_some() {
-        Default::default()
-    } else {
-        conduct.clear(repo, config, &files, console)?
+    let finding = |fix: &HeldFix| {
+        let subject = fix.record.finding.clone()?;
+        // A written report says so by now, or has not been written to at all.
+        let subject = Subject { stated: subject.stated.and(Some(Status::Fixed)), ..subject };
+        Some(FindingSummary::of(
+            subject,
+            staying.get(&fix.record.key()).cloned().unwrap_or_default(),
+        ))
     };
-    let mut setup = conduct.setup("undo", config, files)?;
-    (setup.wip, setup.reach, setup.format) = (WipMode::Stash, Reach::Targets, None);
-    // A written report says so by now, or has not been written to at all.
-    let as_fixed = |subject: ledger::Subject| ledger::Subject {
-        stated: subject.stated.and(Some(Status::Fixed)),
-        ..subject
+    let revert = |Target { commit, subject, fixes }: &Target| {
+        let proposal = revert::of(repo, *commit, fixes.iter().filter_map(finding).collect())?;
+        let message = format!("Revert \"{subject}\"\n\nThis reverts commit {commit}.");
+        Ok(Candidate::new([Rc::new(proposal)], Message::Text(message)))
     };
-    let reopened = |target: &Target| -> Vec<Record> {
-        let note = format!("{} was taken back", target.commit.short());
-        target
-            .fixes
-            .iter()
-            .map(|fix| Record::new(Action::Reopen, fix.finding.clone().map(as_fixed)).noting(&note))
-            .collect()
-    };
-    let records = Engine::run(repo, console, permit, setup, |engine| {
-        let mut draft = engine.draft()?;
-        let mut plans = Vec::new();
-        let mut records = Vec::new();
-        for (target, (earlier, commit)) in targets.iter().zip(&steps) {
-            let changes = reversal(engine, &mut draft, earlier, commit.tree)?
-                .map_err(|rejection| refusal(&rejection.note))?;
-            // A lint hook would reject the very code that is wanted back.
-            if engine
-                .add(&mut draft, changes, Polish::FormatOnly)?
-                .map_err(|rejection| refusal(&rejection.note))?
-                && rewind_to.is_none()
-            {
-                let text = format!(
-                    "Revert \"{}\"\n\nThis reverts commit {}.",
-                    text::one_line(&commit.subject()),
-                    target.commit
-                );
-                plans.push(Plan {
-                    text,
-                    trailers: Vec::new(),
-                    closing: closing.clone(),
-                    records: reopened(target),
-                });
-            } else {
-                records.extend(reopened(target));
-            }
-        }
-        if let Some(commit) = rewind_to {
-            return engine.rewind(&draft, commit, &records).map(|()| records);
-        }
-        let landed = if draft.is_empty() { Ok(Vec::new()) } else { engine.land(draft, &plans)? };
-        let landed = landed.map_err(|(_, rejection)| {
-            refusal(&rejection.note).hint("`--no-hooks` skips the repository's hooks, on record")
-        })?;
-        ledger::append(&repo.store, &[&records[..], &overrides].concat())?;
-        Ok([landed, records].concat())
-    })?;
-    let undone = Undone {
-        method: if rewind_to.is_some() { Method::Rewound } else { Method::Reverted },
-        commits: targets.iter().map(|target| target.commit).collect(),
-        reopened: records
-            .iter()
-            .filter_map(|record| Some(record.finding.as_ref()?.id.clone()))
-            .collect(),
-    };
-    for (target, (_, commit)) in targets.iter().zip(&steps).take(LISTED) {
-        let subject = text::one_line(&commit.subject());
-        console.note(&format!("took back {} {subject}", target.commit.short()));
-    }
-    super::update_reports(repo, console);
-    Ok(undone)
+    targets.iter().map(revert).collect()
 }
 
-/// The draft's tip without the change from `earlier` to `tree`.
-fn reversal(
-    engine: &mut Engine<'_>,
-    draft: &mut Draft,
-    earlier: &crate::repo::Files,
-    tree: Oid,
-) -> Result<Result<Changes, Rejection>> {
-    let repo = engine.repo;
-    let mut changes = Changes::new();
-    for (path, &before) in earlier {
-        let now = match engine.content(draft, path)? {
-            Ok(now) => now,
-            Err(rejection) => return Ok(Err(rejection)),
-        };
-        let content =
-            |entry: Option<_>| entry.map(|entry| content_of(repo, path, entry)).transpose();
-        let (fixed, before) = (content(repo.file_entry(tree, path)?)?, content(before)?);
-        let Some(merged) = Content::merge(fixed.as_ref(), now.as_ref(), before.as_ref()) else {
-            return Ok(Err(Rejection::new(
-                crate::finding::Reason::Stale,
-                format!("a later commit changed the same lines of {path}"),
-            )));
-        };
-        // The file keeps its own permission bits.
-        let same_kind = |new: Content| {
-            now.as_ref()
-                .filter(|now| now.mode() == new.mode())
-                .map(|now| now.with_bytes(new.bytes.to_vec()))
-                .unwrap_or(new)
-        };
-        changes.insert(path.clone(), merged.map(same_kind));
-    }
-    Ok(Ok(changes))
+/// For a fix that a later commit has taken back already, of which history says nothing.
+fn reopen(repo: &Repo, held: &[HeldFix], revert: &Proposal) -> Result<Vec<Record>> {
+    let record = |FindingSummary { subject, .. }: &FindingSummary| {
+        let own = held.iter().filter(|fix| fix.record.key() == Some(&subject.key));
+        let commits: Vec<_> = own.filter_map(|fix| fix.record.commit).collect();
+        Record::about(subject.clone(), Action::Reopen, &commits).noting("its fix was gone already")
+    };
+    let records: Vec<_> = revert.findings.iter().map(record).collect();
+    ledger::append(&repo.store, &records).map(|()| records)
 }

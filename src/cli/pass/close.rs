@@ -4,16 +4,12 @@ use std::path::PathBuf;
 
 use crate::cli::{App, Exit};
 use crate::console::Console as _;
-use crate::error::{Error, Result};
-use crate::forge::PullRequest;
-use crate::policy::pass::Pass;
-use crate::repo::{Oid, Repo};
+use crate::error::Result;
+use crate::repo::Repo;
 use crate::text;
-use crate::workflow::docket::Docket;
-use crate::workflow::input::Input;
-use crate::workflow::pass;
 use crate::workflow::pass::finish::{self, Finish};
-use crate::workflow::pass::verify::Verdict;
+use crate::workflow::pass::verify::PassCheck;
+use crate::workflow::pass::{Facts, Selection};
 
 #[derive(clap::Args)]
 pub struct Checking {
@@ -49,75 +45,29 @@ pub struct Finishing {
     checking: Checking,
 }
 
-fn commit_named(repo: &Repo, name: &str) -> Result<Oid> {
-    repo.resolve(name)?.ok_or_else(|| {
-        Error::input("unknown-revision", format!("there is no commit '{name}' here"))
-            .hint("in a shallow clone, fetch it first: git fetch --deepen=1")
-    })
-}
-
 impl Checking {
-    fn policy(&self, repo: &Repo) -> Result<Option<Oid>> {
-        self.policy_from.as_ref().map(|name| commit_named(repo, name)).transpose()
-    }
-
-    /// The open pass, or one made up from the flags.
-    pub(super) fn pass(&self, app: &App, repo: &Repo, manifest: Option<&PathBuf>) -> Result<Pass> {
-        let mut pass = match self.start.as_ref().zip(self.expect_branch.clone()) {
-            None => Pass::open(&repo.store)?,
-            Some((start, branch)) => {
-                let inputs = self
-                    .threads
-                    .iter()
-                    .map(|file| Input::open(repo, file, None))
-                    .collect::<Result<_>>()?;
-                let threads = Docket::load(repo, inputs, &app.ui)?
-                    .items
-                    .iter()
-                    .map(|item| item.id.to_string())
-                    .collect();
-                let start = commit_named(repo, start)?;
-                let in_ci = std::env::var("GITHUB_BASE_REF")
-                    .ok()
-                    .map(|base| repo.resolve(&format!("refs/remotes/origin/{base}")))
-                    .transpose()?
-                    .flatten();
-                let target = self
-                    .pr
-                    .filter(|_| self.policy_from.is_none())
-                    .map(|number| pass::target_of(repo, &PullRequest::find(repo, Some(number))?))
-                    .transpose()?;
-                let (manifest, excused) = (
-                    Pass::folder(&repo.store).join("manifest.json"),
-                    self.threads.iter().filter_map(|file| repo.locate(file)).collect(),
-                );
-                Pass {
-                    start,
-                    branch,
-                    pull_request: None,
-                    policy: target.or(in_ci).unwrap_or(start),
-                    threads,
-                    manifest,
-                    excused,
-                }
-            }
-        };
-        pass.manifest = manifest.map_or(pass.manifest, |file| repo.current_dir().join(file));
-        Ok(Pass {
-            policy: self.policy(repo)?.unwrap_or(pass.policy),
-            pull_request: self.pr.or(pass.pull_request),
-            ..pass
-        })
+    pub(super) fn selection(&self, manifest: Option<&PathBuf>) -> Selection {
+        let facts = self.start.clone().zip(self.expect_branch.clone());
+        Selection {
+            facts: facts.map(|(start, branch)| Facts {
+                start,
+                branch,
+                threads: self.threads.clone(),
+            }),
+            manifest: manifest.cloned(),
+            pull_request: self.pr,
+            policy_from: self.policy_from.clone(),
+        }
     }
 }
 
 /// Prints the violations, if there are any.
-pub(super) fn holds(app: &App, verdict: &Verdict) -> Result<bool> {
-    verdict.warnings.iter().for_each(|warning| app.ui.warn(warning));
-    if !verdict.violations.is_empty() {
-        app.ui.result(verdict, || {
+pub(super) fn holds(app: &App, check: &PassCheck) -> Result<bool> {
+    check.warnings.iter().for_each(|warning| app.ui.warn(warning));
+    if !check.violations.is_empty() {
+        app.ui.result(check, || {
             text::printable(
-                &verdict
+                &check
                     .violations
                     .iter()
                     .flat_map(|found| {
@@ -130,40 +80,20 @@ pub(super) fn holds(app: &App, verdict: &Verdict) -> Result<bool> {
             )
         })?;
     }
-    Ok(verdict.violations.is_empty())
+    Ok(check.violations.is_empty())
 }
 
 impl Finishing {
     pub(super) fn run(&self, app: &App, repo: &Repo, manifest: Option<&PathBuf>) -> Result<Exit> {
-        let (checking, import) = (&self.checking, self.import.as_ref());
-        let how =
-            Finish { push: self.push, dry_run: self.dry_run, knows_threads: import.is_none() };
-        let find = |number: Option<u64>| {
-            number.map(|number| PullRequest::find(repo, Some(number))).transpose()
-        };
-        let (pass, verdict, request) = match import
-            .map(|file| Ok(find(checking.pr)?.map(|request| (file, request))))
-            .transpose()?
-            .flatten()
-        {
-            Some((file, request)) => finish::import(repo, file, &request, checking.policy(repo)?)
-                .map(|(pass, verdict)| (pass, verdict, Some(request)))?,
-            None => {
-                let pass = checking.pass(app, repo, manifest)?;
-                let verdict = Verdict::of_checkout(repo, &pass)?;
-                let request = find(
-                    pass.pull_request.filter(|_| verdict.violations.is_empty() && !how.dry_run),
-                )?;
-                (pass, verdict, request)
-            }
-        };
-        if !holds(app, &verdict)? {
+        let how = Finish { push: self.push, dry_run: self.dry_run };
+        let selection = self.checking.selection(manifest);
+        let finishing =
+            finish::Finishing::load(repo, &app.ui, &selection, self.import.as_deref(), how)?;
+        if !holds(app, &finishing.check)? {
             return Ok(Exit::No);
         }
-        let finished = finish::finish(repo, &app.ui, (&pass, &verdict), request.as_ref(), how)?;
-        if !how.dry_run && import.is_none() {
-            Pass::close(&repo.store)?;
-        }
+        let finished = finishing.finish(repo, &app.ui, how)?;
+        let finish::Finishing { pass, request, .. } = finishing;
         app.ui.result(&finished, || {
             let verb = if how.dry_run { "would push" } else { "pushed" };
             let branch = match (&request, pass.pull_request) {

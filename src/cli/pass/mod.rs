@@ -1,3 +1,5 @@
+//! `git fix pass` and its subcommands. `open` has those that begin one, and `close` those that end it.
+
 mod close;
 mod open;
 
@@ -6,13 +8,12 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{App, Exit};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::pass::Pass;
 use crate::repo::Repo;
-use crate::store;
-use crate::workflow::pass::manifest::{Manifest, Reply};
-use crate::workflow::pass::verify::Verdict;
-use crate::workflow::pass::{self, finish};
+use crate::workflow::pass::manifest::Reply;
+use crate::workflow::pass::verify::PassCheck;
+use crate::workflow::pass::{self, Selection, finish};
 use close::{Checking, holds};
 
 /// Answer a pull request's review in one commit
@@ -85,15 +86,8 @@ enum Action {
 }
 
 impl Args {
-    fn open(&self, repo: &Repo) -> Result<Pass> {
-        let pass = Pass::open(&repo.store)?;
-        Ok(Pass {
-            manifest: self
-                .manifest
-                .as_ref()
-                .map_or(pass.manifest.clone(), |file| repo.current_dir().join(file)),
-            ..pass
-        })
+    fn open(&self, app: &App, repo: &Repo) -> Result<Pass> {
+        Selection { manifest: self.manifest.clone(), ..Selection::default() }.pass(repo, &app.ui)
     }
 
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
@@ -103,26 +97,21 @@ impl Args {
             Action::Run(args) => return args.run(app, repo, manifest),
             Action::Answer { id, message, no_change } => {
                 let reply = Reply { no_change: *no_change, ..Reply::new(id, message) };
-                app.ui.result(&pass::answer(repo, &self.open(repo)?, reply)?, String::new)?
-            }
-            Action::Block { message } if message.trim().is_empty() => {
-                return Err(Error::usage("a blocked pass needs a reason"));
+                app.ui.result(&pass::answer(repo, &self.open(app, repo)?, reply)?, String::new)?
             }
             Action::Block { message } => {
-                let blocked = Manifest::blocked(message.clone());
-                store::save(&self.open(repo)?.manifest, &blocked)?;
-                app.ui.result(&blocked, String::new)?;
+                app.ui.result(&pass::block(&self.open(app, repo)?, message)?, String::new)?;
             }
             Action::Verify(checking) | Action::Export { checking, .. } => {
-                let pass = checking.pass(app, repo, manifest)?;
-                let verdict = Verdict::of_checkout(repo, &pass)?;
-                if !holds(app, &verdict)? {
+                let pass = checking.selection(manifest).pass(repo, &app.ui)?;
+                let check = PassCheck::of_checkout(repo, &pass)?;
+                if !holds(app, &check)? {
                     return Ok(Exit::No);
                 }
                 if let Action::Export { file, .. } = &self.action {
-                    finish::export(repo, &pass, &verdict, file)?;
+                    finish::export(repo, &pass, &check, file)?;
                 }
-                app.ui.result(&verdict, || "the pass holds\n".into())?;
+                app.ui.result(&check, || "the pass holds\n".into())?;
             }
             Action::Finish(args) => return args.run(app, repo, manifest),
             Action::Abort => {

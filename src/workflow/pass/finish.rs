@@ -5,8 +5,9 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
+use super::Selection;
 use super::manifest::{Ending, Manifest, Reply};
-use super::verify::Verdict;
+use super::verify::PassCheck;
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::forge::PullRequest;
@@ -26,8 +27,8 @@ struct Export {
     manifest: Option<Manifest>,
 }
 
-pub fn export(repo: &Repo, pass: &Pass, verdict: &Verdict, file: &Path) -> Result<()> {
-    let pack = verdict
+pub fn export(repo: &Repo, pass: &Pass, check: &PassCheck, file: &Path) -> Result<()> {
+    let pack = check
         .commit
         .map(|commit| repo.pack_since(pass.start, commit))
         .transpose()?
@@ -36,20 +37,20 @@ pub fn export(repo: &Repo, pass: &Pass, verdict: &Verdict, file: &Path) -> Resul
         file,
         &Export {
             start: pass.start,
-            commit: verdict.commit,
+            commit: check.commit,
             pack: BASE64_STANDARD.encode(pack),
-            manifest: verdict.manifest.clone(),
+            manifest: check.manifest.clone(),
         },
     )
 }
 
 /// Nothing in the file is trusted: the head, the threads and the rules are fetched again.
-pub fn import(
+fn import(
     repo: &Repo,
     file: &Path,
     request: &PullRequest,
     policy: Option<Oid>,
-) -> Result<(Pass, Verdict)> {
+) -> Result<(Pass, PassCheck)> {
     let bad = |cause: &str| {
         Error::input("bad-export", format!("cannot import {}: {cause}", file.display()))
     };
@@ -93,9 +94,13 @@ pub fn import(
         manifest: file.into(),
         excused: std::collections::BTreeSet::new(),
     };
-    let verdict =
-        Verdict::of_commit(repo, &pass, export.commit.unwrap_or(export.start), export.manifest)?;
-    Ok((pass, verdict))
+    let check = PassCheck::of_commit(
+        repo,
+        &pass,
+        export.commit.unwrap_or(export.start),
+        Ok(export.manifest),
+    )?;
+    Ok((pass, check))
 }
 
 fn moved(branch: &str) -> Error {
@@ -112,8 +117,45 @@ fn moved(branch: &str) -> Error {
 pub struct Finish {
     pub push: bool,
     pub dry_run: bool,
-    /// An imported pass does not say which threads it was handed.
-    pub knows_threads: bool,
+}
+
+/// A pass that has been checked, with its pull request if that is to be posted to.
+pub struct Finishing {
+    pub pass: Pass,
+    pub check: PassCheck,
+    pub request: Option<PullRequest>,
+    /// It comes from another job: nothing is stored of it here, not even which threads it was handed.
+    is_imported: bool,
+}
+
+impl Finishing {
+    pub fn load(
+        repo: &Repo,
+        console: &dyn Console,
+        selection: &Selection,
+        exported: Option<&Path>,
+        how: Finish,
+    ) -> Result<Self> {
+        if let Some((file, number)) = exported.zip(selection.pull_request) {
+            let request = PullRequest::find(repo, Some(number))?;
+            let (pass, check) = import(repo, file, &request, selection.policy(repo)?)?;
+            return Ok(Self { pass, check, request: Some(request), is_imported: true });
+        }
+        let pass = selection.pass(repo, console)?;
+        let check = PassCheck::of_checkout(repo, &pass)?;
+        let number = pass.pull_request.filter(|_| check.violations.is_empty() && !how.dry_run);
+        let request = number.map(|number| PullRequest::find(repo, Some(number))).transpose()?;
+        Ok(Self { pass, check, request, is_imported: false })
+    }
+
+    /// For a pass with no violation. It is closed afterwards.
+    pub fn finish(&self, repo: &Repo, console: &dyn Console, how: Finish) -> Result<Finished> {
+        let finished = push_and_post(repo, console, self, how)?;
+        if !how.dry_run && !self.is_imported {
+            Pass::close(&repo.store)?;
+        }
+        Ok(finished)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -143,10 +185,10 @@ fn signed(words: &str, closing: &str, key: &str) -> String {
     format!("{words}{fence}\n\n{closing}\n{MARKER}{key} -->")
 }
 
-fn posts(handed_over: Option<usize>, verdict: &Verdict, tip: Oid) -> Vec<Post> {
-    let Some(manifest) = &verdict.manifest else { return Vec::new() };
+fn posts(handed_over: Option<usize>, check: &PassCheck, tip: Oid) -> Vec<Post> {
+    let Some(manifest) = &check.manifest else { return Vec::new() };
     let post = |thread: Option<&Reply>, words: &str| {
-        let commit = verdict.commit.filter(|_| !thread.is_some_and(|thread| thread.no_change));
+        let commit = check.commit.filter(|_| !thread.is_some_and(|thread| thread.no_change));
         let closing = commit
             .map_or("No code changed.".into(), |commit| format!("The changes are in {commit}."));
         // Rewording one reply must not make the others look new. Two passes on one commit can have
@@ -168,7 +210,7 @@ fn posts(handed_over: Option<usize>, verdict: &Verdict, tip: Oid) -> Vec<Post> {
         _ => format!(
             "Answered {} in {}.",
             text::count(manifest.threads.len(), "review thread"),
-            text::count(verdict.commit.iter().len(), "commit")
+            text::count(check.commit.iter().len(), "commit")
         ),
     };
     let left = handed_over
@@ -185,24 +227,24 @@ fn posts(handed_over: Option<usize>, verdict: &Verdict, tip: Oid) -> Vec<Post> {
         .collect()
 }
 
-/// The verdict has no violation. Run again after a failure, it posts only what is missing.
-pub fn finish(
+/// Run again after a failure, it posts only what is missing.
+fn push_and_post(
     repo: &Repo,
     console: &dyn Console,
-    (pass, verdict): (&Pass, &Verdict),
-    request: Option<&PullRequest>,
+    Finishing { pass, check, request, is_imported }: &Finishing,
     how: Finish,
 ) -> Result<Finished> {
-    let tip = verdict.commit.unwrap_or(pass.start);
+    let request = request.as_ref();
+    let tip = check.commit.unwrap_or(pass.start);
     let mut finished = Finished {
-        commit: verdict.commit,
+        commit: check.commit,
         pushed: false,
-        posts: posts(how.knows_threads.then_some(pass.threads.len()), verdict, tip),
+        posts: posts((!is_imported).then_some(pass.threads.len()), check, tip),
     };
     if how.dry_run {
         return Ok(finished);
     }
-    if let Some(commit) = verdict.commit.filter(|_| how.push || request.is_some()) {
+    if let Some(commit) = check.commit.filter(|_| how.push || request.is_some()) {
         let configured = || {
             repo.settings
                 .get(&format!("branch.{}.remote", pass.branch))

@@ -1,96 +1,115 @@
 //! A pass: a whole review, answered in exactly one commit or none.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `begin`, `manifest` | Opening a pass; what it has to say to each thread |
+//! | `run`, `threads` | Answering it unattended |
+//! | `verify`, `style` | Checking it from the facts alone, whoever made it |
+//! | `finish` | Pushing it and posting its replies |
 
+pub mod begin;
 pub mod finish;
 pub mod manifest;
+pub mod run;
 mod style;
+mod threads;
 pub mod verify;
 
 use std::path::PathBuf;
 
-use super::docket::Docket;
-use super::input::Input;
+use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::forge::PullRequest;
 use crate::policy::pass::Pass;
+use crate::queue::Queue;
+use crate::queue::input::Input;
 use crate::repo::{Oid, Repo};
 use crate::{store, text};
 use manifest::{Manifest, Reply};
 
-/// The pull request's target branch as this clone last saw it, fetched if it has not.
-pub fn target_of(repo: &Repo, request: &PullRequest) -> Result<Oid> {
-    let remote = request.base_remote(repo);
-    repo.resolve(&format!("refs/remotes/{remote}/{}", request.base_branch))?
-        .map_or_else(|| repo.fetch(&remote, &request.base_branch), Ok)
+/// Which pass a command is about: the open one, unless `facts` describe another.
+#[derive(Default)]
+pub struct Selection {
+    pub facts: Option<Facts>,
+    pub manifest: Option<PathBuf>,
+    pub pull_request: Option<u64>,
+    /// The revision whose configuration gives the rules.
+    pub policy_from: Option<String>,
 }
 
-/// A pass with no threads yet. It discards nothing, so the tree must be clean.
-pub fn prepare(
-    repo: &Repo,
-    threads_file: Option<&PathBuf>,
-    manifest: Option<&PathBuf>,
-) -> Result<Pass> {
-    if Pass::load(&repo.store)?.is_some() {
-        return Err(Error::refused("pass-open", "a pass is open already")
-            .hint("end it with `git fix pass finish`, or close it with `git fix pass abort`"));
+/// A pass that is not stored here, as in a CI job.
+pub struct Facts {
+    pub start: String,
+    pub branch: String,
+    pub threads: Option<PathBuf>,
+}
+
+impl Selection {
+    pub fn policy(&self, repo: &Repo) -> Result<Option<Oid>> {
+        self.policy_from.as_ref().map(|name| commit_named(repo, name)).transpose()
     }
-    repo.refuse_during_operation()?;
-    let head = repo.head()?;
-    let (Some(branch), Some(start)) = (head.branch(), head.commit) else {
-        return Err(Error::refused(
-            "no-branch",
-            "a pass needs a branch with a commit, and HEAD is detached or unborn",
-        )
-        .hint("git switch -c BRANCH"));
-    };
-    let manifest = manifest.map_or_else(
-        || Pass::folder(&repo.store).join("manifest.json"),
-        |file| repo.current_dir().join(file),
-    );
-    let excused: std::collections::BTreeSet<_> =
-        threads_file.into_iter().chain([&manifest]).filter_map(|file| repo.locate(file)).collect();
-    let status = repo.status()?;
-    let dirty: Vec<_> = status
-        .paths()
-        .filter(|path| !(excused.contains(path) && status.untracked.contains(path)))
-        .collect();
-    if !dirty.is_empty() {
-        return Err(Error::refused(
-            "dirty-tree",
-            format!(
-                "a pass needs a clean tree, and there is uncommitted work in {}",
-                text::some_of(dirty)
-            ),
-        )
-        .hint("commit it, or begin in another worktree"));
+
+    pub fn pass(&self, repo: &Repo, console: &dyn Console) -> Result<Pass> {
+        let mut pass = match &self.facts {
+            None => Pass::open(&repo.store)?,
+            Some(facts) => self.pass_from(repo, console, facts)?,
+        };
+        if self.manifest.is_some() {
+            pass.manifest = manifest_file(repo, self.manifest.as_ref());
+        }
+        pass.policy = self.policy(repo)?.unwrap_or(pass.policy);
+        pass.pull_request = self.pull_request.or(pass.pull_request);
+        Ok(pass)
     }
-    Ok(Pass {
-        start,
-        branch: branch.into(),
-        pull_request: None,
-        policy: start,
-        threads: Vec::new(),
-        manifest,
-        excused,
+
+    fn pass_from(&self, repo: &Repo, console: &dyn Console, facts: &Facts) -> Result<Pass> {
+        let inputs = facts.threads.iter().map(|file| Input::open(repo, file, None));
+        let queue = Queue::load(repo, inputs.collect::<Result<_>>()?, console)?;
+        let start = commit_named(repo, &facts.start)?;
+        let target = match (self.pull_request, std::env::var("GITHUB_BASE_REF")) {
+            _ if self.policy_from.is_some() => None,
+            (Some(number), _) => Some(target_of(repo, &PullRequest::find(repo, Some(number))?)?),
+            (None, Ok(base)) => repo.resolve(&format!("refs/remotes/origin/{base}"))?,
+            (None, Err(_)) => None,
+        };
+        Ok(Pass {
+            start,
+            branch: facts.branch.clone(),
+            pull_request: None,
+            policy: target.unwrap_or(start),
+            threads: queue.items.iter().map(|item| item.id.to_string()).collect(),
+            manifest: manifest_file(repo, None),
+            excused: facts.threads.iter().filter_map(|file| repo.locate(file)).collect(),
+        })
+    }
+}
+
+fn commit_named(repo: &Repo, name: &str) -> Result<Oid> {
+    repo.resolve(name)?.ok_or_else(|| {
+        Error::input("unknown-revision", format!("there is no commit '{name}' here"))
+            .hint("in a shallow clone, fetch it first: git fetch --deepen=1")
     })
 }
 
-/// Opens the pass, and keeps the threads for whoever answers them.
-pub fn hand_over(
-    repo: &Repo,
-    pass: &mut Pass,
-    (docket, chosen): (&Docket, &[usize]),
-    saved: &[u8],
-) -> Result<()> {
-    pass.threads = chosen.iter().map(|&index| docket.items[index].id.to_string()).collect();
-    store::write(&Pass::folder(&repo.store).join("threads.json"), saved)?;
-    pass.save(&repo.store)
+fn manifest_file(repo: &Repo, named: Option<&PathBuf>) -> PathBuf {
+    let own = || Pass::folder(&repo.store).join("manifest.json");
+    named.map_or_else(own, |file| repo.current_dir().join(file))
 }
 
-/// The threads that an open pass was given.
-pub fn handed_over(repo: &Repo) -> Result<Vec<Input>> {
-    let bytes = store::read(&Pass::folder(&repo.store).join("threads.json"))?
-        .filter(|bytes| !bytes.is_empty());
-    bytes.map(|bytes| Input::of_threads("the pass's threads", bytes)).into_iter().collect()
+/// Says in the manifest that the review cannot be answered.
+pub fn block(pass: &Pass, reason: &str) -> Result<Manifest> {
+    if reason.trim().is_empty() {
+        return Err(Error::usage("a blocked pass needs a reason"));
+    }
+    let blocked = Manifest::blocked(reason.into());
+    store::save(&pass.manifest, &blocked).map(|()| blocked)
+}
+
+/// The pull request's target branch as this clone last saw it, fetched if it has not.
+fn target_of(repo: &Repo, request: &PullRequest) -> Result<Oid> {
+    let remote = request.base_remote(repo);
+    repo.resolve(&format!("refs/remotes/{remote}/{}", request.base_branch))?
+        .map_or_else(|| repo.fetch(&remote, &request.base_branch), Ok)
 }
 
 /// A second answer to one thread replaces the first.

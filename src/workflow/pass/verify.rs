@@ -22,7 +22,7 @@ pub struct Violation {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Verdict {
+pub struct PassCheck {
     pub violations: Vec<Violation>,
     pub warnings: Vec<String>,
     /// The pass's one commit.
@@ -43,7 +43,7 @@ pub fn subject_fault(subject: &str, rules: &PassConfig) -> Option<String> {
     (length > limit).then(|| format!("the subject has {length} characters, and may have {limit}"))
 }
 
-impl Verdict {
+impl PassCheck {
     fn refuse(
         &mut self,
         code: &'static str,
@@ -55,22 +55,10 @@ impl Verdict {
 
     /// The pass as it stands in this checkout.
     pub fn of_checkout(repo: &Repo, pass: &Pass) -> Result<Self> {
-        let (head, mut early) = (repo.head()?, Self::default());
-        let manifest = Manifest::load(&pass.manifest).unwrap_or_else(|error| {
-            early.refuse(
-                "bad-manifest",
-                error.message,
-                r#"write it as {"status": "done", "threads": [{"id": "...", "reply": "..."}]}"#,
-            );
-            None
-        });
-        let mut verdict = Self::of_commit(repo, pass, head.commit.unwrap_or(pass.start), manifest)?;
-        verdict
-            .violations
-            .retain(|violation| early.violations.is_empty() || violation.code != "no-manifest");
-        verdict.violations.extend(early.violations);
+        let (head, manifest) = (repo.head()?, Manifest::load(&pass.manifest));
+        let mut check = Self::of_commit(repo, pass, head.commit.unwrap_or(pass.start), manifest)?;
         if head.branch() != Some(&pass.branch) {
-            verdict.refuse(
+            check.refuse(
                 "wrong-branch",
                 format!("{} is checked out, and not {}", head.label(), pass.branch),
                 format!("git switch {}", text::shell_word(&pass.branch)),
@@ -86,54 +74,60 @@ impl Verdict {
             })
             .collect();
         if !dirty.is_empty() {
-            verdict.refuse(
+            check.refuse(
                 "dirty-tree",
                 format!("there are uncommitted changes in {}", text::some_of(dirty)),
                 "add them with `git fix publish --amend --no-edit -- FILE...`, or take them back",
             );
         }
-        Ok(verdict)
+        Ok(check)
     }
 
-    /// All that does not depend on a checkout.
+    /// All that does not depend on a checkout. A manifest that cannot be read is a violation.
     pub fn of_commit(
         repo: &Repo,
         pass: &Pass,
         tip: Oid,
-        manifest: Option<Manifest>,
+        manifest: Result<Option<Manifest>>,
     ) -> Result<Self> {
-        let (mut verdict, start) = (Self::default(), pass.start.short());
+        let unreadable = manifest.as_ref().err().cloned();
+        let (mut check, start) = (Self::default(), pass.start.short());
         let redo =
             format!("git reset --soft {start}, then `git fix publish -s -m SUBJECT -- FILE...`");
         let is_rewritten = !repo.is_ancestor(pass.start, &tip.to_string())?;
         let commits =
             if is_rewritten { Vec::new() } else { repo.commits_between(pass.start, tip)? };
-        let manifest = manifest.map(|manifest| manifest.given(tip != pass.start));
+        let manifest = manifest.ok().flatten().map(|manifest| manifest.given(tip != pass.start));
         let status = manifest.as_ref().map_or(Ending::Done, |manifest| manifest.status);
         if is_rewritten {
             // A soft reset would stage the reversal of whatever the branch has lost.
             let (branch, tip) = (text::shell_word(&pass.branch), tip.short());
-            verdict.refuse(
+            check.refuse(
                 "rewritten",
                 format!("the branch no longer contains {start}, where the pass began"),
                 format!("git switch -C {branch} {start} && git cherry-pick {tip}"),
             );
         } else {
-            verdict.check_count(status, commits.len(), &redo);
+            check.check_count(status, commits.len(), &redo);
         }
         for &commit in &commits {
-            verdict.check_commit(repo, pass, commit, &redo)?;
+            check.check_commit(repo, pass, commit, &redo)?;
         }
         match &manifest {
-            Some(manifest) => verdict.check_manifest(repo, pass, manifest)?,
+            Some(manifest) => check.check_manifest(repo, pass, manifest)?,
+            None if let Some(error) = unreadable => check.refuse(
+                "bad-manifest",
+                error.message,
+                r#"write it as {"status": "done", "threads": [{"id": "...", "reply": "..."}]}"#,
+            ),
             None if pass.threads.is_empty() => {}
-            None => verdict.refuse(
+            None => check.refuse(
                 "no-manifest",
                 format!("there is no manifest at {}", pass.manifest.display()),
                 "git fix pass answer ID -m REPLY, or git fix pass block -m REASON",
             ),
         }
-        Ok(Self { commit: commits.last().copied(), manifest, ..verdict })
+        Ok(Self { commit: commits.last().copied(), manifest, ..check })
     }
 
     fn check_count(&mut self, status: Ending, commits: usize, redo: &str) {
@@ -185,15 +179,15 @@ impl Verdict {
                 "take that out of {path}, then `git fix publish --amend --no-edit -- {}`",
                 text::shell_word(&path.lossy())
             );
-            for fault in (FileChange {
+            for breach in (FileChange {
                 path: &path,
                 old: old_bytes.as_deref(),
                 new: new_bytes.as_deref(),
                 is_new_symlink,
             })
-            .faults(&protection)
+            .breaches(&protection)
             {
-                self.refuse("forbidden-change", fault, &remedy);
+                self.refuse("forbidden-change", breach.note, &remedy);
             }
             if Some(&path) == repo.locate(&pass.manifest).as_ref() {
                 self.refuse(

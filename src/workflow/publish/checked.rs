@@ -2,8 +2,8 @@
 
 use super::message::Composer;
 use super::{Publisher, Version, entries, head_moved};
-use crate::engine::{HOOK_FAILED, Hooks};
 use crate::error::{Error, Result};
+use crate::hook::Hooks;
 use crate::path::RepoPath;
 use crate::repo::{Files, HookName, Index, Oid};
 use crate::text;
@@ -28,7 +28,8 @@ fn refuse_swept_hunks(
     passed.keys().find(is_swept).map_or(Ok(()), |path| {
         let problem =
             format!("a hook staged all of {path}, with the hunks that were not to be committed");
-        Err(Error::refused(HOOK_FAILED, problem).hint("commit the whole file, without `--staged`"))
+        Err(Error::refused("hook-failed", problem)
+            .hint("commit the whole file, without `--staged`"))
     })
 }
 

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::repo::{Files, Index, Mode, Oid, Repo};
 use crate::text;
-use crate::wip::disk;
+use crate::workspace::disk;
 
 /// Every declared file's entry, once `index` holds the version that is wanted.
 pub(super) fn take(

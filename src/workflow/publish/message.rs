@@ -1,9 +1,10 @@
 //! A published commit's message, through the same steps as in `git commit`.
 
-use super::Request;
+use super::{Kind, Request};
 use crate::console::{Console, Event};
-use crate::engine::Hooks;
+use crate::engine::SignOff;
 use crate::error::{Error, Result};
+use crate::hook::Hooks;
 use crate::process::Exec;
 use crate::repo::{Commit, Files, HookIndex, Repo};
 use crate::text;
@@ -23,7 +24,7 @@ pub(super) fn editor(
     request: &Request,
     console: &dyn Console,
 ) -> Result<Option<String>> {
-    if request.message.is_some() || request.keep_message {
+    if request.message.is_some() || request.kind == Kind::AmendedWithItsMessage {
         return Ok(None);
     }
     if console.can_ask()
@@ -32,7 +33,7 @@ pub(super) fn editor(
     {
         return repo.editor().map(Some);
     }
-    if request.amend {
+    if request.amends() {
         return Ok(None);
     }
     Err(Error::input("no-terminal", "there is no message, and no terminal for an editor")
@@ -60,7 +61,7 @@ impl Composer<'_> {
             (None, None) => (repo.message_template()?, &[]),
         };
         let mut asked = request.trailers.clone();
-        if request.sign_off {
+        if request.sign_off == SignOff::Add {
             asked.insert(0, repo.sign_off()?);
         }
         let was_blank = start.trim_ascii().is_empty();
@@ -98,9 +99,10 @@ impl Composer<'_> {
         message = repo.add_trailers(&repo.clean_message(&message, cleanup), &later)?;
         if let Some((hooks, index)) = hooks {
             hooks.write_message(&message)?;
-            hooks.check_message(index).map_err(|error| {
+            hooks.check_message(index).map_err(|stop| {
                 let file = text::shell_word(&hooks.message_file().to_string_lossy());
-                error.hint(format!("the message is kept; edit it, and give it with `-F {file}`"))
+                Error::from(stop)
+                    .hint(format!("the message is kept; edit it, and give it with `-F {file}`"))
             })?;
             message = repo.clean_message(&hooks.read_message()?, cleanup);
         }

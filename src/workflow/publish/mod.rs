@@ -1,4 +1,7 @@
 //! `publish`: a commit of the declared files and nothing else, in a checkout that others use too.
+//!
+//! It is no fix: nothing is tested, and only the guard's rules apply. It shares the hooks, those rules
+//! and the move of the branch with the pipeline. After a refusal, HEAD and the index are as they were.
 
 mod checked;
 mod entries;
@@ -12,17 +15,21 @@ pub use paths::{is_plain_folder, locate};
 
 use crate::config::Config;
 use crate::console::Console;
-use crate::engine::{self, Hooks};
+use crate::engine::{Placement, SignOff};
 use crate::error::{Error, Result};
+use crate::hook::{HookEnd, Hooks};
 use crate::ledger::claims::{Claims, Writer};
 use crate::ledger::{self, Record};
 use crate::path::RepoPath;
-use crate::policy::guard::{Made, Override, Rules};
+use crate::policy::guard::{Override, Rules};
 use crate::policy::pass::Pass;
-use crate::process::{Exec, signal};
-use crate::repo::{Commit, Files, Head, HookName, Index, NewCommit, Oid, Repo, Signing, Turn};
-use crate::wip::Snapshot;
-use crate::{hook, text};
+use crate::process::Exec;
+use crate::repo::{
+    BranchMove, BranchUpdate, Commit, CommitLock, Files, Head, HookName, Index, NewCommit, Oid,
+    Repo, Signing,
+};
+use crate::text;
+use crate::workspace::{self, Snapshot};
 use checked::Checked;
 use message::Composer;
 
@@ -34,21 +41,43 @@ pub enum Version {
     Staged,
 }
 
+/// What is done with a new file that git ignores.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Ignored {
+    #[default]
+    Refused,
+    Committed,
+}
+
+/// Which commit is made.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    New,
+    Amended,
+    AmendedWithItsMessage,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Request {
     pub paths: Vec<PathBuf>,
     /// Also the files that this writer has claimed.
     pub claimed: bool,
     pub version: Version,
-    pub force: bool,
+    pub ignored: Ignored,
+    pub kind: Kind,
     pub message: Option<Vec<u8>>,
-    pub amend: bool,
-    pub keep_message: bool,
-    pub sign_off: bool,
+    pub sign_off: SignOff,
     pub trailers: Vec<String>,
     pub signing: Signing,
-    pub allow_out_of_tree: bool,
+    pub placement: Placement,
     pub dry_run: bool,
+}
+
+impl Request {
+    fn amends(&self) -> bool {
+        self.kind != Kind::New
+    }
 }
 
 #[derive(Debug)]
@@ -72,18 +101,18 @@ struct Publisher<'a> {
 pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<Published> {
     let mut paths =
         request.paths.iter().map(|path| locate(repo, path)).collect::<Result<BTreeSet<_>>>()?;
-    if paths.is_empty() && !request.claimed && !request.amend {
+    if paths.is_empty() && !request.claimed && !request.amends() {
         return Err(
             Error::usage("no files are named").hint("git fix publish -m MESSAGE -- FILE...")
         );
     }
     if request.dry_run {
-        super::mention_waiting_work(repo, console)?;
+        super::recover::mention_waiting_work(repo, console)?;
     } else {
-        super::recover(repo, console)?;
+        super::recover::here(repo, console)?;
     }
-    // Another writer's hook may hide files while it runs, so nothing is looked at before our turn.
-    let turn = repo.turn(|| console.note("waiting for another writer's commit"))?;
+    // Another writer's hook may hide files while it runs, so nothing is looked at without the lock.
+    let commit_lock = repo.commit_lock(|| console.note("waiting for another writer's commit"))?;
     repo.refuse_during_operation()?;
     let start = repo.head()?;
     let tree = repo.tree_of(start.commit)?;
@@ -95,13 +124,13 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
         let mine = claims
             .of(Some(writer.as_ref().ok_or_else(Writer::unknown)?))
             .map(|claim| claim.path.clone());
-        paths.extend(paths::without_scratch(repo, tree, mine.collect(), request.force)?);
+        paths.extend(paths::without_scratch(repo, tree, mine.collect(), request.ignored)?);
     }
-    paths::check(repo, tree, &paths, request.force)?;
+    paths::check(repo, tree, &paths, request.ignored)?;
     check_walk(repo, &paths, console)?;
     Pass::on(repo, &start)?
-        .map_or(Ok(()), |pass| pass.check_commit(repo, &start, &paths, request.amend))?;
-    let amended = match (request.amend, start.commit) {
+        .map_or(Ok(()), |pass| pass.check_commit(repo, &start, &paths, request.amends()))?;
+    let amended = match (request.amends(), start.commit) {
         (true, None) => return Err(Error::refused("no-commits", "there is no commit to amend")),
         (amend, commit) => {
             commit.filter(|_| amend).map(|commit| repo.commit(commit)).transpose()?
@@ -109,9 +138,9 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     };
     let rules = Rules { repo, config: &config.guard, claims: &claims, writer: writer.as_ref() };
     let publisher = Publisher { repo, console, request, paths, start, amended };
-    let lifted = publisher.clear(&rules)?;
-    let published = publisher.publish(&turn, &lifted)?;
-    if published.files.is_empty() && !request.amend {
+    let lifted = publisher.check_rules(&rules)?;
+    let published = publisher.publish(&commit_lock, &lifted)?;
+    if published.files.is_empty() && !request.amends() {
         // Only a hint.
         let _ = publisher.mention_other_version();
     }
@@ -134,7 +163,7 @@ fn head_moved() -> Error {
 /// A running walk may have put a fix in a declared file, or set the writer's work in it aside.
 fn check_walk(repo: &Repo, paths: &BTreeSet<RepoPath>, console: &dyn Console) -> Result<()> {
     if let Some(path) =
-        engine::files_on_trial(&repo.store)?.iter().find(|path| paths.contains(path))
+        workspace::files_under_test(&repo.store)?.iter().find(|path| paths.contains(path))
     {
         return Err(Error::refused(
             "on-trial",
@@ -152,26 +181,11 @@ fn check_walk(repo: &Repo, paths: &BTreeSet<RepoPath>, console: &dyn Console) ->
 }
 
 impl Publisher<'_> {
-    /// Checks the guard's rules. Gives the overrides that were needed.
-    fn clear(&self, rules: &Rules<'_>) -> Result<Vec<Override>> {
+    /// Placement and claims. Gives the overrides that were needed.
+    fn check_rules(&self, rules: &Rules<'_>) -> Result<Vec<Override>> {
         let paths: Vec<_> = self.paths.iter().collect();
-        let shared: Vec<_> = rules
-            .claims
-            .of_others(rules.writer)
-            .filter(|claim| self.paths.contains(&claim.path))
-            .collect();
-        let mut lifted: Vec<Override> =
-            rules.placement(&paths, self.request.allow_out_of_tree)?.into_iter().collect();
-        if !shared.is_empty() && hook::is_live(self.repo) {
-            lifted.extend(rules.scope(Made::ByGitFix, &paths, self.console)?);
-        }
-        for claim in shared {
-            self.console.warn(&format!(
-                "{} is also claimed by {}, whose edits may be in this commit",
-                claim.path, claim.writer
-            ));
-        }
-        Ok(lifted)
+        let placed = rules.placement(&paths, self.request.placement == Placement::Overridden)?;
+        Ok(placed.into_iter().chain(rules.check_claims(&paths, self.console)?).collect())
     }
 
     /// The version that was not asked for may be where the change is.
@@ -197,7 +211,7 @@ impl Publisher<'_> {
             return Ok(());
         }
         if let commit @ Some(_) = published.commit {
-            let paths: Vec<_> = self.paths.iter().collect();
+            let paths = text::some_of(&self.paths);
             let records = lifted.iter().map(|lifted| Record { commit, ..lifted.record(&paths) });
             ledger::append(&self.repo.store, &records.collect::<Vec<_>>())?;
         }
@@ -214,12 +228,14 @@ impl Publisher<'_> {
         entries::take(self.repo, index, &self.paths, self.request.version, tree)
     }
 
-    fn publish(&self, turn: &Turn<'_>, lifted: &[Override]) -> Result<Published> {
+    fn publish(&self, commit_lock: &CommitLock<'_>, lifted: &[Override]) -> Result<Published> {
         let Self { repo, request, console, .. } = *self;
         let editor = if request.dry_run { None } else { message::editor(repo, request, console)? };
         let trailers = lifted.iter().map(|lifted| lifted.trailer()).collect();
         let composer = Composer { repo, request, amended: self.amended.as_ref(), trailers, editor };
-        let hooks = Hooks { repo, run: &Exec::attached };
+        let run =
+            |hook: Exec| Ok(if hook.attached()? { HookEnd::Passed } else { HookEnd::Failed(None) });
+        let hooks = Hooks { repo, run: &run };
         let has_hooks = Hooks::has_any(
             repo,
             &[HookName::PreCommit, HookName::PrepareCommitMsg, HookName::CommitMsg],
@@ -229,18 +245,18 @@ impl Publisher<'_> {
             let tree = repo.tree_of(self.start.commit)?;
             let offered = self.take(&repo.private_index()?, tree)?;
             let files = entries::changes(repo, tree, &offered)?;
-            if request.dry_run || (files.is_empty() && !request.amend) {
+            if request.dry_run || (files.is_empty() && !request.amends()) {
                 let head = self.start.clone();
                 return Ok(Published { commit: None, head, subject: String::new(), files });
             }
             checked = Some(self.check(&hooks, &composer, offered)?);
         }
-        let published = self.commit(turn, &composer, checked.as_ref())?;
+        let published = self.commit(commit_lock, &composer, checked.as_ref())?;
         if let Some(commit) = published.commit {
-            lifted.iter().for_each(|lifted| lifted.announce(console));
+            lifted.iter().for_each(|lifted| console.warn(&lifted.warning()));
             repo.forget_prepared_message().unwrap_or_else(|error| console.warn(&error.message));
             hooks.after_commit();
-            if let Some(old) = self.start.commit.filter(|_| request.amend) {
+            if let Some(old) = self.start.commit.filter(|_| request.amends()) {
                 repo.announce_amend(old, commit)
                     .unwrap_or_else(|error| console.warn(&error.message));
             }
@@ -250,7 +266,7 @@ impl Publisher<'_> {
 
     fn reflog(&self, head: &Head, subject: &str) -> String {
         let action = match head.commit {
-            _ if self.request.amend => "commit (amend)",
+            _ if self.request.amends() => "commit (amend)",
             None => "commit (initial)",
             Some(_) => "commit",
         };
@@ -260,27 +276,25 @@ impl Publisher<'_> {
     /// Builds the commit on whatever HEAD is by now, and again if it moves.
     fn commit(
         &self,
-        turn: &Turn<'_>,
+        commit_lock: &CommitLock<'_>,
         composer: &Composer<'_>,
         checked: Option<&Checked>,
     ) -> Result<Published> {
         let Self { repo, request, .. } = *self;
         loop {
-            signal::check()?;
-            let mut lock = turn.lock_index()?;
-            let head = repo.head()?;
-            if head.name != self.start.name || (request.amend && head != self.start) {
+            let mut update = BranchUpdate::begin(commit_lock)?;
+            let head = update.from().clone();
+            if head.name != self.start.name || (request.amends() && head != self.start) {
                 return Err(head_moved());
             }
-            repo.refuse_during_operation()?;
             if let Some(message) =
                 checked.map(|checked| &checked.message).or(request.message.as_ref())
             {
-                lock.expect_commit(&self.reflog(&head, &subject(message)));
+                update.expect(&self.reflog(&head, &subject(message)));
             }
             let base = repo.tree_of(head.commit)?;
-            let files = repo.with_identity(|| self.settle(lock.index(), checked, base))?;
-            if files.is_empty() && !request.amend {
+            let files = repo.with_identity(|| self.settle(update.index(), checked, base))?;
+            if files.is_empty() && !request.amends() {
                 return Ok(Published { commit: None, head, subject: String::new(), files });
             }
             let message = match checked {
@@ -293,13 +307,13 @@ impl Publisher<'_> {
                 .map_or_else(|| Vec::from_iter(head.commit), |amended| amended.parents.clone());
             let author = self.amended.as_ref().map(|amended| &amended.author[..]);
             let tree = repo.edit_tree(base, &files)?;
-            if let ([parent], true) = (&parents[..], request.amend && tree != base)
+            if let ([parent], true) = (&parents[..], request.amends() && tree != base)
                 && repo.commit(*parent)?.tree == tree
             {
                 return Err(Error::refused("empty-commit", "the amended commit would be empty")
                     .hint("drop it with `git reset --soft HEAD~`"));
             }
-            let commit = repo.write_commit(NewCommit {
+            let commit = update.write_commit(NewCommit {
                 tree,
                 parents: &parents,
                 message: &message,
@@ -307,7 +321,7 @@ impl Publisher<'_> {
                 signing: &request.signing,
             })?;
             let subject = subject(&message);
-            if lock.commit(&head, commit, &self.reflog(&head, &subject))? {
+            if update.finish(commit, &self.reflog(&head, &subject))? == BranchMove::Done {
                 return Ok(Published { commit: Some(commit), head, subject, files });
             }
         }

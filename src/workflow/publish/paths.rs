@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::Ignored;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::repo::{Mode, Oid, Repo};
 use crate::text;
-use crate::wip::{Snapshot, disk};
+use crate::workspace::{Snapshot, disk};
 
 fn folder(name: impl std::fmt::Display) -> Error {
     Error::input(
@@ -44,7 +45,7 @@ pub(super) fn without_scratch(
     repo: &Repo,
     tree: Oid,
     claimed: Vec<RepoPath>,
-    force: bool,
+    ignored: Ignored,
 ) -> Result<BTreeSet<RepoPath>> {
     let (mut kept, mut new) = (BTreeSet::new(), Vec::new());
     for (path, staged) in repo.index().entries(&claimed)? {
@@ -54,12 +55,19 @@ pub(super) fn without_scratch(
             new.push(path);
         }
     }
-    let ignored = repo.index().ignored(&new.iter().filter(|_| !force).collect::<Vec<_>>())?;
+    let ignored = repo
+        .index()
+        .ignored(&new.iter().filter(|_| ignored == Ignored::Refused).collect::<Vec<_>>())?;
     kept.extend(new.into_iter().filter(|path| !ignored.contains(path)));
     Ok(kept)
 }
 
-pub(super) fn check(repo: &Repo, tree: Oid, paths: &BTreeSet<RepoPath>, force: bool) -> Result<()> {
+pub(super) fn check(
+    repo: &Repo,
+    tree: Oid,
+    paths: &BTreeSet<RepoPath>,
+    ignored: Ignored,
+) -> Result<()> {
     let (mut new, mut absent) = (Vec::new(), Vec::new());
     for path in paths {
         let committed = repo.entry(tree, path)?;
@@ -80,7 +88,7 @@ pub(super) fn check(repo: &Repo, tree: Oid, paths: &BTreeSet<RepoPath>, force: b
     if let Some((path, _)) = staged.iter().find(|(_, entry)| entry.is_none()) {
         return Err(unknown(repo, path)?);
     }
-    match repo.index().ignored(if force { &[] } else { &new })?.first() {
+    match repo.index().ignored(if ignored == Ignored::Committed { &[] } else { &new })?.first() {
         Some(path) => Err(Error::input("ignored", format!("'{path}' is ignored and untracked"))
             .hint("add `--force` to commit it all the same")),
         None => Ok(()),

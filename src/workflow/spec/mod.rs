@@ -5,10 +5,9 @@ mod gates;
 
 use std::path::{Path, PathBuf};
 
-use super::docket::{Counts, Docket};
-use super::input;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
+use crate::queue::{Counts, Queue, input};
 use crate::repo::Repo;
 use crate::report::markdown::blocks::{self, Block, Table};
 use crate::{store, text};
@@ -128,9 +127,9 @@ impl Feature {
         self.set_phase(repo, "in-progress", None)
     }
 
-    pub fn end(&self, repo: &Repo, docket: &Docket) -> Result<()> {
-        let Counts { fixed, skipped, deferred, pending } = docket.items.iter().collect();
-        match docket.items.iter().filter(|item| item.is_open_critical()).count() {
+    pub fn end(&self, repo: &Repo, queue: &Queue) -> Result<()> {
+        let Counts { fixed, skipped, deferred, pending } = queue.items.iter().collect();
+        match queue.items.iter().filter(|item| item.is_open_critical()).count() {
             0 => self.set_phase(
                 repo,
                 "done",

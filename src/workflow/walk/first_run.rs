@@ -1,99 +1,86 @@
 //! A walk with no configuration: what is missing is guessed, shown, and run only with consent.
 
-use super::{Options, Sources};
+use std::path::PathBuf;
+
+use super::{Mode, Request};
 use crate::config::{Config, FILE_NAME, GateConfig};
-use crate::console::Console;
-use crate::engine::no_gate;
+use crate::console::{Attendance, Console};
+use crate::engine::{Testing, no_gate};
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::project::{Guess, Project};
+use crate::queue::input::Linter;
 use crate::repo::Repo;
 use crate::text;
-use crate::workflow::input::Linter;
 
-pub struct FirstRun<'a> {
-    pub repo: &'a Repo,
-    pub console: &'a dyn Console,
-    pub options: &'a Options,
-    /// `--yes`.
-    pub is_accepted: bool,
-    /// A dry run needs none, and a paused walk would not remember them.
-    pub may_guess_tests: bool,
+/// Adds the project's own linters if there is nothing to walk, and its tests if there is no gate.
+pub(super) fn complete(
+    repo: &Repo,
+    console: &dyn Console,
+    Request { sources, walk, run }: &mut Request,
+    config: &mut Config,
+    mode: Mode,
+) -> Result<()> {
+    let has_gate = !(config.gates.is_empty() && run.tests.is_empty()) || walk.feature.is_some();
+    // A dry run needs no gate, and whoever drives a walk from outside names theirs.
+    let needs_gate = mode == Mode::Walk && run.testing != Testing::Off && !has_gate;
+    if !needs_gate && !sources.is_empty() {
+        return Ok(());
+    }
+    let mut project = Project::detect(&repo.root, &repo.prefix);
+    project.sources.retain(|_| sources.is_empty());
+    project.gates.retain(|_| needs_gate);
+    if sources.is_empty() && project.sources.is_empty() {
+        return Err(nothing_to_walk(&project));
+    }
+    let is_scripted = run.attendance == Attendance::Unattended || !console.can_ask();
+    if project.sources.is_empty() && (project.gates.is_empty() || is_scripted) {
+        // Whoever scripts a walk of a report says how it is tested. The pipeline refuses it if there
+        // turns out to be something to fix.
+        let flag = |gate: &Guess| format!("--test {}", text::shell_word(&gate.run));
+        let flags: Vec<_> = project.gates.iter().map(flag).collect();
+        if !flags.is_empty() {
+            console.hint(&format!("this project seems to be tested with {}", flags.join(" ")));
+        }
+        return Ok(());
+    }
+
+    console.note("found in this project:");
+    for (role, guesses) in [("linter", &project.sources), ("tests", &project.gates)] {
+        for guess in guesses {
+            console.note(&format!("  {role:6}  {}  ({})", guess.run, guess.from));
+        }
+    }
+    if needs_gate && project.gates.is_empty() {
+        return Err(no_gate());
+    }
+    get_consent(repo, console, run.attendance)?;
+    let linter = |guess: Guess| Linter { command: guess.run, dir: PathBuf::new() };
+    sources.linters.extend(project.sources.into_iter().map(linter));
+    let gate =
+        |it: &Guess| GateConfig { name: Some(it.name.into()), ..GateConfig::command(&it.run) };
+    config.gates.extend(project.gates.iter().map(gate));
+    Ok(())
 }
 
-impl FirstRun<'_> {
-    /// Adds the project's own linters if there is nothing to walk, and its tests if there is no gate.
-    pub fn complete(&self, sources: &mut Sources, config: &mut Config) -> Result<()> {
-        let (conduct, console) = (&self.options.conduct, self.console);
-        let has_gate = !(config.gates.is_empty() && conduct.tests.is_empty())
-            || self.options.feature.is_some();
-        let needs_gate = self.may_guess_tests && !conduct.no_test && !has_gate;
-        if !needs_gate && !sources.is_empty() {
-            return Ok(());
-        }
-        let mut project = Project::detect(&self.repo.root, &self.repo.prefix);
-        project.sources.retain(|_| sources.is_empty());
-        project.gates.retain(|_| needs_gate);
-        if sources.is_empty() && project.sources.is_empty() {
-            return Err(nothing_to_walk(&project));
-        }
-        if project.sources.is_empty()
-            && (project.gates.is_empty() || self.is_accepted || !console.can_ask())
-        {
-            // Whoever scripts a walk of a report says how it is tested. The engine refuses it if
-            // there turns out to be something to fix.
-            let flags: Vec<_> = project
-                .gates
-                .iter()
-                .map(|gate| format!("--test {}", text::shell_word(&gate.run)))
-                .collect();
-            if !flags.is_empty() {
-                console.hint(&format!("this project seems to be tested with {}", flags.join(" ")));
-            }
-            return Ok(());
-        }
-        console.note("found in this project:");
-        for (role, guesses) in [("linter", &project.sources), ("tests", &project.gates)] {
-            guesses.iter().for_each(|guess| {
-                console.note(&format!("  {role:6}  {}  ({})", guess.run, guess.from))
-            });
-        }
-        if needs_gate && project.gates.is_empty() {
-            return Err(no_gate());
-        }
-        self.ask()?;
-        sources.linters.extend(
-            project
-                .sources
-                .into_iter()
-                .map(|guess| Linter { command: guess.run, dir: std::path::PathBuf::new() }),
-        );
-        config.gates.extend(project.gates.iter().map(|guess| GateConfig {
-            name: Some(guess.name.into()),
-            ..GateConfig::command(&guess.run)
-        }));
-        Ok(())
+fn get_consent(repo: &Repo, console: &dyn Console, attendance: Attendance) -> Result<()> {
+    let keep = if repo.root.join(FILE_NAME).exists() {
+        format!("put them under `sources:` and `gates:` in {FILE_NAME}")
+    } else {
+        format!("`git fix init` saves them in {FILE_NAME}")
+    };
+    let must_ask = attendance == Attendance::Attended;
+    if must_ask && !console.can_ask() {
+        let error =
+            Error::input("no-terminal", "there is no terminal to ask on, so nothing was run");
+        return Err(error.hint("run them without asking by adding `--yes`").hint(keep));
     }
-
-    fn ask(&self) -> Result<()> {
-        let keep = if self.repo.root.join(FILE_NAME).exists() {
-            format!("put them under `sources:` and `gates:` in {FILE_NAME}")
-        } else {
-            format!("`git fix init` saves them in {FILE_NAME}")
-        };
-        if !self.is_accepted && !self.console.can_ask() {
-            let error =
-                Error::input("no-terminal", "there is no terminal to ask on, so nothing was run");
-            return Err(error.hint("run them without asking by adding `--yes`").hint(keep));
-        }
-        if !self.is_accepted && !self.console.confirm("Run these")? {
-            let error = Error::refused("declined", "nothing was run");
-            return Err(error
-                .hint("name your own with `git fix walk --from LINTER --test CMD`")
-                .hint(keep));
-        }
-        self.console.hint(&keep);
-        Ok(())
+    if must_ask && !console.confirm("Run these")? {
+        return Err(Error::refused("declined", "nothing was run")
+            .hint("name your own with `git fix walk --from LINTER --test CMD`")
+            .hint(keep));
     }
+    console.hint(&keep);
+    Ok(())
 }
 
 fn nothing_to_walk(project: &Project) -> Error {

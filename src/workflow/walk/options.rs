@@ -1,200 +1,262 @@
-//! What the user asked of a walk, and what follows from it for the queue and the engine.
+//! What the user asked of a walk, and what follows from it for the queue and the pipeline.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Crew, Strategy};
-use crate::config::{self, Config, GateConfig, WipMode};
-use crate::console::Console;
-use crate::engine::{Proof, Reach, Setup, Testing};
+use crate::agent::Agents;
+use crate::config::WipMode;
+use crate::console::Attendance;
+use crate::engine::{Candidate, Cohesion, CoverageProbe, Group, Message, PipelineOptions};
 use crate::error::{Error, Result};
-use crate::finding::{Safety, Severity};
-use crate::gate::Gate;
-use crate::ledger::claims::{Claims, Writer};
-use crate::ledger::{Action, Record};
-use crate::path::{Globs, RepoPath};
-use crate::policy::guard::Rules;
-use crate::repo::Repo;
-use crate::wip::Leave;
-use crate::workflow::docket::{Docket, Filter, Item};
-use crate::workflow::spec::Feature;
-
-/// Who decides on each finding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Consent {
-    Ask,
-    /// Every suggestion that is at least this safe is applied.
-    Given(Safety),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Group {
-    /// One commit for each rule
-    Rule,
-    /// One commit for each file
-    File,
-}
-
-/// How fixes are tested and committed, in every workflow.
-#[derive(Debug, Clone, Default)]
-pub struct Conduct {
-    /// Gates that replace the configured ones.
-    pub tests: Vec<String>,
-    pub no_test: bool,
-    pub no_cache: bool,
-    pub check_reach: bool,
-    pub no_hooks: bool,
-    pub allow_out_of_tree: bool,
-}
+use crate::finding::{Safety, Severity, Status};
+use crate::path::RepoPath;
+use crate::proposal::suggestion;
+use crate::queue::{Filter, Item, Queue};
+use crate::schedule::Strategy;
+use crate::workflow::run::{Context, RunSummary, refuse_flags};
+use crate::workflow::spec::{self, Feature};
 
 #[derive(Debug, Clone)]
-pub struct Options {
-    pub consent: Consent,
+pub struct WalkOptions {
+    /// Unattended, every suggestion that is at least this safe is applied.
+    pub accepted: Safety,
     pub filter: Filter,
     pub limit: Option<usize>,
     pub group: Option<Group>,
     pub strategy: Strategy,
     pub jobs: usize,
     pub wip: Option<WipMode>,
-    pub conduct: Conduct,
     pub rounds: Option<usize>,
     pub feature: Option<Feature>,
-    pub crew: Crew,
-    /// The run that this goes on with.
-    pub run: Option<String>,
-    /// It makes the one commit of a pass.
-    pub within_pass: bool,
 }
 
-impl Consent {
-    pub(super) fn covers(self, item: &Item) -> bool {
-        match (self, &item.finding.suggestion) {
-            (Self::Given(_), _)
-                if item.finding.discussion().is_some_and(|thread| thread.is_contested) =>
-            {
-                false
-            }
-            (Self::Ask, _) | (Self::Given(Safety::Unsafe), Some(_)) => true,
-            (Self::Given(Safety::Safe), Some(suggestion)) => suggestion.safety == Safety::Safe,
-            (Self::Given(_), None) => false,
-        }
-    }
+/// How a walk ended, and what it left that a flag would have taken.
+pub struct Walked {
+    pub queue: Queue,
+    /// The findings that pass the filters.
+    pub selected: Vec<usize>,
+    pub summary: RunSummary,
+    /// With `--check-reach`, how many fixes no gate notices.
+    pub untested: Option<usize>,
+    pub has_fixer: bool,
+    pub hints: Vec<String>,
 }
 
-impl Options {
+impl WalkOptions {
     /// Unattended, a fixer takes only grave findings, unless the filter says which.
-    pub fn suits_fixer(&self, item: &Item) -> bool {
+    pub(super) fn suits_fixer(&self, agents: &Agents, item: &Item) -> bool {
         let is_chosen = self.filter.severity.is_some() || !self.filter.ids.is_empty();
-        self.crew.fixer.is_some() && (is_chosen || item.finding.severity >= Severity::High)
+        agents.fixer.is_some() && (is_chosen || item.finding.severity >= Severity::High)
     }
 
-    /// The open findings that this walk takes up, in order.
-    pub fn queue(&self, docket: &Docket, selected: &[usize]) -> Vec<usize> {
-        let takes = |item: &Item| {
-            item.standing.status.is_open() && (self.consent.covers(item) || self.suits_fixer(item))
-        };
-        let queue = selected.iter().copied().filter(|&index| takes(&docket.items[index]));
-        queue.take(self.limit.unwrap_or(usize::MAX)).collect()
-    }
-
-    /// The queue in the groups that share a commit, each where its first finding was.
-    pub(super) fn groups(&self, docket: &Docket, queue: &[usize]) -> Vec<Vec<usize>> {
-        let (mut groups, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
-        for &index in queue {
-            let item = &docket.items[index];
-            let key = match self.group {
-                Some(Group::Rule) => {
-                    item.finding.rule.as_ref().map(|rule| format!("{} {rule}", item.finding.source))
-                }
-                Some(Group::File) => item.path_text().map(String::from),
-                None => None,
-            };
-            let place = key.map_or(groups.len(), |key| *places.entry(key).or_insert(groups.len()));
-            groups.resize(groups.len().max(place + 1), Vec::new());
-            groups[place].push(index);
-        }
-        groups
-    }
-}
-
-impl Conduct {
-    /// The engine's setup, for a run that sets all uncommitted work aside.
-    pub fn setup(
+    /// Those of the `selected` findings that this walk takes up, in order.
+    pub(super) fn take_up(
         &self,
-        command: &'static str,
-        config: &Config,
-        targets: BTreeSet<RepoPath>,
-    ) -> Result<Setup> {
-        if self.tests.iter().any(|test| test.trim().is_empty()) {
-            return Err(Error::usage(
-                "`--test` needs a command; an empty one would pass every fix",
-            ));
+        context: Context<'_>,
+        queue: &Queue,
+        selected: &[usize],
+    ) -> Vec<usize> {
+        let is_asked = context.options.attendance == Attendance::Attended;
+        let takes = |item: &Item| {
+            item.state.status.is_open()
+                && (is_asked
+                    || item.has_suggestion_for(self.accepted)
+                    || self.suits_fixer(context.agents, item))
+        };
+        let taken = selected.iter().copied().filter(|&index| takes(&queue.items[index]));
+        taken.take(self.limit.unwrap_or(usize::MAX)).collect()
+    }
+
+    /// Refuses the flags that nothing in these reports could honour.
+    pub(in crate::workflow) fn check_reports(&self, queue: &Queue) -> Result<()> {
+        if queue.items.is_empty() {
+            return Ok(());
         }
-        config
-            .commit
-            .subject
-            .iter()
-            .try_for_each(|subject| super::describe::check_template(subject))?;
-        let named: Vec<_> = self.tests.iter().map(|test| GateConfig::command(test)).collect();
-        let gates = if named.is_empty() { &config.gates } else { &named };
-        Ok(Setup {
-            command,
-            gates: gates.iter().map(Gate::new).collect::<Result<_>>()?,
-            testing: if self.no_test { Testing::Off } else { Testing::Required },
-            wip: config.wip.mode,
-            reach: Reach::WholeTree,
-            leave: Leave {
-                files: RepoPath::new(config::FILE_NAME).into_iter().collect(),
-                untracked: Globs::new(&config.wip.leave)?,
-                except: BTreeSet::new(),
-            },
-            targets,
-            format: config.format.clone(),
-            run_hooks: !self.no_hooks,
-            writer: Writer::current(config),
-            sets_aside_broken_gates: false,
-            proof: if self.check_reach { Proof::EachFile } else { Proof::None },
-            uses_cache: !self.no_cache,
-            is_elsewhere: false,
+        let is_idle = !self.filter.authors.is_empty() && !queue.has_threads();
+        refuse_flags(&[("--author", is_idle)], "chooses among review threads, and there are none")?;
+        let is_idle = queue.is_written_back_in_vain();
+        refuse_flags(&[("--write-report", is_idle)], "is for a Markdown report, and there is none")
+    }
+
+    /// The same, for the flags that depend on who makes the fixes in an unattended walk.
+    pub(super) fn check_authors(&self, context: Context<'_>, queue: &Queue) -> Result<()> {
+        let Context { options, agents, .. } = context;
+        if options.attendance == Attendance::Attended || queue.items.is_empty() {
+            return Ok(());
+        }
+        let findings = || queue.items.iter().map(|item| &item.finding);
+        if agents.fixer.is_some() && findings().all(|finding| finding.suggestion.is_none()) {
+            let flags = [
+                ("--group", self.group.is_some()),
+                ("--strategy batch", self.strategy == Strategy::Batch),
+                ("--jobs", self.jobs > 1),
+            ];
+            refuse_flags(
+                &flags,
+                "is for suggestions, and there are none; a fixer takes one finding at a time",
+            )?;
+        }
+        let is_judged =
+            agents.fixer.is_some() || findings().any(|finding| finding.written.is_some());
+        if agents.judges.is_empty() || is_judged {
+            return Ok(());
+        }
+        Err(Error::usage("`--judge` and `--panel` need a fixer here: a linter's fix is not judged")
+            .hint("name one with `--fixer CMD`"))
+    }
+
+    /// The findings in the groups that share a commit, each where its first finding was.
+    pub(super) fn groups(&self, queue: &Queue, indexes: &[usize]) -> Vec<Vec<usize>> {
+        group_by(indexes, |index| {
+            let (item, finding) = (&queue.items[index], &queue.items[index].finding);
+            match self.group? {
+                Group::Rule => Some(format!("{} {}", finding.source, finding.rule.as_ref()?)),
+                Group::File => item.path_text().map(String::from),
+            }
         })
     }
 
-    /// Checks the placement rule before any work is done. Gives the trailers that close each
-    /// commit, and the records of the overrides.
-    pub fn clear(
+    /// A candidate of the suggestions in each group. One whose suggestions all repeat earlier ones is empty.
+    pub(super) fn candidates(
         &self,
-        repo: &Repo,
-        config: &Config,
-        targets: &BTreeSet<RepoPath>,
-        console: &dyn Console,
-    ) -> Result<(Vec<String>, Vec<Record>)> {
-        let committed =
-            Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
-        let rules =
-            Rules { repo, config: &committed.guard, claims: &Claims::default(), writer: None };
-        let paths: Vec<_> = targets.iter().collect();
-        let (mut trailers, mut records) = (Vec::new(), Vec::new());
-        let placed = rules.placement(&paths, self.allow_out_of_tree);
-        let placed = placed.map_err(|error| {
-            error.hint("`walk`, `one` and `bug` make their own with `--worktree`")
-        });
-        if let Some(lifted) = placed? {
-            lifted.announce(console);
-            trailers.push(lifted.trailer());
-            records.push(lifted.record(&paths));
+        context: Context<'_>,
+        queue: &Queue,
+        groups: &[Vec<usize>],
+    ) -> Vec<Candidate> {
+        let message = self.message(context);
+        let candidate = |proposals| Candidate {
+            proposals,
+            cohesion: Cohesion::Independent,
+            message: message.clone(),
+        };
+        suggestion::of_groups(queue, groups).into_iter().map(candidate).collect()
+    }
+
+    pub(in crate::workflow) fn message(&self, context: Context<'_>) -> Message {
+        let of_feature = self.feature.as_ref().map(|_| spec::SUBJECT);
+        let template = of_feature.or(context.config.commit.subject.as_deref());
+        Message::Findings { group: self.group, template: template.map(Into::into) }
+    }
+
+    pub(in crate::workflow) fn pipeline_options(
+        &self,
+        context: Context<'_>,
+        queue: &Queue,
+        targets: BTreeSet<RepoPath>,
+    ) -> Result<PipelineOptions> {
+        let mut options = context.pipeline_options("walk", queue, targets)?;
+        if let Some(mode) = self.wip {
+            options.workspace.work = mode.into();
         }
-        if self.no_test && !self.tests.is_empty() {
-            console.warn("with `--no-test`, the `--test` command is not run");
+        if self.group == Some(Group::File) {
+            options.hooks = options.hooks.on_whole_files();
         }
-        if self.no_hooks {
-            console.warn("the repository's hooks are skipped (--no-hooks); this is logged");
-            records.push(
-                Record::new(Action::Override, None)
-                    .noting("the repository's hooks were skipped with --no-hooks"),
-            );
+        if let Some(feature) = &self.feature {
+            options.workspace.left_in_place.files.insert(feature.status_file.clone());
+            options.tests.rename_regression = Some(spec::by_criterion);
         }
-        if config.commit.signoff {
-            trailers.push(repo.sign_off()?);
+        Ok(options)
+    }
+
+    pub(in crate::workflow) fn conclude(
+        &self,
+        context: Context<'_>,
+        queue: Queue,
+        summary: RunSummary,
+    ) -> Result<Walked> {
+        let selected = self.filter.select(&queue)?;
+        let mut hints = Vec::new();
+        if context.options.attendance == Attendance::Unattended {
+            hints.extend(self.hint_at_unsafe(&queue, &selected));
+            hints.extend(self.hint_at_fixer(context.agents, &queue, &selected));
         }
-        Ok((trailers, records))
+        hints.extend(self.hint_at_publish(context, &queue)?);
+        let untested =
+            Some(summary.untested).filter(|_| context.options.coverage == CoverageProbe::EachFile);
+        Ok(Walked {
+            queue,
+            selected,
+            summary,
+            untested,
+            has_fixer: context.agents.fixer.is_some(),
+            hints,
+        })
+    }
+
+    pub(super) fn hint_at_unsafe(&self, queue: &Queue, selected: &[usize]) -> Option<String> {
+        let is_unsafe = |item: &&Item| {
+            item.finding.suggestion.as_ref().is_some_and(|it| it.safety == Safety::Unsafe)
+        };
+        let left = pending(queue, selected).filter(is_unsafe).count();
+        let suggestions = crate::text::count(left, "unsafe suggestion");
+        (left > 0 && self.accepted == Safety::Safe)
+            .then(|| format!("`--unsafe` also takes the {suggestions}"))
+    }
+
+    fn hint_at_fixer(&self, agents: &Agents, queue: &Queue, selected: &[usize]) -> Option<String> {
+        if agents.fixer.is_none() {
+            let hint = "what has no suggestion needs `--fixer CMD`, or your own edit in a walk without `--yes`";
+            return pending(queue, selected)
+                .any(|item| item.finding.suggestion.is_none())
+                .then(|| hint.into());
+        }
+        let left = pending(queue, selected).filter(|item| !self.suits_fixer(agents, item)).count();
+        (left > 0).then(|| {
+            format!(
+                "the fixer takes only critical and high findings, which leaves {left}; \
+                 `--severity LEVEL` takes more"
+            )
+        })
+    }
+
+    /// The files that record the walk are left for the user to commit.
+    fn hint_at_publish(
+        &self,
+        Context { repo, .. }: Context<'_>,
+        queue: &Queue,
+    ) -> Result<Option<String>> {
+        let written = queue.sources.iter().filter(|source| source.is_written_back());
+        let mut files: Vec<_> =
+            written.filter_map(|it| repo.locate(it.origin.file.as_ref()?)).collect();
+        files.extend(self.feature.iter().map(|feature| feature.status_file.clone()));
+        if !files.is_empty() {
+            let status = repo.status()?;
+            files.retain(|file| status.paths().any(|changed| changed == file));
+        }
+        let words: Vec<_> =
+            files.iter().map(|file| crate::text::shell_word(&repo.relative(file))).collect();
+        let command =
+            format!("git fix publish -m 'Record the review fixes' -- {}", words.join(" "));
+        Ok((!files.is_empty()).then(|| format!("commit the record with: {command}")))
+    }
+}
+
+fn pending<'a>(queue: &'a Queue, selected: &'a [usize]) -> impl Iterator<Item = &'a Item> {
+    selected
+        .iter()
+        .map(|&index| &queue.items[index])
+        .filter(|item| item.state.status == Status::Pending)
+}
+
+/// An index without a key is a group of its own.
+fn group_by(indexes: &[usize], key: impl Fn(usize) -> Option<String>) -> Vec<Vec<usize>> {
+    let (mut groups, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    for &index in indexes {
+        let place =
+            key(index).map_or(groups.len(), |key| *places.entry(key).or_insert(groups.len()));
+        groups.resize(groups.len().max(place + 1), Vec::new());
+        groups[place].push(index);
+    }
+    groups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::group_by;
+
+    #[test]
+    fn a_group_stands_where_its_first_finding_did_and_one_without_a_key_stands_alone() {
+        let keys = [Some("b"), None, Some("a"), Some("b"), None];
+        let groups = group_by(&[0, 1, 2, 3, 4], |index| keys[index].map(String::from));
+        assert_eq!(groups, [vec![0, 3], vec![1], vec![2], vec![4]]);
     }
 }

@@ -1,19 +1,24 @@
-//! The walk on a terminal: one question for each finding.
+//! One round on a terminal: a question for each finding. Whatever is chosen goes through the same
+//! pipeline as without one.
 
 use std::collections::HashMap;
 
-use super::suggest::Patchworks;
-use super::{Walker, describe};
+use super::WalkOptions;
+use super::unattended::fix_with_agent;
 use crate::console::{Choice, Console, Event};
-use crate::engine::{Changes, Draft, Polish};
+use crate::engine::{Candidate, OnRejection, Rejected, Terms};
 use crate::error::{Error, Result};
-use crate::finding::{Safety, Severity, Text};
-use crate::ledger::Proposer;
-use crate::path::RepoPath;
-use crate::process::Exec;
-use crate::repo::Repo;
+use crate::finding::{Safety, Severity};
+use crate::policy::origin::Origin;
+use crate::proposal::fixer::{Assignment, place_now};
+use crate::proposal::person::{self, Edited};
+use crate::proposal::suggestion;
+use crate::queue::{Decision, display};
+use crate::rejection::{Cause, Rejection};
+use crate::schedule::{Session, serial};
 use crate::text;
-use crate::workflow::decide::{Decision, decide};
+use crate::workflow::run::Context;
+use crate::workspace::{BaseFiles as _, Changes};
 
 const FIX: Choice = Choice::new('y', "fix", "apply the suggestion, test it and commit it");
 const EDIT: Choice =
@@ -36,7 +41,7 @@ const EXCUSES: [Choice; 4] = [
     Choice::new('c', "cancel", "cancel"),
 ];
 
-pub(super) fn quit() -> Error {
+fn quit() -> Error {
     Error::refused("quit", "the walk was stopped before its end")
         .hint("run the same command again to carry on from here")
 }
@@ -49,262 +54,233 @@ enum Ruling {
     Skip,
 }
 
+/// What the user said about one finding.
 enum Answer {
     Suggestion,
+    /// It has been dealt with.
     Done,
+    /// Nothing came of the choice, so the question is asked again.
+    Again,
     Quit,
 }
 
-impl Walker<'_, '_> {
-    pub(super) fn ask_about(&mut self, groups: &[Vec<usize>]) -> Result<()> {
-        let singles: Vec<_> = groups.concat().into_iter().map(|index| vec![index]).collect();
-        let fixes = self.units(&singles).concat();
+pub(super) struct Prompt<'a, 's, 'r> {
+    pub session: &'a mut Session<'s, 'r>,
+    pub context: Context<'a>,
+    pub options: &'a WalkOptions,
+}
+
+impl Prompt<'_, '_, '_> {
+    pub fn walk(&mut self, groups: &[Vec<usize>]) -> Result<()> {
+        // Choosing a suggestion chooses it for every finding that has the same one.
+        let same = suggestion::of_groups(self.session.queue, &[groups.concat()]).concat();
+        let same: Vec<Vec<_>> =
+            same.iter().map(|it| self.session.indexes_of(it).collect()).collect();
         let twins: HashMap<_, _> =
-            fixes.iter().flat_map(|fix| fix.iter().map(move |&index| (index, fix))).collect();
+            same.iter().flat_map(|all| all.iter().map(move |&at| (at, all))).collect();
         let mut rulings = HashMap::new();
         for group in groups {
-            let (mut chosen, mut quits) = (Vec::new(), false);
+            let (mut chosen, mut has_quit) = (Vec::new(), false);
             for &index in group {
-                if self.done.contains(&index) || chosen.contains(&index) {
+                if has_quit || self.session.progress.is_done(index) || chosen.contains(&index) {
                     continue;
                 }
                 match self.consider(index, chosen.len(), &mut rulings)? {
                     Answer::Suggestion => {
-                        chosen.extend(twins[&index].iter().filter(|twin| !self.done.contains(twin)))
+                        chosen.extend(
+                            twins[&index].iter().filter(|&&at| !self.session.progress.is_done(at)),
+                        );
                     }
-                    Answer::Done => {}
-                    Answer::Quit => quits = true,
-                }
-                if quits {
-                    break;
+                    Answer::Quit => has_quit = true,
+                    Answer::Done | Answer::Again => {}
                 }
             }
-            self.units(&[chosen]).iter().try_for_each(|unit| self.land_unit(unit))?;
-            if quits {
+            let regressed = self.session.regressed().len();
+            for candidate in self.options.candidates(self.context, self.session.queue, &[chosen]) {
+                serial::land(self.session, &candidate)?;
+            }
+            if has_quit {
                 return Err(quit());
             }
+            self.ask_to_go_on(regressed)?;
         }
         Ok(())
     }
 
+    /// Gives the user a moment with the test's output, if more than `regressed` fixes have failed now.
+    fn ask_to_go_on(&self, regressed: usize) -> Result<()> {
+        let progress = &self.session.progress;
+        let is_worth_asking =
+            self.session.regressed().len() > regressed && progress.done() < progress.total;
+        if is_worth_asking && !self.context.console.confirm("The fix is rolled back. Go on")? {
+            return Err(quit());
+        }
+        Ok(())
+    }
+
+    /// `waiting` findings of the same group have been chosen already.
     fn consider(
         &mut self,
         index: usize,
         waiting: usize,
         rulings: &mut HashMap<String, Ruling>,
     ) -> Result<Answer> {
-        let finding = &self.docket.items[index].finding;
+        let finding = &self.session.queue.items[index].finding;
         let rule = finding.rule.as_ref().map(|rule| format!("{} {rule}", finding.source));
         let safety = finding.suggestion.as_ref().map(|suggestion| suggestion.safety);
         match (rule.as_ref().and_then(|rule| rulings.get(rule)), safety) {
             (Some(Ruling::Fix(Safety::Unsafe)), Some(_))
-            | (Some(Ruling::Fix(_)), Some(Safety::Safe)) => return Ok(Answer::Suggestion),
+            | (Some(Ruling::Fix(_)), Some(Safety::Safe)) => {
+                return Ok(Answer::Suggestion);
+            }
             (Some(Ruling::Skip), _) if finding.severity != Severity::Critical => {
-                return self
-                    .decide(index, Decision::Skip, "skipped with its whole rule")
-                    .map(|()| Answer::Done);
+                return self.decide(index, Decision::Skip, "skipped with its whole rule");
             }
             _ => {}
         }
-        let usable = self.present(index)?;
-        let has_file = self.docket.items[index].path.is_some();
-        let offered = [
-            (FIX, usable),
-            (
-                Choice { key: 'y', word: "fix", ..AGENT },
-                !usable && self.options.crew.fixer.is_some(),
-            ),
-            (AGENT, usable && self.options.crew.fixer.is_some()),
-            (INSTRUCT, self.options.crew.fixer.is_some()),
-            (EDIT, has_file),
-            (SKIP, true),
-            (DEFER, true),
-            (NEXT, true),
-            (FIX_RULE, usable && rule.is_some()),
-            (SKIP_RULE, rule.is_some()),
-            (QUIT, true),
-        ];
-        let choices: Vec<_> =
-            offered.into_iter().filter(|(_, offered)| *offered).map(|(choice, _)| choice).collect();
-        let question = format!(
-            "({}/{}) {}",
-            self.done.len() + waiting + 1,
-            self.total,
-            if usable || self.options.crew.fixer.is_some() { "Fix this" } else { "What now" }
-        );
+        let is_usable = self.present(index)?;
+        let (choices, progress) = (self.choices(index, is_usable), &self.session.progress);
+        let can_fix = is_usable || self.context.agents.fixer.is_some();
+        let words = if can_fix { "Fix this" } else { "What now" };
+        let question = format!("({}/{}) {words}", progress.done() + waiting + 1, progress.total);
         loop {
-            let key = self.engine.console.choose(&question, &choices)?.unwrap_or(QUIT.key);
-            match key {
-                'y' | 'g' if key == AGENT.key || !usable => self.fix_with_agent(index, None)?,
-                'w' => self.fix_with_agent(index, Some(self.engine.console.ask("How")?))?,
-                'y' | 'a' => {
-                    rulings
-                        .extend(rule.filter(|_| key == FIX_RULE.key).zip(safety.map(Ruling::Fix)));
-                    return Ok(Answer::Suggestion);
-                }
-                'e' if self.edit(index)? => {}
-                's' | 'x' if self.skip(index)? => rulings
-                    .extend(rule.filter(|_| key == SKIP_RULE.key).map(|rule| (rule, Ruling::Skip))),
+            let key = self.context.console.choose(&question, &choices)?.unwrap_or(QUIT.key);
+            let answer = match key {
+                'y' | 'a' if is_usable => Answer::Suggestion,
+                'y' | 'g' => self.hand_to_fixer(index, None)?,
+                'w' => self.hand_to_fixer(index, Some(self.context.console.ask("How")?))?,
+                'e' => self.edit(index)?,
+                's' | 'x' => self.skip(index)?,
                 'd' => self.decide(index, Decision::Defer, "")?,
-                'n' => drop(self.done.insert(index)),
-                'q' => return Ok(Answer::Quit),
-                _ => continue,
-            }
-            return Ok(Answer::Done);
+                'n' => {
+                    self.session.progress.pass_over(index);
+                    Answer::Done
+                }
+                _ => Answer::Quit,
+            };
+            let ruling = match (&answer, key) {
+                (Answer::Again, _) => continue,
+                (_, 'a') => safety.map(Ruling::Fix),
+                (_, 'x') => Some(Ruling::Skip),
+                _ => None,
+            };
+            rulings.extend(rule.zip(ruling));
+            return Ok(answer);
         }
     }
 
-    /// The finding's file as it is now, and where the finding has moved to in it.
-    pub(super) fn whereabouts(
-        &mut self,
-        draft: &mut Draft,
-        index: usize,
-    ) -> Result<Option<(Text, std::ops::Range<usize>)>> {
-        let item = &self.docket.items[index];
-        let Some(path) = &item.path else { return Ok(None) };
-        let Ok(now) = self.engine.text(draft, path)? else { return Ok(None) };
-        let marked =
-            self.docket.seen(item.source, path).and_then(|seen| describe::marked(item, seen));
-        let patchwork = self.patchworks.of(&Patchworks::default(), self.docket, item.source, path);
-        Ok(marked.zip(patchwork).map(|(marked, patchwork)| {
-            (Text::new(now.bytes.to_vec()), patchwork.locate(marked, &now.bytes))
-        }))
+    fn choices(&self, index: usize, is_usable: bool) -> Vec<Choice> {
+        let (item, has_fixer) =
+            (&self.session.queue.items[index], self.context.agents.fixer.is_some());
+        let has_rule = item.finding.rule.is_some();
+        let offered = [
+            (FIX, is_usable),
+            (Choice { key: 'y', word: "fix", ..AGENT }, !is_usable && has_fixer),
+            (AGENT, is_usable && has_fixer),
+            (INSTRUCT, has_fixer),
+            (EDIT, item.path.is_some()),
+            (SKIP, true),
+            (DEFER, true),
+            (NEXT, true),
+            (FIX_RULE, is_usable && has_rule),
+            (SKIP_RULE, has_rule),
+            (QUIT, true),
+        ];
+        offered
+            .into_iter()
+            .filter_map(|(choice, is_offered)| is_offered.then_some(choice))
+            .collect()
     }
 
     /// Shows a finding. Says whether it has a suggestion that applies.
     fn present(&mut self, index: usize) -> Result<bool> {
-        let console = self.engine.console;
-        let mut draft = self.engine.draft()?;
-        let now = self.whereabouts(&mut draft, index)?;
-        let item = &self.docket.items[index];
-        let mut card = describe::card(self.docket, item);
-        if let (Some((text, marked)), Some(path)) = (now, &item.path) {
+        let (Session { pipeline, queue, .. }, console) = (&mut *self.session, self.context.console);
+        let item = &queue.items[index];
+        let mut card = display::card(queue, item);
+        if let Some(((text, marked), path)) =
+            place_now(pipeline, queue, index, &[])?.zip(item.path.as_ref())
+        {
             card.place = format!("{path}:{}", text.line_of(marked.start));
-            card.excerpt = describe::excerpt(&text, marked);
+            card.excerpt = display::excerpt(&text, marked);
         }
         console.tell(Event::Finding(&card));
-        if let Some(note) = &item.standing.note {
+        if let Some(note) = &item.state.note {
             console.note(&format!("last time: {note}"));
         }
-        let Some(safety) = item.finding.suggestion.as_ref().map(|suggestion| suggestion.safety)
-        else {
-            return Ok(false);
-        };
-        match self.suggested(&mut draft, &mut Patchworks::default(), index, &Changes::new())? {
+        let Some(offered) = &item.finding.suggestion else { return Ok(false) };
+        match pipeline.changes_of(&[], &[suggestion::of(queue, index).into()]) {
             Ok(changes) => {
-                console.note(if safety == Safety::Safe {
-                    "suggestion:"
-                } else {
-                    "suggestion (unsafe: it may change behaviour):"
+                console.note(match offered.safety {
+                    Safety::Safe => "suggestion:",
+                    Safety::Unsafe => "suggestion (unsafe: it may change behaviour):",
                 });
-                console.tell(Event::Diff(&draft.diff_of(&changes)));
+                console.tell(Event::Diff(&changes.diff()));
                 Ok(true)
             }
-            Err(rejection) => {
-                console.note(&format!("its suggestion cannot be applied: {}", rejection.note));
+            Err(stop) => {
+                console
+                    .note(&format!("its suggestion cannot be applied: {}", stop.rejection()?.note));
                 Ok(false)
             }
         }
     }
 
-    fn decide(&mut self, index: usize, decision: Decision, why: &str) -> Result<()> {
-        self.enter(vec![decide(self.docket, index, decision, why)?])?;
-        self.settled(index);
-        Ok(())
+    fn hand_to_fixer(&mut self, index: usize, instruction: Option<String>) -> Result<Answer> {
+        fix_with_agent(self.session, self.context, self.options, index, instruction)
+            .map(|()| Answer::Done)
     }
 
-    /// `false` if the user thought better of it.
-    fn skip(&mut self, index: usize) -> Result<bool> {
-        let is_critical = self.docket.items[index].finding.severity == Severity::Critical;
-        let Some(why) =
-            (if is_critical { ask_excuse(self.engine.console)? } else { Some(String::new()) })
-        else {
-            return Ok(false);
-        };
-        self.decide(index, Decision::Skip, &why).map(|()| true)
+    fn decide(&mut self, index: usize, decision: Decision, why: &str) -> Result<Answer> {
+        let record = self.session.queue.decide(index, decision, why)?;
+        self.session.settle(index, record).map(|()| Answer::Done)
     }
 
-    /// `false` if there is no edit to test.
-    fn edit(&mut self, index: usize) -> Result<bool> {
-        let (repo, console) = (self.engine.repo, self.engine.console);
-        let mut draft = self.engine.draft()?;
-        let line =
-            self.whereabouts(&mut draft, index)?.map(|(text, marked)| text.line_of(marked.start));
-        let item = &self.docket.items[index];
-        let Some(path) = item.path.clone() else { return Ok(false) };
-        let others = self
-            .docket
-            .files(item)
-            .into_iter()
-            .filter(|file| *file != path && !self.engine.holds_work_in(file));
-        let files: Vec<_> = [path.clone()].into_iter().chain(others).collect();
-        let mut finished = true;
-        let captured = self.engine.capture(&mut draft, &files, || {
-            finished = open_editor(repo, console, &path, line)?;
-            Ok(())
-        })?;
-        let changes = match captured {
-            Ok(changes) if !changes.is_empty() => changes,
-            other => {
-                console.note(
-                    &other.err().map_or("nothing was changed".into(), |rejection| rejection.note),
-                );
-                return Ok(false);
-            }
-        };
-        if !finished {
-            let cancelled = crate::engine::Rejection::new(
-                crate::finding::Reason::User,
-                "the editor failed, so the edit was taken back",
-            );
-            let failed = super::trial::Failed {
-                diff: draft.diff_of(&changes),
-                overwritten: self.engine.roll_back()?,
-                rejection: cancelled,
+    fn skip(&mut self, index: usize) -> Result<Answer> {
+        let is_critical = self.session.queue.items[index].finding.severity == Severity::Critical;
+        let why = if is_critical { ask_excuse(self.context.console)? } else { Some(String::new()) };
+        why.map_or(Ok(Answer::Again), |why| self.decide(index, Decision::Skip, &why))
+    }
+
+    fn edit(&mut self, index: usize) -> Result<Answer> {
+        let (Session { pipeline, queue, .. }, console) = (&mut *self.session, self.context.console);
+        let mut assignment =
+            Assignment::new(pipeline, queue, index, self.context.agents, Vec::new())?;
+        assignment.task.goal.clone_from(&self.options.filter.goal);
+        let main = assignment.finding.path.as_ref();
+        let others = assignment.scope.own.iter();
+        let others =
+            others.filter(|file| Some(*file) != main && !pipeline.workspace.holds_work_in(file));
+        let files: Vec<_> = main.into_iter().chain(others).cloned().collect();
+        let Edited { changes, is_cancelled } =
+            match person::edit(pipeline, &Changes::default(), &files, assignment.task.line) {
+                Ok(edited) => edited,
+                Err(stop) => {
+                    console.note(&stop.rejection()?.note);
+                    return Ok(Answer::Again);
+                }
             };
-            self.enter(self.evidence(
-                &[index],
-                &failed,
-                crate::ledger::Action::Attempt,
-                Proposer::Person,
-            )?)?;
-            console.note(&format!(
-                "{}; `git fix show {}` has it",
-                failed.rejection.note,
-                text::shell_word(&self.docket.items[index].id)
-            ));
-            return Ok(false);
+        if changes.is_empty() {
+            console.note("nothing was changed");
+            return pipeline.workspace.roll_back().map(|_| Answer::Again);
         }
-        self.land_edit(index, draft, changes).map(|()| true)
-    }
-
-    /// Tests and commits what a person made of a finding.
-    pub(super) fn land_edit(
-        &mut self,
-        index: usize,
-        mut draft: Draft,
-        changes: Changes,
-    ) -> Result<()> {
-        let failed = match self.add(&mut draft, changes, Polish::Full)? {
-            Err(failed) => super::trial::Failed { overwritten: self.engine.roll_back()?, ..failed },
-            Ok(()) => match self.engine.verify(&draft)? {
-                Err(rejection) => self.failed(&draft, rejection)?,
-                Ok(()) => match self.land(
-                    &draft,
-                    &[vec![index]],
-                    &[self.plan(&[index], Proposer::Person)],
-                )? {
-                    Ok(()) => return Ok(()),
-                    Err((_, failed)) => failed,
-                },
-            },
-        };
-        self.blame(&[index], &failed, Proposer::Person)
+        let proposal = assignment.proposal(Origin::Person, changes);
+        if is_cancelled {
+            let id = text::shell_word(&assignment.finding.subject.id);
+            let note = format!(
+                "the editor failed, so the edit was taken back; `git fix show {id}` has it"
+            );
+            let cancelled = Rejected::proposal(Rejection::new(Cause::Unusable, note), proposal);
+            return self.session.reject(cancelled, OnRejection::Retry).map(|()| Answer::Again);
+        }
+        let regressed = self.session.regressed().len();
+        let candidate = Candidate::new([proposal], self.options.message(self.context));
+        self.session.submit(&[candidate], &Terms::default())?;
+        self.ask_to_go_on(regressed).map(|()| Answer::Done)
     }
 }
 
 /// The written reason that skipping a critical finding needs. `None` if the user cancels.
-pub fn ask_excuse(console: &dyn Console) -> Result<Option<String>> {
+pub(super) fn ask_excuse(console: &dyn Console) -> Result<Option<String>> {
     console.note("a critical finding is skipped only with a reason:");
     EXCUSES.iter().for_each(|choice| console.note(&format!("  {} - {}", choice.key, choice.help)));
     let key = console.choose("Which is it", &EXCUSES)?;
@@ -313,38 +289,4 @@ pub fn ask_excuse(console: &dyn Console) -> Result<Option<String>> {
     };
     let words = console.ask("In your own words (empty cancels)")?;
     Ok((!words.trim().is_empty()).then(|| format!("{}: {}", excuse.word, words.trim())))
-}
-
-/// Says whether the editor succeeded.
-pub(super) fn open_editor(
-    repo: &Repo,
-    console: &dyn Console,
-    path: &RepoPath,
-    line: Option<u32>,
-) -> Result<bool> {
-    console.tell(Event::Idle);
-    let editor = repo.editor()?;
-    Exec::shell(&editor)
-        .args(editor_arguments(&editor, repo.file(path).into_os_string(), line))
-        .dir(&repo.root)
-        .attached()
-}
-
-/// Most editors take `+LINE`; the others have a way of their own.
-fn editor_arguments(
-    editor: &str,
-    mut file: std::ffi::OsString,
-    line: Option<u32>,
-) -> Vec<std::ffi::OsString> {
-    let Some(line) = line else { return vec![file] };
-    let is = |names: &[&str]| editor.split([' ', '/', '"', '\'']).any(|word| names.contains(&word));
-    let takes_goto = is(&["code", "code-insiders", "codium", "cursor", "windsurf"]);
-    if takes_goto || is(&["subl", "zed", "hx"]) {
-        file.push(format!(":{line}"));
-        return takes_goto.then(|| "--goto".into()).into_iter().chain([file]).collect();
-    }
-    if is(&["idea", "pycharm", "webstorm", "goland", "rustrover", "kate", "mate"]) {
-        return vec!["--line".into(), line.to_string().into(), file];
-    }
-    vec![format!("+{line}").into(), file]
 }

@@ -1,84 +1,21 @@
-//! A whole `walk`: finding the reports, walking them, and reviewing again while that helps.
+//! Walking the findings, and reviewing again while that helps. A later round does not try again what
+//! has failed, and the walk ends when a round commits nothing or a tree repeats.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
-use super::{Consent, Options, Outcome, Walk, prompt};
-use crate::console::Choice;
+use super::prompt::{self, Prompt};
+use super::{Sources, WalkOptions, unattended};
+use crate::console::{Attendance, Choice};
 use crate::error::Result;
-use crate::finding::{Patchwork, Reason, Severity, Status, Text};
-use crate::forge::{self, PullRequest};
+use crate::finding::{AppliedEdits, Reason, Severity, Status, Text};
 use crate::ledger::{Action, Key, Proposer, Record};
 use crate::path::RepoPath;
-use crate::repo::Repo;
-use crate::report::Format;
-use crate::wip::disk;
-use crate::workflow::decide::{Decision, decide};
-use crate::workflow::docket::{Docket, Item};
-use crate::workflow::input::{self, Input, Linter, WriteBack};
+use crate::queue::input::Input;
+use crate::queue::{Decision, Item, Queue, display};
+use crate::workflow::run::{Context, Run, RunSummary, files_of};
+use crate::workspace::disk;
 
 const DEFAULT_ROUNDS: usize = 3;
-
-/// Where a walk's findings come from.
-#[derive(Clone, Default)]
-pub struct Sources {
-    pub reports: Vec<PathBuf>,
-    pub linters: Vec<Linter>,
-    pub pull_request: Option<forge::Which>,
-    pub format: Option<&'static Format>,
-    pub write_back: WriteBack,
-}
-
-impl Sources {
-    /// With nothing named: the configured linters, or else the newest review.
-    pub fn or_default(
-        mut self,
-        repo: &Repo,
-        config: &crate::config::Config,
-        options: &Options,
-    ) -> Result<Self> {
-        if !self.is_empty() {
-            return Ok(self);
-        }
-        if let Some(feature) = &options.feature {
-            self.reports.push(feature.report(repo)?);
-        } else if config.sources.is_empty() {
-            self.reports.extend(input::newest_review(repo, input::REVIEW_PREFIX)?);
-        } else {
-            self.linters.extend(
-                config
-                    .sources
-                    .values()
-                    .map(|command| Linter { command: command.clone(), dir: PathBuf::new() }),
-            );
-        }
-        Ok(self)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.reports.is_empty() && self.linters.is_empty() && self.pull_request.is_none()
-    }
-
-    pub fn read(&self, repo: &Repo, console: &dyn crate::console::Console) -> Result<Vec<Input>> {
-        let mut inputs = self
-            .reports
-            .iter()
-            .map(|path| Input::open(repo, path, self.format))
-            .collect::<Result<Vec<_>>>()?;
-        if let Some(which) = self.pull_request {
-            let request = PullRequest::find(repo, which)?;
-            inputs.push(Input::of_threads(
-                &format!("pull request {}", request.number),
-                request.threads()?.into(),
-            )?);
-        }
-        for linter in &self.linters {
-            inputs.extend(Input::run(repo, linter, self.format, console)?);
-        }
-        inputs.iter_mut().for_each(|input| input.origin.write_back = self.write_back);
-        Ok(inputs)
-    }
-}
 
 type Signature = (Option<RepoPath>, Option<Box<str>>, Box<str>, Vec<Box<[u8]>>);
 
@@ -93,58 +30,105 @@ fn signature(item: &Item) -> Signature {
     )
 }
 
-impl Walk<'_> {
-    pub fn run(&self, sources: &Sources) -> Result<(Docket, Outcome)> {
-        let Self { repo, console, options, .. } = *self;
+pub(super) struct Rounds<'a> {
+    pub run: &'a Run<'a>,
+    pub options: &'a WalkOptions,
+}
+
+/// Counts a later round in, and gives its commits.
+fn add(summary: &mut RunSummary, later: RunSummary) -> usize {
+    summary.test_runs += later.test_runs;
+    summary.commits += later.commits;
+    summary.untested += later.untested;
+    summary.stopped = later.stopped;
+    later.commits
+}
+
+impl Rounds<'_> {
+    pub fn run(&self, sources: &Sources) -> Result<(Queue, RunSummary)> {
+        let (Context { repo, console, .. }, options) = (self.run.context, self.options);
         // A report was made from the user's files, while a linter can be run where the fixes go.
-        let seen_in = if sources.reports.is_empty() { self.site } else { repo };
-        let mut docket = Docket::load(seen_in, sources.read(seen_in, console)?, console)?;
-        let mut outcome = self.round(&mut docket, &HashSet::new())?;
-        let mut trees = HashSet::<_>::from_iter(outcome.from_tree);
-        let (mut commits, mut round) = (outcome.commits, 1);
+        let seen_in = if sources.reports.is_empty() { self.run.checkout } else { repo };
+        let inputs = sources.read(seen_in, console)?;
+        let mut queue = Queue::load_for(seen_in, &self.run.checkout.head()?, inputs, console)?;
+        options.check_reports(&queue)?;
+        options.check_authors(self.run.context, &queue)?;
+        let mut summary = self.round(&mut queue, &HashSet::new())?;
+        let mut trees = HashSet::<_>::from_iter(summary.from_tree);
+        let (mut commits, mut round) = (summary.commits, 1);
         while commits > 0
-            && outcome.stopped.is_none()
+            && summary.stopped.is_none()
             && options.limit.is_none()
-            && trees.insert(repo.tree_of(self.site.head()?.commit)?)
+            && trees.insert(repo.tree_of(self.run.checkout.head()?.commit)?)
         {
             round += 1;
-            match self.again(sources, &mut docket, round) {
-                Ok(next) => commits = next.map_or(0, |next| outcome.add(next)),
-                Err(error) => outcome.stopped = Some(error),
+            match self.again(sources, &mut queue, round) {
+                Ok(next) => commits = next.map_or(0, |next| add(&mut summary, next)),
+                Err(error) => summary.stopped = Some(error),
             }
         }
         if let Some(feature) = &options.feature {
-            while outcome.stopped.is_none()
-                && options.consent == Consent::Ask
-                && let Some(next) = self.settle_criticals(&mut docket)?
+            while summary.stopped.is_none()
+                && self.is_attended()
+                && let Some(next) = self.settle_criticals(&mut queue)?
             {
-                outcome.add(next);
+                add(&mut summary, next);
             }
-            if outcome.stopped.is_none() || docket.items.iter().any(Item::is_open_critical) {
-                feature.end(repo, &docket)?;
+            if summary.stopped.is_none() || queue.items.iter().any(Item::is_open_critical) {
+                feature.end(repo, &queue)?;
             }
         }
-        Ok((docket, outcome))
+        Ok((queue, summary))
+    }
+
+    fn is_attended(&self) -> bool {
+        self.run.context.options.attendance == Attendance::Attended
+    }
+
+    /// Walks a queue once, but for the findings that are `passed_over`.
+    fn round(&self, queue: &mut Queue, passed_over: &HashSet<Key>) -> Result<RunSummary> {
+        let (context, options) = (self.run.context, self.options);
+        queue.reconcile(context.repo, context.console)?;
+        let mut selected = options.filter.select(queue)?;
+        display::introduce(queue, &selected, context.console);
+        selected.retain(|&index| {
+            passed_over.is_empty() || !passed_over.contains(&queue.items[index].key())
+        });
+        let taken = options.take_up(context, queue, &selected);
+        if taken.is_empty() {
+            return queue.remember(context.repo).map(|()| RunSummary::default());
+        }
+        let pipeline = options.pipeline_options(context, queue, files_of(queue, &taken))?;
+        self.run.with_session(queue, pipeline, taken.len(), |session| {
+            session.queue.remember(context.repo)?;
+            options.feature.iter().try_for_each(|feature| feature.begin(context.repo))?;
+            let groups = options.groups(session.queue, &taken);
+            if self.is_attended() {
+                Prompt { session, context, options }.walk(&groups)?;
+            } else {
+                unattended::walk(session, context, options, &groups)?;
+            }
+            session.scan_tree()
+        })
     }
 
     /// One more round, if there is a way to review again and it is wanted.
     fn again(
         &self,
         sources: &Sources,
-        docket: &mut Docket,
+        queue: &mut Queue,
         round: usize,
-    ) -> Result<Option<Outcome>> {
-        let Self { repo, console, options, .. } = *self;
-        let review = self
-            .config
+    ) -> Result<Option<RunSummary>> {
+        let (Context { repo, console, config, .. }, options) = (self.run.context, self.options);
+        let review = config
             .review
             .as_ref()
-            .filter(|_| docket.items.iter().any(|item| item.finding.written.is_some()));
+            .filter(|_| queue.items.iter().any(|item| item.finding.written.is_some()));
         if review.is_none() && sources.linters.is_empty() {
             return Ok(None);
         }
         let wanted = match options.rounds {
-            None if options.consent == Consent::Ask => console.confirm(if review.is_some() {
+            None if self.is_attended() => console.confirm(if review.is_some() {
                 "Review again"
             } else {
                 "Run the linter again"
@@ -156,33 +140,34 @@ impl Walk<'_> {
         }
         console.note(&format!("\nround {round}"));
         let mut inputs = Sources { reports: Vec::new(), pull_request: None, ..sources.clone() }
-            .read(self.site, console)?;
+            .read(self.run.checkout, console)?;
         inputs.extend(
             review
-                .map(|command| Input::review(self.site, command, sources.write_back, console))
+                .map(|command| {
+                    Input::review(self.run.checkout, command, sources.write_back, console)
+                })
                 .transpose()?,
         );
         for mut earlier in Input::last_walked(repo)? {
             earlier.origin.superseded |= earlier.origin.file.is_none() || review.is_some();
             inputs.push(earlier);
         }
-        let old = std::mem::replace(docket, Docket::load(self.site, inputs, console)?);
-        let mut passed_over = self.compare(&old, docket)?;
-        if review.is_some() && !docket.items.iter().any(Item::is_open_critical) {
+        let old = std::mem::replace(queue, Queue::load(self.run.checkout, inputs, console)?);
+        let mut passed_over = self.compare(&old, queue)?;
+        if review.is_some() && !queue.items.iter().any(Item::is_open_critical) {
             passed_over.extend(
-                docket.items.iter().filter(|item| item.finding.written.is_some()).map(Item::key),
+                queue.items.iter().filter(|item| item.finding.written.is_some()).map(Item::key),
             );
         }
-        self.round(docket, &passed_over).map(Some)
+        self.round(queue, &passed_over).map(Some)
     }
 
     /// Reopens what a fix did not remove. Gives the findings that are not worth another try.
-    fn compare(&self, old: &Docket, new: &mut Docket) -> Result<HashSet<Key>> {
+    fn compare(&self, old: &Queue, new: &mut Queue) -> Result<HashSet<Key>> {
         let known: HashMap<_, _> = old.items.iter().map(|item| (item.key(), item)).collect();
         let mut by_signature: HashMap<_, Vec<_>> = HashMap::new();
         let was_tried = |item: &&Item| {
-            item.standing.status == Status::Fixed
-                || item.standing.reason == Some(Reason::Regression)
+            item.state.status == Status::Fixed || item.state.reason == Some(Reason::Regression)
         };
         old.items
             .iter()
@@ -204,22 +189,22 @@ impl Walk<'_> {
                     .find(|earlier| line_now(old, earlier, new, item) == item.line)
             };
             let Some(earlier) = known.get(&item.key()).copied().or_else(alike) else { continue };
-            if earlier.standing.reason != Some(Reason::Stale) {
+            if earlier.state.reason != Some(Reason::Stale) {
                 passed_over.insert(item.key());
             }
-            if earlier.standing.status == Status::Fixed
-                && (item.standing.status.is_open() || self.is_still_there(new, item)?)
+            if earlier.state.status == Status::Fixed
+                && (item.state.status.is_open() || self.is_still_there(new, item)?)
             {
                 records.push(
                     new.record(index, Action::Reopen).noting("it is still reported after its fix"),
                 );
                 replaced.extend(Some(earlier.key()).filter(|key| *key != item.key()));
-            } else if earlier.standing.reason == Some(Reason::Regression)
-                && item.standing.status == Status::Pending
+            } else if earlier.state.reason == Some(Reason::Regression)
+                && item.state.status == Status::Pending
             {
-                let note = earlier.standing.note.as_deref().unwrap_or_default();
+                let note = earlier.state.note.as_deref().unwrap_or_default();
                 records.push(
-                    Record { reason: earlier.standing.reason, ..new.record(index, Action::Defer) }
+                    Record { reason: earlier.state.reason, ..new.record(index, Action::Defer) }
                         .noting(note),
                 );
             }
@@ -229,37 +214,35 @@ impl Walk<'_> {
         records.extend(replaced.map(|index| {
             new.record(index, Action::Reopen).noting("it is still reported after its fix")
         }));
-        new.enter(self.repo, &records)?;
+        new.enter(self.run.context.repo, &records)?;
         new.drop_superseded();
         Ok(passed_over)
     }
 
     /// For a report that came back unchanged, which a saved file also does: whether the text that
     /// the finding is about is still in its place.
-    fn is_still_there(&self, docket: &Docket, item: &Item) -> Result<bool> {
-        let (Ok(patch), None) = (docket.patch(item), &item.finding.written) else {
+    fn is_still_there(&self, queue: &Queue, item: &Item) -> Result<bool> {
+        let (Ok(files), None) = (queue.edits(item), &item.finding.written) else {
             return Ok(false);
         };
-        if item.standing.by != Some(Proposer::Suggestion) {
+        if item.state.by != Some(Proposer::Suggestion) {
             return Ok(true);
         }
-        let mut is_there = patch.values().flatten().any(|splice| splice.start < splice.end);
-        for (path, splices) in &patch {
-            let (now, seen) = (disk::read(&self.site.root, path)?, docket.seen(item.source, path));
-            is_there &= splices.iter().all(|splice| {
+        let mut is_there = files.iter().flat_map(|file| &file.splices).any(|it| it.start < it.end);
+        for file in &files {
+            let now = disk::read(&self.run.checkout.root, &file.path)?;
+            is_there &= file.splices.iter().all(|splice| {
                 now.as_ref().and_then(|now| now.bytes.get(splice.range()))
-                    == seen.map(|seen| &seen.bytes()[splice.range()])
+                    == file.seen.bytes().get(splice.range())
             });
         }
         Ok(is_there)
     }
 
     /// Offers the ways out while criticals are open. `None` when there is nothing more to do.
-    fn settle_criticals(&self, docket: &mut Docket) -> Result<Option<Outcome>> {
-        let open: Vec<_> = (0..docket.items.len())
-            .filter(|&index| docket.items[index].is_open_critical())
-            .collect();
-        if open.is_empty() || !self.console.can_ask() {
+    fn settle_criticals(&self, queue: &mut Queue) -> Result<Option<RunSummary>> {
+        let open = queue.open_criticals();
+        if open.is_empty() || !self.run.context.console.can_ask() {
             return Ok(None);
         }
         let choices = [
@@ -271,25 +254,25 @@ impl Walk<'_> {
             "{} open. Walk again, skip each, or stop",
             crate::text::count(open.len(), "critical finding")
         );
-        match self.console.choose(&question, &choices)? {
+        match self.run.context.console.choose(&question, &choices)? {
             Some('w') => {
-                let milder = docket
+                let milder = queue
                     .items
                     .iter()
                     .filter(|item| item.finding.severity != Severity::Critical)
                     .map(Item::key)
                     .collect();
-                self.round(docket, &milder).map(Some)
+                self.round(queue, &milder).map(Some)
             }
             Some('s') => {
                 for index in open {
-                    self.console.note(&docket.items[index].describe());
-                    let skip = prompt::ask_excuse(self.console)?
-                        .map(|why| decide(docket, index, Decision::Skip, &why))
+                    self.run.context.console.note(&queue.items[index].describe());
+                    let skip = prompt::ask_excuse(self.run.context.console)?
+                        .map(|why| queue.decide(index, Decision::Skip, &why))
                         .transpose()?;
-                    docket.enter(self.repo, skip.as_slice())?;
+                    queue.enter(self.run.context.repo, skip.as_slice())?;
                 }
-                Ok(Some(Outcome::default()))
+                Ok(Some(RunSummary::default()))
             }
             _ => Ok(None),
         }
@@ -297,9 +280,9 @@ impl Walk<'_> {
 }
 
 /// The line that an earlier round's finding is on in the text of a later round's.
-fn line_now(old: &Docket, earlier: &Item, new: &Docket, later: &Item) -> Option<u32> {
+fn line_now(old: &Queue, earlier: &Item, new: &Queue, later: &Item) -> Option<u32> {
     let path = earlier.path.as_ref()?;
     let (seen, now): (_, &Text) = (old.seen(earlier.source, path)?, new.seen(later.source, path)?);
-    let marked = super::describe::marked(earlier, seen)?;
-    Some(now.line_of(Patchwork::new(seen.clone()).locate(marked, now.bytes()).start))
+    let marked = display::marked(earlier, seen)?;
+    Some(now.line_of(AppliedEdits::new(seen.clone()).locate(marked, now.bytes()).start))
 }

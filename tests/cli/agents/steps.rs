@@ -137,12 +137,9 @@ fn a_walk_continues_only_on_the_branch_it_began_on() {
 }
 
 #[test]
-fn continuing_keeps_the_gates_and_records_a_shortcut() {
+fn continuing_records_a_shortcut() {
     let repo = paused_with_a_suppression();
-    repo.fix(&["walk", "--continue", "--no-test"])
-        .ok()
-        .stderr_has("keeps the gates")
-        .stderr_has("suppression");
+    repo.fix(&["walk", "--continue"]).ok().stderr_has("suppression");
     assert_eq!(
         repo.sh("git log -1 --format=%B | grep -e Verified -e Override"),
         "Fix-Verified: each\nFix-Override: policy"

@@ -110,7 +110,7 @@ fn a_run_is_one_commit_that_passes_verify() {
     assert_all_suggestions_applied(&repo);
     assert_eq!(ran.json()["manifest"]["threads"].as_array().unwrap().len(), 8);
     assert_eq!(repo.sh("git log --format=%s; git log -1 --format='%(trailers)' | grep -v ^Fix- | cut -d' ' -f1,2"),
-        "fix: answer the review\nbase\nCo-authored-by: reviewer-a\nCo-authored-by: reviewer-b\nSigned-off-by: Tester");
+        "fix: answer the review\nbase\nApproved-by: echo\nCo-authored-by: reviewer-a\nCo-authored-by: reviewer-b\nSigned-off-by: Tester");
     repo.fix(&["pass", "verify"]).ok();
     repo.fix(&["pass", "finish", "--dry-run"])
         .ok()

@@ -1,0 +1,160 @@
+//! From a proposal to a change of the files as they are after the proposals before it.
+//!
+//! A proposal applies whole or not at all. Nothing is written, and no rule is checked here.
+
+use super::{Proposal, Proposed};
+use crate::finding::{AnchoredEdits, AppliedSuggestions, Misfit};
+use crate::path::RepoPath;
+use crate::policy::origin::Origin;
+use crate::rejection::{Cause, Rejection, Stop};
+use crate::workspace::{BaseFiles, Change, Changes, Content};
+
+/// What some proposals have done together.
+#[derive(Default)]
+pub(super) struct Applied {
+    pub changes: Changes,
+    pub suggestions: AppliedSuggestions,
+}
+
+impl Applied {
+    pub fn then(&mut self, later: Self) {
+        self.changes.then(later.changes);
+        self.suggestions.absorb(later.suggestions);
+    }
+}
+
+/// Applies the proposals of one commit.
+pub(super) struct Applier<'a> {
+    base: &'a mut dyn BaseFiles,
+    /// The suggestions that HEAD has.
+    landed: &'a AppliedSuggestions,
+    /// The commits before this one that have not landed yet.
+    earlier: &'a Applied,
+    own: Applied,
+}
+
+impl<'a> Applier<'a> {
+    pub fn new(
+        base: &'a mut dyn BaseFiles,
+        landed: &'a AppliedSuggestions,
+        earlier: &'a Applied,
+    ) -> Self {
+        Self { base, landed, earlier, own: Applied::default() }
+    }
+
+    /// What the proposal would change. Empty if the files have all of it already.
+    pub fn changes_of(&mut self, proposal: &Proposal) -> Result<Changes, Stop> {
+        let changes: Changes = match &proposal.proposed {
+            Proposed::Files(files) => files
+                .iter()
+                .map(|(path, change)| self.merged(path, change, proposal.origin))
+                .collect::<Result<_, _>>()?,
+            Proposed::Edits(files) => {
+                files.iter().map(|edits| self.edited(edits)).collect::<Result<_, _>>()?
+            }
+            Proposed::Unplaceable(rejection) => {
+                return Err(self.explain(proposal, rejection).into());
+            }
+        };
+        check_work_fits(self.base, &[&self.earlier.changes, &self.own.changes], &changes)?;
+        Ok(changes)
+    }
+
+    /// Makes `changes_of` that proposal part of the commit.
+    pub fn accept(&mut self, proposal: &Proposal, changes: Changes) {
+        if let Proposed::Edits(files) = &proposal.proposed {
+            let below = [&self.earlier.suggestions, self.landed];
+            files.iter().for_each(|edits| self.own.suggestions.record(edits, &below));
+        }
+        self.own.changes.then(changes);
+    }
+
+    /// What the commit changes so far.
+    pub fn changes(&self) -> &Changes {
+        &self.own.changes
+    }
+
+    pub fn finish(self) -> Applied {
+        self.own
+    }
+
+    fn current(&mut self, path: &RepoPath) -> Result<Option<Content>, Stop> {
+        match self.own.changes.get(path).or(self.earlier.changes.get(path)) {
+            Some(change) => Ok(change.new.clone()),
+            None => self.base.read(path),
+        }
+    }
+
+    fn merged(
+        &mut self,
+        path: &RepoPath,
+        change: &Change,
+        origin: Origin,
+    ) -> Result<(RepoPath, Change), Stop> {
+        let old = self.current(path)?;
+        if Content::same(old.as_ref(), change.old.as_ref()) {
+            return Ok((path.clone(), Change { old, new: change.new.clone() }));
+        }
+        let Some(new) = Content::merge(change.old.as_ref(), old.as_ref(), change.new.as_ref())
+        else {
+            let note = match origin {
+                Origin::Revert(_) => format!("a later commit changed the same lines of {path}"),
+                _ => format!("someone else committed {path} while the fix was being tested"),
+            };
+            return Err(Rejection::new(Cause::Stale, note).into());
+        };
+        Ok((path.clone(), Change { old, new }))
+    }
+
+    fn edited(&mut self, edits: &AnchoredEdits) -> Result<(RepoPath, Change), Stop> {
+        let path = &edits.path;
+        let old = editable(path, self.current(path)?)?;
+        let applied =
+            self.own.suggestions.in_file_of(edits, &[&self.earlier.suggestions, self.landed]);
+        match applied.apply(&edits.splices, &old.bytes) {
+            Ok(new) => {
+                Ok((path.clone(), Change { new: Some(old.with_bytes(new)), old: Some(old) }))
+            }
+            Err(Misfit::Changed) if self.base.holds_work_in(path) => {
+                let note = format!("it lies within your uncommitted work in {path}");
+                Err(Rejection::wip_conflict(note).into())
+            }
+            Err(misfit) => Err(Rejection::from(misfit).into()),
+        }
+    }
+
+    /// A report that no longer fits a file with work in it was probably made from that work.
+    fn explain(&self, proposal: &Proposal, rejection: &Rejection) -> Rejection {
+        let mut paths = proposal.findings.iter().filter_map(|finding| finding.path.as_ref());
+        if rejection.cause == Cause::Stale && paths.any(|path| self.base.holds_work_in(path)) {
+            let note = format!("{}, and the file has uncommitted work", rejection.note);
+            return Rejection::wip_conflict(note);
+        }
+        rejection.clone()
+    }
+}
+
+/// The file, if it has text to edit.
+pub(super) fn editable(path: &RepoPath, content: Option<Content>) -> Result<Content, Rejection> {
+    match content {
+        Some(content) if content.permissions.is_some() => Ok(content),
+        Some(_) => Err(Rejection::new(Cause::Policy, format!("{path} is a symlink"))),
+        None => Err(Rejection::new(Cause::Stale, format!("there is no file {path}"))),
+    }
+}
+
+/// Refuses `changes`, made on top of those `below`, if the set-aside work could not go back on them.
+pub(super) fn check_work_fits(
+    base: &mut dyn BaseFiles,
+    below: &[&Changes],
+    changes: &Changes,
+) -> Result<(), Stop> {
+    for (path, change) in changes.iter() {
+        let first = below.iter().find_map(|layer| layer.get(path)).unwrap_or(change);
+        if !base.can_carry(path, first.old.as_ref(), change.new.as_ref())? {
+            let note = format!("it collides with your uncommitted work in {path}");
+            return Err(Rejection::wip_conflict(note).into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Asking a run's judges about one diff. All must approve, and none may change a file.
+
+use crate::agent::{Agent, Answer, Task, Verdict};
+use crate::console::Event;
+use crate::rejection::{Cause, Rejection, Stop};
+use crate::workspace::{Changes, Workspace, watch};
+use crate::{store, text};
+
+/// From the mildest to the gravest.
+const OBJECTIONS: [Cause; 3] = [Cause::JudgesRejected, Cause::Escalated, Cause::JudgeCrashed];
+
+/// Asks them all at once, with `laid` in the work tree.
+pub(super) fn ask(
+    workspace: &mut Workspace<'_>,
+    judges: &[Agent],
+    laid: &Changes,
+    task: &Task,
+    diff: &str,
+) -> Result<(), Stop> {
+    if judges.is_empty() {
+        return Ok(());
+    }
+    workspace.check_head()?;
+    workspace.console.tell(Event::Busy(&format!("asking {}", text::count(judges.len(), "judge"))));
+    let (task, dir) = (task.for_judge(diff.into()), workspace.scratch_name());
+    let (mut jobs, mut outputs) = (Vec::new(), Vec::new());
+    for (number, judge) in judges.iter().enumerate() {
+        let call = judge.call(&task, &workspace.repo.root, &dir.join(number.to_string()))?;
+        jobs.push(call.job);
+        outputs.push(call.stdout);
+    }
+    let watched = watch::run(workspace, laid, watch::Purpose::Read, jobs)?;
+
+    let (mut causes, mut notes, mut transcript) = (Vec::new(), Vec::new(), Vec::new());
+    for ((judge, finished), stdout) in judges.iter().zip(&watched.finished).zip(outputs) {
+        let answer = Answer::read(&stdout)?;
+        transcript.push(format!(
+            "== {}\n{}\n{}",
+            judge.name,
+            answer.text.trim_end(),
+            finished.tail()
+        ));
+        let (cause, note) = match answer.verdict(judge.model.as_deref()) {
+            _ if !finished.ended.succeeded() => (Cause::JudgeCrashed, finished.ended.to_string()),
+            Verdict::Approved => continue,
+            Verdict::Rejected(why) => (Cause::JudgesRejected, format!("rejected it: {why}")),
+            Verdict::Escalated(why) => (Cause::Escalated, format!("escalated: {why}")),
+        };
+        causes.push(cause);
+        notes.push(format!("judge '{}' {note}", judge.name));
+    }
+    if let Some(path) = watched.changes.paths().chain(&watched.restored).next() {
+        causes = vec![Cause::Escalated];
+        notes.push(format!("a judge changed {path}"));
+    }
+    let Some(gravest) = OBJECTIONS.into_iter().rfind(|cause| causes.contains(cause)) else {
+        return Ok(());
+    };
+    let log = dir.join("verdicts.log");
+    store::write(&log, transcript.concat().as_bytes())?;
+    Err(Rejection::new(gravest, notes.join("; ")).with_log(log).into())
+}

@@ -1,0 +1,201 @@
+//! The second stage: the formatter, and then the `pre-commit` hook on the commit as it will be.
+//!
+//! Both run before the gates, so what they change is tested, and that is admitted again. A probe
+//! may stop at [`Formatted`], which can be tested but not landed.
+
+use std::path::{Path, PathBuf};
+
+use super::HookUse;
+use super::admit::Admitted;
+use super::rules::Rules;
+use crate::console::Event;
+use crate::error::{Error, Result};
+use crate::hook::{HookEnd, Hooks};
+use crate::path::RepoPath;
+use crate::policy::origin::Origin;
+use crate::process::{self, Job, ROLE};
+use crate::rejection::{Cause, Rejection, Stop};
+use crate::repo::{Files, HookName};
+use crate::text;
+use crate::workspace::{Changes, Contents, Workspace, content_of};
+
+pub(super) struct Formatted(Admitted);
+
+pub(super) struct Prepared(Admitted);
+
+/// How far a commit has been prepared.
+pub(super) trait Preparation: Sized {
+    fn make(preparer: &mut Preparer<'_, '_>, admitted: Admitted) -> Result<Self, Stop>;
+
+    fn into_admitted(self) -> Admitted;
+}
+
+impl Preparation for Formatted {
+    fn make(preparer: &mut Preparer<'_, '_>, admitted: Admitted) -> Result<Self, Stop> {
+        preparer.format(admitted)
+    }
+
+    fn into_admitted(self) -> Admitted {
+        self.0
+    }
+}
+
+impl Preparation for Prepared {
+    fn make(preparer: &mut Preparer<'_, '_>, admitted: Admitted) -> Result<Self, Stop> {
+        let formatted = preparer.format(admitted)?;
+        preparer.run_pre_commit(formatted)
+    }
+
+    fn into_admitted(self) -> Admitted {
+        self.0
+    }
+}
+
+pub(super) struct Preparer<'a, 'r> {
+    pub workspace: &'a mut Workspace<'r>,
+    pub rules: &'a mut Rules<'r>,
+    pub format: Option<&'a str>,
+    pub hooks: HookUse,
+    /// The commits before this one that have not landed yet.
+    pub below: &'a Changes,
+}
+
+/// A revert must give back the very text that was there, which a lint hook would reject. As with
+/// `git revert`, only its message is shown to hooks.
+fn is_revert(admitted: &Admitted) -> bool {
+    admitted.proposals().all(|proposal| matches!(proposal.origin, Origin::Revert(_)))
+}
+
+/// `./` keeps a name with a leading dash from being read as an option.
+fn argument(path: &RepoPath) -> PathBuf {
+    let folder = if path.bytes().starts_with(b"-") { "." } else { "" };
+    Path::new(folder).join(path.as_path())
+}
+
+impl Preparer<'_, '_> {
+    fn format(&mut self, admitted: Admitted) -> Result<Formatted, Stop> {
+        let files: Vec<_> = (admitted.changes().iter())
+            .filter(|(_, change)| change.new.as_ref().is_some_and(|new| new.permissions.is_some()))
+            .map(|(path, _)| argument(path))
+            .collect();
+        let Some(command) = self.format.filter(|_| !files.is_empty() && !is_revert(&admitted))
+        else {
+            return Ok(Formatted(admitted));
+        };
+        let arguments = if command.contains("$@") { "" } else { " \"$@\"" };
+        let line = format!("{}{arguments}", command.trim_end());
+        let job = Job::shell(&line, &self.workspace.repo.root).args(files).env(ROLE, "format");
+        let (finished, contents) =
+            self.workspace.lend(self.below, admitted.changes(), |workspace| workspace.run(job))?;
+        if finished.ended.could_not_start() {
+            return Err(self
+                .workspace
+                .cannot_start("the formatter", command, &finished.tail())
+                .into());
+        }
+        if !finished.ended.succeeded() {
+            let note = format!("the formatter {}", finished.ended);
+            return Err(Rejection::new(Cause::CommandFailed, note).with_log(finished.log).into());
+        }
+        admitted.rewritten(&contents, self.workspace, self.rules, self.below).map(Formatted)
+    }
+
+    /// Many hooks fail when they reformat a file, so one that did is asked once more.
+    fn run_pre_commit(&mut self, Formatted(admitted): Formatted) -> Result<Prepared, Stop> {
+        let has_hook = Hooks::has_any(self.workspace.repo, &[HookName::PreCommit]);
+        if self.hooks == HookUse::Skip || !has_hook || is_revert(&admitted) {
+            return Ok(Prepared(admitted));
+        }
+        self.workspace.console.tell(Event::Busy("running the pre-commit hook"));
+        let _commit_lock = self.workspace.commit_lock()?;
+        let offered = admitted.changes();
+        let mut run = self.ask_hook(offered)?;
+        if run.rejection.is_some() && offered.ending_in(&run.contents) != *offered {
+            run = self.ask_hook(&offered.ending_in(&run.contents))?;
+        }
+        match run.rejection {
+            None => admitted.rewritten(&run.contents, self.workspace, self.rules, self.below),
+            Some(rejection) => {
+                Err(self.explain(rejection, &offered.ending_in(&run.contents))?.into())
+            }
+        }
+        .map(Prepared)
+    }
+
+    fn store(&mut self, changes: &Changes) -> Result<Files> {
+        let store = |(path, change): (&RepoPath, _)| {
+            let base = &self.below.get(path).unwrap_or(change).old;
+            let entry = self.workspace.store_blob(path, base.as_ref(), change.new.as_ref())?;
+            Ok((path.clone(), entry))
+        };
+        changes.iter().map(store).collect()
+    }
+
+    fn ask_hook(&mut self, changes: &Changes) -> Result<HookRun> {
+        let files = self.store(changes)?;
+        let run_hook = |hooks: &Hooks<'_>, tree| {
+            let index = hooks.index(tree, &files)?;
+            hooks.call(HookName::PreCommit, &[], Some(&index))?;
+            Hooks::changes(&index, &files)
+        };
+        let ((staged, rejection), mut contents) =
+            self.workspace.lend(self.below, changes, |workspace| {
+                match workspace.with_hooks(|hooks| run_hook(hooks, workspace.tree())) {
+                    Ok(staged) => Ok((staged, None)),
+                    Err(stop) => Ok((Files::new(), Some(Stop::from(stop).rejection()?))),
+                }
+            })?;
+        // A hook may also change only what is staged.
+        for (path, entry) in staged {
+            let is_as_offered = contents.get(&path) == changes.get(&path).map(|change| &change.new);
+            if files.get(&path) != Some(&entry) && is_as_offered {
+                let read = |entry| content_of(self.workspace.repo, &path, entry);
+                contents.insert(path.clone(), entry.map(read).transpose()?);
+            }
+        }
+        Ok(HookRun { contents, rejection })
+    }
+
+    /// A lint hook rejects a file until its last finding is fixed, which is no one fix's fault.
+    fn explain(&mut self, rejection: Rejection, changes: &Changes) -> Result<Rejection> {
+        let Some(log) = &rejection.log else { return Ok(rejection) };
+        if !self.hook_rejects_unfixed(changes)? {
+            return Ok(rejection);
+        }
+        let console = self.workspace.console;
+        console.tell(Event::Output(text::last_lines(&process::tail(log), 20)));
+        let files = text::some_of(changes.paths());
+        let problem = format!("the pre-commit hook rejects {files} even without the fix");
+        if self.hooks == HookUse::RunOnWholeFiles {
+            return Ok(Rejection::new(Cause::Policy, format!("{problem}, and with all its fixes")));
+        }
+        Err(Error::refused("hook-rejects-file", problem)
+            .hint("if it is a linter, fix each file's findings in one commit with `--group file`")
+            .hint("or skip the repository's hooks, on record, with `--no-hooks`"))
+    }
+
+    /// Hooks look only at files that differ from HEAD. So this one is shown the unfixed files as a
+    /// change to a commit that has the fix.
+    fn hook_rejects_unfixed(&mut self, changes: &Changes) -> Result<bool> {
+        let (repo, tree) = (self.workspace.repo, self.workspace.tree());
+        let fixed = repo.edit_tree(tree, &self.store(changes)?)?;
+        let fixed = repo.write_scratch_commit(fixed, self.workspace.head().commit)?;
+        let unfixed = changes.undone();
+        let files = self.store(&unfixed)?;
+        let (ended, contents) = self.workspace.lend(self.below, &unfixed, |workspace| {
+            workspace.with_hooks(|hooks| {
+                let index = hooks.index(tree, &files)?;
+                repo.pre_commit_on(fixed, &index)?.map_or(Ok(HookEnd::Passed), hooks.run)
+            })
+        })?;
+        // A hook that fails because it reformats would accept the file afterwards.
+        Ok(matches!(ended, HookEnd::Failed(_)) && unfixed.ending_in(&contents).is_empty())
+    }
+}
+
+/// One run of the `pre-commit` hook.
+struct HookRun {
+    /// The commit's files as it left them.
+    contents: Contents,
+    rejection: Option<Rejection>,
+}

@@ -1,0 +1,211 @@
+//! The third stage: the gates run on the draft's tip, and may be no worse than at the baseline.
+//!
+//! [`Tested`] is the only source of what a commit's `Fix-Verified:` says. A run counts only if HEAD
+//! stayed where it was, so neither a pass nor a failure is ever due to someone else's commit.
+
+use std::collections::BTreeSet;
+
+use super::Rejected;
+use super::candidate::findings_of;
+use super::draft::{Draft, PendingCommit};
+use super::testing::{GateRun, Tester, View};
+use crate::console::Event;
+use crate::gate::Gate;
+use crate::path::RepoPath;
+use crate::rejection::{Cause, Rejection, Stop};
+use crate::repo::{Files, Oid};
+use crate::text;
+use crate::workspace::Workspace;
+
+/// What a change must achieve, besides making no gate worse.
+#[derive(Debug, Clone, Default)]
+pub enum Expect {
+    #[default]
+    NothingMore,
+    /// The tests that the user names, in any runner's spelling, go from red to green.
+    Passing(Vec<String>),
+    /// These failed with the commit's new test alone. They pass, and no other test newly fails.
+    RedThenGreen(Vec<String>),
+}
+
+/// What a commit's `Fix-Verified:` trailer says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verified {
+    Each,
+    /// Only a later commit was tested.
+    Batch,
+    /// The gates saw uncommitted work.
+    Dirty,
+    None,
+}
+
+impl std::fmt::Display for Verified {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Each => "each",
+            Self::Batch => "batch",
+            Self::Dirty => "dirty",
+            Self::None => "none",
+        })
+    }
+}
+
+/// What was seen to pass.
+struct Evidence {
+    tree: Oid,
+    /// The gates that ran on it and were no worse.
+    passed: Vec<Gate>,
+    view: View,
+    /// The files that no gate notices, and those of them that were to be fixed.
+    unnoticed: BTreeSet<RepoPath>,
+    unnoticed_targets: BTreeSet<RepoPath>,
+}
+
+impl Evidence {
+    /// For a commit of `files` that gives `tree`. A file that only came along with the fix, such as a
+    /// changelog, need not be noticed.
+    fn verified(&self, tree: Oid, files: &Files) -> Verified {
+        let is_covered = self.passed.iter().any(|gate| gate.covers(files.keys()));
+        let is_unnoticed = files.keys().all(|path| self.unnoticed.contains(path))
+            || files.keys().any(|path| self.unnoticed_targets.contains(path));
+        if !is_covered || is_unnoticed {
+            Verified::None
+        } else if self.view == View::WithWork {
+            Verified::Dirty
+        } else if tree != self.tree {
+            Verified::Batch
+        } else {
+            Verified::Each
+        }
+    }
+}
+
+pub(super) struct Tested<P> {
+    draft: Draft<P>,
+    evidence: Evidence,
+}
+
+impl<P> Tested<P> {
+    pub fn draft(&self) -> &Draft<P> {
+        &self.draft
+    }
+
+    pub fn verified(&self, commit: &PendingCommit) -> Verified {
+        self.evidence.verified(commit.tree, &commit.files)
+    }
+
+    pub fn into_draft(self) -> Draft<P> {
+        self.draft
+    }
+}
+
+/// The tip stays laid out, to be landed or rolled back.
+pub(super) fn test<P>(
+    workspace: &mut Workspace<'_>,
+    tester: &mut Tester,
+    draft: Draft<P>,
+    expect: &Expect,
+) -> Result<Tested<P>, Stop<Box<Rejected>>> {
+    let doing = match &findings_of(draft.proposals())[..] {
+        [(only, _)] => only.describe(),
+        findings => text::count(findings.len(), "fix"),
+    };
+    tester.probe_coverage(workspace, &draft.files().keys().cloned().collect())?;
+    workspace.console.tell(Event::Busy(&format!("testing {doing}")));
+    let run = tester.run_on(workspace, draft.tree(), draft.changes(), draft.files());
+    let run =
+        run.and_then(|run| match tester.failure(&run).or_else(|| unmet(tester, &run, expect)) {
+            Some(rejection) => Err(rejection.into()),
+            None => Ok(run),
+        });
+    let run = run.map_err(|stop| draft.blame(stop, workspace))?;
+    let unnoticed = tester.unnoticed().clone();
+    let evidence = Evidence {
+        tree: draft.tree(),
+        passed: tester.runs_in(&run).map(|(baseline, _)| baseline.gate.clone()).collect(),
+        view: run.view,
+        unnoticed_targets: unnoticed.intersection(&workspace.options.targets).cloned().collect(),
+        unnoticed,
+    };
+    Ok(Tested { draft, evidence })
+}
+
+fn unmet(tester: &Tester, run: &GateRun, expect: &Expect) -> Option<Rejection> {
+    let note = match expect {
+        Expect::NothingMore => return None,
+        Expect::Passing(tests) => {
+            let test = tests.iter().find(|test| !tester.turned_green(run, test))?;
+            format!("{test} does not go from red to green")
+        }
+        Expect::RedThenGreen(tests) => {
+            let mut failing = tester.newly_failing(run);
+            failing.extend(tests.iter().filter(|test| !tester.mends(run, test)).cloned());
+            let failing = Some(BTreeSet::from_iter(failing)).filter(|names| !names.is_empty())?;
+            format!("{} still does not pass", text::some_of(failing))
+        }
+    };
+    Some(Rejection::new(Cause::Regression, note))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::GateConfig;
+
+    fn tree(digit: &str) -> Oid {
+        Oid::parse(digit.repeat(40)).unwrap()
+    }
+
+    fn paths(names: &[&str]) -> BTreeSet<RepoPath> {
+        names.iter().map(|name| RepoPath::new(name).unwrap()).collect()
+    }
+
+    fn files(names: &[&str]) -> Files {
+        paths(names).into_iter().map(|path| (path, None)).collect()
+    }
+
+    /// A pass of tree 1 by a gate for `src`.
+    fn evidence() -> Evidence {
+        let gate = GateConfig { paths: vec!["src".into()], ..GateConfig::command("true") };
+        Evidence {
+            tree: tree("1"),
+            passed: vec![Gate::new(&gate).unwrap()],
+            view: View::TreeAlone,
+            unnoticed: BTreeSet::new(),
+            unnoticed_targets: BTreeSet::new(),
+        }
+    }
+
+    #[test]
+    fn only_the_tree_that_was_tested_says_each() {
+        assert_eq!(evidence().verified(tree("1"), &files(&["src/a"])), Verified::Each);
+        assert_eq!(evidence().verified(tree("2"), &files(&["src/a"])), Verified::Batch);
+    }
+
+    #[test]
+    fn a_run_that_saw_uncommitted_work_says_dirty_for_every_commit() {
+        let evidence = Evidence { view: View::WithWork, ..evidence() };
+        assert_eq!(evidence.verified(tree("1"), &files(&["src/a"])), Verified::Dirty);
+        assert_eq!(evidence.verified(tree("2"), &files(&["src/a"])), Verified::Dirty);
+    }
+
+    #[test]
+    fn files_that_no_passing_gate_covers_are_untested() {
+        assert_eq!(evidence().verified(tree("1"), &files(&["docs/a"])), Verified::None);
+        let no_gate = Evidence { passed: Vec::new(), ..evidence() };
+        assert_eq!(no_gate.verified(tree("1"), &files(&["src/a"])), Verified::None);
+    }
+
+    #[test]
+    fn an_unnoticed_file_counts_only_if_it_was_to_be_fixed_or_is_all_there_is() {
+        let evidence = Evidence {
+            unnoticed: paths(&["src/notes", "src/b"]),
+            unnoticed_targets: paths(&["src/b"]),
+            ..evidence()
+        };
+        let verified = |names| evidence.verified(tree("1"), &files(names));
+        assert_eq!(verified(&["src/a", "src/notes"]), Verified::Each);
+        assert_eq!(verified(&["src/notes"]), Verified::None);
+        assert_eq!(verified(&["src/a", "src/b"]), Verified::None);
+    }
+}

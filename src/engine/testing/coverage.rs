@@ -1,0 +1,177 @@
+//! Finding out whether the gates see a worktree, or a file, at all.
+//!
+//! An editable install or a shared build folder can make a worktree's tests read the main checkout.
+//! So files are broken on purpose, and the gates must notice. That shows that a file is loaded or
+//! compiled, and not that its lines are exercised.
+
+use std::collections::BTreeSet;
+
+use super::Tester;
+use crate::console::Event;
+use crate::error::{Error, Result};
+use crate::gate::{Baseline, Gate};
+use crate::path::RepoPath;
+use crate::policy::change::is_test_file;
+use crate::repo::Repo;
+use crate::text;
+use crate::workspace::{BaseFiles as _, Change, Changes, Workspace};
+
+/// A syntax error in any language.
+pub(super) const BROKEN: &[u8] =
+    b")]} git fix has broken this file to see whether a gate notices {[(\n";
+
+/// What the gates must be shown to notice before they are trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CoverageProbe {
+    None,
+    /// That the files to be fixed are broken.
+    Tree,
+    /// Each of them, or its fixes count as untested.
+    EachFile,
+}
+
+pub(super) struct Coverage {
+    /// What is still to be shown.
+    wanted: CoverageProbe,
+    probed: BTreeSet<RepoPath>,
+    unnoticed: BTreeSet<RepoPath>,
+    /// Test runs that were spent on broken files.
+    pub runs: usize,
+}
+
+impl Coverage {
+    pub fn new(wanted: CoverageProbe) -> Self {
+        Self { wanted, probed: BTreeSet::new(), unnoticed: BTreeSet::new(), runs: 0 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Noticed {
+    Yes,
+    No,
+    /// There is nothing to break, or no gate for it.
+    Untried,
+}
+
+pub(super) fn unseen(worktree: &Repo) -> Error {
+    let problem = format!(
+        "the gates still pass when the files to be fixed are broken in {}, so they do not test \
+         that tree",
+        worktree.root.display()
+    );
+    let cause = "an editable install or a shared build folder may lead them to the main checkout";
+    Error::refused("gates-miss-worktree", problem)
+        .hint(format!("{cause}; mend that with a `setup:` command"))
+        .hint("if no test covers those files, `--check-reach` commits their fixes as untested")
+}
+
+/// A runner finds its tests in the folder that it runs in, wherever they import the code from. So a
+/// broken test proves nothing about the code.
+pub(super) fn code_among<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
+    let (tests, code): (Vec<_>, Vec<_>) = paths.into_iter().cloned().partition(is_test_file);
+    if code.is_empty() { tests } else { code }
+}
+
+impl Tester {
+    /// The files that no gate notices.
+    pub(in crate::engine) fn unnoticed(&self) -> &BTreeSet<RepoPath> {
+        &self.coverage.unnoticed
+    }
+
+    /// For the files that are known at the start, and later for those that a fixer chose.
+    pub(in crate::engine) fn probe_coverage(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        paths: &BTreeSet<RepoPath>,
+    ) -> Result<()> {
+        match self.coverage.wanted {
+            CoverageProbe::None => Ok(()),
+            CoverageProbe::Tree => self.probe_tree(workspace, &code_among(paths)),
+            CoverageProbe::EachFile => self.probe_each_file(workspace, paths),
+        }
+    }
+
+    fn probe_each_file(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        paths: &BTreeSet<RepoPath>,
+    ) -> Result<()> {
+        // The other files only come along with that one.
+        if code_among(paths).iter().any(|path| self.coverage.probed.contains(path)) {
+            return Ok(());
+        }
+        for path in &(paths - &self.coverage.probed) {
+            let only = std::slice::from_ref(path);
+            if self.notices(workspace, &Changes::default(), only, |_| true)? == Noticed::No {
+                let warning =
+                    format!("no gate notices when {path} is broken, so its fixes are untested");
+                workspace.console.warn(&warning);
+                self.coverage.unnoticed.insert(path.clone());
+            }
+            self.coverage.probed.insert(path.clone());
+        }
+        Ok(())
+    }
+
+    /// Each gate on its own, or a linter that sees this tree would speak for tests that do not.
+    fn probe_tree(&mut self, workspace: &mut Workspace<'_>, paths: &[RepoPath]) -> Result<()> {
+        let (mut seeing, mut blind) = (Vec::new(), Vec::new());
+        for baseline in self.baselines.gates.clone() {
+            let is_it = |gate: &Gate| gate.command == baseline.gate.command;
+            match self.notices(workspace, &Changes::default(), paths, is_it)? {
+                Noticed::Yes => seeing.push(baseline),
+                Noticed::No => blind.push(baseline),
+                Noticed::Untried => {}
+            }
+        }
+        let has_tests = |gates: &[Baseline]| gates.iter().any(|it| !it.run.results.is_empty());
+        if !blind.is_empty() && (seeing.is_empty() || (has_tests(&blind) && !has_tests(&seeing))) {
+            return Err(unseen(workspace.repo));
+        }
+        for Baseline { gate, .. } in blind {
+            workspace.console.warn(&format!(
+                "gate '{}' passes with the files to be fixed broken in this worktree, so it may be \
+                 testing the main checkout",
+                gate.name
+            ));
+        }
+        if !seeing.is_empty() {
+            self.coverage.wanted = CoverageProbe::None;
+        }
+        Ok(())
+    }
+
+    /// Whether a wanted gate fails with these files broken on top of `laid`.
+    pub(super) fn notices(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        laid: &Changes,
+        paths: &[RepoPath],
+        wanted: impl Fn(&Gate) -> bool,
+    ) -> Result<Noticed> {
+        let mut broken = Vec::new();
+        for path in paths {
+            let old = match laid.get(path) {
+                Some(change) => change.new.clone(),
+                None => workspace.read(path).or_else(|stop| stop.rejection().map(|_| None))?,
+            };
+            let new = old.as_ref().filter(|old| old.permissions.is_some());
+            let new = new.map(|old| old.with_bytes(BROKEN.into()));
+            broken.extend(new.is_some().then(|| (path.clone(), Change { old, new })));
+        }
+        let broken = Changes::from_iter(broken);
+        let applies = |gate: &Gate| wanted(gate) && gate.covers(broken.paths());
+        if broken.is_empty() || !self.baselines.gates.iter().any(|it| applies(&it.gate)) {
+            return Ok(Noticed::Untried);
+        }
+        let files = text::some_of(broken.paths());
+        workspace
+            .console
+            .tell(Event::Busy(&format!("checking that the gates notice a broken {files}")));
+        workspace.lay_out(&[laid, &broken])?;
+        let comparison = self.compare(workspace, None, applies)?;
+        self.coverage.runs += 1;
+        workspace.roll_back()?;
+        Ok(if comparison.failure.is_some() { Noticed::Yes } else { Noticed::No })
+    }
+}

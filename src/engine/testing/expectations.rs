@@ -1,0 +1,85 @@
+//! What became of single tests in a run, for a fix that must make one pass.
+
+use super::coverage::Noticed;
+use super::{GateRun, Tester};
+use crate::gate::{Baseline, Run};
+use crate::rejection::{Cause, Stop};
+use crate::repo::{Files, Oid};
+use crate::workspace::{Changes, Workspace};
+
+/// What the gates make of a new test without its fix.
+pub enum NewTest {
+    /// With the names of the tests that fail, if the gates give any.
+    Fails(Vec<String>),
+    Passes,
+    NeverRuns,
+}
+
+impl Tester {
+    pub fn passes_at_baseline(&self, test: &str) -> bool {
+        self.baselines.gates.iter().any(|baseline| baseline.run.results.passes_like(test))
+    }
+
+    /// Each gate that ran and was no worse, with its baseline.
+    pub(in crate::engine) fn runs_in<'a>(
+        &'a self,
+        run: &'a GateRun,
+    ) -> impl Iterator<Item = (&'a Baseline, &'a Run)> {
+        let pairs = self.baselines.gates.iter().zip(&run.comparison.runs);
+        pairs.filter_map(|(baseline, run)| Some((baseline, run.as_ref()?)))
+    }
+
+    /// Without per-test results, a whole gate that turned green stands for the test.
+    pub(in crate::engine) fn turned_green(&self, run: &GateRun, test: &str) -> bool {
+        self.runs_in(run).any(|(before, now)| {
+            now.results.passes_like(test)
+                || (now.results.is_empty() && now.is_green() && !before.run.is_green())
+        })
+    }
+
+    /// Whether a test passes that did not at the baseline.
+    fn gains_a_test(&self, run: &GateRun) -> bool {
+        self.runs_in(run).any(|(before, now)| !now.results.lost_in(&before.run.results).is_empty())
+    }
+
+    /// Whether a test that failed passes. A failure to load a file has a name that goes away with
+    /// it, and the tests in that file then stand for it.
+    pub(in crate::engine) fn mends(&self, run: &GateRun, test: &str) -> bool {
+        let mut listed = self.runs_in(run).filter(|(_, now)| now.results.has(test)).peekable();
+        if listed.peek().is_none() {
+            return self.gains_a_test(run);
+        }
+        listed.all(|(_, now)| now.results.passes_like(test))
+    }
+
+    /// The tests that fail and did not fail at the baseline.
+    pub(in crate::engine) fn newly_failing(&self, run: &GateRun) -> Vec<String> {
+        let tolerated = self.runs_in(run).flat_map(|(before, now)| {
+            now.results.failing().into_iter().filter(|test| !before.run.results.fails(test))
+        });
+        let failure = run.comparison.failure.iter();
+        tolerated.chain(failure.flat_map(|failure| failure.tests.clone())).collect()
+    }
+
+    /// Tests `tree`, whose `changes` to `files` add a test. One that no gate runs passes too, so
+    /// that is told apart.
+    pub(in crate::engine) fn try_new_test(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        tree: Oid,
+        changes: &Changes,
+        files: &Files,
+    ) -> Result<NewTest, Stop> {
+        let run = self.run_on(workspace, tree, changes, files)?;
+        let failing = self.newly_failing(&run);
+        match self.failure(&run) {
+            Some(rejection) if rejection.cause != Cause::Regression => return Err(rejection.into()),
+            None if failing.is_empty() => {}
+            _ => return Ok(NewTest::Fails(failing)),
+        }
+        let paths = Vec::from_iter(files.keys().cloned());
+        let runs = self.gains_a_test(&run)
+            || self.notices(workspace, changes, &paths, |_| true)? == Noticed::Yes;
+        Ok(if runs { NewTest::Passes } else { NewTest::NeverRuns })
+    }
+}

@@ -1,0 +1,167 @@
+//! Testing several commits at once: the last in the checkout, the others in worktrees of our own.
+//!
+//! A failure in one of those may be the worktree's own, so no fix is blamed until it fails in the
+//! checkout.
+
+use std::path::PathBuf;
+
+use super::coverage::{BROKEN, Noticed, code_among, unseen};
+use super::{GateRun, Tester, View, check_undisturbed};
+use crate::console::{Console, Event};
+use crate::engine::draft::Draft;
+use crate::error::Result;
+use crate::gate::{self, Comparison, Gate, Place};
+use crate::path::RepoPath;
+use crate::process;
+use crate::repo::{Entry, Files, Oid, Repo};
+use crate::workspace::{Changes, Content, Workspace, disk, worktree};
+
+#[derive(Default)]
+pub(super) struct TestWorktrees {
+    worktrees: Vec<Repo>,
+    /// The tree that last failed in one of them.
+    failed: Option<Oid>,
+    has_warned: bool,
+}
+
+impl TestWorktrees {
+    /// What these files hold in each. A gate that rewrites one has not tested the commit.
+    fn contents(&self, files: &Files) -> Result<Vec<Option<Content>>> {
+        let in_each = self
+            .worktrees
+            .iter()
+            .map(|there| files.keys().map(|path| disk::read(&there.root, path)));
+        in_each.flatten().collect()
+    }
+
+    /// Says so once if a tree that passes in the checkout failed in a worktree.
+    pub fn note_pass_in_checkout(&mut self, console: &dyn Console, tree: Oid) {
+        if self.failed == Some(tree) && !std::mem::replace(&mut self.has_warned, true) {
+            console.warn("a fix that passes here failed in another worktree, which saves no time");
+            console.hint(worktree::LACKS_FILES);
+        }
+    }
+}
+
+/// A folder to run the gates in, and the files that they must cover there.
+struct TestFolder {
+    dir: PathBuf,
+    files: Vec<RepoPath>,
+}
+
+impl Tester {
+    /// Makes `count` worktrees, runs `setup` in each, and checks that the gates see them.
+    pub fn open_worktrees(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        count: usize,
+        setup: Option<&str>,
+    ) -> Result<()> {
+        let (repo, tree, console) = (workspace.repo, workspace.tree(), workspace.console);
+        let Some(head) = workspace.head().commit.filter(|_| !self.baselines.gates.is_empty())
+        else {
+            return Ok(());
+        };
+        if workspace.shows_work() {
+            console.warn(
+                "other worktrees would not see the uncommitted work, so fixes are tested one at a time",
+            );
+            return Ok(());
+        }
+        let (id, mut broken) = (repo.write_blob(BROKEN)?, Files::new());
+        for path in code_among(&workspace.options.targets) {
+            let entry = repo.file_entry(tree, &path)?.filter(|entry| entry.mode.is_regular());
+            broken.extend(entry.map(|entry| (path, Some(Entry { id, ..entry }))));
+        }
+        let mut worktrees = Vec::new();
+        for number in 1..=count {
+            // Users have worktrees of this name, with what was built in them.
+            let made = repo.own_worktree(&format!("lane-{number}"), head)?;
+            worktree::check_out(&made, tree, Some(head))?;
+            worktree::set_up(&made, setup, &workspace.process_watcher())?;
+            worktree::check_out(&made, repo.edit_tree(tree, &broken)?, Some(head))?;
+            worktrees.push(made);
+        }
+
+        console.tell(Event::Busy("checking that the gates see the other worktrees"));
+        let files = Vec::from_iter(broken.into_keys());
+        let folder = |made: &Repo| TestFolder { dir: made.root.clone(), files: files.clone() };
+        let folders: Vec<_> = worktrees.iter().map(folder).collect();
+        for baseline in self.baselines.gates.clone() {
+            let is_it = |gate: &Gate| gate.command == baseline.gate.command;
+            let comparisons = self.compare_at_once(workspace, &folders, is_it)?;
+            // A gate that notices nothing in the checkout either is not reading another tree.
+            if let Some(blind) = comparisons.iter().position(|it| it.failure.is_none())
+                && self.notices(workspace, &Changes::default(), &files, is_it)? == Noticed::Yes
+            {
+                return Err(unseen(&worktrees[blind]));
+            }
+        }
+        self.worktrees.worktrees = worktrees;
+        Ok(())
+    }
+
+    /// Tests every commit of the draft at once, if there are worktrees enough. The results are kept
+    /// for when each commit comes to be tested.
+    pub(in crate::engine) fn test_ahead<P>(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        draft: &Draft<P>,
+    ) -> Result<()> {
+        let Some((tip, others)) = draft.commits().split_last() else { return Ok(()) };
+        if others.is_empty() || others.len() > self.worktrees.worktrees.len() {
+            return Ok(());
+        }
+        let mut folders = Vec::new();
+        for (commit, there) in others.iter().zip(&self.worktrees.worktrees) {
+            worktree::check_out(there, commit.tree, workspace.head().commit)?;
+            let files = commit.files.keys().cloned().collect();
+            folders.push(TestFolder { dir: there.root.clone(), files });
+        }
+        let files = tip.files.keys().cloned().collect();
+        folders.push(TestFolder { dir: workspace.repo.root.clone(), files });
+        workspace.lay_out(&[draft.changes()])?;
+        let before = self.worktrees.contents(draft.files())?;
+        let mut comparisons = self.compare_at_once(workspace, &folders, |_| true)?;
+        let is_intact = self.worktrees.contents(draft.files())? == before;
+
+        let here = comparisons.pop();
+        for (commit, comparison) in others.iter().zip(comparisons).filter(|_| is_intact) {
+            match comparison.failure {
+                Some(_) => self.worktrees.failed = Some(commit.tree),
+                None => self.keep_ahead(commit.tree, GateRun { comparison, view: View::TreeAlone }),
+            }
+        }
+        match (check_undisturbed(workspace, draft.changes()), here) {
+            (Ok(()), Some(comparison)) => {
+                self.keep_ahead(tip.tree, GateRun { comparison, view: super::view(workspace) });
+            }
+            (Ok(()), None) => {}
+            (Err(stop), _) => drop(stop.rejection()?),
+        }
+        Ok(())
+    }
+
+    fn keep_ahead(&mut self, tree: Oid, run: GateRun) {
+        self.ahead.insert(tree);
+        self.known.insert(tree, run);
+    }
+
+    fn compare_at_once(
+        &mut self,
+        workspace: &Workspace<'_>,
+        folders: &[TestFolder],
+        wanted: impl Fn(&Gate) -> bool + Sync,
+    ) -> Result<Vec<Comparison>> {
+        let (watcher, stem) = (workspace.process_watcher(), workspace.scratch_name());
+        let baselines = &self.baselines.gates;
+        let comparisons = process::side_by_side(folders, |number, TestFolder { dir, files }| {
+            let stem = &stem.with_added_extension(number.to_string());
+            let place = Place { dir, stem, watch: &watcher, cache: None };
+            gate::compare(baselines, place, |gate| wanted(gate) && gate.covers(files))
+        });
+        workspace.undo_gates_writes()?;
+        comparisons
+            .inspect(|all| all.iter().for_each(|comparison| self.count(workspace, comparison)))
+    }
+}

@@ -1,0 +1,18 @@
+//! Where changes come from: a file for each kind of proposal.
+//!
+//! Each makes a [`Proposal`](crate::engine::Proposal) and says truly who its author is. None checks a
+//! rule, tests or records: that is the pipeline's, whatever the kind.
+//!
+//! | File | The change is |
+//! |---|---|
+//! | `suggestion` | The edits in a linter's or a reviewer's report |
+//! | `fixer` | Whatever a coding agent changed while it ran |
+//! | `command` | Whatever a configured command changed while it ran |
+//! | `person` | The user's own edit, from an editor or from the work tree |
+//! | `revert` | The reversal of a commit |
+
+pub mod command;
+pub mod fixer;
+pub mod person;
+pub mod revert;
+pub mod suggestion;

@@ -1,0 +1,80 @@
+//! Choosing findings.
+
+use super::{Item, Queue};
+use crate::error::Result;
+use crate::finding::{Discussion, Finding, Severity};
+use crate::path::Globs;
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// This and above.
+    pub severity: Option<Severity>,
+    pub without_severities: Vec<Severity>,
+    pub rules: Globs,
+    pub without_rules: Globs,
+    pub paths: Globs,
+    pub without_paths: Globs,
+    pub ids: Vec<String>,
+    /// The aim of an audit. Grave findings that block it go first.
+    pub goal: Option<String>,
+    /// Who opened the thread.
+    pub authors: Vec<String>,
+    /// The only outsiders whose threads are taken. `None` takes anyone's.
+    pub trusted: Option<Vec<String>>,
+}
+
+impl Filter {
+    fn admits(&self, item: &Item) -> bool {
+        let finding = &item.finding;
+        // `needless_return` finds `clippy::needless_return` too.
+        let has_rule = |globs: &Globs| {
+            let rule = finding.rule.as_deref();
+            rule.is_some_and(|rule| {
+                globs.matches_text(rule)
+                    || rule.rsplit([':', '/']).next().is_some_and(|short| globs.matches_text(short))
+            })
+        };
+        let has_path = |globs: &Globs| {
+            !globs.is_empty() && item.path_text().is_some_and(|path| globs.matches_text(&path))
+        };
+        let has = |logins: &[String], login: &String| {
+            logins.iter().any(|known| {
+                known
+                    .trim_end_matches("[bot]")
+                    .eq_ignore_ascii_case(login.trim_end_matches("[bot]"))
+            })
+        };
+        let is_offered = |thread: &Discussion| {
+            (!thread.is_answered || !self.ids.is_empty())
+                && (self.authors.is_empty() || has(&self.authors, &thread.author))
+                && self
+                    .trusted
+                    .as_ref()
+                    .is_none_or(|trusted| thread.outsiders.iter().all(|login| has(trusted, login)))
+        };
+        finding.discussion().is_none_or(is_offered)
+            && self.severity.is_none_or(|least| finding.severity >= least)
+            && !self.without_severities.contains(&finding.severity)
+            && (self.rules.is_empty() || has_rule(&self.rules))
+            && (self.paths.is_empty() || has_path(&self.paths))
+            && !has_rule(&self.without_rules)
+            && !has_path(&self.without_paths)
+    }
+
+    /// Places in the queue, in the order of the queue.
+    pub fn select(&self, queue: &Queue) -> Result<Vec<usize>> {
+        let named = self.ids.iter().map(|id| queue.find(id)).collect::<Result<Vec<_>>>()?;
+        let is_wanted = |index: &usize| {
+            (named.is_empty() || named.contains(index)) && self.admits(&queue.items[*index])
+        };
+        let mut selected: Vec<_> = (0..queue.items.len()).filter(is_wanted).collect();
+        let blocks_goal = |finding: &Finding| {
+            finding.severity >= Severity::High
+                && finding.written.as_ref().is_some_and(|written| written.blocks_goal)
+        };
+        if self.goal.is_some() {
+            selected.sort_by_key(|&index| !blocks_goal(&queue.items[index].finding));
+        }
+        Ok(selected)
+    }
+}

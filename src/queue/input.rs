@@ -1,0 +1,309 @@
+//! Where reports come from: files, stdin, linters, and the last walk.
+
+use std::io::Read as _;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::console::{Console, Event};
+use crate::error::{Context as _, Error, Result};
+use crate::process::{Job, ROLE, os, signal};
+use crate::repo::Repo;
+use crate::report::{self, Format, MAX_BYTES};
+use crate::store::{self, Store};
+use crate::text;
+
+/// All that is known of a report but its content.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ReportOrigin {
+    /// What messages call it.
+    pub name: String,
+    pub file: Option<PathBuf>,
+    /// The linter that printed it.
+    pub command: Option<String>,
+    /// The folder that it was probably made in, from the root.
+    pub dir: PathBuf,
+    pub made: Timestamp,
+    pub write_back: WriteBack,
+    /// A later round has replaced it, so only the findings that were fixed from it still count.
+    pub superseded: bool,
+}
+
+/// Whether statuses are written to a Markdown report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WriteBack {
+    /// If it has `Status:` lines or a fix log.
+    #[default]
+    IfTracked,
+    Always,
+    Never,
+}
+
+impl ReportOrigin {
+    pub(super) fn now(name: String, dir: &Path) -> Self {
+        Self {
+            name,
+            file: None,
+            command: None,
+            dir: dir.into(),
+            made: Timestamp::now(),
+            write_back: WriteBack::default(),
+            superseded: false,
+        }
+    }
+}
+
+pub const REVIEW_PREFIX: &str = "code-review_";
+
+/// The newest `reports/PREFIX*.md`. A date in the name counts before the mtime, which a clone resets.
+pub fn newest_review(repo: &Repo, prefix: &str) -> Result<Option<PathBuf>> {
+    let dated = text::pattern(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}[-_T0-9]*");
+    let age = |file: &PathBuf| {
+        let name = file
+            .file_name()?
+            .to_str()
+            .filter(|name| name.starts_with(prefix) && name.to_lowercase().ends_with(".md"))?;
+        let modified = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
+        let date = dated
+            .find(name)
+            .map_or_else(|| text::local_time(modified), |date| date.as_str().into());
+        Some((
+            format!("{:0<14}", date.replace(|c: char| !c.is_ascii_digit(), "")),
+            modified,
+            file.clone(),
+        ))
+    };
+    Ok(store::list(&repo.root.join("reports"))?.iter().filter_map(age).max().map(|(.., file)| file))
+}
+
+pub struct Input {
+    pub origin: ReportOrigin,
+    pub bytes: Vec<u8>,
+    pub format: Option<&'static Format>,
+}
+
+/// A command whose output is a report.
+#[derive(Debug, Clone)]
+pub struct Linter {
+    pub command: String,
+    /// From the root.
+    pub dir: PathBuf,
+}
+
+impl Input {
+    /// `-` is stdin.
+    pub fn open(repo: &Repo, path: &Path, format: Option<&'static Format>) -> Result<Self> {
+        if path == Path::new("-") {
+            let mut bytes = Vec::new();
+            std::io::stdin()
+                .take(MAX_BYTES + 1)
+                .read_to_end(&mut bytes)
+                .cannot("read", "standard input")?;
+            let origin = ReportOrigin::now("standard input".into(), &repo.prefix);
+            return Self::new(origin, bytes, format);
+        }
+        let name = path.strip_prefix(repo.current_dir()).unwrap_or(path).display().to_string();
+        let unreadable = |cause: std::io::Error| match cause.kind() {
+            std::io::ErrorKind::NotFound => {
+                Error::input("no-report", format!("there is no report {name}"))
+                    .hint("to walk a linter's output, use `git fix walk --from CMD`")
+            }
+            _ => Error::input("no-report", format!("cannot read the report {name}: {cause}")),
+        };
+        let found = path.metadata().map_err(unreadable)?;
+        if found.len() > MAX_BYTES {
+            return Err(report::too_large(&name));
+        }
+        let bytes = store::read_up_to(path, MAX_BYTES + 1)
+            .map_err(|error| Error::input("no-report", error.message))?;
+        // A pipe, as from `<(linter)`, has no place and no age.
+        let file = found.is_file().then(|| path.canonicalize()).transpose().map_err(unreadable)?;
+        let made =
+            found.modified().ok().filter(|_| found.is_file()).and_then(|time| time.try_into().ok());
+        let origin = ReportOrigin {
+            file,
+            made: made.unwrap_or_else(Timestamp::now),
+            ..ReportOrigin::now(name, &repo.prefix)
+        };
+        Self::new(origin, bytes.unwrap_or_default(), format)
+    }
+
+    fn new(origin: ReportOrigin, bytes: Vec<u8>, format: Option<&'static Format>) -> Result<Self> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(report::too_large(&origin.name));
+        }
+        Ok(Self { origin, bytes, format })
+    }
+
+    pub fn of_threads(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        Self::new(ReportOrigin::now(name.into(), Path::new("")), bytes, None)
+    }
+
+    /// Linters exit with an error when they have findings, so the status matters only if there is
+    /// no report. `None` if it succeeded in silence, as many do when all is well.
+    pub fn run(
+        repo: &Repo,
+        linter: &Linter,
+        format: Option<&'static Format>,
+        console: &dyn Console,
+    ) -> Result<Option<Self>> {
+        signal::defer();
+        let name =
+            format!("the output of `{}`", text::shorten(&text::one_line(&linter.command), 60));
+        console.tell(Event::Busy(&format!("running {}", linter.command)));
+        let scratch = tempfile::tempdir().cannot("create", "a temporary folder")?;
+        let stdout = scratch.path().join("stdout");
+        let job = Job::shell(&linter.command, &repo.root.join(&linter.dir))
+            .env(ROLE, "source")
+            .stdout_to(&stdout);
+        let finished = job.run(&scratch.path().join("stderr"), &|_| Ok(()))?;
+        let origin = ReportOrigin {
+            command: Some(linter.command.clone()),
+            ..ReportOrigin::now(name, &linter.dir)
+        };
+        let read =
+            |file: &Path| store::read_up_to(file, MAX_BYTES + 1).map(Option::unwrap_or_default);
+        let bytes = read(&stdout)?;
+        if !bytes.trim_ascii().is_empty()
+            && matches!(finished.ended, crate::process::Ended::Exit(_))
+        {
+            return Self::new(origin, bytes, format).map(Some);
+        }
+        // Compilers report on stderr.
+        let bytes = read(&finished.log)?;
+        if report::read(&origin.name, &bytes, format).is_ok_and(|report| report.is_from_a_tool()) {
+            return Self::new(origin, bytes, format).map(Some);
+        }
+        if finished.ended.succeeded() {
+            return Ok(None);
+        }
+        let said = finished.tail();
+        Err(Error::input(
+            "source-failed",
+            format!(
+                "`{}` {} and gave no report\n{}",
+                linter.command,
+                finished.ended,
+                text::last_lines(&said, 10)
+            )
+            .trim_end(),
+        ))
+    }
+
+    /// What a reviewing command makes: a new file among the reviews, a file that it names, or its
+    /// own output.
+    pub fn review(
+        repo: &Repo,
+        command: &str,
+        write_back: WriteBack,
+        console: &dyn Console,
+    ) -> Result<Self> {
+        let reviews = || -> Result<Vec<_>> {
+            Ok(store::list(&repo.root.join("reports"))?
+                .into_iter()
+                .map(|file| (os::signature(&file), file))
+                .collect())
+        };
+        let before = reviews()?;
+        let printed = Self::run(
+            repo,
+            &Linter { command: command.into(), dir: PathBuf::new() },
+            None,
+            console,
+        );
+        let is_review = |file: &PathBuf| {
+            file.file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(REVIEW_PREFIX.as_bytes()))
+        };
+        let written = reviews()?
+            .into_iter()
+            .filter(|found| !before.contains(found))
+            .map(|(_, file)| file)
+            .rfind(is_review);
+        let named = |printed: &Self| {
+            Some(repo.root.join(text::last_lines(&text::decode(&printed.bytes), 1).trim()))
+                .filter(|file| file.is_file())
+        };
+        let mut input = match written.or_else(|| named(printed.as_ref().ok()?.as_ref()?)) {
+            Some(file) => Self::open(repo, &file, None)?,
+            None => printed?.ok_or_else(|| {
+                Error::input(
+                    "source-failed",
+                    format!("the review command `{command}` made no report"),
+                )
+            })?,
+        };
+        input.origin.write_back = write_back;
+        Ok(input)
+    }
+
+    /// The reports of the last walk in this worktree. One that is still a file is read afresh.
+    pub fn last_walked(repo: &Repo) -> Result<Vec<Self>> {
+        let last: Option<LastWalk> = store::load(&last_file(&repo.store))?;
+        let mut inputs = Vec::new();
+        for Walked { origin, digest, format } in last.into_iter().flat_map(|last| last.reports) {
+            let format = report::format(&format).ok();
+            let copy = store::read(&folder(&repo.store).join(digest).join("report"))?;
+            match origin.file.as_deref().filter(|file| file.is_file() && !origin.superseded) {
+                Some(file) => {
+                    let fresh = Self::open(repo, file, None)?;
+                    let format = format.filter(|_| copy.as_ref() == Some(&fresh.bytes));
+                    inputs.push(Self {
+                        origin: ReportOrigin { made: fresh.origin.made, ..origin },
+                        format,
+                        bytes: fresh.bytes,
+                    });
+                }
+                None => inputs.extend(copy.map(|bytes| Self { origin, bytes, format })),
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// The named reports, or else the last walk's, or else the newest review.
+    pub fn named_or_last(
+        repo: &Repo,
+        paths: &[PathBuf],
+        format: Option<&'static Format>,
+    ) -> Result<Vec<Self>> {
+        if !paths.is_empty() {
+            return paths.iter().map(|path| Self::open(repo, path, format)).collect();
+        }
+        let last = Self::last_walked(repo)?;
+        match newest_review(repo, REVIEW_PREFIX)? {
+            Some(file) if last.is_empty() => Ok(vec![Self::open(repo, &file, format)?]),
+            None if !last_file(&repo.store).exists() => {
+                Err(Error::input("no-report", "no report has been walked here yet")
+                    .hint("begin with `git fix walk`, or name a report with `--report PATH`"))
+            }
+            _ => Ok(last),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct LastWalk {
+    reports: Vec<Walked>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Walked {
+    pub origin: ReportOrigin,
+    pub digest: String,
+    pub format: String,
+}
+
+/// Holds a folder for each walked report, named by its digest.
+pub fn folder(store: &Store) -> PathBuf {
+    store.shared.join("reports")
+}
+
+fn last_file(store: &Store) -> PathBuf {
+    store.local.join("last-walk.json")
+}
+
+pub(super) fn remember(store: &Store, reports: Vec<Walked>) -> Result<()> {
+    store::save(&last_file(store), &LastWalk { reports })
+}

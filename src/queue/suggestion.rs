@@ -1,0 +1,105 @@
+//! A finding's suggestion and its place, in the text that its report saw and in a later one.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Item, Queue, display};
+use crate::error::Result;
+use crate::finding::{AnchoredEdits, AppliedSuggestions, Status, Text, place_all};
+use crate::ledger::Proposer;
+use crate::path::RepoPath;
+use crate::rejection::{Cause, Rejection};
+use crate::repo::Repo;
+use crate::workspace::{Change, Changes, disk};
+
+impl Queue {
+    /// The text of a file as a report saw it.
+    pub fn seen(&self, source: usize, path: &RepoPath) -> Option<&Rc<Text>> {
+        self.sources[source].seen.get(path).map(|seen| &seen.text)
+    }
+
+    /// The suggestion's edits in that text, file by file. None if it has no suggestion.
+    pub fn edits(&self, item: &Item) -> Result<Vec<AnchoredEdits>, Rejection> {
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for edit in item.finding.edits() {
+            by_file.entry(self.resolve(item, &edit.path)?).or_default().push(edit);
+        }
+        let anchor = |(path, edits): (&RepoPath, Vec<_>)| {
+            let Some(seen) = self.sources[item.source].seen.get(path) else {
+                let note = format!(
+                    "{path} is not an ordinary file: it is a folder, a symlink or behind one"
+                );
+                return Err(Rejection::new(Cause::Policy, note));
+            };
+            let splices = place_all(edits, &seen.text)?;
+            if seen.drifted.contains(&item.number) {
+                let note = format!("{path} has changed since the report was made");
+                return Err(Rejection::new(Cause::Stale, note));
+            }
+            let (report, path, seen) = (item.source, path.clone(), seen.text.clone());
+            Ok(AnchoredEdits { report, path, seen, splices })
+        };
+        by_file.into_iter().map(anchor).collect()
+    }
+
+    /// Those that earlier runs have committed on this branch.
+    pub fn applied_suggestions(&self) -> AppliedSuggestions {
+        let is_applied = |item: &&Item| {
+            item.state.status == Status::Fixed && item.state.by == Some(Proposer::Suggestion)
+        };
+        let mut applied = AppliedSuggestions::default();
+        for item in self.items.iter().filter(is_applied) {
+            self.edits(item).iter().flatten().for_each(|edits| applied.record(edits, &[]));
+        }
+        applied
+    }
+
+    /// A fixed finding whose suggestion has an edit in common with this one's.
+    pub fn fixed_with_the_same_edit(&self, item: &Item) -> Option<&Item> {
+        let mut fixed = self.items.iter().filter(|other| other.state.status == Status::Fixed);
+        fixed.find(|other| self.share_an_edit(item, other))
+    }
+
+    pub fn share_an_edit(&self, item: &Item, other: &Item) -> bool {
+        if item.path != other.path {
+            return false;
+        }
+        let (Ok(own), Ok(theirs)) = (self.edits(item), self.edits(other)) else { return false };
+        theirs.iter().any(|theirs| {
+            let mut own = own.iter().filter(|own| own.path == theirs.path);
+            own.any(|own| own.splices.iter().any(|splice| theirs.splices.contains(splice)))
+        })
+    }
+
+    /// Where the finding is in `now`, a later version of its file that has the `applied` suggestions.
+    pub fn locate(
+        &self,
+        item: &Item,
+        applied: &AppliedSuggestions,
+        now: &[u8],
+    ) -> Option<Range<usize>> {
+        let path = item.path.clone()?;
+        let seen = self.seen(item.source, &path)?.clone();
+        let marked = display::marked(item, &seen)?;
+        let file = AnchoredEdits { report: item.source, path, seen, splices: Vec::new() };
+        Some(applied.in_file_of(&file, &[]).locate(marked, now))
+    }
+
+    /// The suggestion as a change to the files on disk, for a person to read. `None` if it does not
+    /// fit them. Whether it could be committed is not asked.
+    pub fn suggested_diff(&self, repo: &Repo, item: &Item) -> Result<Option<String>> {
+        let (Ok(files), applied) = (self.edits(item), self.applied_suggestions()) else {
+            return Ok(None);
+        };
+        let mut changes = Vec::new();
+        for edits in files {
+            let Some(old) = disk::read(&repo.root, &edits.path)? else { return Ok(None) };
+            let Ok(new) = applied.in_file_of(&edits, &[]).apply(&edits.splices, &old.bytes) else {
+                return Ok(None);
+            };
+            changes.push((edits.path, Change { new: Some(old.with_bytes(new)), old: Some(old) }));
+        }
+        Ok(Some(Changes::from_iter(changes).diff()))
+    }
+}

@@ -1,0 +1,122 @@
+//! Keeping a Markdown report's statuses and fix log in step with the ledger.
+
+use std::collections::HashMap;
+
+use super::input::WriteBack;
+use super::state::Basis;
+use super::{Queue, Source};
+use crate::console::Console;
+use crate::error::Result;
+use crate::finding::Reason;
+use crate::ledger::{Action, Record};
+use crate::repo::{Oid, Repo};
+use crate::report::markdown::Row;
+use crate::{report, store, text};
+
+fn row(record: &Record, tag: Option<String>) -> Option<Row> {
+    let (action, result) = match (record.action, record.reason) {
+        (Action::Fix, _) => ("fix", "success"),
+        (Action::Defer, Some(Reason::Regression)) => ("fix", "reverted"),
+        (Action::Defer, Some(Reason::Error)) => ("defer", "error"),
+        (Action::Defer, _) => ("defer", ""),
+        (Action::Skip, _) => ("skip", ""),
+        (Action::Reopen, _) => ("reopen", ""),
+        // An attempt that will be tried again is no action yet.
+        (Action::Attempt, None) => ("fix", "error"),
+        (Action::Attempt | Action::Override, _) => return None,
+    };
+    Some(Row {
+        time: text::local_time(record.time),
+        finding: record.finding.as_ref()?.id.clone(),
+        action: action.into(),
+        result: result.into(),
+        commit: record.commit.map(Oid::short).unwrap_or_default(),
+        note: record.note.clone().unwrap_or_default(),
+        tag,
+    })
+}
+
+impl Source {
+    pub fn is_written_back(&self) -> bool {
+        let wanted = match self.origin.write_back {
+            WriteBack::IfTracked => self.tracks_itself == Some(true),
+            WriteBack::Always => self.tracks_itself.is_some(),
+            WriteBack::Never => false,
+        };
+        wanted && self.origin.file.is_some() && !self.origin.superseded
+    }
+}
+
+impl Queue {
+    /// Whether writing back was asked for, and no report can take it.
+    pub fn is_written_back_in_vain(&self) -> bool {
+        let is_asked =
+            self.sources.iter().any(|it| matches!(it.origin.write_back, WriteBack::Always));
+        is_asked && self.sources.iter().all(|source| source.tracks_itself.is_none())
+    }
+
+    /// Each report is read afresh, since someone may be editing it.
+    pub(super) fn write_back(&mut self, repo: &Repo, records: &[(usize, &Record)]) -> Result<()> {
+        for (number, source) in
+            self.sources.iter().enumerate().filter(|(_, source)| source.is_written_back())
+        {
+            let own: Vec<_> =
+                records.iter().filter(|(index, _)| self.items[*index].source == number).collect();
+            let Some(file) = source.origin.file.as_ref().filter(|_| !own.is_empty()) else {
+                continue;
+            };
+            let Some(bytes) = store::read(file)? else { continue };
+            let fresh =
+                report::read(&source.origin.name, &bytes, Some(report::format(source.format)?))?;
+            let Some(tracking) = &fresh.tracking else { continue };
+            let places: HashMap<_, _> = fresh
+                .findings
+                .iter()
+                .enumerate()
+                .map(|(at, found)| (super::load::written_key(repo, &source.origin, found), at))
+                .collect();
+            let (mut statuses, mut rows) = (HashMap::new(), Vec::new());
+            for (index, record) in &own {
+                let place = places.get(&self.items[*index].key()).copied();
+                statuses.extend(place.zip(record.status()));
+                // A finding that has gone from the report must not pass its number on.
+                let gone =
+                    || self.items[*index].finding.author_id().is_none().then(|| "gone".into());
+                rows.extend(row(record, place.map_or_else(gone, |at| tracking.tags[at].clone())));
+            }
+            let edits = tracking.edits(&text::decode(&bytes), &Vec::from_iter(statuses), &rows);
+            crate::process::signal::crash_point();
+            store::write(file, &text::edit_encoded(&bytes, &edits))?;
+            for (index, record) in own {
+                if let Some((written, status)) =
+                    self.items[*index].finding.written.as_mut().zip(record.status())
+                {
+                    (written.status, written.logged) = (status, Some(status));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Logs the statuses that were edited by hand, and writes what a report has not been told yet.
+    pub fn reconcile(&mut self, repo: &Repo, console: &dyn Console) -> Result<()> {
+        let behind = std::mem::take(&mut self.behind);
+        self.follow(repo, &behind)?;
+        let by_hand: Vec<_> = (0..self.items.len())
+            .filter(|&index| self.items[index].state.basis == Basis::EditedReport)
+            .map(|index| {
+                let item = &self.items[index];
+                console
+                    .note(&format!("{} is {} in the report, by hand", item.id, item.state.status));
+                let note = item.state.note.as_deref().unwrap_or("edited by hand in the report");
+                Record {
+                    reason: item.state.reason,
+                    commit: item.state.commit,
+                    ..self.record(index, item.state.status.into())
+                }
+                .noting(note)
+            })
+            .collect();
+        self.enter(repo, &by_hand)
+    }
+}

@@ -1,0 +1,35 @@
+//! In what order candidates go through the pipeline, and how many at a time: a file for each way.
+//!
+//! A schedule only chooses what to submit or probe next, so it can change how long a run takes, and
+//! never what a commit has passed.
+//!
+//! | File | Schedule |
+//! |---|---|
+//! | `serial` | One commit to a test run |
+//! | `batch` | Many commits to a test run, and a search for the first bad one |
+//! | `parallel` | Several test runs at once |
+//! | `search` | The part of one commit that passes |
+//! | `retry` | A fixer's attempts at one finding |
+//!
+//! They work through a [`Session`], which keeps the queue and the user up to date.
+
+pub mod batch;
+mod budget;
+pub mod parallel;
+mod progress;
+pub mod retry;
+pub mod search;
+pub mod serial;
+mod session;
+
+pub use progress::Progress;
+pub use session::Session;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Strategy {
+    /// One test run for each commit
+    #[default]
+    Each,
+    /// Test many commits at once, and search for the bad ones only on a failure
+    Batch,
+}

@@ -1,0 +1,145 @@
+//! A fixer's attempts at one finding: it tries, and is told why it failed, until a change passes or
+//! it is time for a person. Each attempt is on record, and so is giving up.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::Session;
+use crate::agent::{Agents, Answer};
+use crate::engine::{Candidate, Message, OnRejection, Outcome, Proposal, Rejected, Terms};
+use crate::error::Result;
+use crate::proposal::fixer::{self, Assignment, Reply};
+use crate::rejection::{Cause, Rejection};
+use crate::workspace::Changes;
+use crate::{process, text};
+
+pub enum Ending {
+    Passed(Rc<Proposal>, Answer),
+    /// The fixer changed nothing. That is not on record yet.
+    Declined(Answer),
+    Failed,
+}
+
+/// Puts one proposal through the pipeline. It gives the rejection, which it has had recorded with
+/// [`OnRejection::Retry`], if there is one.
+pub type Attempt<'a, 's, 'r> = &'a mut dyn FnMut(
+    &mut Session<'s, 'r>,
+    &Rc<Proposal>,
+    &Answer,
+) -> Result<Option<Box<Rejected>>>;
+
+/// `first` stands in for the fixer's first reply.
+pub fn until_it_passes<'s, 'r>(
+    session: &mut Session<'s, 'r>,
+    agents: &Agents,
+    mut assignment: Assignment,
+    mut first: Option<Reply>,
+    attempt: Attempt<'_, 's, 'r>,
+) -> Result<Ending> {
+    let (mut diffs, mut causes) = (HashSet::new(), Vec::new());
+    let last = loop {
+        let ask = || fixer::ask(session.pipeline, agents.require_fixer()?, &assignment);
+        let rejected = match first.take().map_or_else(ask, Ok)? {
+            Reply::Unchanged(answer) => {
+                session.forget_crashes();
+                return Ok(Ending::Declined(answer));
+            }
+            Reply::Failed(rejected) => log(session, rejected)?,
+            Reply::Changed(proposal, _) if !diffs.insert(proposal.files().map(Changes::diff)) => {
+                let why = assignment.task.failures.last().and_then(|why| why.lines().next());
+                let note = format!(
+                    "the fixer repeated a change that had failed: {}",
+                    why.unwrap_or_default()
+                );
+                let repeat = Rejected::proposal(Rejection::new(giving_up(&causes), note), proposal);
+                break log(session, repeat)?.rejection;
+            }
+            Reply::Changed(proposal, answer) => match attempt(session, &proposal, &answer)? {
+                Some(rejected) => rejected,
+                None => {
+                    session.forget_crashes();
+                    return Ok(Ending::Passed(proposal, answer));
+                }
+            },
+        };
+        let cause = rejected.rejection.cause;
+        causes.push(cause);
+        if !cause.invites_another_attempt() {
+            break rejected.rejection;
+        }
+        if assignment.task.attempt >= agents.attempts {
+            break Rejection { cause: giving_up(&causes), ..rejected.rejection };
+        }
+        assignment.task.failures.push(account_of(&rejected));
+        assignment.task.attempt += 1;
+    };
+    let cause = last.cause;
+    // The pipeline has settled the finding already.
+    if !cause.is_circumstance() {
+        let log = last.log.filter(|_| cause.is_crash());
+        session.reject(assignment.rejected(Rejection { log, ..last }), OnRejection::Defer)?;
+    }
+    Ok(Ending::Failed)
+}
+
+/// Why a finding is deferred after attempts that failed in these ways.
+fn giving_up(causes: &[Cause]) -> Cause {
+    if causes.iter().all(|&cause| cause == Cause::Policy) {
+        Cause::Policy
+    } else {
+        Cause::Escalated
+    }
+}
+
+/// Rolls an attempt back and records it.
+pub fn log(session: &mut Session<'_, '_>, rejected: Box<Rejected>) -> Result<Box<Rejected>> {
+    session.reject(rejected.clone(), OnRejection::Retry).map(|()| rejected)
+}
+
+/// What a fixer is told of an attempt that failed.
+pub fn account_of(rejected: &Rejected) -> String {
+    let Rejection { cause, note, log, .. } = &rejected.rejection;
+    // The note has all that the judges hold against it.
+    let log = log.as_deref().filter(|_| *cause != Cause::JudgesRejected);
+    let output = log.map(process::tail).unwrap_or_default();
+    format!("{note}\n{}\n{}", text::last_lines(&output, 40), text::shorten(&rejected.diff, 8000))
+}
+
+/// An [`Attempt`] that submits these proposals as one commit.
+pub fn submit(
+    session: &mut Session<'_, '_>,
+    proposals: &[Rc<Proposal>],
+    message: Message,
+    terms: &Terms,
+) -> Result<Option<Box<Rejected>>> {
+    let candidate = Candidate::new(proposals.to_vec(), message);
+    Ok(match session.submit(&[candidate], terms)? {
+        Outcome::Landed => None,
+        Outcome::Rejected(rejected) | Outcome::FailedTogether(rejected) => Some(rejected),
+        Outcome::Unchanged => {
+            let made = Rejection::new(Cause::Stale, "someone else has committed the same change");
+            Some(Rejected::new(made, proposals.to_vec(), String::new()))
+        }
+    })
+}
+
+/// Defers a finding whose fixer changed nothing, with its last words.
+pub fn decline(
+    session: &mut Session<'_, '_>,
+    assignment: &Assignment,
+    answer: &Answer,
+) -> Result<()> {
+    let words = answer.clone().or_else("the fixer changed nothing").last_words();
+    session.reject(assignment.rejected(Rejection::new(Cause::NoChange, words)), OnRejection::Defer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finding_is_deferred_as_policy_only_if_policy_refused_every_attempt() {
+        assert_eq!(giving_up(&[Cause::Policy, Cause::Policy]), Cause::Policy);
+        assert_eq!(giving_up(&[Cause::Regression, Cause::Policy]), Cause::Escalated);
+    }
+}

@@ -1,0 +1,302 @@
+//! What every command that commits fixes shares: its options, the place and the right to work there,
+//! and a session of the pipeline.
+//!
+//! A flag that asks for what the run would not do is a usage error.
+
+use std::collections::BTreeSet;
+
+use super::pause::Pause;
+use crate::agent::{AgentOptions, Agents};
+use crate::config::{self, Config, GateConfig};
+use crate::console::{Attendance, Console, WarnsOnce};
+use crate::engine::{
+    BrokenGate, CacheUse, CoverageProbe, HookUse, Pipeline, PipelineOptions, Placement, SignOff,
+    TestOptions, Testing, check_template,
+};
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::ledger::claims::{Claims, Writer};
+use crate::path::{Globs, RepoPath};
+use crate::policy::change::Protection;
+use crate::policy::pass::Pass;
+use crate::queue::Queue;
+use crate::repo::{Oid, Repo};
+use crate::schedule::{Progress, Session};
+use crate::workspace::{CheckoutKind, LeftInPlace, RunLock, WorkspaceOptions, worktree};
+
+/// What the command line says about any run.
+#[derive(Debug, Clone)]
+pub struct RunOptions {
+    pub attendance: Attendance,
+    /// Gates that replace the configured ones.
+    pub tests: Vec<String>,
+    pub testing: Testing,
+    pub cache: CacheUse,
+    pub coverage: CoverageProbe,
+    pub agents: AgentOptions,
+    pub hooks: HookUse,
+    pub placement: Placement,
+    pub branch: Option<String>,
+    pub checkout: CheckoutKind,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            attendance: Attendance::Unattended,
+            tests: Vec::new(),
+            testing: Testing::Required,
+            cache: CacheUse::On,
+            coverage: CoverageProbe::None,
+            agents: AgentOptions::default(),
+            hooks: HookUse::Run,
+            placement: Placement::Enforced,
+            branch: None,
+            checkout: CheckoutKind::Users,
+        }
+    }
+}
+
+/// Refuses the first flag that is given. `why` follows its name.
+pub fn refuse_flags(flags: &[(&str, bool)], why: &str) -> Result<()> {
+    match flags.iter().find(|(_, is_given)| *is_given) {
+        Some((flag, _)) => Err(Error::usage(format!("`{flag}` {why}"))),
+        None => Ok(()),
+    }
+}
+
+impl RunOptions {
+    /// The agents, if the flags about them can be honoured.
+    pub fn agents(&self, config: &Config) -> Result<Agents> {
+        let (flags, agents) = (&self.agents, Agents::new(&self.agents, config)?);
+        let for_fixers =
+            [("--attempts", flags.attempts.is_some()), ("--allow", !flags.allow.is_empty())];
+        if agents.fixer.is_none() {
+            refuse_flags(&for_fixers, "is for a fixer, and there is none")
+                .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
+        }
+        Ok(agents)
+    }
+
+    /// For a run that treats uncommitted work as configured. `targets` are the files that it expects
+    /// to fix.
+    pub fn for_pipeline(
+        &self,
+        command: &'static str,
+        config: &Config,
+        agents: &Agents,
+        targets: BTreeSet<RepoPath>,
+    ) -> Result<PipelineOptions> {
+        if self.tests.iter().any(|test| test.trim().is_empty()) {
+            return Err(Error::usage(
+                "`--test` needs a command; an empty one would pass every fix",
+            ));
+        }
+        config.commit.subject.iter().try_for_each(|subject| check_template(subject))?;
+        let named: Vec<_> = self.tests.iter().map(|test| GateConfig::command(test)).collect();
+        let gates = if named.is_empty() { &config.gates } else { &named };
+        let coverage = match (self.coverage, self.checkout) {
+            (CoverageProbe::None, CheckoutKind::OwnWorktree) => CoverageProbe::Tree,
+            (coverage, _) => coverage,
+        };
+        Ok(PipelineOptions {
+            workspace: WorkspaceOptions {
+                command,
+                kind: self.checkout,
+                work: config.wip.mode.into(),
+                left_in_place: LeftInPlace {
+                    files: RepoPath::new(config::FILE_NAME).into_iter().collect(),
+                    untracked: Globs::new(&config.wip.leave)?,
+                    offered: BTreeSet::new(),
+                },
+                targets,
+                writer: Writer::current(config),
+            },
+            tests: TestOptions {
+                gates: gates.iter().map(Gate::new).collect::<Result<_>>()?,
+                testing: self.testing,
+                broken_gate: BrokenGate::EndsTheRun,
+                coverage,
+                cache: self.cache,
+                rename_regression: None,
+            },
+            protection: Protection::new(&config.protected, &self.agents.allow_protected)?,
+            placement: self.placement,
+            format: config.format.clone(),
+            hooks: self.hooks,
+            judges: agents.judges.clone(),
+            attendance: self.attendance,
+            sign_off: if config.commit.signoff { SignOff::Add } else { SignOff::Omit },
+        })
+    }
+}
+
+/// What the reports themselves ask of a run: they stay in place, and reviewers' code gets no token.
+fn adapt_to_reports(options: &mut PipelineOptions, repo: &Repo, queue: &Queue) {
+    options.workspace.left_in_place.files.extend(queue.report_files(repo));
+    let has_threads = queue.has_threads();
+    options.tests.gates.iter_mut().for_each(|gate| gate.runs_outside_code = has_threads);
+}
+
+/// The files of these findings.
+pub fn files_of(queue: &Queue, indexes: &[usize]) -> BTreeSet<RepoPath> {
+    indexes.iter().flat_map(|&index| queue.files(&queue.items[index])).collect()
+}
+
+/// Why a run begins, which decides what may be under way already.
+#[derive(Debug, Clone, Copy)]
+pub enum Occasion<'a> {
+    Fresh,
+    /// It makes the one commit of a pass.
+    Pass,
+    /// It goes on with the paused walk that has this name in the ledger.
+    Resumed(&'a str),
+}
+
+#[derive(Debug, Default)]
+pub struct RunSummary {
+    pub test_runs: usize,
+    pub commits: usize,
+    /// Fixes whose commits say `Fix-Verified: none`.
+    pub untested: usize,
+    /// Why it did not run to its end.
+    pub stopped: Option<Error>,
+    /// The tree that it began with, if it began.
+    pub from_tree: Option<Oid>,
+}
+
+impl RunSummary {
+    /// For a command that has nothing to show of a run that was stopped.
+    pub fn finished(mut self) -> Result<Self> {
+        self.stopped.take().map_or(Ok(self), Err)
+    }
+}
+
+/// What a command has before it may work anywhere.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The user's checkout.
+    pub repo: &'a Repo,
+    pub console: &'a dyn Console,
+    pub config: &'a Config,
+    pub options: &'a RunOptions,
+    pub agents: &'a Agents,
+}
+
+/// The right to work in one checkout, for all the sessions of a command.
+pub struct Run<'a> {
+    pub context: Context<'a>,
+    /// Where fixes are made: the user's checkout, or a worktree of ours.
+    pub checkout: &'a Repo,
+    pub lock: &'a RunLock,
+}
+
+impl Context<'_> {
+    /// Gets the place to work in ready, and the right to work there.
+    pub fn enter<T>(
+        self,
+        occasion: Occasion<'_>,
+        work: impl FnOnce(&Run<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let Self { repo, console, config, options, .. } = self;
+        if options.checkout == CheckoutKind::OwnWorktree {
+            let (setup, branch) = (config.setup.as_deref(), options.branch.as_deref());
+            return worktree::within(repo, console, setup, branch, |checkout, lock| {
+                work(&Run { context: self, checkout, lock })
+            });
+        }
+        let mut lock = RunLock::take(repo, console)?;
+        self.refuse_if_busy(occasion)?;
+        if let Occasion::Resumed(run) = occasion {
+            lock.run = run.into();
+        }
+        options.branch.iter().try_for_each(|branch| repo.switch(branch))?;
+        work(&Run { context: self, checkout: repo, lock: &lock })
+    }
+
+    /// A paused walk and an open pass each keep other runs out of the user's checkout.
+    pub(super) fn refuse_if_busy(self, occasion: Occasion<'_>) -> Result<()> {
+        if !matches!(occasion, Occasion::Resumed(_)) {
+            Pause::refuse_if_any(&self.repo.store)?;
+        }
+        if !matches!(occasion, Occasion::Pass) && Pass::on(self.repo, &self.repo.head()?)?.is_some()
+        {
+            return Err(Error::refused("pass-open", "a pass is open, which is one commit")
+                .hint("answer it with `git fix pass run`, or close it with `git fix pass abort`"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn refuse_fixer_among_writers(self, checkout: &Repo) -> Result<()> {
+        let writer = Writer::current(self.config);
+        let claims = Claims::load(&checkout.store)?;
+        let other = claims.of_others(writer.as_ref()).next();
+        if let Some(claim) = other.filter(|_| self.agents.fixer.is_some()) {
+            let problem = format!(
+                "another writer, {}, is at work in this checkout, and their edits would be taken \
+                 for the fixer's",
+                claim.writer
+            );
+            return Err(
+                Error::refused("other-writers", problem).hint("work elsewhere with `--worktree`")
+            );
+        }
+        Ok(())
+    }
+
+    pub fn pipeline_options(
+        self,
+        command: &'static str,
+        queue: &Queue,
+        targets: BTreeSet<RepoPath>,
+    ) -> Result<PipelineOptions> {
+        let mut options = self.options.for_pipeline(command, self.config, self.agents, targets)?;
+        adapt_to_reports(&mut options, self.repo, queue);
+        Ok(options)
+    }
+}
+
+impl Run<'_> {
+    /// Sets work aside and takes the baseline, for `total` findings to be worked on. An error after
+    /// that is in the summary, since some fixes may have landed.
+    pub fn with_session(
+        &self,
+        queue: &mut Queue,
+        options: PipelineOptions,
+        total: usize,
+        work: impl FnOnce(&mut Session<'_, '_>) -> Result<()>,
+    ) -> Result<RunSummary> {
+        self.check_can_begin()?;
+        let Context { repo, console, config, .. } = self.context;
+        let (console, attendance) = (WarnsOnce::new(console), options.attendance);
+        let (landed, mut summary) = (queue.applied_suggestions(), RunSummary::default());
+        let ended =
+            Pipeline::run(self.checkout, &console, self.lock, options, landed, |pipeline| {
+                super::tidy::prune(&repo.store)?;
+                summary.from_tree = Some(pipeline.workspace.tree());
+                let progress = Progress::new(total, config.on_event.clone());
+                let worked = work(&mut Session::new(pipeline, queue, progress, attendance));
+                summary.test_runs = pipeline.tester.runs();
+                summary.commits = pipeline.commits();
+                summary.untested = pipeline.untested_fixes();
+                worked
+            });
+        match ended {
+            Err(error) if summary.from_tree.is_none() => Err(error),
+            ended => Ok(RunSummary { stopped: ended.err(), ..summary }),
+        }
+    }
+
+    fn check_can_begin(&self) -> Result<()> {
+        let Context { console, options, .. } = self.context;
+        if options.attendance == Attendance::Attended && !console.can_ask() {
+            return Err(Error::input("no-terminal", "there is no terminal to ask on")
+                .hint("go ahead without asking with `--yes`"));
+        }
+        self.context.refuse_fixer_among_writers(self.checkout)?;
+        if options.testing == Testing::Off && !options.tests.is_empty() {
+            console.warn("with `--no-test`, the `--test` command is not run");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! Where a walk's findings come from: reports, linters and a pull request.
+
+use std::path::PathBuf;
+
+use crate::config::Config;
+use crate::console::Console;
+use crate::error::Result;
+use crate::forge::{self, PullRequest};
+use crate::queue::input::{self, Input, Linter, WriteBack};
+use crate::repo::Repo;
+use crate::report::Format;
+use crate::workflow::spec::Feature;
+
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub reports: Vec<PathBuf>,
+    pub linters: Vec<Linter>,
+    pub pull_request: Option<forge::Which>,
+    pub format: Option<&'static Format>,
+    pub write_back: WriteBack,
+}
+
+impl Sources {
+    /// With nothing named: the feature's review, the configured linters, or else the newest review.
+    pub(super) fn fill_in(
+        &mut self,
+        repo: &Repo,
+        config: &Config,
+        feature: Option<&Feature>,
+    ) -> Result<()> {
+        if !self.is_empty() {
+            return Ok(());
+        }
+        if let Some(feature) = feature {
+            self.reports.push(feature.report(repo)?);
+        } else if config.sources.is_empty() {
+            self.reports.extend(input::newest_review(repo, input::REVIEW_PREFIX)?);
+        } else {
+            let at_root =
+                |command: &String| Linter { command: command.clone(), dir: PathBuf::new() };
+            self.linters.extend(config.sources.values().map(at_root));
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.reports.is_empty() && self.linters.is_empty() && self.pull_request.is_none()
+    }
+
+    pub fn read(&self, repo: &Repo, console: &dyn Console) -> Result<Vec<Input>> {
+        let mut inputs = self
+            .reports
+            .iter()
+            .map(|path| Input::open(repo, path, self.format))
+            .collect::<Result<Vec<_>>>()?;
+        if let Some(which) = self.pull_request {
+            let request = PullRequest::find(repo, which)?;
+            inputs.push(Input::of_threads(
+                &format!("pull request {}", request.number),
+                request.threads()?.into(),
+            )?);
+        }
+        for linter in &self.linters {
+            inputs.extend(Input::run(repo, linter, self.format, console)?);
+        }
+        inputs.iter_mut().for_each(|input| input.origin.write_back = self.write_back);
+        Ok(inputs)
+    }
+}

@@ -1,0 +1,69 @@
+//! Running gates, hooks and other commands in the workspace. Each is in the journal while it runs, so
+//! that `recover` can end it.
+
+use std::path::PathBuf;
+
+use super::{Workspace, disk};
+use crate::error::{Error, Result};
+use crate::hook::{HookEnd, Hooks};
+use crate::path::RepoPath;
+use crate::process::{Exec, Finished, Group, Job};
+use crate::{store, text};
+
+impl Workspace<'_> {
+    /// A folder for this run's logs and briefs.
+    pub fn scratch(&self) -> PathBuf {
+        self.repo.store.local.join("scratch")
+    }
+
+    /// A name in that folder that nothing else has.
+    pub fn scratch_name(&self) -> PathBuf {
+        self.scratch().join(store::stamp())
+    }
+
+    /// Puts a command's process group in the journal, so that `recover` can end it.
+    pub fn process_watcher(&self) -> impl Fn(&Group) -> Result<()> + Sync + use<'_> {
+        let journal = &self.journal;
+        move |group| journal.watch(group)
+    }
+
+    pub fn run(&self, job: Job) -> Result<Finished> {
+        job.run(&self.scratch_name().with_added_extension("log"), &self.process_watcher())
+    }
+
+    /// The repository's hooks, with their output in logs.
+    pub fn with_hooks<T>(&self, work: impl FnOnce(&Hooks<'_>) -> T) -> T {
+        let run = |hook: Exec| {
+            let Finished { ended, log, .. } = self.run(Job::of(hook))?;
+            Ok(if ended.succeeded() { HookEnd::Passed } else { HookEnd::Failed(Some(log)) })
+        };
+        work(&Hooks { repo: self.repo, run: &run })
+    }
+
+    /// The set-aside file that a command line names, which would be why it cannot start.
+    pub fn set_aside_script(&self, command: &str) -> Option<RepoPath> {
+        let mut paths = text::command_words(command)
+            .filter_map(|word| RepoPath::new(word).or_else(|| self.repo.locate(word.as_ref())));
+        paths.find(|path| {
+            self.work.holds_new(path) && !disk::exists(&self.repo.root, path).unwrap_or(false)
+        })
+    }
+
+    /// `output` is searched too, since a Makefile or a package script may name the missing file.
+    pub fn cannot_start(&self, what: &str, command: &str, output: &str) -> Error {
+        let said = text::last_lines(output, 3);
+        let in_output = || self.set_aside_script(&said.replace(':', " "));
+        let Some(script) = self.set_aside_script(command).or_else(in_output) else {
+            return Error::input("cannot-start", format!("{what} could not start: {said}"))
+                .hint("check that it runs by itself from the repository's root");
+        };
+        let problem = format!(
+            "{what} cannot start because {script} is untracked, so it was set aside with your \
+             other work"
+        );
+        Error::input("untracked-script", problem).hint(format!(
+            "commit it, list it under `wip: {{leave: [{script}]}}` in .git-fix.yaml, or use \
+             `--wip keep`"
+        ))
+    }
+}

@@ -1,0 +1,52 @@
+//! Where changes are laid out to be formatted, tested and judged, and how that is undone.
+//!
+//! Whatever way a run ends, the user's uncommitted work is back or one `git fix recover` away: each
+//! step is in the journal before it is taken. Nothing here decides whether a change is good.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `checkout` | [`Workspace`]: a checkout for the length of one run |
+//! | `commands`, `landing` | Running something in it; moving its branch |
+//! | `options`, `lock` | What a run may do with uncommitted work; one run at a time |
+//! | `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
+//! | `base`, `forecast` | Which files a fix may edit, in a run and in a dry run |
+//! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
+//! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
+//! | `watch`, `scan`, `outside_edits` | What an agent changed; what changed without a fix |
+//! | `worktree` | Linked worktrees of our own |
+//! | `journal`, `recovery` | What is half done, and finishing or undoing it |
+
+mod applied;
+mod base;
+mod blobs;
+mod changes;
+mod checkout;
+mod commands;
+pub mod disk;
+mod forecast;
+mod journal;
+mod kept;
+mod landing;
+mod lock;
+mod options;
+mod outside_edits;
+mod recovery;
+pub mod scan;
+mod staged;
+mod stash;
+pub mod watch;
+pub mod worktree;
+
+pub use base::BaseFiles;
+pub use blobs::content_of;
+pub use changes::{Change, Changes, Contents};
+pub use checkout::Workspace;
+pub use disk::Content;
+pub use forecast::Forecast;
+pub use journal::{Activity, RunInfo, activity, files_under_test};
+pub use kept::{Keeper, Kept};
+pub use landing::Landing;
+pub use lock::RunLock;
+pub use options::{CheckoutKind, WorkHandling, WorkspaceOptions};
+pub use recovery::{Recovered, busy, recover};
+pub use stash::{LeftInPlace, Snapshot};

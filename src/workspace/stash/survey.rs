@@ -1,0 +1,113 @@
+//! Which changes are uncommitted work, and which stay where they are.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use crate::error::Result;
+use crate::path::{Globs, RepoPath};
+use crate::repo::{Repo, Status};
+use crate::workspace::disk;
+
+/// Agents' instructions and settings, and what hook managers need to run.
+const NAMES_LEFT: [&str; 22] = [
+    "node_modules",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "GEMINI.md",
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".cursor",
+    ".cursorrules",
+    ".windsurf",
+    ".windsurfrules",
+    ".clinerules",
+    ".agents",
+    ".mcp.json",
+    "copilot-instructions.md",
+    ".husky",
+    ".pre-commit-config.yaml",
+    "prek.toml",
+    "lefthook.yml",
+    "lefthook-local.yml",
+];
+
+/// A folder that holds one of these is an environment or a cache.
+const MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+/// What stays in place.
+#[derive(Debug, Clone, Default)]
+pub struct LeftInPlace {
+    /// Tracked or not: the reports and the configuration.
+    pub files: BTreeSet<RepoPath>,
+    pub untracked: Globs,
+    /// Files that the user offers as the fix, whatever they are called.
+    pub offered: BTreeSet<RepoPath>,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// Every change that git sees.
+    pub status: Status,
+    pub work: BTreeSet<RepoPath>,
+}
+
+impl Survey {
+    /// `targets` are the files that may be fixed. A flag that hides one from git counts as work,
+    /// since the flag has to come off and go back on.
+    pub fn take(
+        repo: &Repo,
+        left_in_place: &LeftInPlace,
+        targets: &BTreeSet<RepoPath>,
+    ) -> Result<Self> {
+        let status = repo.status()?;
+        let mut work: BTreeSet<_> = status.tracked.keys().cloned().collect();
+        work.extend(left_in_place.untracked_work(repo, &status.untracked).cloned());
+        let mut hidden = Vec::new();
+        for path in repo.index().hidden()? {
+            if disk::exists(&repo.root, &path)? {
+                hidden.push(path);
+            }
+        }
+        for (path, entry) in repo.index().entries(&hidden)? {
+            let id = disk::read(&repo.root, &path)?
+                .map(|content| repo.blob_id(&content.bytes))
+                .transpose()?;
+            if targets.contains(&path) || id != entry.map(|found| found.entry.id) {
+                work.insert(path);
+            }
+        }
+        work.retain(|path| !left_in_place.files.contains(path));
+        Ok(Self { status, work })
+    }
+}
+
+impl LeftInPlace {
+    pub fn untracked_work<'a>(
+        &'a self,
+        repo: &'a Repo,
+        untracked: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> impl Iterator<Item = &'a RepoPath> {
+        let mut marked: HashMap<&Path, bool> = HashMap::new();
+        untracked.into_iter().filter(move |&path| {
+            let named = |part: &[u8]| {
+                NAMES_LEFT.iter().any(|name| name.as_bytes() == part) || part.starts_with(b".aider")
+            };
+            let has_marker = |folder| {
+                *marked.entry(folder).or_insert_with(|| is_marked(&repo.root.join(folder)))
+            };
+            self.offered.contains(path)
+                || !(path.parts().any(named)
+                    || self.files.contains(path)
+                    || self.untracked.matches(path)
+                    || repo.file(path).starts_with(&repo.hooks_dir)
+                    || path.folders().any(has_marker))
+        })
+    }
+}
+
+pub fn is_marked(folder: &Path) -> bool {
+    MARKERS.iter().any(|marker| folder.join(marker).exists())
+}
