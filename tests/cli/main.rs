@@ -13,6 +13,7 @@ mod layouts;
 mod linters;
 mod manual;
 mod passes;
+mod pipeline;
 mod prompts;
 mod real_linters;
 mod reviews;

@@ -33,6 +33,15 @@ impl Screen {
         screen
     }
 
+    /// Types the answers ahead, ends the input, and gives all that the screen showed.
+    #[track_caller]
+    pub fn answering(mut self, answers: &[&str]) -> String {
+        let typed: String = answers.iter().flat_map(|answer| [answer, "\n"]).collect();
+        self.0.send(&typed).unwrap();
+        self.0.send_control('d').unwrap();
+        self.0.exp_eof().unwrap()
+    }
+
     #[track_caller]
     pub fn exits(mut self, code: i32) {
         let rest = self.0.exp_eof().unwrap();
