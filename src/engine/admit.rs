@@ -45,7 +45,7 @@ pub(super) fn admit(
     candidate: &Candidate,
     left_out: &mut LeftOut,
 ) -> Result<Option<Admitted>> {
-    let mut parts = Vec::new();
+    let mut parts = Vec::with_capacity(candidate.proposals.len());
     for proposal in &candidate.proposals {
         let mut diff = String::new();
         let admitted = files.changes_of(proposal).and_then(|changes| {

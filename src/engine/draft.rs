@@ -3,7 +3,6 @@
 //! Only a commit that has been admitted and prepared can be added, and the draft's type says how far
 //! it was prepared.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -26,7 +25,7 @@ pub(super) struct PendingCommit {
     pub files: Files,
     pub tree: Oid,
     /// For each of those files in which it leaves one.
-    pub traces: BTreeMap<String, Trace>,
+    pub traces: Box<[Trace]>,
 }
 
 impl PendingCommit {
@@ -83,7 +82,7 @@ impl<P: Preparation> Draft<P> {
         }
         self.tree = workspace.repo.edit_tree(self.tree, &files)?;
         let (changes, _) = applied.changes.partition(|path, _| files.contains_key(path));
-        let traces = changes.iter().filter_map(trace).map(|it| (it.path.clone(), it)).collect();
+        let traces = changes.iter().filter_map(trace).collect();
         self.applied.then(Applied { changes, ..applied });
         self.files.extend(files.clone());
         self.commits.push(PendingCommit { parts, message, old, files, tree: self.tree, traces });

@@ -2,7 +2,7 @@
 //!
 //! No command writes either itself, so none can lose an override or an approval.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::FindingSummary;
 use super::admit::Part;
@@ -17,7 +17,7 @@ use crate::text;
 /// What happened to one commit on its way through the stages.
 pub(super) struct History<'a> {
     pub parts: &'a [Part],
-    pub traces: &'a BTreeMap<String, Trace>,
+    pub traces: &'a [Trace],
     pub verified: Verified,
     pub approved_by: Vec<String>,
     /// Those of the commit as a whole. Each part has its own too.
@@ -69,8 +69,8 @@ impl History<'_> {
 
     /// In the finding's own file, if the commit leaves one there.
     fn trace_of(&self, finding: &FindingSummary) -> Option<&Trace> {
-        let own = finding.subject.path.as_ref().and_then(|path| self.traces.get(path));
-        own.or_else(|| self.traces.values().next())
+        let own = self.traces.iter().find(|it| Some(&it.path) == finding.subject.path.as_ref());
+        own.or(self.traces.first())
     }
 }
 
@@ -112,10 +112,9 @@ mod tests {
 
     fn history(parts: &[Part]) -> History<'_> {
         let (approved_by, overrides) = Default::default();
-        static NONE: BTreeMap<String, Trace> = BTreeMap::new();
         History {
             parts,
-            traces: &NONE,
+            traces: &[],
             verified: Verified::Each,
             approved_by,
             overrides,

@@ -16,8 +16,8 @@ const MOST_LINES: usize = 4;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace {
     pub path: String,
-    added: Vec<String>,
-    removed: Vec<String>,
+    added: Box<[String]>,
+    removed: Box<[String]>,
 }
 
 /// Without their ends, which git may convert.
@@ -31,7 +31,7 @@ fn digest(line: &[u8]) -> String {
     text::digest(&[line]).chars().take(12).collect()
 }
 
-fn only_in(text: &[u8], other: &[u8]) -> Vec<String> {
+fn only_in(text: &[u8], other: &[u8]) -> Box<[String]> {
     let shared: HashSet<_> = lines_of(other).collect();
     let own = lines_of(text).filter(|line| !line.trim_ascii().is_empty() && !shared.contains(line));
     own.take(MOST_LINES).map(digest).collect()

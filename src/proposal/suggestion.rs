@@ -26,7 +26,7 @@ pub fn of_groups(queue: &Queue, groups: &[Vec<usize>]) -> Vec<Vec<Rc<Proposal>>>
     let mut proposals: Vec<Vec<Proposal>> = Vec::new();
     let mut places = HashMap::new();
     for (number, group) in groups.iter().enumerate() {
-        proposals.push(Vec::new());
+        proposals.push(Vec::with_capacity(group.len()));
         for &index in group {
             let (mut proposal, next) = (of(queue, index), (number, proposals[number].len()));
             let (group, at) = match &proposal.proposed {
