@@ -22,9 +22,7 @@ pub struct Trace {
 
 /// Without their ends, which git may convert.
 fn lines_of(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    lines::split(text)
-        .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
-        .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+    lines::split(text).map(lines::bare)
 }
 
 fn digest(line: &[u8]) -> String {

@@ -1,10 +1,8 @@
 //! Finding the part of one commit that passes, by probes. Each proposal that is left out has failed
 //! on top of those before it, and is recorded with that failure.
 
-use std::rc::Rc;
-
 use super::Session;
-use crate::engine::{Candidate, OnRejection, Proposal, Rejected, Trial};
+use crate::engine::{Candidate, OnRejection, Trial};
 use crate::error::Result;
 
 /// The parts of a list that are still to be tried, as a stack with the earliest on top.
@@ -35,20 +33,14 @@ pub fn part_that_passes(session: &mut Session<'_, '_>, candidate: &Candidate) ->
     while let Some(part) = parts.next(session.largest_batch(good.len())) {
         match (session.pipeline.probe(&candidate.of_only([&good, part].concat()))?, part) {
             (Trial::Passed(()), _) => good.extend_from_slice(part),
-            (Trial::Rejected(rejected), [only]) => leave_out(session, rejected, only)?,
+            (Trial::Rejected(mut rejected), [_]) => {
+                rejected.proposals = part.to_vec();
+                session.reject(rejected, OnRejection::Defer)?;
+            }
             (Trial::Rejected(_), _) => parts.split(part),
         }
     }
     Ok(candidate.of_only(good))
-}
-
-fn leave_out(
-    session: &mut Session<'_, '_>,
-    mut rejected: Box<Rejected>,
-    proposal: &Rc<Proposal>,
-) -> Result<()> {
-    rejected.proposals = vec![proposal.clone()];
-    session.reject(rejected, OnRejection::Defer)
 }
 
 #[cfg(test)]
