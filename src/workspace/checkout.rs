@@ -13,8 +13,8 @@ use super::outside_edits::OutsideEdits;
 use super::staged::{self, StagedFiles};
 use super::stash::{Survey, UncommittedWork};
 use super::{
-    Change, Changes, CheckoutKind, Content, Contents, Kept, RunLock, Snapshot, WorkspaceOptions,
-    disk, recovery,
+    Change, Changes, CheckoutKind, Content, Contents, Keeper, Kept, RunLock, Snapshot,
+    WorkspaceOptions, disk, recovery,
 };
 use crate::console::Console;
 use crate::error::{Error, Result};
@@ -283,9 +283,21 @@ impl<'r> Workspace<'r> {
     }
 
     /// The edit from `propose_work` has landed or is given up, so it is not put back as work.
+    /// A different version that was staged is no part of that edit, and is kept.
     pub fn release_proposed_work(&mut self) -> Result<()> {
         let paths = std::mem::take(&mut self.work.proposed);
-        self.work.snapshot.as_mut().map_or(Ok(()), |snapshot| snapshot.release(&paths))
+        let Some(snapshot) = self.work.snapshot.as_mut() else { return Ok(()) };
+        let keeper = Keeper::new(&self.repo.store);
+        for path in &paths {
+            if let Some(staged) = snapshot.only_staged(self.repo, path)? {
+                let copy = keeper.keep(path, &staged)?.copy;
+                self.console.warn(&format!(
+                    "the version of {path} that you had staged is kept in {}",
+                    copy.display()
+                ));
+            }
+        }
+        snapshot.release(&paths)
     }
 
     /// A file whose fix a stash or an editor's save has taken out of the work tree again.
@@ -298,6 +310,16 @@ impl<'r> Workspace<'r> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether these files hold the changes and nothing else.
+    pub fn holds_exactly(&self, changes: &Changes) -> Result<bool> {
+        for (path, change) in changes.iter() {
+            if !Content::same(disk::read(&self.repo.root, path)?.as_ref(), change.new.as_ref()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Undoes what the gates are known to write to tracked files on each run.

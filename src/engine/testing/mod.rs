@@ -161,14 +161,15 @@ impl Tester {
             return Ok(passed.clone());
         }
         let comparison = self.compare(workspace, Some(tree), wanted)?;
-        if let Err(stop) = check_undisturbed(workspace, changes) {
+        let seen = view_of_run(workspace, changes);
+        if !seen.as_ref().is_ok_and(|seen| *seen == view(workspace)) {
             Cache::new(workspace.repo, tree).prune(true)?;
-            return Err(stop);
         }
+        let view = seen?;
         if comparison.failure.is_none() {
             self.worktrees.note_pass_in_checkout(workspace.console, tree);
         }
-        let run = GateRun { comparison, view: view(workspace) };
+        let run = GateRun { comparison, view };
         self.known.insert(tree, run.clone());
         Ok(run)
     }
@@ -260,10 +261,13 @@ fn warn_of_flaky(workspace: &Workspace<'_>, tests: &[String]) {
     }
 }
 
-/// After a run: whether it was of HEAD with `changes` from its start to its end.
-fn check_undisturbed(workspace: &Workspace<'_>, changes: &Changes) -> Result<(), Stop> {
+/// After a run of HEAD with `changes`: what it could see. It is void if HEAD moved or the fix is gone.
+fn view_of_run(workspace: &Workspace<'_>, changes: &Changes) -> Result<View, Stop> {
     workspace.check_head()?;
-    let Some(path) = workspace.lost_fix(changes)? else { return Ok(()) };
+    if workspace.holds_exactly(changes)? {
+        return Ok(view(workspace));
+    }
+    let Some(path) = workspace.lost_fix(changes)? else { return Ok(View::WithWork) };
     let note = format!("{path} was changed while the gates ran");
     Err(Rejection::new(Cause::WipConflict, note)
         .hint("if a gate formats or fixes files, move that step to `format:`")

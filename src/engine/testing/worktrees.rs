@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::coverage::{BROKEN, Noticed, code_among, unseen};
-use super::{GateRun, Tester, View, check_undisturbed};
+use super::{GateRun, Tester, View, view_of_run};
 use crate::console::{Console, Event};
 use crate::engine::draft::Draft;
 use crate::error::Result;
@@ -132,11 +132,11 @@ impl Tester {
                 None => self.keep_ahead(commit.tree, GateRun { comparison, view: View::TreeAlone }),
             }
         }
-        match (check_undisturbed(workspace, draft.changes()), here) {
-            (Ok(()), Some(comparison)) => {
-                self.keep_ahead(tip.tree, GateRun { comparison, view: super::view(workspace) });
+        match (view_of_run(workspace, draft.changes()), here) {
+            (Ok(view), Some(comparison)) => {
+                self.keep_ahead(tip.tree, GateRun { comparison, view });
             }
-            (Ok(()), None) => {}
+            (Ok(_), None) => {}
             (Err(stop), _) => drop(stop.rejection()?),
         }
         Ok(())

@@ -15,7 +15,7 @@ use crate::process::{os, signal};
 use crate::repo::{CommitLock, Entry, Files, IndexEntry, Oid, Repo, Status};
 use crate::store::{self, Store};
 use crate::workspace::blobs::merge_entries;
-use crate::workspace::{Content, disk};
+use crate::workspace::{Content, content_of, disk};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 pub(super) const PACK: &str = "staged.pack";
@@ -228,6 +228,14 @@ impl Snapshot {
         Ok(Content::merge(base.as_ref(), saved.as_ref(), content).is_some()
             && (held.staged() == held.base
                 || merge_entries(repo, path, [held.base, held.staged(), entry()?])?.is_some()))
+    }
+
+    /// What was staged for `path`, if that is neither HEAD's version nor the saved file.
+    pub fn only_staged(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Content>> {
+        let held = self.held(path).filter(|held| held.staged() != held.base);
+        let Some(entry) = held.and_then(Held::staged) else { return Ok(None) };
+        let (staged, saved) = (content_of(repo, path, entry)?, disk::read(&self.saved(), path)?);
+        Ok(Some(staged).filter(|staged| saved.is_none_or(|saved| saved.bytes != staged.bytes)))
     }
 
     /// These files are not put back. Their saved versions go to the archive with the snapshot.

@@ -94,3 +94,11 @@ fn a_gate_that_rewrites_a_fix_in_another_worktree_has_not_tested_it() {
     assert_eq!(repo.walk(gate, &["--jobs", "2"]).fates(), ["wip-conflict"; 2]);
     assert_eq!(repo.commits(), 1);
 }
+
+#[test]
+fn a_fix_whose_file_grew_while_it_was_tested_says_dirty() {
+    let repo = Sandbox::with(&[("a.txt", "old\n1\n2\n3\n")]);
+    repo.report(&[["a.txt", "R1", "old", "new"]]);
+    repo.walk("if grep -q new a.txt; then echo more >>a.txt; fi", &[]);
+    assert_eq!((repo.commits(), &*trailer(&repo, "Fix-Verified")), (2, "dirty"));
+}

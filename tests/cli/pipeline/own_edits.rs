@@ -64,3 +64,20 @@ fn a_revision_that_is_cancelled_in_the_editor_is_not_judged() {
     Screen::open(&repo, one).answer("Revise it yourself", "y").exits(1);
     assert_eq!(repo.sh("wc -l <../asked; cat a.txt .git/fix/kept/*/a.txt"), "1\nnew\nsecond");
 }
+
+#[test]
+fn a_different_staged_version_is_kept_when_the_edit_lands() {
+    let repo = two_files(&[]);
+    repo.sh("echo staged >a.txt; git add a.txt; echo new >a.txt");
+    repo.fix(&["one", "-m", "why", "--yes", "--test", "true"]).ok().stderr_has("you had staged");
+    assert_eq!(repo.sh("git show HEAD:a.txt; cat .git/fix/kept/*/a.txt"), "new\nstaged");
+}
+
+#[test]
+fn a_different_staged_version_is_kept_when_a_step_is_rolled_back() {
+    let repo = two_files(&["a.txt"]);
+    repo.sh("git fix walk ../report.json --step --test '! grep -q BAD a.txt'");
+    repo.sh("echo staged >a.txt; git add a.txt; echo BAD >a.txt");
+    repo.fix(&["walk", "--continue"]).ok().stderr_has("you had staged");
+    assert_eq!(repo.sh("cat a.txt .git/fix/kept/*/a.txt"), "old\nstaged");
+}
