@@ -180,6 +180,11 @@ impl<'r> Workspace<'r> {
         !self.work.in_place.is_empty()
     }
 
+    /// The files that hold that work.
+    pub fn work_in_view(&self) -> &BTreeSet<RepoPath> {
+        &self.work.in_place
+    }
+
     pub fn holds_untracked_work(&self) -> bool {
         self.work.holds_any_new()
     }

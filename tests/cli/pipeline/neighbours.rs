@@ -102,3 +102,12 @@ fn a_fix_whose_file_grew_while_it_was_tested_says_dirty() {
     repo.walk("if grep -q new a.txt; then echo more >>a.txt; fi", &[]);
     assert_eq!((repo.commits(), &*trailer(&repo, "Fix-Verified")), (2, "dirty"));
 }
+
+#[test]
+fn an_uncommitted_edit_that_breaks_the_gate_is_not_blamed_on_the_fix() {
+    let repo = two_files(&["a.txt"]);
+    let gate = "if grep -q new a.txt; then echo broken >b.txt; fi; ! grep -q broken b.txt";
+    let ran = repo.walk(gate, &[]).exits(1);
+    assert_eq!(ran.json()["error"]["code"], "broken-environment");
+    assert_eq!((ran.fates(), &*repo.read("b.txt")), (vec!["pending".to_owned()], "broken\n"));
+}
