@@ -62,7 +62,7 @@ impl<'a> Attempt<'a> {
         out += &self.diff.as_deref().map(render::diff).unwrap_or_default();
         if let Some((output, log)) = self.output.as_ref().zip(self.log.as_ref()) {
             out += &format!(
-                "{}the whole output is in {log}\n",
+                "{}the log is in {log}\n",
                 render::quoted(text::last_lines(output, 40))
             );
         }

@@ -1,8 +1,8 @@
 //! Other people's commands: gates, linters, hooks, fixers and judges.
 //!
 //! Each runs in a process group of its own, and only once the caller has recorded that group. Its
-//! output goes to a log. The group is killed when the command ends; at the time limit or on a
-//! signal it gets TERM first. A descendant that leaves the group with `setsid` is out of reach.
+//! output goes to a log of limited size. The group is killed when the command ends; at the time limit
+//! or on a signal it gets TERM first. A descendant that leaves the group with `setsid` is out of reach.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use duct::{Expression, Handle};
 use rustix::process::Signal;
 
+use super::capture::{self, Capture, KEPT_BYTES};
 use super::invocation::Invocation;
 use super::{Exec, Group, signal};
 use crate::error::{Context as _, Result};
@@ -26,14 +27,16 @@ const TAIL_BYTES: u64 = 16 * 1024;
 const GRACE: Duration = Duration::from_secs(1);
 const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
-/// What `git rev-parse --local-env-vars` lists. With an inherited `GIT_DIR`, a test's `git init`
-/// would act on the real repository.
-const GIT_LOCAL_ENV: [&str; 16] = [
+/// More than a pipe holds. A process that has left the group may write for ever.
+const MOST_READS_AFTER_THE_END: usize = 64;
+
+/// What `git rev-parse --local-env-vars` lists, less the settings, which git too passes on to a
+/// command in another repository. With an inherited `GIT_DIR`, a test's `git init` would act on the
+/// real repository.
+const GIT_LOCAL_ENV: [&str; 14] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
-    "GIT_CONFIG_COUNT",
-    "GIT_CONFIG_PARAMETERS",
     "GIT_DIR",
     "GIT_GRAFT_FILE",
     "GIT_IMPLICIT_WORK_TREE",
@@ -112,13 +115,14 @@ pub struct Job {
     shell: Invocation,
     stdout: Option<PathBuf>,
     timeout: Duration,
+    kept_bytes: u64,
 }
 
 impl Job {
     fn new(script: &str) -> Self {
         let mut shell = Invocation::new("sh");
         shell.add_args(["-c", &format!("{PROLOGUE}{script}"), "sh"]);
-        Self { shell, stdout: None, timeout: DEFAULT_TIMEOUT }.stdin_from(Path::new("/dev/null"))
+        Self { shell, stdout: None, timeout: DEFAULT_TIMEOUT, kept_bytes: KEPT_BYTES }.stdin_from(Path::new("/dev/null"))
     }
 
     /// A user's command line, cut off from any repository that our own caller named.
@@ -182,13 +186,32 @@ impl Job {
         self
     }
 
+    /// For output that is read as data: none is cut until there is more than this.
+    #[must_use]
+    pub fn keeping(mut self, bytes: u64) -> Self {
+        self.kept_bytes += bytes;
+        self
+    }
+
     /// Fails only if we are interrupted or the system fails. No member of the group outlives it.
     pub fn run(self, log: &Path, watch: Watch<'_>) -> Result<Finished> {
+        self.run_and_read(log, watch, &mut |_| {})
+    }
+
+    /// `seen` gets the output as it comes, with what the log leaves out.
+    pub fn run_and_read(
+        self,
+        log: &Path,
+        watch: Watch<'_>,
+        seen: &mut dyn FnMut(&[u8]),
+    ) -> Result<Finished> {
         signal::check()?;
-        let command = self.logging_to(log)?;
+        let (command, captures) = self.logging_to(log)?;
         let start = Instant::now();
         let (reader, mut go_ahead) = io::pipe().cannot("run", "sh")?;
         let process = command.stdin_file(reader).start().cannot("run", "sh")?;
+        // It holds the pipes' other ends.
+        drop(command);
         let group = Group::led_by(process.pids()[0]);
         let recorded = watch(&group);
         if recorded.is_ok() {
@@ -196,37 +219,75 @@ impl Job {
             let _ = go_ahead.write_all(b"\n");
         }
         drop(go_ahead);
-        let ended = self.wait(&process, &group, start);
+        let mut started = Started { process, captures, seen };
+        let ended = started.wait(&group, self.timeout);
         group.send(Signal::KILL);
+        let ended = ended.and_then(|ended| started.finish().map(|()| ended));
         recorded?;
         signal::check()?;
-        let ended = ended.cannot("wait for", "a command")?;
+        let ended = ended.cannot("write", log.display())?;
         Ok(Finished { ended, log: log.to_owned(), took: start.elapsed() })
     }
 
-    fn logging_to(&self, log: &Path) -> Result<Expression> {
+    fn logging_to(&self, log: &Path) -> Result<(Expression, Vec<Capture>)> {
         store::make_parent(log)?;
-        let create = |path: &Path| File::create(path).cannot("create", path.display());
+        let mut captures = Vec::new();
+        let mut pipe_to = |path: &Path| {
+            Capture::to(path, self.kept_bytes).map(|(capture, pipe)| {
+                captures.push(capture);
+                pipe
+            })
+        };
         let command = self.shell.in_own_group()?;
         let command = match &self.stdout {
-            Some(path) => command.stdout_file(create(path)?),
+            Some(path) => command.stdout_file(pipe_to(path)?),
             None => command.stdout_to_stderr(),
         };
-        Ok(command.stderr_file(create(log)?))
+        Ok((command.stderr_file(pipe_to(log)?), captures))
+    }
+}
+
+struct Started<'a> {
+    process: Handle,
+    captures: Vec<Capture>,
+    seen: &'a mut dyn FnMut(&[u8]),
+}
+
+impl Started<'_> {
+    /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
+    fn wait(&mut self, group: &Group, limit: Duration) -> io::Result<Ended> {
+        let start = Instant::now();
+        if let Some(ended) = self.copy_until(|| signal::check().is_err() || start.elapsed() >= limit)? {
+            return Ok(ended);
+        }
+        group.send(Signal::TERM);
+        let asked = Instant::now();
+        self.copy_until(|| asked.elapsed() >= GRACE)?;
+        Ok(Ended::TimedOut(limit))
     }
 
-    /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
-    fn wait(&self, process: &Handle, group: &Group, start: Instant) -> io::Result<Ended> {
+    /// `None` if the command is still running.
+    fn copy_until(&mut self, is_over: impl Fn() -> bool) -> io::Result<Option<Ended>> {
         loop {
-            if let Some(output) = process.wait_timeout(SIGNAL_CHECK_INTERVAL)? {
-                return Ok(ended_by(output.status));
-            }
-            if signal::check().is_err() || start.elapsed() >= self.timeout {
-                group.send(Signal::TERM);
-                process.wait_timeout(GRACE)?;
-                return Ok(Ended::TimedOut(self.timeout));
+            let output = if self.captures.iter().any(Capture::is_open) {
+                capture::copy_some(&mut self.captures, SIGNAL_CHECK_INTERVAL, self.seen)?;
+                self.process.try_wait()?
+            } else {
+                self.process.wait_timeout(SIGNAL_CHECK_INTERVAL)?
+            };
+            if output.is_some() || is_over() {
+                return Ok(output.map(|output| ended_by(output.status)));
             }
         }
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        for _ in 0..MOST_READS_AFTER_THE_END {
+            if !capture::copy_some(&mut self.captures, Duration::ZERO, self.seen)? {
+                break;
+            }
+        }
+        self.captures.into_iter().try_for_each(Capture::finish)
     }
 }
 

@@ -4,11 +4,13 @@
 //!
 //! - `exec`: helper programs such as git, with their output in memory.
 //! - `job`: other people's commands, with a log, a time limit and a recorded process group.
+//! - `capture`: keeping the start and the end of a job's output.
 //! - `invocation`: the program, arguments, folder and environment of either.
 //! - `group`: ending a process group, also that of a run which died.
 //! - `signal`: putting signals off until work can stop safely.
 //! - `os`: file and terminal facts.
 
+mod capture;
 mod exec;
 mod group;
 mod invocation;

@@ -157,7 +157,8 @@ impl Input {
         let stdout = scratch.path().join("stdout");
         let job = Job::shell(&linter.command, &repo.root.join(&linter.dir))
             .env(ROLE, "source")
-            .stdout_to(&stdout);
+            .stdout_to(&stdout)
+            .keeping(MAX_BYTES);
         let finished = job.run(&scratch.path().join("stderr"), &|_| Ok(()))?;
         let origin = ReportOrigin {
             command: Some(linter.command.clone()),
