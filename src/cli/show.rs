@@ -61,10 +61,8 @@ impl<'a> Attempt<'a> {
         let mut out = format!("\n{} {}\n", local_time(self.entry.time).yellow(), self.entry.what());
         out += &self.diff.as_deref().map(render::diff).unwrap_or_default();
         if let Some((output, log)) = self.output.as_ref().zip(self.log.as_ref()) {
-            out += &format!(
-                "{}the log is in {log}\n",
-                render::quoted(text::last_lines(output, 40))
-            );
+            out +=
+                &format!("{}the log is in {log}\n", render::quoted(text::last_lines(output, 40)));
         }
         self.overwritten.iter().fold(out, |out, file| {
             out + &format!(

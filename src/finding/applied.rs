@@ -1,6 +1,7 @@
 //! Carries positions from the text that a linter saw to a file as it is now.
 //!
-//! Earlier fixes from the same report are known to the byte, so two fixes on one line both apply.
+//! Earlier fixes from the same report are known to the byte, so two fixes on one line both apply,
+//! unless their ranges touch.
 //! Every other change (uncommitted work set aside, a formatter, a commit) is found by comparing
 //! lines, and an edit in a line that changed has no place, unless only its spacing changed.
 
@@ -9,6 +10,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::lines::{self, Hunk};
+use super::together::{self, Edited};
 use super::{Misfit, Splice, Text};
 
 /// The edits of one report that one file has already.
@@ -52,16 +54,26 @@ impl AppliedEdits {
         start..start + splice.range().len()
     }
 
+    /// Whether a fresh edit meets one of another fix, so that the two might run together.
+    fn touches_another(&self, fix: &[Splice], splice: &Splice) -> bool {
+        let before = self.applied.range::<Splice, _>(..splice).rev();
+        let after = self.applied.range::<Splice, _>(splice..);
+        let before = before.take_while(|other| other.end >= splice.start);
+        let mut near = before.chain(after.take_while(|other| other.start <= splice.end));
+        near.any(|other| !fix.contains(other) && splice.touches(other, self.seen.bytes()))
+    }
+
     fn expected(&self) -> Vec<u8> {
-        spliced(
-            self.seen.bytes(),
-            self.applied.iter().map(|splice| (splice.range(), &*splice.text)),
-        )
+        let edits = self.applied.iter().map(|splice| (splice.range(), &*splice.text));
+        Edited::new(self.seen.bytes(), edits).after
     }
 
     /// `current` with the whole fix made. What earlier fixes already did is not done again.
     pub fn apply(&self, fix: &[Splice], current: &[u8]) -> Result<Vec<u8>, Misfit> {
         let fresh = self.fresh(fix)?;
+        if fresh.iter().any(|splice| self.touches_another(fix, splice)) {
+            return Err(Misfit::Touch);
+        }
         let expected = self.expected();
         if expected != current
             && let Some(convert) = lines::converter(current, &expected)
@@ -79,34 +91,8 @@ impl AppliedEdits {
             }
             edits.push((range, &*splice.text));
         }
-        if edits.iter().any(|(range, text)| text.is_empty() && self.empties_block(range, current)) {
-            return Err(Misfit::EmptyBlock);
-        }
-        Ok(spliced(current, edits))
-    }
-
-    /// A linter deletes a Python block's lines one by one, trusting that the others stay.
-    fn empties_block(&self, deleted: &Range<usize>, current: &[u8]) -> bool {
-        let is_code = |line: &&[u8]| line.trim_ascii().first().is_some_and(|&b| b != b'#');
-        let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
-        let (before, after) = (&current[..deleted.start], &current[deleted.end..]);
-        let opens_block = |line: &[u8]| {
-            let line = line.split(|&b| b == b'#').next().unwrap_or(line).trim_ascii();
-            let words = [
-                "if ", "elif ", "else", "try", "except", "finally", "for ", "while ", "with ",
-                "def ", "class ", "async ",
-            ];
-            line.ends_with(b":") && words.iter().any(|word| line.starts_with(word.as_bytes()))
-        };
-        self.applied.iter().any(|splice| splice.text.is_empty())
-            && before.ends_with(b"\n")
-            && lines::split(&current[deleted.clone()]).any(|line| is_code(&line))
-            && lines::split(before).rfind(is_code).is_some_and(|opener| {
-                opens_block(opener)
-                    && lines::split(after)
-                        .find(is_code)
-                        .is_none_or(|next| indent(next) <= indent(opener))
-            })
+        let edited = Edited::new(current, edits);
+        together::check(self.seen.bytes(), fix, &edited).map(|()| edited.after)
     }
 
     /// Where a range of the seen text is now, as nearly as can be told. For display only.
@@ -125,19 +111,6 @@ impl AppliedEdits {
             start.min(current.len())..start.min(current.len())
         })
     }
-}
-
-/// `edits` are in order and do not overlap.
-fn spliced<'a>(bytes: &[u8], edits: impl IntoIterator<Item = (Range<usize>, &'a [u8])>) -> Vec<u8> {
-    let mut out = Vec::with_capacity(bytes.len());
-    let mut done = 0;
-    for (range, text) in edits {
-        out.extend(&bytes[done..range.start]);
-        out.extend(text);
-        done = range.end;
-    }
-    out.extend(&bytes[done..]);
-    out
 }
 
 /// The same bytes in `new`, if no hunk changed them.
@@ -217,9 +190,9 @@ mod tests {
         );
     }
 
-    /// A text, and fixes on it that do not overlap, in the text's order and shuffled.
+    /// A text, and fixes on it that do not touch, in the text's order and shuffled.
     fn cases() -> impl Strategy<Value = (String, Vec<Splice>, Vec<Splice>)> {
-        prop::collection::vec(("[ab\n]{0,4}", "[ab\n]{0,3}", "[XY\n]{0,3}"), 1..8).prop_flat_map(
+        prop::collection::vec(("[ab\n]{1,4}", "[ab\n]{0,3}", "[XY\n]{0,3}"), 1..8).prop_flat_map(
             |parts| {
                 let (mut seen, mut fixes) = (String::new(), Vec::new());
                 for (kept, old, new) in parts {
@@ -238,7 +211,7 @@ mod tests {
         #[test]
         fn any_order_of_fixes_gives_the_same_file((seen, fixes, shuffled) in cases()) {
             let at_once: BTreeSet<_> = fixes.iter().collect();
-            let wanted = spliced(seen.as_bytes(), at_once.iter().map(|s| (s.range(), &*s.text)));
+            let wanted = Edited::new(seen.as_bytes(), at_once.iter().map(|s| (s.range(), &*s.text))).after;
             prop_assert_eq!(apply_in_order(&seen, &shuffled), wanted);
         }
 

@@ -27,7 +27,7 @@ pub struct Edit {
     pub span: Span,
     pub text: Box<[u8]>,
     pub witness: Witness,
-    /// Among insertions at one point, the lowest goes first.
+    /// Among insertions at one point, the lowest goes first. 0 if the linter gives no order.
     pub order: i32,
 }
 
@@ -42,10 +42,14 @@ pub enum Misfit {
     SelfOverlap,
     #[error("it overlaps an earlier fix")]
     Overlap,
+    #[error("it touches an earlier fix")]
+    Touch,
     #[error("the lines that it edits have changed")]
     Changed,
     #[error("after an earlier fix it would leave an empty block")]
     EmptyBlock,
+    #[error("after an earlier change it might leave a name without its import")]
+    Import,
 }
 
 /// Bytes to put in a range of one particular text.
@@ -65,6 +69,27 @@ impl Splice {
     /// Ranges that only touch do not overlap.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.start < other.end && other.start < self.end
+    }
+
+    /// Whether the two meet in `text`, as `return` and `n` do when the space and the brackets of
+    /// `return (n)` go. Whole lines cannot run into their neighbour, and a linter that orders its
+    /// edits means them to meet.
+    pub fn touches(&self, other: &Self, text: &[u8]) -> bool {
+        let is_ordered = self.order != 0 && other.order != 0;
+        (self.end == other.start || other.end == self.start)
+            && !(is_ordered || self.is_whole_lines(text) || other.is_whole_lines(text))
+    }
+
+    /// Whether it removes whole lines of `text`, or replaces them with whole lines.
+    fn is_whole_lines(&self, text: &[u8]) -> bool {
+        let ends_line = |bytes: &[u8]| matches!(bytes, BOM | [] | [.., b'\n' | b'\r']);
+        let starts_line = |at: usize| {
+            ends_line(&text[..at])
+                && !(text[..at].ends_with(b"\r") && text[at..].starts_with(b"\n"))
+        };
+        self.start < self.end
+            && starts_line(self.start)
+            && (self.end == text.len() || (starts_line(self.end) && ends_line(&self.text)))
     }
 }
 

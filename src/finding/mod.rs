@@ -8,6 +8,7 @@ mod merge;
 mod presence;
 mod span;
 mod suggestions;
+mod together;
 mod trace;
 
 use std::fmt;

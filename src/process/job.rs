@@ -122,7 +122,8 @@ impl Job {
     fn new(script: &str) -> Self {
         let mut shell = Invocation::new("sh");
         shell.add_args(["-c", &format!("{PROLOGUE}{script}"), "sh"]);
-        Self { shell, stdout: None, timeout: DEFAULT_TIMEOUT, kept_bytes: KEPT_BYTES }.stdin_from(Path::new("/dev/null"))
+        Self { shell, stdout: None, timeout: DEFAULT_TIMEOUT, kept_bytes: KEPT_BYTES }
+            .stdin_from(Path::new("/dev/null"))
     }
 
     /// A user's command line, cut off from any repository that our own caller named.
@@ -257,7 +258,9 @@ impl Started<'_> {
     /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
     fn wait(&mut self, group: &Group, limit: Duration) -> io::Result<Ended> {
         let start = Instant::now();
-        if let Some(ended) = self.copy_until(|| signal::check().is_err() || start.elapsed() >= limit)? {
+        if let Some(ended) =
+            self.copy_until(|| signal::check().is_err() || start.elapsed() >= limit)?
+        {
             return Ok(ended);
         }
         group.send(Signal::TERM);

@@ -1,11 +1,15 @@
 //! reviewdog's diagnostic format: rdjson, and rdjsonl with one diagnostic on each line.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Probe};
 use super::{Read, Report, some_text};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion};
+use crate::text;
 
 #[derive(Deserialize)]
 struct Document<'a> {
@@ -108,6 +112,14 @@ pub(super) fn read_lines(text: &str, report: &mut Report) -> Read {
     json::lines(text, |found| add(found, None, report))
 }
 
+/// Before 2.5, Biome gave a sentence about the fix in the place of its code.
+fn is_advice(source: &str, text: &str) -> bool {
+    static SENTENCE: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"^(?:[A-Z]\S*|'[^']*') \S+ .*\.$"));
+    ["Safe fix: ", "Unsafe fix: "].iter().any(|start| text.starts_with(start))
+        || (source == "biome" && SENTENCE.is_match(text))
+}
+
 fn add(found: Diagnostic, document: Option<&Document<'_>>, report: &mut Report) -> Read {
     let tool = found.source.as_ref().or_else(|| document?.source.as_ref());
     let source = report.name(&tool.map_or("rdjson".into(), |tool| tool.name.to_lowercase()));
@@ -120,7 +132,9 @@ fn add(found: Diagnostic, document: Option<&Document<'_>>, report: &mut Report) 
     let place = found.location.map(|place| (report.name(&place.path), place.range));
     let in_cells =
         place.as_ref().is_some_and(|(path, _)| &*source == "ruff" && path.ends_with(".ipynb"));
-    let edits = place.as_ref().filter(|_| !in_cells).and_then(|(path, _)| {
+    let mut texts = found.suggestions.iter().map(|change| &change.text);
+    let advice = texts.find(|text| is_advice(&source, text)).and_then(some_text);
+    let edits = place.as_ref().filter(|_| !in_cells && advice.is_none()).and_then(|(path, _)| {
         let edit = |change: &Change| match change.range.span(grid)? {
             Span::Lines { first, last } => Some(Edit::of_lines(path, first, last, &change.text)),
             span => Some(Edit::new(path, span, change.text.as_str())),
@@ -140,6 +154,7 @@ fn add(found: Diagnostic, document: Option<&Document<'_>>, report: &mut Report) 
             .unwrap_or_default(),
         title: found.message.into(),
         why: url.and_then(|url| some_text(format!("See {url}"))),
+        advice,
         suggestion: edits
             .filter(are_parts)
             .and_then(|edits| Suggestion::new(Safety::Unsafe, edits)),
