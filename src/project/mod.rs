@@ -1,7 +1,9 @@
 //! The linter and the test command that a project seems to use, from its files and from what is
 //! installed. Nothing is run to find out.
 
+mod javascript;
 mod languages;
+mod python;
 mod tasks;
 
 use std::fmt::Write as _;
@@ -12,6 +14,8 @@ use serde::Serialize;
 use crate::{store, text};
 
 const MAX_MANIFEST_BYTES: u64 = 1024 * 1024;
+/// Matches a command that would wait for changes and never end.
+const WATCHES: &str = r"(?m)--watch(All)?(=true)?(\s|$|-)|\b(vitest|mocha|ava)\b[^;&|\n]* (-w|watch|dev)(\s|$)|\b(nodemon|ptw|pytest-watch|watchexec|entr|bacon|cargo[ -]watch)\b|--looponfail";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Guess {
@@ -28,6 +32,18 @@ pub struct Project {
     pub gates: Vec<Guess>,
     /// How to install the usual linter, for each language that has none.
     pub missing: Vec<&'static str>,
+    /// Each language's own test command, also where a task takes its place among the gates.
+    #[serde(skip)]
+    pub runners: Vec<Guess>,
+}
+
+struct Language {
+    linter: Option<Guess>,
+    /// For code that the tests do not compile.
+    build: Option<Guess>,
+    test: Option<Guess>,
+    /// A command that installs the usual linter.
+    install: &'static str,
 }
 
 struct Folder(PathBuf);
@@ -76,15 +92,18 @@ impl Project {
         for language in languages::ALL.iter().filter_map(|detect| detect(folder)) {
             project.missing.extend(language.linter.is_none().then_some(language.install));
             project.sources.extend(language.linter);
-            project.gates.extend(language.test);
+            project.gates.extend(language.build);
+            project.runners.extend(language.test);
         }
         // A task of its own is the project's word on how it is tested.
-        project.gates = tasks::test(folder).map_or(project.gates, |task| vec![task]);
+        project
+            .gates
+            .extend(tasks::test(folder).map_or(project.runners.clone(), |task| vec![task]));
         project
     }
 
     fn under(mut self, dir: &Path) -> Self {
-        let guesses = self.sources.iter_mut().chain(&mut self.gates);
+        let guesses = self.sources.iter_mut().chain(&mut self.gates).chain(&mut self.runners);
         for guess in guesses.filter(|_| !dir.as_os_str().is_empty()) {
             guess.run = format!(
                 "cd {} && {}",

@@ -1,6 +1,6 @@
-//! A test task of make, just or mise.
+//! A test task of make, just or mise, unless it starts a watch mode.
 
-use super::{Folder, Guess};
+use super::{Folder, Guess, WATCHES};
 use crate::text::pattern;
 
 struct Runner {
@@ -37,8 +37,12 @@ pub(super) fn test(folder: &Folder) -> Option<Guess> {
     RUNNERS.iter().find_map(|runner| {
         let file = folder.first_of(runner.files)?;
         folder.program(runner.program, &[])?;
-        pattern(runner.defines)
-            .is_match(&folder.text(file)?)
-            .then(|| Guess::new("test", runner.command, file))
+        let text = folder.text(file)?;
+        let (before, _) = text.split_at(pattern(runner.defines).find(&text)?.end());
+        let mut lines = text[before.trim_end().rfind('\n').map_or(0, |end| end + 1)..].lines();
+        let is_own = |line: &&str| line.starts_with([' ', '\t']) || line.starts_with("run");
+        let mut task = lines.next().into_iter().chain(lines.take_while(is_own));
+        let watches = pattern(WATCHES);
+        (!task.any(|line| watches.is_match(line))).then(|| Guess::new("test", runner.command, file))
     })
 }

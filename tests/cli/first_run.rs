@@ -40,9 +40,9 @@ fn each_kind_of_project_gives_its_installed_linter_and_its_test_command() {
         (
             &[("Cargo.toml", "\u{feff}[workspace]\r\n")],
             &["cargo", "cargo-clippy"],
-            &["cargo clippy --workspace ", "cargo test --workspace "],
+            &["cargo clippy --workspace ", "cargo build --workspace", "cargo test --workspace "],
         ),
-        (&[("Cargo.toml", "[package]")], &["cargo"], &["cargo test --no-fail-fast"]),
+        (&[("Cargo.toml", "[package]")], &["cargo"], &["cargo build", "cargo test --no-fail-fast"]),
         (
             &[("pyproject.toml", "")],
             &["ruff", "pytest", "python"],
@@ -85,18 +85,68 @@ fn each_kind_of_project_gives_its_installed_linter_and_its_test_command() {
         ),
         (&[("mise.toml", "[tasks]\nlint = 'x'\ntest = 'y'\n")], &["mise"], &["mise run test"]),
     ];
-    for (files, tools, wanted) in cases {
-        let repo = Sandbox::with(files);
-        install(&repo, tools);
-        let found = run(&repo, "git fix init --json").ok().json();
-        let guesses = ["sources", "gates"].iter().flat_map(|key| found[key].as_array().unwrap());
-        let commands: Vec<_> = guesses.map(|guess| guess["run"].as_str().unwrap()).collect();
-        let agrees = commands.iter().zip(wanted).all(|(command, start)| command.starts_with(start));
-        assert!(agrees && commands.len() == wanted.len(), "{files:?}: {commands:?}");
-        assert!(!repo.exists("../ran"));
-        // Whatever was found, the file is one that loads.
-        repo.fix(&["walk", "--from", "true", "--yes", "--no-test"]).ok();
+    cases.into_iter().for_each(assert_found);
+}
+
+fn assert_found((files, tools, wanted): Case<'_>) {
+    let repo = Sandbox::with(files);
+    install(&repo, tools);
+    let found = run(&repo, "git fix init --json").ok().json();
+    let guesses = ["sources", "gates"].iter().flat_map(|key| found[key].as_array().unwrap());
+    let commands: Vec<_> = guesses.map(|guess| guess["run"].as_str().unwrap()).collect();
+    let agrees = commands.iter().zip(wanted).all(|(command, start)| command.starts_with(start));
+    assert!(agrees && commands.len() == wanted.len(), "{files:?}: {commands:?}");
+    assert!(!repo.exists("../ran"));
+    // Whatever was found, the file is one that loads.
+    repo.fix(&["walk", "--from", "true", "--yes", "--no-test"]).ok();
+}
+
+#[test]
+fn a_python_projects_manager_runs_its_tests() {
+    let (manifest, tools) = (("pyproject.toml", ""), ["uv", "poetry", "pdm", "pytest", "python3"]);
+    assert_found((&[manifest, ("uv.lock", "")], &tools, &["uv run pytest -q"]));
+    assert_found((&[manifest, ("pdm.lock", "")], &tools, &["pdm run pytest -q"]));
+    assert_found((&[("pyproject.toml", "[tool.poetry]\n")], &tools, &["poetry run pytest -q"]));
+    let only_unittests = [manifest, ("uv.lock", ""), ("tests/test_a.py", "TestCase")];
+    assert_found((&only_unittests, &tools, &["uv run python3 -m unittest"]));
+}
+
+#[test]
+fn no_weaker_gate_is_guessed_for_one_that_is_not_installed() {
+    let (manifest, old) = (("pyproject.toml", ""), ("tests/test_a.py", "TestCase"));
+    assert_found((&[manifest, ("poetry.lock", ""), old], &["pytest", "python3"], &[]));
+    assert_found((&[("pyproject.toml", "[tool.pytest]"), old], &["python3"], &[]));
+    assert_found((&[manifest, old, ("tests/b/test_b.py", "def test_b(): 1")], &["python3"], &[]));
+    let package = ("package.json", r#"{"scripts": {"test": "mocha"}}"#);
+    assert_found((&[package, ("pnpm-lock.yaml", "")], &["npm"], &[]));
+}
+
+#[test]
+fn a_package_is_tested_with_its_own_manager() {
+    let tools = ["npm", "pnpm", "yarn", "bun"];
+    let package = ("package.json", r#"{"scripts": {"test": "mocha"}}"#);
+    assert_found((&[package, ("pnpm-lock.yaml", "")], &tools, &["pnpm run test"]));
+    assert_found((&[package, ("bun.lockb", "")], &tools, &["bun run test"]));
+    let named = r#"{"packageManager": "yarn@4.1.0", "scripts": {"test": "mocha"}}"#;
+    assert_found((&[("package.json", named)], &tools, &["yarn run test"]));
+}
+
+#[test]
+fn no_watch_mode_is_guessed() {
+    let cases = [
+        (r#""test": "jest --watchAll", "test:ci": "jest""#, &["npm run test:ci"][..]),
+        (r#""test": "jest --watch --coverage""#, &["jest --coverage"]),
+        (r#""test": "vitest watch""#, &["vitest"]),
+        (r#""test": "npm run dev", "dev": "nodemon t.js""#, &[]),
+        (r#""test": "tsc && mocha -w""#, &[]),
+        (r#""test": "jest --watchAll=false""#, &["npm run test"]),
+    ];
+    for (scripts, wanted) in cases {
+        let package = format!(r#"{{"scripts": {{{scripts}}}}}"#);
+        assert_found((&[("package.json", &package)], &["npm", "jest", "vitest"], wanted));
     }
+    let files = [("Cargo.toml", ""), ("Makefile", "test:\n\tcargo watch -x test\n")];
+    assert_found((&files, &["cargo", "make"], &["cargo build", "cargo test"]));
 }
 
 /// A first walk on a terminal, once it has shown the linter and the tests that it found.
