@@ -18,6 +18,8 @@ pub enum Cause {
     CommandFailed,
     /// The proposal cannot be used, as when its path is ambiguous.
     Unusable,
+    /// No gate that can guard covers its files.
+    NoGate,
     NoChange,
     PreCommitHook,
     MessageHook,
@@ -39,7 +41,9 @@ impl Cause {
             Self::Stale => Reason::Stale,
             Self::WipConflict => Reason::WipConflict,
             Self::Regression => Reason::Regression,
-            Self::CommandFailed | Self::Unusable | Self::FixerCrashed => Reason::Error,
+            Self::CommandFailed | Self::Unusable | Self::NoGate | Self::FixerCrashed => {
+                Reason::Error
+            }
             Self::NoChange => Reason::Declined,
             Self::JudgeCrashed | Self::JudgesRejected | Self::Escalated => Reason::Escalated,
             Self::User => Reason::User,
@@ -77,6 +81,7 @@ impl Cause {
             | Self::JudgesRejected => true,
             Self::Stale
             | Self::WipConflict
+            | Self::NoGate
             | Self::MessageHook
             | Self::FixerCrashed
             | Self::JudgeCrashed

@@ -80,7 +80,8 @@ pub fn printable(text: &str) -> String {
 }
 
 fn skip_colour(text: &str) -> Option<&str> {
-    let parameters = text.strip_prefix('[')?;
+    // `tput sgr0` resets the character set too.
+    let Some(parameters) = text.strip_prefix('[') else { return text.strip_prefix("(B") };
     parameters.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m')
 }
 

@@ -1,5 +1,5 @@
 //! The first stage: a candidate's proposals are applied in memory, and held to policy, claims and
-//! placement. It writes nothing, so a dry run is this stage alone.
+//! placement. A gate must cover them. It writes nothing, so a dry run is this stage alone.
 //!
 //! Each proposal answers for its own diff under its own author's rules, so squashing it with others
 //! neither hides a breach nor makes one.
@@ -49,6 +49,9 @@ pub(super) fn admit(
     for proposal in &candidate.proposals {
         let mut diff = String::new();
         let admitted = files.changes_of(proposal).and_then(|changes| {
+            if candidate.cohesion == Cohesion::Independent {
+                rules.check_covered(&changes)?;
+            }
             let checked = check(rules, proposal, files.changes(), &changes);
             if checked.is_err() || proposal.origin.is_judged() {
                 diff = changes.diff();
@@ -74,6 +77,11 @@ pub(super) fn admit(
     }
     if files.changes().is_empty() {
         left_out.already_made.extend(parts.into_iter().map(|part| part.proposal));
+        return Ok(None);
+    }
+    if let Err(rejection) = rules.check_covered(files.changes()) {
+        let proposals = parts.into_iter().map(|part| part.proposal).collect();
+        left_out.rejected.push(*Rejected::new(rejection, proposals, files.changes().diff()));
         return Ok(None);
     }
     Ok(Some(Admitted { parts, message: candidate.message.clone(), applied: files.finish() }))

@@ -86,7 +86,7 @@ impl Approver {
         for commit in tested.draft().commits() {
             let mut approval =
                 self.ask_judges(workspace, tested.draft().changes(), commit, waiver)?;
-            let verdict = verdict_in_words(tested.verified(commit), &approval);
+            let verdict = verdict_in_words(tested.verification(commit).verified, &approval);
             let asked =
                 self.ask_about_specification(workspace, commit, waiver).and_then(|approved| {
                     approval.overrides.extend(approved);
@@ -231,7 +231,11 @@ fn overrides(
 }
 
 fn verdict_in_words(verified: Verified, approval: &Approval) -> String {
-    let tests = if verified == Verified::None { "no tests were run" } else { "the gates pass" };
+    let tests = match verified {
+        Verified::None => "no tests were run",
+        Verified::Partial => "the gates pass, but one was set aside",
+        Verified::Each | Verified::Batch | Verified::Dirty => "the gates pass",
+    };
     match approval.judges.len() {
         _ if !approval.overrides.is_empty() => {
             format!("{tests}; the judges rejected it and are overridden")

@@ -46,12 +46,16 @@ impl Proposal {
         if let Proposed::Files(changes) = &self.proposed { Some(changes) } else { None }
     }
 
-    pub(super) fn touches(&self, path: &RepoPath) -> bool {
+    pub(super) fn paths(&self) -> Vec<&RepoPath> {
         match &self.proposed {
-            Proposed::Files(changes) => changes.get(path).is_some(),
-            Proposed::Edits(files) => files.iter().any(|edits| edits.path == *path),
-            Proposed::Unplaceable(_) => false,
+            Proposed::Files(changes) => changes.paths().collect(),
+            Proposed::Edits(files) => files.iter().map(|edits| &edits.path).collect(),
+            Proposed::Unplaceable(_) => Vec::new(),
         }
+    }
+
+    pub(super) fn touches(&self, path: &RepoPath) -> bool {
+        self.paths().contains(&path)
     }
 
     pub(super) fn is_for_the_same_findings(&self, other: &Self) -> bool {

@@ -18,6 +18,7 @@ use crate::hook::{HookStop, Hooks};
 use crate::ledger::{Action, Record};
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{self, BranchUpdate, HookName, NewCommit, Oid, Signing};
+use crate::text;
 use crate::workspace::{CheckoutKind, Landing, Workspace};
 
 /// What is in the branch and the ledger now.
@@ -52,7 +53,7 @@ impl Lander<'_, '_> {
             let mut history = History {
                 parts: &commit.parts,
                 traces: &commit.traces,
-                verified: tested.verified(commit),
+                verification: tested.verification(commit),
                 approved_by: approval.judges,
                 overrides: approval.overrides,
                 sign_off: self.sign_off,
@@ -82,10 +83,20 @@ impl Lander<'_, '_> {
         for (lifted, _) in histories.iter().flat_map(History::all_overrides) {
             self.workspace.console.warn(&lifted.warning());
         }
+        if let Some(seen) = histories.last().map(|history| &history.verification.uncommitted)
+            && !seen.is_empty()
+        {
+            self.workspace.console.warn(&format!(
+                "the gates saw uncommitted changes in {}, so the commit says `Fix-Verified: dirty`; \
+                 if they are a gate's output, have git ignore them",
+                text::some_of(seen)
+            ));
+        }
         if self.runs_any(&[HookName::PostCommit]) {
             self.workspace.with_hooks(|hooks| messages.iter().for_each(|_| hooks.after_commit()));
         }
-        let untested = histories.iter().filter(|history| history.verified == Verified::None);
+        let untested =
+            histories.iter().filter(|history| history.verification.verified == Verified::None);
         let untested =
             untested.flat_map(History::records).filter(|it| it.action == Action::Fix).count();
         let commits = messages.len();

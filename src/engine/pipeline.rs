@@ -23,6 +23,7 @@ use crate::agent::Task;
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::finding::AppliedSuggestions;
+use crate::gate::OnFailure;
 use crate::path::RepoPath;
 use crate::process::signal;
 use crate::rejection::{Cause, Rejection, Stop};
@@ -82,7 +83,7 @@ impl<'r> Pipeline<'r> {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let rules = Rules::new(repo, console, &options)?;
-        let tester = Tester::new(options.tests)?;
+        let tester = Tester::new(options.tests, &lock.run)?;
         let sign_off = (options.sign_off == SignOff::Add).then(|| repo.sign_off()).transpose()?;
         let mut pipeline = Self {
             workspace: Workspace::open(repo, console, lock, options.workspace)?,
@@ -128,9 +129,9 @@ impl<'r> Pipeline<'r> {
     }
 
     /// Whether a candidate would pass the gates. No hook runs, and nothing can land.
-    pub fn probe(&mut self, candidate: &Candidate) -> Result<Trial> {
+    pub fn probe(&mut self, candidate: &Candidate, on_failure: OnFailure) -> Result<Trial> {
         self.on_current_head(std::slice::from_ref(candidate), |this| {
-            this.test_probe::<Formatted>(candidate).map(drop)
+            this.test_probe::<Formatted>(candidate, on_failure).map(drop)
         })
     }
 
@@ -288,12 +289,14 @@ impl<'r> Pipeline<'r> {
             self.workspace.check_head()?;
             return Ok(Pass::Done(None, left_out));
         }
-        let tested = match test(&mut self.workspace, &mut self.tester, draft, &terms.expect) {
-            Err(Stop::Rejected(rejected)) if !is_one_suspect(series) => {
-                return Ok(Pass::FailedTogether(rejected));
-            }
-            tested => tested?,
-        };
+        let on_failure = if is_one_suspect(series) { OnFailure::Blame } else { OnFailure::Report };
+        let tested =
+            match test(&mut self.workspace, &mut self.tester, draft, &terms.expect, on_failure) {
+                Err(Stop::Rejected(rejected)) if on_failure == OnFailure::Report => {
+                    return Ok(Pass::FailedTogether(rejected));
+                }
+                tested => tested?,
+            };
         let approved = self.approver.approve(
             &mut self.workspace,
             tested,
@@ -306,6 +309,9 @@ impl<'r> Pipeline<'r> {
     /// Admits and prepares each candidate on top of those before it.
     fn build<P: Preparation>(&mut self, series: &[Candidate]) -> Result<(Draft<P>, LeftOut)> {
         let (mut draft, mut left_out) = (Draft::on(self.workspace.tree()), LeftOut::default());
+        let proposals = series.iter().flat_map(|candidate| &candidate.proposals);
+        self.tester.extend_baseline(&mut self.workspace, proposals.flat_map(|it| it.paths()))?;
+        self.rules.gates = self.tester.usable_gates();
         let mut hook_rejections = 0;
         for candidate in series {
             signal::check()?;
@@ -348,16 +354,23 @@ impl<'r> Pipeline<'r> {
     }
 
     /// `None` if nothing is left to test.
-    fn test_probe<P: Preparation>(&mut self, candidate: &Candidate) -> Staged<Option<Tested<P>>> {
+    fn test_probe<P: Preparation>(
+        &mut self,
+        candidate: &Candidate,
+        on_failure: OnFailure,
+    ) -> Staged<Option<Tested<P>>> {
         let draft = self.build_whole(candidate)?;
         if draft.commits().is_empty() {
             return Ok(None);
         }
-        test(&mut self.workspace, &mut self.tester, draft, &Expect::NothingMore).map(Some)
+        test(&mut self.workspace, &mut self.tester, draft, &Expect::NothingMore, on_failure)
+            .map(Some)
     }
 
     fn judge_probe<P: Preparation>(&mut self, candidate: &Candidate) -> Staged<()> {
-        let Some(tested) = self.test_probe::<P>(candidate)? else { return Ok(()) };
+        let Some(tested) = self.test_probe::<P>(candidate, OnFailure::Blame)? else {
+            return Ok(());
+        };
         self.approver
             .approve(&mut self.workspace, tested, Waiver::None, &Confirmation::None)
             .map(drop)

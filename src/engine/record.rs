@@ -8,7 +8,7 @@ use super::FindingSummary;
 use super::admit::Part;
 use super::candidate::findings_of;
 use super::overrides::Override;
-use super::test::Verified;
+use super::test::Verification;
 use crate::finding::Trace;
 use crate::ledger::{Action, Record};
 use crate::policy::origin::Origin;
@@ -18,7 +18,7 @@ use crate::text;
 pub(super) struct History<'a> {
     pub parts: &'a [Part],
     pub traces: &'a [Trace],
-    pub verified: Verified,
+    pub verification: Verification,
     pub approved_by: Vec<String>,
     /// Those of the commit as a whole. Each part has its own too.
     pub overrides: Vec<Override>,
@@ -48,7 +48,11 @@ impl History<'_> {
         let credits: BTreeSet<_> = suggested.filter_map(|(it, _)| it.credit.clone()).collect();
         let overrides: BTreeSet<_> =
             self.all_overrides().filter_map(|(it, _)| it.trailer()).collect();
-        ids.chain([format!("Fix-Verified: {}", self.verified)])
+        let Verification { verified, set_aside, uncommitted } = &self.verification;
+        let uncommitted = Some(text::some_of(uncommitted)).filter(|files| !files.is_empty());
+        ids.chain([format!("Fix-Verified: {verified}")])
+            .chain(set_aside.iter().map(|gate| format!("Fix-Set-Aside: {}", text::one_line(gate))))
+            .chain(uncommitted.map(|files| format!("Fix-Uncommitted: {}", text::one_line(&files))))
             .chain(overrides)
             .chain(self.approved_by.iter().map(|judge| format!("Approved-by: {judge}")))
             .chain(credits)
@@ -88,6 +92,7 @@ pub(super) fn outcome(finding: &FindingSummary, origin: Origin) -> Record {
 mod tests {
     use super::*;
     use crate::engine::Proposal;
+    use crate::engine::test::Verified;
     use crate::finding::Severity;
     use crate::ledger::{Key, Proposer, Subject};
     use crate::repo::Oid;
@@ -111,11 +116,11 @@ mod tests {
     }
 
     fn history(parts: &[Part]) -> History<'_> {
-        let (approved_by, overrides) = Default::default();
+        let (approved_by, overrides, set_aside, uncommitted) = Default::default();
         History {
             parts,
             traces: &[],
-            verified: Verified::Each,
+            verification: Verification { verified: Verified::Each, set_aside, uncommitted },
             approved_by,
             overrides,
             sign_off: None,

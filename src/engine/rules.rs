@@ -5,10 +5,11 @@
 use std::collections::HashMap;
 
 use super::overrides::Override;
-use super::{PipelineOptions, Placement, Proposal};
+use super::{PipelineOptions, Placement, Proposal, Testing};
 use crate::config::{Config, GuardConfig};
 use crate::console::{Attendance, Console, Event};
 use crate::error::{Error, Result};
+use crate::gate::Gate;
 use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
 use crate::policy::change::{Breach, FileChange, Protection, Rule};
@@ -34,6 +35,8 @@ pub(super) struct Rules<'r> {
     /// The pass that is open on the branch.
     pass: Option<Pass>,
     writer: Option<Writer>,
+    /// One of these must cover each fix. `None` if fixes need no gate.
+    pub gates: Option<Vec<Gate>>,
     /// Whether the user allowed each refused change that they were shown, so that none is asked twice.
     allowed: HashMap<String, bool>,
 }
@@ -61,6 +64,8 @@ impl<'r> Rules<'r> {
             placement: options.placement,
             pass: Pass::on(repo, &repo.head()?)?,
             writer: options.workspace.writer.clone(),
+            gates: Some(options.tests.gates.clone())
+                .filter(|gates| options.tests.testing != Testing::Off && !gates.is_empty()),
             allowed: HashMap::new(),
         };
         rules.check_placement(&Vec::from_iter(&options.workspace.targets)).map(|_| rules)
@@ -143,6 +148,17 @@ impl<'r> Rules<'r> {
         })?;
         let lifted = placed.into_iter().chain(claimed);
         Ok(lifted.map(|lifted| Override::Guard(lifted, text::some_of(paths))).collect())
+    }
+
+    /// A file that only comes along with a fix, such as a changelog, needs no gate of its own.
+    pub fn check_covered(&self, changes: &Changes) -> Result<(), Rejection> {
+        let has_gate = |gates: &Vec<Gate>| gates.iter().any(|gate| gate.covers(changes.paths()));
+        if changes.is_empty() || self.gates.as_ref().is_none_or(has_gate) {
+            return Ok(());
+        }
+        let note = format!("no usable gate covers {}", text::some_of(changes.paths()));
+        Err(Rejection::new(Cause::NoGate, note)
+            .hint("to commit untested fixes, which then say so, add `--no-test`"))
     }
 
     /// A pass is one commit, so it cannot go on top of someone else's.

@@ -10,7 +10,7 @@ use super::candidate::findings_of;
 use super::draft::{Draft, PendingCommit};
 use super::testing::{GateRun, Tester, View};
 use crate::console::Event;
-use crate::gate::Gate;
+use crate::gate::{Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Files, Oid};
@@ -34,6 +34,8 @@ pub(super) enum Verified {
     Each,
     /// Only a later commit was tested.
     Batch,
+    /// A gate that covers it gave no verdict.
+    Partial,
     /// The gates saw uncommitted work.
     Dirty,
     None,
@@ -44,10 +46,21 @@ impl std::fmt::Display for Verified {
         f.pad(match self {
             Self::Each => "each",
             Self::Batch => "batch",
+            Self::Partial => "partial",
             Self::Dirty => "dirty",
             Self::None => "none",
         })
     }
+}
+
+/// What a commit says of how it was tested.
+#[derive(Debug, Clone)]
+pub(super) struct Verification {
+    pub verified: Verified,
+    /// The names of the gates that cover it and gave no verdict.
+    pub set_aside: Vec<String>,
+    /// The uncommitted files that were written during the walk, and that the gates saw.
+    pub uncommitted: BTreeSet<RepoPath>,
 }
 
 /// What was seen to pass.
@@ -55,6 +68,7 @@ struct Evidence {
     tree: Oid,
     /// The gates that ran on it and were no worse.
     passed: Vec<Gate>,
+    without_verdict: Vec<Gate>,
     view: View,
     /// The files that no gate notices, and those of them that were to be fixed.
     unnoticed: BTreeSet<RepoPath>,
@@ -65,13 +79,16 @@ impl Evidence {
     /// For a commit of `files` that gives `tree`. A file that only came along with the fix, such as a
     /// changelog, need not be noticed.
     fn verified(&self, tree: Oid, files: &Files) -> Verified {
-        let is_covered = self.passed.iter().any(|gate| gate.covers(files.keys()));
+        let is_covered =
+            self.passed.iter().chain(&self.without_verdict).any(|gate| gate.covers(files.keys()));
         let is_unnoticed = files.keys().all(|path| self.unnoticed.contains(path))
             || files.keys().any(|path| self.unnoticed_targets.contains(path));
         if !is_covered || is_unnoticed {
             Verified::None
-        } else if self.view == View::WithWork {
+        } else if self.view != View::TreeAlone {
             Verified::Dirty
+        } else if self.without_verdict.iter().any(|gate| gate.covers(files.keys())) {
+            Verified::Partial
         } else if tree != self.tree {
             Verified::Batch
         } else {
@@ -90,8 +107,18 @@ impl<P> Tested<P> {
         &self.draft
     }
 
-    pub fn verified(&self, commit: &PendingCommit) -> Verified {
-        self.evidence.verified(commit.tree, &commit.files)
+    pub fn verification(&self, commit: &PendingCommit) -> Verification {
+        let Evidence { without_verdict, view, .. } = &self.evidence;
+        let set_aside = without_verdict.iter().filter(|gate| gate.covers(commit.files.keys()));
+        Verification {
+            verified: self.evidence.verified(commit.tree, &commit.files),
+            set_aside: set_aside.map(|gate| gate.name.clone()).collect(),
+            uncommitted: if let View::WithWork(files) = view {
+                files.clone()
+            } else {
+                BTreeSet::new()
+            },
+        }
     }
 
     pub fn into_draft(self) -> Draft<P> {
@@ -105,6 +132,7 @@ pub(super) fn test<P>(
     tester: &mut Tester,
     draft: Draft<P>,
     expect: &Expect,
+    on_failure: OnFailure,
 ) -> Result<Tested<P>, Stop<Box<Rejected>>> {
     let doing = match &findings_of(draft.proposals())[..] {
         [(only, _)] => only.describe(),
@@ -112,7 +140,7 @@ pub(super) fn test<P>(
     };
     tester.probe_coverage(workspace, &draft.files().keys().cloned().collect())?;
     workspace.console.tell(Event::Busy(&format!("testing {doing}")));
-    let run = tester.run_on(workspace, draft.tree(), draft.changes(), draft.files());
+    let run = tester.run_on(workspace, draft.tree(), draft.changes(), draft.files(), on_failure);
     let run =
         run.and_then(|run| match tester.failure(&run).or_else(|| unmet(tester, &run, expect)) {
             Some(rejection) => Err(rejection.into()),
@@ -123,6 +151,7 @@ pub(super) fn test<P>(
     let evidence = Evidence {
         tree: draft.tree(),
         passed: tester.runs_in(&run).map(|(baseline, _)| baseline.gate.clone()).collect(),
+        without_verdict: tester.without_verdict(&run),
         view: run.view,
         unnoticed_targets: unnoticed.intersection(&workspace.options.targets).cloned().collect(),
         unnoticed,
@@ -170,6 +199,7 @@ mod tests {
         Evidence {
             tree: tree("1"),
             passed: vec![Gate::new(&gate).unwrap()],
+            without_verdict: Vec::new(),
             view: View::TreeAlone,
             unnoticed: BTreeSet::new(),
             unnoticed_targets: BTreeSet::new(),
@@ -184,7 +214,7 @@ mod tests {
 
     #[test]
     fn a_run_that_saw_uncommitted_work_says_dirty_for_every_commit() {
-        let evidence = Evidence { view: View::WithWork, ..evidence() };
+        let evidence = Evidence { view: View::WithWork(BTreeSet::new()), ..evidence() };
         assert_eq!(evidence.verified(tree("1"), &files(&["src/a"])), Verified::Dirty);
         assert_eq!(evidence.verified(tree("2"), &files(&["src/a"])), Verified::Dirty);
     }

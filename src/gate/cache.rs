@@ -1,7 +1,9 @@
-//! Runs that passed, by tree and command. It cannot see ignored files or the environment, so it is
-//! short-lived.
+//! Runs that passed, by tree and command, for the later rounds and steps of one walk.
+//!
+//! It cannot see ignored files or the environment, so no other walk gets an answer from it.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -20,25 +22,30 @@ struct Stored {
     code: i32,
     took: Duration,
     results: Results,
+    lines: BTreeMap<usize, i32>,
 }
 
-/// The cache as it concerns one tree in one worktree.
+/// The cache as it concerns one tree in one walk.
 #[derive(Debug, Clone)]
 pub struct Cache {
     dir: PathBuf,
     root: PathBuf,
+    /// Starts the name of each of this walk's files.
+    walk: String,
     tree: Oid,
 }
 
-fn is_fresh(file: &std::path::Path) -> bool {
+fn is_fresh(file: &Path) -> bool {
     file.metadata()
         .and_then(|found| found.modified())
         .is_ok_and(|time| time.elapsed().is_ok_and(|age| age < LIFETIME))
 }
 
 impl Cache {
-    pub fn new(repo: &Repo, tree: Oid) -> Self {
-        Self { dir: repo.store.local.join("cache"), root: repo.root.clone(), tree }
+    /// `run` names the walk in the ledger.
+    pub fn new(repo: &Repo, run: &str, tree: Oid) -> Self {
+        let walk = text::digest(&[run.as_bytes()]);
+        Self { dir: repo.store.local.join("cache"), root: repo.root.clone(), walk, tree }
     }
 
     /// A script that the command names may be untracked or outside the tree, so it counts too.
@@ -49,33 +56,35 @@ impl Cache {
             .filter_map(|file| store::read_up_to(&file, MAX_SCRIPT_BYTES).ok()?);
         let parts: Vec<_> = [command.into()].into_iter().chain(scripts).collect();
         let key = text::digest(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        self.dir.join(format!("{}-{key}.json", self.tree))
+        self.dir.join(format!("{}-{}-{key}.json", self.walk, self.tree))
     }
 
     /// A damaged entry is only a miss.
     pub(super) fn get(&self, command: &str) -> Option<Run> {
         let file = Some(self.file(command)).filter(|file| is_fresh(file))?;
-        let Stored { code, took, results } = store::load(&file).ok()??;
-        Some(Run {
-            finished: Finished { ended: Ended::Exit(code), log: PathBuf::new(), took },
-            results,
-            is_cached: true,
-        })
+        let Stored { code, took, results, lines } = store::load(&file).ok()??;
+        let finished = Finished { ended: Ended::Exit(code), log: PathBuf::new(), took };
+        Some(Run { finished, results, lines, is_cached: true })
     }
 
-    pub(super) fn put(&self, command: &str, run: &Run) -> Result<()> {
-        let Ended::Exit(code) = run.finished.ended else { return Ok(()) };
-        store::save(
-            &self.file(command),
-            &Stored { code, took: run.finished.took, results: run.results.clone() },
-        )
+    /// For a run that saw this tree and nothing else.
+    pub fn put(&self, command: &str, run: &Run) -> Result<()> {
+        let Finished { ended: Ended::Exit(code), took, .. } = run.finished else { return Ok(()) };
+        let (results, lines) = (run.results.clone(), run.lines.clone());
+        store::save(&self.file(command), &Stored { code, took, results, lines })
     }
 
-    /// Drops what is too old, or everything once the environment is known to have changed.
-    pub fn prune(&self, all: bool) -> Result<()> {
-        store::list(&self.dir)?
-            .iter()
-            .filter(|file| all || !is_fresh(file))
-            .try_for_each(|file| store::remove(file))
+    /// Drops what other walks have left.
+    pub fn prune(&self) -> Result<()> {
+        let is_own = |file: &&PathBuf| {
+            file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&self.walk))
+        };
+        let files = store::list(&self.dir)?;
+        files.iter().filter(|file| !is_own(file)).try_for_each(|file| store::remove(file))
+    }
+
+    /// For when the environment is known to have changed.
+    pub fn clear(&self) -> Result<()> {
+        store::remove_dir(&self.dir)
     }
 }

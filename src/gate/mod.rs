@@ -1,13 +1,30 @@
-//! Gates: commands that must not get worse, their per-test results, and comparing a run with the
-//! baseline. Which tree they run on, and when, is the business of `engine`.
+//! Gates: commands that must not get worse. Which tree they run on, and when, is the business of
+//! `engine`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | This one | Running a gate once |
+//! | `script` | Seeing that any line of it fails |
+//! | `runners`, `words` | Asking the runners in it for per-test results |
+//! | `results/` | Reading those |
+//! | `baseline` | The run that later ones are held against, and what makes one worse |
+//! | `comparison`, `cache` | The gates on one tree, with their further tries; passes that are reused |
 
+mod baseline;
 mod cache;
+mod comparison;
 mod results;
+mod runners;
+mod script;
+mod words;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use baseline::{Baseline, Failure};
 pub use cache::Cache;
+pub use comparison::{Comparison, OnFailure};
 pub use results::Results;
 
 use crate::config::GateConfig;
@@ -15,14 +32,18 @@ use crate::error::Result;
 use crate::path::{Globs, RepoPath};
 use crate::process::{DEFAULT_TIMEOUT, Ended, Finished, Job, ROLE, Watch};
 use crate::{store, text};
+use results::OutputReader;
 
 #[derive(Debug, Clone)]
 pub struct Gate {
     pub name: String,
     pub command: String,
+    commands: script::Commands,
     timeout: Duration,
     paths: Globs,
     retries: u8,
+    /// Off for a runner that has turned out to refuse what we add to its command.
+    asks_for_results: bool,
     /// It will run code that reviewers suggested.
     pub runs_outside_code: bool,
 }
@@ -40,20 +61,34 @@ pub struct Place<'a> {
 /// One run of one gate.
 #[derive(Debug, Clone)]
 pub struct Run {
+    /// With the status of the first line that failed, if the shell's own was 0.
     pub finished: Finished,
     pub results: Results,
+    /// For a gate of several lines, the status of each that ended, by its number.
+    lines: BTreeMap<usize, i32>,
     pub is_cached: bool,
 }
 
 impl Run {
+    /// A run of no tests is not, whatever its status.
     pub fn is_green(&self) -> bool {
-        self.finished.ended.succeeded()
+        self.finished.ended.succeeded() && !self.results.ran_none()
     }
 
     /// Whether a later run could be told to be worse.
     pub fn can_guard(&self) -> bool {
         self.is_green()
             || (self.results.passed() > 0 && matches!(self.finished.ended, Ended::Exit(_)))
+    }
+
+    /// What is wrong with a run that is not green, to follow the gate's name.
+    pub fn ending(&self) -> String {
+        let ended = self.finished.ended;
+        match self.lines.iter().find(|(_, status)| ended == Ended::Exit(**status)) {
+            _ if ended.succeeded() => "ran no test".into(),
+            Some((line, _)) => format!("{ended} at its line {line}"),
+            None => ended.to_string(),
+        }
     }
 }
 
@@ -65,9 +100,11 @@ impl Gate {
                 .clone()
                 .unwrap_or_else(|| text::shorten(&text::one_line(&config.run), 40)),
             command: config.run.clone(),
+            commands: script::Commands::of(&config.run)?,
             timeout: config.timeout.map_or(DEFAULT_TIMEOUT, Duration::from),
             paths: Globs::new(&config.paths)?,
             retries: config.retries,
+            asks_for_results: true,
             runs_outside_code: false,
         })
     }
@@ -76,172 +113,38 @@ impl Gate {
         self.paths.is_empty() || changed.into_iter().any(|path| self.paths.matches(path))
     }
 
+    /// The command as it is run in `dir`, with its runners' files going to the folder `results`.
+    fn line(&self, dir: &Path, results: &Path) -> String {
+        if self.asks_for_results {
+            runners::asking(&self.command, dir, results)
+        } else {
+            self.command.clone()
+        }
+    }
+
     fn run_once(&self, place: Place<'_>, label: &str) -> Result<Run> {
         let named = |extension| place.stem.with_added_extension(format!("{label}.{extension}"));
-        let junit = named("xml");
-        store::remove(&junit)?;
-        let job =
-            Job::shell(&self.command, place.dir).env("GIT_FIX_RESULTS", &junit).env(ROLE, "gate");
-        let job = if self.runs_outside_code { job.without_github_tokens() } else { job };
-        let finished = job.timeout(self.timeout).run(&named("log"), place.watch)?;
-        let results = Results::read(&junit, &finished.log, place.dir);
+        let [own, asked, lines, log]: [PathBuf; 4] = ["xml", "results", "lines", "log"].map(named);
+        store::make_dir(&asked)?;
+        let script = self.commands.noting(&self.line(place.dir, &asked), &lines);
+        let mut job = Job::shell(&script, place.dir).env("GIT_FIX_RESULTS", &own).env(ROLE, "gate");
+        if self.asks_for_results {
+            job = job.env("PYTEST_ADDOPTS", runners::pytest_options(&asked));
+        }
+        if self.runs_outside_code {
+            job = job.without_github_tokens();
+        }
+        let (job, mut output) = (job.timeout(self.timeout), OutputReader::default());
+        let mut finished = job.run_and_read(&log, place.watch, &mut |bytes| output.feed(bytes))?;
+        let results = Results::read(&[&own, &asked], output, place.dir);
         // Some runners take the name for a folder.
-        if junit.is_dir() { store::remove_dir(&junit) } else { store::remove(&junit) }?;
-        Ok(Run { finished, results, is_cached: false })
+        if own.is_dir() { store::remove_dir(&own) } else { store::remove(&own) }?;
+        store::remove_dir(&asked)?;
+
+        let lines = script::statuses(&lines)?;
+        let failed =
+            lines.values().find(|status| **status != 0).filter(|_| finished.ended.succeeded());
+        finished.ended = failed.map_or(finished.ended, |status| Ended::Exit(*status));
+        Ok(Run { finished, results, lines, is_cached: false })
     }
-
-    /// Runs until `fault` finds none or the retries are used up. Also gives what passed only on a
-    /// retry.
-    fn run_until(
-        &self,
-        place: Place<'_>,
-        number: usize,
-        fault: impl Fn(&Run) -> Option<Failure>,
-    ) -> Result<(Run, Vec<String>)> {
-        if let Some(run) = place
-            .cache
-            .and_then(|cache| cache.get(&self.command))
-            .filter(|run| fault(run).is_none())
-        {
-            return Ok((run, Vec::new()));
-        }
-        let mut failed = Vec::new();
-        let mut attempt = 0;
-        loop {
-            let run = self.run_once(place, &format!("{number}.{attempt}"))?;
-            match fault(&run) {
-                Some(failure) if attempt < self.retries && !failure.could_not_start => {
-                    failed.extend(if failure.tests.is_empty() {
-                        vec![self.name.clone()]
-                    } else {
-                        failure.tests
-                    });
-                }
-                Some(_) => return Ok((run, Vec::new())),
-                None => {
-                    place.cache.map_or(Ok(()), |cache| cache.put(&self.command, &run))?;
-                    return Ok((run, failed));
-                }
-            }
-            attempt += 1;
-        }
-    }
-
-    /// The run that later ones are held against.
-    pub fn baseline(&self, place: Place<'_>, number: usize) -> Result<(Run, Vec<String>)> {
-        self.run_until(place, number, |run| {
-            (!run.is_green()).then(|| self.failure(run, run.results.failing()))
-        })
-    }
-
-    fn failure(&self, run: &Run, tests: Vec<String>) -> Failure {
-        let ended = run.finished.ended;
-        let (failing, lost): (Vec<_>, Vec<_>) =
-            tests.iter().partition(|test| run.results.fails(test));
-        let summary = match (&failing[..], &lost[..]) {
-            ([_, ..], _) => format!("broke {}", text::some_of(failing)),
-            ([], [_, ..]) if ended.succeeded() => format!("no longer runs {}", text::some_of(lost)),
-            ([], [_, ..]) => {
-                format!("'{}' {ended} and no longer runs {}", self.name, text::some_of(lost))
-            }
-            ([], []) => match results::mentioned(&run.finished.tail()) {
-                names if names.is_empty() => format!("'{}' {ended}", self.name),
-                names => format!("broke {}", text::some_of(names)),
-            },
-        };
-        Failure {
-            summary,
-            tests,
-            log: run.finished.log.clone(),
-            could_not_start: ended.could_not_start(),
-        }
-    }
-
-    fn regression(&self, baseline: &Run, run: &Run) -> Option<Failure> {
-        let mut tests = baseline.results.lost_in(&run.results);
-        // A baseline that could not guard is one that the fix must mend.
-        let turned_red = (baseline.is_green() || !baseline.can_guard()) && !run.is_green();
-        if turned_red && tests.is_empty() {
-            tests = run.results.failing();
-        }
-        let is_worse = turned_red || !tests.is_empty() || !run.can_guard();
-        let mut failure = is_worse.then(|| self.failure(run, tests))?;
-        if !baseline.can_guard() && !failure.could_not_start {
-            failure.summary = format!("'{}' still fails, and must pass with the fix", self.name);
-        }
-        Some(failure)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Failure {
-    /// One line that names the tests, or else the gate.
-    pub summary: String,
-    pub tests: Vec<String>,
-    pub log: PathBuf,
-    pub could_not_start: bool,
-}
-
-/// A gate, and the run of it that later ones must not be worse than.
-#[derive(Debug, Clone)]
-pub struct Baseline {
-    pub gate: Gate,
-    pub run: Run,
-}
-
-/// The gates on one tree, against their baselines.
-#[derive(Debug, Clone, Default)]
-pub struct Comparison {
-    pub failure: Option<Failure>,
-    /// Each gate's run, if it ran and passed.
-    pub runs: Vec<Option<Run>>,
-    pub flaky: Vec<String>,
-    /// Whether any gate ran, and was not skipped or answered from the cache.
-    pub ran: bool,
-}
-
-impl Comparison {
-    /// Whether it speaks for the wanted gates. One tree can come of changes to different paths.
-    pub fn answers(&self, baselines: &[Baseline], wanted: impl Fn(&Gate) -> bool) -> bool {
-        if self.failure.is_some() {
-            return baselines.get(self.runs.len()).is_some_and(|failed| wanted(&failed.gate));
-        }
-        baselines
-            .iter()
-            .zip(&self.runs)
-            .all(|(baseline, run)| run.is_some() || !wanted(&baseline.gate))
-    }
-
-    /// Whether it is still a pass, now that the baseline may have been raised.
-    pub fn holds(&self, baselines: &[Baseline]) -> bool {
-        let is_worse = |(baseline, run): (&Baseline, &Option<Run>)| {
-            run.as_ref().is_some_and(|run| baseline.gate.regression(&baseline.run, run).is_some())
-        };
-        self.failure.is_none() && !baselines.iter().zip(&self.runs).any(is_worse)
-    }
-}
-
-/// Runs the wanted gates in order, and stops at the first that got worse.
-pub fn compare(
-    baselines: &[Baseline],
-    place: Place<'_>,
-    wanted: impl Fn(&Gate) -> bool,
-) -> Result<Comparison> {
-    let mut comparison = Comparison::default();
-    for (number, Baseline { gate, run: baseline }) in baselines.iter().enumerate() {
-        if !wanted(gate) {
-            comparison.runs.push(None);
-            continue;
-        }
-        let (run, flaky) = gate.run_until(place, number, |run| gate.regression(baseline, run))?;
-        comparison.flaky.extend(flaky);
-        comparison.ran |= !run.is_cached;
-        comparison.failure = gate.regression(baseline, &run);
-        if comparison.failure.is_some() {
-            break;
-        }
-        store::remove(&run.finished.log)?;
-        comparison.runs.push(Some(run));
-    }
-    Ok(comparison)
 }

@@ -15,7 +15,8 @@ use crate::error::{Context as _, Result};
 /// The most that a file holds, unless the job asks for another limit.
 pub const KEPT_BYTES: u64 = 10_000_000;
 const KEPT_AT_END: usize = 4_000_000;
-const ROOM_FOR_NOTES: u64 = 200;
+/// For the notes of the cut, and for what `Finished::add_to_log` adds.
+const ROOM_FOR_NOTES: u64 = 20_000;
 
 pub(super) struct Capture {
     /// `None` once every writer has closed it.

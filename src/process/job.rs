@@ -97,6 +97,12 @@ impl Finished {
     pub fn tail(&self) -> String {
         tail(&self.log)
     }
+
+    /// A few kilobytes at most.
+    pub fn add_to_log(&self, text: &str) -> Result<()> {
+        let log = File::options().append(true).open(&self.log);
+        log.and_then(|mut log| log.write_all(text.as_bytes())).cannot("write", self.log.display())
+    }
 }
 
 /// The end of a log, safe to print. Empty if the log is gone.

@@ -8,6 +8,7 @@
 //! - `invocation`: the program, arguments, folder and environment of either.
 //! - `group`: ending a process group, also that of a run which died.
 //! - `signal`: putting signals off until work can stop safely.
+//! - `notifier`: being told what is written in a folder.
 //! - `os`: file and terminal facts.
 
 mod capture;
@@ -15,12 +16,14 @@ mod exec;
 mod group;
 mod invocation;
 mod job;
+mod notifier;
 pub mod os;
 pub mod signal;
 
 pub use exec::{Exec, Output, Running};
 pub use group::Group;
 pub use job::{DEFAULT_TIMEOUT, Ended, Finished, Job, Watch, tail};
+pub use notifier::Notifier;
 
 /// Set for everything that a run starts, so that a fixer cannot start another run.
 pub const ROLE: &str = "GIT_FIX_ROLE";

@@ -13,11 +13,13 @@ pub struct Changed {
     pub intent_to_add: bool,
 }
 
-/// Submodules and nested repositories are left out.
+/// Submodules are left out.
 #[derive(Debug, Clone, Default)]
 pub struct Status {
     pub tracked: BTreeMap<RepoPath, Changed>,
     pub untracked: BTreeSet<RepoPath>,
+    /// Untracked folders that are repositories of their own.
+    pub nested: BTreeSet<RepoPath>,
 }
 
 impl Status {
@@ -46,6 +48,30 @@ impl Repo {
         Ok(fields(&list.run()?).filter_map(RepoPath::new).collect())
     }
 
+    /// By the rules alone, tracked or not. `ending` is a slash for folders.
+    pub fn ignored_among(&self, paths: &[&RepoPath], ending: &str) -> Result<BTreeSet<RepoPath>> {
+        if paths.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        // Without the dot, a leading colon would be magic.
+        let listed =
+            paths.iter().flat_map(|it| [b"./", it.bytes(), ending.as_bytes(), b"\0"].concat());
+        let check = self.git(["check-ignore", "--no-index", "-z", "--stdin"]);
+        // It fails if none is ignored.
+        let ignored = check.input(Vec::from_iter(listed)).output()?.stdout;
+        Ok(fields(&ignored).filter_map(RepoPath::new).collect())
+    }
+
+    /// Whether a submodule has edits, or is at another commit than HEAD says.
+    pub fn has_changed_submodule(&self) -> Result<bool> {
+        if !self.root.join(".gitmodules").exists() {
+            return Ok(false);
+        }
+        let diff = self.git(["diff-index", "-z", "--ignore-submodules=untracked", "HEAD", "--"]);
+        let changes = diff.env("GIT_OPTIONAL_LOCKS", "0").run()?;
+        Ok(fields(&changes).any(|field| field.starts_with(b":160000 160000 ")))
+    }
+
     /// Takes no lock and writes nothing.
     pub fn status(&self) -> Result<Status> {
         let status = self.git([
@@ -62,9 +88,8 @@ impl Repo {
             let words: Vec<_> =
                 row.splitn(if row[0] == b'?' { 2 } else { 9 }, |&b| b == b' ').collect();
             match words[..] {
-                [b"?", path] if !path.ends_with(b"/") => {
-                    status.untracked.extend(RepoPath::new(path))
-                }
+                [b"?", path] if path.ends_with(b"/") => status.nested.extend(RepoPath::new(path)),
+                [b"?", path] => status.untracked.extend(RepoPath::new(path)),
                 [b"1", state, _, head, index, disk, id, _, path] => {
                     let is_gitlink =
                         |mode| Entry::parse(mode, id).is_some_and(|e| e.mode == Mode::Gitlink);

@@ -4,6 +4,7 @@
 use super::Session;
 use crate::engine::{Candidate, OnRejection, Trial};
 use crate::error::Result;
+use crate::gate::OnFailure;
 
 /// The parts of a list that are still to be tried, as a stack with the earliest on top.
 struct Parts<'a, T>(Vec<&'a [T]>);
@@ -31,7 +32,11 @@ pub fn part_that_passes(session: &mut Session<'_, '_>, candidate: &Candidate) ->
     let (mut good, mut parts) = (Vec::new(), Parts(Vec::new()));
     parts.split(&candidate.proposals);
     while let Some(part) = parts.next(session.largest_batch(good.len())) {
-        match (session.pipeline.probe(&candidate.of_only([&good, part].concat()))?, part) {
+        let on_failure = if part.len() == 1 { OnFailure::Blame } else { OnFailure::Report };
+        match (
+            session.pipeline.probe(&candidate.of_only([&good, part].concat()), on_failure)?,
+            part,
+        ) {
             (Trial::Passed(()), _) => good.extend_from_slice(part),
             (Trial::Rejected(mut rejected), [_]) => {
                 rejected.proposals = part.to_vec();

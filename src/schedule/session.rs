@@ -247,9 +247,8 @@ impl<'s, 'r> Session<'s, 'r> {
     /// After a failure the tree is scanned, and the baseline is checked again if someone has
     /// edited a file meanwhile, or after several failures.
     fn count_against_gates(&mut self, indexes: Vec<usize>) -> Result<()> {
-        let seen_before = self.pipeline.workspace.work_in_view().clone();
+        let has_new_edit = self.pipeline.tester.is_disturbed();
         self.scan_tree()?;
-        let has_new_edit = !self.pipeline.workspace.work_in_view().is_subset(&seen_before);
         self.streaks.gates.push(indexes);
         if !has_new_edit && self.streaks.gates.len() < SUSPICIOUS {
             return Ok(());

@@ -275,7 +275,11 @@ impl Stepper<'_> {
         if let Outcome::Rejected(rejected) = session.submit(&[candidate], &Terms::default())?
             && matches!(
                 rejected.rejection.cause,
-                Cause::PreCommitHook | Cause::MessageHook | Cause::Policy | Cause::Stale
+                Cause::PreCommitHook
+                    | Cause::MessageHook
+                    | Cause::Policy
+                    | Cause::Stale
+                    | Cause::NoGate
             )
         {
             return Err(Error::refused(

@@ -10,8 +10,9 @@ use super::base::{self, BaseFiles};
 use super::blobs::{Blobs, merge_entries};
 use super::journal::{self, Journal, Step};
 use super::outside_edits::OutsideEdits;
+use super::sight::Sight;
 use super::staged::{self, StagedFiles};
-use super::stash::{Survey, UncommittedWork};
+use super::stash::{Survey, UncommittedWork, belongs_to_a_tool};
 use super::{
     Change, Changes, CheckoutKind, Content, Contents, Keeper, Kept, RunLock, Snapshot,
     WorkspaceOptions, disk, recovery,
@@ -36,7 +37,8 @@ pub struct Workspace<'r> {
     pub(super) head: Head,
     pub(super) tree: Oid,
     pub(super) staged: StagedFiles,
-    blobs: Blobs<'r>,
+    pub(super) sight: Sight,
+    pub(super) blobs: Blobs<'r>,
 }
 
 impl<'r> Workspace<'r> {
@@ -62,6 +64,7 @@ impl<'r> Workspace<'r> {
             work: UncommittedWork::default(),
             outside_edits: OutsideEdits::default(),
             staged: StagedFiles::default(),
+            sight: Sight::default(),
         };
         match workspace.set_work_aside(survey) {
             Ok(()) => Ok(workspace),
@@ -76,6 +79,12 @@ impl<'r> Workspace<'r> {
                 || !status.untracked.contains(path)
                 || options.targets.contains(path)
         };
+        let left = status.untracked.iter().filter(|path| !work.contains(path));
+        let is_users = |path: &RepoPath| {
+            !(options.left_in_place.files.contains(path) || belongs_to_a_tool(self.repo, path))
+        };
+        self.sight.has_work_left = options.kind == CheckoutKind::Users
+            && (left.chain(&status.nested).any(is_users) || self.repo.has_changed_submodule()?);
         let (work, in_place): (BTreeSet<_>, _) =
             work.into_iter().filter(is_work).partition(|path| options.sets_aside(path));
         self.work.in_place = in_place;
@@ -175,14 +184,9 @@ impl<'r> Workspace<'r> {
         self.repo.commit_lock(|| self.console.note("waiting for another writer's commit"))
     }
 
-    /// Whether the gates see uncommitted work besides what is laid out.
+    /// Whether uncommitted work that could have been set aside is in place.
     pub fn shows_work(&self) -> bool {
         !self.work.in_place.is_empty()
-    }
-
-    /// The files that hold that work.
-    pub fn work_in_view(&self) -> &BTreeSet<RepoPath> {
-        &self.work.in_place
     }
 
     pub fn holds_untracked_work(&self) -> bool {
@@ -317,14 +321,15 @@ impl<'r> Workspace<'r> {
         Ok(None)
     }
 
-    /// Whether these files hold the changes and nothing else.
-    pub fn holds_exactly(&self, changes: &Changes) -> Result<bool> {
+    /// Those of these files that hold anything else than the changes.
+    pub fn changed_beyond(&self, changes: &Changes) -> Result<BTreeSet<RepoPath>> {
+        let mut changed = BTreeSet::new();
         for (path, change) in changes.iter() {
             if !Content::same(disk::read(&self.repo.root, path)?.as_ref(), change.new.as_ref()) {
-                return Ok(false);
+                changed.insert(path.clone());
             }
         }
-        Ok(true)
+        Ok(changed)
     }
 
     /// Undoes what the gates are known to write to tracked files on each run.

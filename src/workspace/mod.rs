@@ -13,6 +13,7 @@
 //! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
 //! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
 //! | `watch`, `scan`, `outside_edits` | What an agent changed; what changed without a fix |
+//! | `monitor`, `sight` | Which files were written; what the gates can see besides the fix |
 //! | `worktree` | Linked worktrees of our own |
 //! | `journal`, `recovery` | What is half done, and finishing or undoing it |
 
@@ -28,10 +29,12 @@ mod journal;
 mod kept;
 mod landing;
 mod lock;
+mod monitor;
 mod options;
 mod outside_edits;
 mod recovery;
 pub mod scan;
+mod sight;
 mod staged;
 mod stash;
 pub mod watch;
@@ -49,4 +52,5 @@ pub use landing::Landing;
 pub use lock::RunLock;
 pub use options::{CheckoutKind, WorkHandling, WorkspaceOptions};
 pub use recovery::{Recovered, busy, recover};
+pub use sight::Look;
 pub use stash::{LeftInPlace, Snapshot};

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::outside_edits::GatesWrite;
+use super::stash::belongs_to_a_tool;
 use super::{Snapshot, Workspace, disk, recovery};
 use crate::console::Event;
 use crate::error::Result;
@@ -38,6 +39,8 @@ pub fn find_outside_edits<'r>(
         ));
     }
     workspace.outside_edits.known.extend(made.iter().cloned());
+    // They may be from before the first look.
+    workspace.sight.written.extend(made.iter().filter(|it| !belongs_to_a_tool(repo, it)).cloned());
     if workspace.options.owns_tree() {
         workspace.work.in_place.retain(|path| status.tracked.contains_key(path));
         find_gates_writes(workspace, &status, &changed, run_gates)?;

@@ -83,45 +83,14 @@ fn batches_stay_within_their_budget_however_many_fixes_are_bad() {
     }
 }
 
-/// `three_fixes` after one walk, which ran the gate on the baseline and on each fix.
-fn walked() -> Sandbox {
-    let repo = three_fixes();
-    assert_eq!(runs(&repo.walk(NO_BAD, &[]).ok()), 4);
-    repo
-}
-
-#[test]
-fn a_pass_is_not_repeated() {
-    assert_eq!(runs(&walked().walk(NO_BAD, &[]).ok()), 1);
-}
-
-#[test]
-fn a_pass_is_repeated_if_the_cache_is_off() {
-    assert_eq!(runs(&walked().walk(NO_BAD, &["--no-cache"]).ok()), 2);
-}
-
-#[test]
-fn after_an_undo_only_the_failing_tree_is_tested_again() {
-    let repo = walked();
-    repo.sh("git fix undo");
-    assert_eq!(runs(&repo.walk(NO_BAD, &["--group", "file"]).ok()), 1);
-}
-
-#[test]
-fn a_pass_is_repeated_if_the_gates_see_uncommitted_work() {
-    let repo = walked();
-    repo.sh("echo wip >new.txt");
-    assert_eq!(runs(&repo.walk(NO_BAD, &["--wip", "keep"]).ok()), 2);
-}
-
 #[test]
 fn gates_run_in_order_and_only_for_their_paths() {
     let repo = three_fixes();
-    let gates = "gates:\n  - {run: '! grep -q BAD a.txt', paths: [a.txt]}\n  - {run: 'echo >>../slow', paths: ['a.*']}\n";
+    let gates = "gates:\n  - {run: '! grep -q BAD a.txt', paths: [a.txt]}\n  - {run: 'echo >>../slow', paths: ['a.*', b.txt]}\n";
     repo.write(".git-fix.yaml", gates);
     let ran = repo.fix(&["walk", "../report.json", "--yes", "--json"]).ok();
     assert_eq!(ran.fates(), ["fixed", "regression", "fixed"]);
-    assert_eq!((repo.read("../slow").len(), verified(&repo, "HEAD").as_str()), (2, "each none"));
+    assert_eq!((repo.read("../slow").len(), verified(&repo, "HEAD").as_str()), (3, "each each"));
 }
 
 #[test]
@@ -170,7 +139,10 @@ fn parallel_jobs_are_recovered_from_kills_at_random_times() {
 #[test]
 fn a_batch_blames_no_fix_for_a_gate_that_does_not_cover_it() {
     let repo = numbered(4, |n| if n == 3 { "BAD" } else { "new" }.into());
-    repo.write(".git-fix.yaml", "gates: [{run: '! grep -q BAD 3.txt', paths: [0.txt]}]");
+    repo.write(
+        ".git-fix.yaml",
+        "gates: [{run: '! grep -q BAD 3.txt', paths: [0.txt]}, {run: 'true'}]",
+    );
     let ran = repo.fix(&["walk", "../report.json", "--yes", "--json", "--strategy", "batch"]);
     assert_eq!(ran.ok().fates(), ["fixed"; 4]);
 }
@@ -183,14 +155,4 @@ fn splitting_groups_stays_within_the_budget_too() {
         assert!(runs(&ran) <= 70, "by {by}, every {every}: {} runs", runs(&ran));
         assert_eq!(ran.json()["summary"]["deferred"], 40 / every);
     }
-}
-
-#[test]
-fn a_pass_is_forgotten_when_the_gates_script_changes() {
-    let repo = three_fixes();
-    repo.sh("echo true >../gate");
-    assert_eq!(repo.walk("sh ../gate", &[]).ok().fates(), ["fixed"; 3]);
-    repo.sh("git fix undo");
-    repo.write("../gate", NO_BAD);
-    assert_eq!(repo.walk("sh ../gate", &[]).ok().fates(), ["fixed", "regression", "fixed"]);
 }

@@ -1,12 +1,17 @@
 //! The baseline: each gate's run on HEAD, which a fix must not make worse.
 //!
 //! It always belongs to HEAD's tree. Our own commit brings the run that it passed, and after anyone
-//! else's the gates run again, so what they broke is never held against a fix.
+//! else's the gates run again, so what they broke is never held against a fix. A gate first runs when
+//! a file that it covers is to be fixed.
+
+use std::collections::BTreeSet;
 
 use super::{BrokenGate, Tester, Testing, warn_of_flaky};
 use crate::console::{Console, Event};
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Cache, Failure, Gate, Run};
+use crate::gate::{Baseline, Failure, Gate, OnFailure};
+use crate::path::RepoPath;
+use crate::project::Project;
 use crate::repo::Oid;
 use crate::text;
 use crate::workspace::{CheckoutKind, Workspace, scan, worktree};
@@ -14,8 +19,9 @@ use crate::workspace::{CheckoutKind, Workspace, scan, worktree};
 #[derive(Default)]
 pub(super) struct Baselines {
     tree: Option<Oid>,
-    /// Those that can tell a good fix from a bad one.
+    /// Those that can tell a good fix from a bad one, in the configured order.
     pub gates: Vec<Baseline>,
+    pub set_aside: Vec<Baseline>,
     /// A sentence for each gate that was not green.
     caveats: Vec<String>,
 }
@@ -24,11 +30,21 @@ impl Baselines {
     pub fn is_for(&self, tree: Oid) -> bool {
         self.tree == Some(tree)
     }
+
+    fn has(&self, number: usize) -> bool {
+        self.gates.iter().chain(&self.set_aside).any(|baseline| baseline.number == number)
+    }
 }
 
 impl Tester {
     pub fn caveats(&self) -> &[String] {
         &self.baselines.caveats
+    }
+
+    /// The gates that can guard, or `None` if fixes need none.
+    pub(in crate::engine) fn usable_gates(&self) -> Option<Vec<Gate>> {
+        let gates = self.baselines.gates.iter().map(|baseline| baseline.gate.clone());
+        (self.options.testing != Testing::Off).then(|| gates.collect())
     }
 
     /// Takes the baseline, unless the one that there is belongs to the workspace's HEAD.
@@ -39,7 +55,6 @@ impl Tester {
         if self.options.testing == Testing::Off || self.baselines.is_for(workspace.tree()) {
             return Ok(());
         }
-        workspace.roll_back()?;
         let earlier = std::mem::take(&mut self.baselines);
         let is_first = earlier.tree.is_none();
         if !is_first {
@@ -48,64 +63,103 @@ impl Tester {
         self.known.clear();
         self.ahead.clear();
         self.baselines.tree = Some(workspace.tree());
-        Cache::new(workspace.repo, workspace.tree()).prune(false)?;
-        // Only a real run shows which set-aside untracked files the gates make anew. And someone
-        // else's commit need not have reached the work tree.
-        let cached = (is_first && !workspace.holds_untracked_work()).then(|| workspace.tree());
-
-        let (mut set_aside, mut has_run) = (Vec::new(), false);
-        for (number, gate) in self.options.gates.clone().into_iter().enumerate() {
-            let run = self.run_for_baseline(workspace, &gate, number, cached)?;
-            has_run |= !run.is_cached;
-            // A gate that someone else's commit has turned red is not the fix's to repair.
-            let was_to_be_repaired = (earlier.gates.iter())
-                .any(|earlier| earlier.gate.command == gate.command && !earlier.run.can_guard());
-            let must_turn_green = self.options.testing == Testing::Repair
-                && !run.can_guard()
-                && (is_first || was_to_be_repaired);
-            if must_turn_green {
-                let note = format!("baseline: '{}' fails, and must pass with the fix", gate.name);
-                workspace.console.note(&note);
-            } else {
-                describe(workspace.console, &gate, &run);
-            }
-            let is_usable = run.can_guard() || must_turn_green;
-            if is_usable { &mut self.baselines.gates } else { &mut set_aside }
-                .push(Baseline { gate, run });
-        }
-        self.runs += usize::from(has_run);
+        self.cache(workspace, workspace.tree()).prune()?;
+        let targets = workspace.options.targets.clone();
+        let is_due = |number, gate: &Gate| earlier.has(number) || gate.covers(&targets);
+        self.take_baselines(workspace, &earlier, is_due)?;
 
         // A run that went on with fewer gates than it began with would pass what they had stopped.
-        let had_guarded =
-            |red: &&Baseline| earlier.gates.iter().any(|it| it.gate.command == red.gate.command);
-        let lost: Vec<_> = set_aside.iter().filter(had_guarded).cloned().collect();
-        if self.baselines.gates.is_empty() || !lost.is_empty() {
-            let refusal = if is_first {
-                no_usable_gate(workspace, &set_aside)
-            } else {
-                broken_by_others(&lost)
-            };
-            // What they have written must not be taken for newer work.
-            self.baselines.gates.extend(set_aside);
-            return self.scan_after_baseline(workspace).and(Err(refusal));
-        }
-        self.scan_after_baseline(workspace)?;
-        self.probe_coverage(workspace, &workspace.options.targets.clone())
+        let had_guarded = |red: &&Baseline| earlier.gates.iter().any(|it| it.number == red.number);
+        let lost: Vec<_> = self.baselines.set_aside.iter().filter(had_guarded).collect();
+        // Where a fixer chooses the files, a gate that has not run yet may cover them.
+        let may_come =
+            targets.is_empty() && self.baselines.set_aside.len() < self.options.gates.len();
+        let refusal = if !lost.is_empty() {
+            broken_by_others(&lost)
+        } else if self.baselines.gates.is_empty() && !may_come {
+            no_usable_gate(workspace, &Vec::from_iter(&self.baselines.set_aside))
+        } else {
+            self.scan_after_baseline(workspace)?;
+            return self.probe_coverage(workspace, &targets);
+        };
+        // What they have written must not be taken for newer work.
+        self.baselines.gates.append(&mut self.baselines.set_aside);
+        self.scan_after_baseline(workspace).and(Err(refusal))
     }
 
-    fn run_for_baseline(
+    /// Takes the baseline of each gate that has none yet and covers one of these files.
+    pub(in crate::engine) fn extend_baseline<'a>(
         &mut self,
-        workspace: &Workspace<'_>,
-        gate: &Gate,
+        workspace: &mut Workspace<'_>,
+        paths: impl Iterator<Item = &'a RepoPath> + Clone,
+    ) -> Result<()> {
+        let gates = self.options.gates.iter().enumerate();
+        let new = gates.filter(|(at, gate)| !self.baselines.has(*at) && gate.covers(paths.clone()));
+        let new: BTreeSet<_> = new.map(|(number, _)| number).collect();
+        if new.is_empty() || self.options.testing == Testing::Off {
+            return Ok(());
+        }
+        self.take_baselines(workspace, &Baselines::default(), |number, _| new.contains(&number))?;
+        self.coverage.want(self.options.coverage);
+        self.scan_after_baseline(workspace)
+    }
+
+    /// `earlier` are those from before someone else's commit.
+    fn take_baselines(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        earlier: &Baselines,
+        is_due: impl Fn(usize, &Gate) -> bool,
+    ) -> Result<()> {
+        workspace.roll_back()?;
+        // Only a real run shows which set-aside untracked files the gates make anew. And someone
+        // else's commit need not have reached the work tree.
+        let may_reuse = earlier.tree.is_none() && !workspace.holds_untracked_work();
+        let mut has_run = false;
+        for (number, gate) in self.options.gates.clone().into_iter().enumerate() {
+            if !is_due(number, &gate) {
+                continue;
+            }
+            let mut baseline = self.take_baseline(workspace, gate, number, may_reuse)?;
+            has_run |= !baseline.run.is_cached;
+            let before = earlier.gates.iter().find(|it| it.number == number);
+            baseline.flaky.extend(before.iter().flat_map(|it| it.flaky.clone()));
+            // A gate that someone else's commit has turned red is not the fix's to repair.
+            let must_turn_green = self.options.testing == Testing::Repair
+                && !baseline.run.can_guard()
+                && before.is_none_or(|before| !before.run.can_guard());
+            if must_turn_green {
+                let name = &baseline.gate.name;
+                workspace
+                    .console
+                    .note(&format!("baseline: '{name}' fails, and must pass with the fix"));
+            } else {
+                describe(workspace.console, &baseline);
+            }
+            let Baselines { gates, set_aside, .. } = &mut self.baselines;
+            if baseline.run.can_guard() || must_turn_green { gates } else { set_aside }
+                .push(baseline);
+        }
+        self.baselines.gates.sort_by_key(|baseline| baseline.number);
+        self.runs += usize::from(has_run);
+        Ok(())
+    }
+
+    fn take_baseline(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        gate: Gate,
         number: usize,
-        cached: Option<Oid>,
-    ) -> Result<Run> {
-        let (console, name) = (workspace.console, &gate.name);
-        console.tell(Event::Busy(&format!("running '{name}' for the baseline")));
-        let (run, flaky) =
-            self.in_checkout(workspace, cached, |place| gate.baseline(place, number))?;
-        workspace.undo_gates_writes()?;
-        warn_of_flaky(workspace, &flaky);
+        may_reuse: bool,
+    ) -> Result<Baseline> {
+        let (console, tree) = (workspace.console, workspace.tree());
+        console.tell(Event::Busy(&format!("running '{}' for the baseline", gate.name)));
+        let (baseline, seen) = self.observe(workspace, may_reuse.then_some(tree), |_, place| {
+            Baseline::take(gate, number, place)
+        })?;
+        self.observer.note_baseline(number, &seen);
+        let Baseline { gate: Gate { name, command, .. }, run, flaky, .. } = &baseline;
+        flaky.iter().for_each(|test| warn_of_flaky(workspace, test));
         let could_not_start = run.finished.ended.could_not_start();
         if !run.is_green() {
             let how =
@@ -114,34 +168,39 @@ impl Tester {
             if workspace.options.kind == CheckoutKind::OwnWorktree {
                 console.hint(&format!("'{name}' fails in the worktree: {}", worktree::LACKS_FILES));
             }
+        } else if let Some(cache) =
+            self.cache_for(workspace, tree, &seen).filter(|_| !run.is_cached)
+        {
+            cache.put(command, run)?;
         }
-        let lacks_script = !run.can_guard() && workspace.set_aside_script(&gate.command).is_some();
+        let lacks_script = !run.can_guard() && workspace.set_aside_script(command).is_some();
         if lacks_script || (could_not_start && self.options.broken_gate == BrokenGate::EndsTheRun) {
             let what = format!("gate '{name}'");
-            return Err(workspace.cannot_start(&what, &gate.command, &run.finished.tail()));
+            return Err(workspace.cannot_start(&what, command, &run.finished.tail()));
         }
-        Ok(run)
+        Ok(baseline)
     }
 
     fn scan_after_baseline(&mut self, workspace: &mut Workspace<'_>) -> Result<()> {
         let made = self.find_outside_edits(workspace)?;
         scan::find_regenerated(workspace, made, &mut |workspace| {
-            self.compare(workspace, None, |_| true).map(drop)
+            self.try_gates(workspace, |_| true, OnFailure::Report).map(drop)
         })
     }
 
     /// Our commit of this tree has landed, and what passed on it must keep passing.
     pub(in crate::engine) fn raise_baseline(&mut self, landed: Oid) {
-        let runs = self.known.remove(&landed).into_iter().flat_map(|known| known.comparison.runs);
-        for (baseline, run) in self.baselines.gates.iter_mut().zip(runs) {
-            if let Some(run) = run {
+        let mut passed =
+            self.known.remove(&landed).map(|it| it.comparison.passed).unwrap_or_default();
+        for baseline in &mut self.baselines.gates {
+            if let Some(run) = passed.remove(&baseline.number) {
                 baseline.run = run;
             }
         }
         self.baselines.tree = Some(landed);
         self.ahead.remove(&landed);
         self.known
-            .retain(|tree, run| run.comparison.failure.is_some() || self.ahead.contains(tree));
+            .retain(|tree, run| run.comparison.failure().is_some() || self.ahead.contains(tree));
     }
 
     /// Runs the gates on HEAD again. A failure now is the environment's, and no fix's.
@@ -151,14 +210,16 @@ impl Tester {
             return Ok(None);
         }
         workspace.console.tell(Event::Busy("checking the baseline again"));
-        let failure = self.compare(workspace, None, |_| true)?.failure;
-        Cache::new(workspace.repo, workspace.tree()).prune(failure.is_some())?;
+        let failure = self.try_gates(workspace, |_| true, OnFailure::Blame)?;
+        if failure.is_some() {
+            self.cache(workspace, workspace.tree()).clear()?;
+        }
         workspace.follow_head()?;
         Ok(failure.filter(|_| self.baselines.is_for(workspace.tree())))
     }
 }
 
-fn describe(console: &dyn Console, gate: &Gate, run: &Run) {
+fn describe(console: &dyn Console, Baseline { gate, run, .. }: &Baseline) {
     let (name, failing) = (&gate.name, run.results.failing());
     let passing = text::count(run.results.passed(), "test");
     if run.is_green() {
@@ -175,20 +236,30 @@ fn describe(console: &dyn Console, gate: &Gate, run: &Run) {
             .note(&format!("baseline: '{name}' fails already{known}; {passing} must keep passing"));
     } else {
         console.tell(Event::Output(text::last_lines(&run.finished.tail(), 15)));
+        let lacks = if run.results.ran_none() { "" } else { ", and reports no passing test" };
         console.warn(&format!(
-            "gate '{name}' is set aside: it {} before any fix, and reports no passing test",
-            run.finished.ended
+            "gate '{name}' is set aside: it {} before any fix{lacks}",
+            run.ending()
         ));
     }
 }
 
-fn names(baselines: &[Baseline]) -> String {
+fn names(baselines: &[&Baseline]) -> String {
     Vec::from_iter(baselines.iter().map(|baseline| baseline.gate.name.as_str())).join("', '")
 }
 
-fn no_usable_gate(workspace: &Workspace<'_>, red: &[Baseline]) -> Error {
+fn no_usable_gate(workspace: &Workspace<'_>, red: &[&Baseline]) -> Error {
+    let without_tests = "to commit untested fixes, which then say so, add `--no-test`";
+    if red.is_empty() {
+        let problem = format!("no gate covers {}", text::some_of(&workspace.options.targets));
+        return Error::refused("no-usable-gate", problem)
+            .hint("add to a gate's `paths:`, or name one with `--test CMD`")
+            .hint(without_tests);
+    }
+    let fault =
+        if red.iter().all(|it| it.run.results.ran_none()) { "runs no test" } else { "fails" };
     let problem = format!(
-        "no gate can tell a good fix from a bad one: '{}' fails before any fix",
+        "no gate can tell a good fix from a bad one: '{}' {fault} before any fix",
         names(red)
     );
     let mut error = Error::refused("no-usable-gate", problem);
@@ -197,15 +268,25 @@ fn no_usable_gate(workspace: &Workspace<'_>, red: &[Baseline]) -> Error {
             "your untracked files were set aside; if it needs them, commit them or use `--wip keep`",
         );
     }
-    let way_out = if red.iter().all(|baseline| baseline.gate.command.contains("GIT_FIX_RESULTS")) {
-        "make at least one test pass, or name another command with `--test CMD`"
-    } else {
-        "make it pass, or give per-test results, as in `pytest --junitxml=\"$GIT_FIX_RESULTS\"`"
-    };
-    error.hint(way_out).hint("to commit untested fixes, which then say so, add `--no-test`")
+    error.hint(way_out(workspace, red)).hint(without_tests)
 }
 
-fn broken_by_others(red: &[Baseline]) -> Error {
+/// A suite with a known failure guards if its runner is called in a way that gives per-test results.
+fn way_out(workspace: &Workspace<'_>, red: &[&Baseline]) -> String {
+    if red.iter().all(|it| it.run.results.ran_none() || !it.run.results.is_empty()) {
+        return "make at least one test pass, or name another command with `--test CMD`".into();
+    }
+    let runners = Project::detect(&workspace.repo.root, &workspace.repo.prefix).runners;
+    match runners.iter().rfind(|runner| red.iter().all(|it| it.gate.command != runner.run)) {
+        Some(runner) => format!(
+            "make it pass, or get per-test results with `--test {}`",
+            text::shell_word(&runner.run)
+        ),
+        None => "make it pass, or have it print TAP or write JUnit XML to $GIT_FIX_RESULTS".into(),
+    }
+}
+
+fn broken_by_others(red: &[&Baseline]) -> Error {
     let problem = format!(
         "'{}' fails on the commit that someone else made meanwhile, so no fix is blamed",
         names(red)

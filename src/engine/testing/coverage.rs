@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use super::Tester;
 use crate::console::Event;
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Gate};
+use crate::gate::{Baseline, Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::policy::change::is_test_file;
 use crate::repo::Repo;
@@ -42,6 +42,11 @@ pub(super) struct Coverage {
 impl Coverage {
     pub fn new(wanted: CoverageProbe) -> Self {
         Self { wanted, probed: BTreeSet::new(), unnoticed: BTreeSet::new(), runs: 0 }
+    }
+
+    /// For when another gate has come into use.
+    pub fn want(&mut self, wanted: CoverageProbe) {
+        self.wanted = wanted;
     }
 }
 
@@ -169,9 +174,9 @@ impl Tester {
             .console
             .tell(Event::Busy(&format!("checking that the gates notice a broken {files}")));
         workspace.lay_out(&[laid, &broken])?;
-        let comparison = self.compare(workspace, None, applies)?;
+        let failure = self.try_gates(workspace, applies, OnFailure::Report)?;
         self.coverage.runs += 1;
         workspace.roll_back()?;
-        Ok(if comparison.failure.is_some() { Noticed::Yes } else { Noticed::No })
+        Ok(if failure.is_some() { Noticed::Yes } else { Noticed::No })
     }
 }

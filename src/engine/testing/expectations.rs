@@ -2,7 +2,7 @@
 
 use super::coverage::Noticed;
 use super::{GateRun, Tester};
-use crate::gate::{Baseline, Run};
+use crate::gate::{Baseline, Gate, OnFailure, Run};
 use crate::rejection::{Cause, Stop};
 use crate::repo::{Files, Oid};
 use crate::workspace::{Changes, Workspace};
@@ -25,21 +25,30 @@ impl Tester {
         &'a self,
         run: &'a GateRun,
     ) -> impl Iterator<Item = (&'a Baseline, &'a Run)> {
-        let pairs = self.baselines.gates.iter().zip(&run.comparison.runs);
-        pairs.filter_map(|(baseline, run)| Some((baseline, run.as_ref()?)))
+        self.baselines
+            .gates
+            .iter()
+            .filter_map(|it| Some((it, run.comparison.passed.get(&it.number)?)))
+    }
+
+    /// The gates that gave no verdict on that run, or give none on any.
+    pub(in crate::engine) fn without_verdict(&self, run: &GateRun) -> Vec<Gate> {
+        let undecided =
+            self.baselines.gates.iter().filter(|it| run.comparison.undecided.contains(&it.number));
+        undecided.chain(&self.baselines.set_aside).map(|it| it.gate.clone()).collect()
     }
 
     /// Without per-test results, a whole gate that turned green stands for the test.
     pub(in crate::engine) fn turned_green(&self, run: &GateRun, test: &str) -> bool {
         self.runs_in(run).any(|(before, now)| {
-            now.results.passes_like(test)
+            (now.results.passes_like(test) && !before.run.results.passes_like(test))
                 || (now.results.is_empty() && now.is_green() && !before.run.is_green())
         })
     }
 
     /// Whether a test passes that did not at the baseline.
     fn gains_a_test(&self, run: &GateRun) -> bool {
-        self.runs_in(run).any(|(before, now)| !now.results.lost_in(&before.run.results).is_empty())
+        self.runs_in(run).any(|(before, now)| now.results.gains_on(&before.run.results))
     }
 
     /// Whether a test that failed passes. A failure to load a file has a name that goes away with
@@ -57,7 +66,7 @@ impl Tester {
         let tolerated = self.runs_in(run).flat_map(|(before, now)| {
             now.results.failing().into_iter().filter(|test| !before.run.results.fails(test))
         });
-        let failure = run.comparison.failure.iter();
+        let failure = run.comparison.failure().into_iter();
         tolerated.chain(failure.flat_map(|failure| failure.tests.clone())).collect()
     }
 
@@ -70,7 +79,7 @@ impl Tester {
         changes: &Changes,
         files: &Files,
     ) -> Result<NewTest, Stop> {
-        let run = self.run_on(workspace, tree, changes, files)?;
+        let run = self.run_on(workspace, tree, changes, files, OnFailure::Report)?;
         let failing = self.newly_failing(&run);
         match self.failure(&run) {
             Some(rejection) if rejection.cause != Cause::Regression => return Err(rejection.into()),

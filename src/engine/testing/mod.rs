@@ -6,6 +6,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `baseline` | What must not get worse, taken again when someone else commits |
+//! | `view` | What the gates saw besides the tree |
 //! | `coverage` | Whether the gates notice a file at all |
 //! | `expectations` | What became of single tests, for `--expect-pass` and `bug` |
 //! | `worktrees` | Testing several commits at once, for `--jobs` |
@@ -13,6 +14,7 @@
 mod baseline;
 mod coverage;
 mod expectations;
+mod view;
 mod worktrees;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -20,10 +22,11 @@ use std::time::Duration;
 
 pub use coverage::CoverageProbe;
 pub use expectations::NewTest;
+pub(super) use view::View;
 
 use crate::console::Event;
 use crate::error::{Error, Result};
-use crate::gate::{self, Cache, Comparison, Failure, Gate, Place};
+use crate::gate::{Cache, Comparison, Failure, Gate, OnFailure, Place};
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Files, Oid};
@@ -31,6 +34,7 @@ use crate::workspace::{Changes, Workspace, scan};
 use crate::{process, store, text};
 use baseline::Baselines;
 use coverage::Coverage;
+use view::{Observation, Observer};
 use worktrees::TestWorktrees;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,13 +87,6 @@ pub fn no_gate() -> Error {
         .hint("to commit untested fixes, which then say so, add `--no-test`")
 }
 
-/// What the gates could see.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum View {
-    TreeAlone,
-    WithWork,
-}
-
 /// The gates on one tree.
 #[derive(Debug, Clone)]
 pub(super) struct GateRun {
@@ -99,6 +96,9 @@ pub(super) struct GateRun {
 
 pub struct Tester {
     options: TestOptions,
+    /// Names the walk, whose passes alone may be reused.
+    walk: String,
+    observer: Observer,
     baselines: Baselines,
     known: HashMap<Oid, GateRun>,
     /// Those of the known trees that are for commits still to come.
@@ -109,11 +109,13 @@ pub struct Tester {
 }
 
 impl Tester {
-    pub(super) fn new(options: TestOptions) -> Result<Self> {
+    pub(super) fn new(options: TestOptions, walk: &str) -> Result<Self> {
         options.check()?;
         Ok(Self {
             coverage: Coverage::new(options.coverage),
             options,
+            walk: walk.into(),
+            observer: Observer::default(),
             baselines: Baselines::default(),
             known: HashMap::new(),
             ahead: HashSet::new(),
@@ -145,38 +147,79 @@ impl Tester {
         tree: Oid,
         changes: &Changes,
         files: &Files,
+        on_failure: OnFailure,
     ) -> Result<GateRun, Stop> {
         if self.options.testing != Testing::Off && !self.baselines.is_for(workspace.tree()) {
             return Err(Stop::HeadMoved);
         }
         let wanted = |gate: &Gate| gate.covers(files.keys());
-        let baselines = &self.baselines.gates;
-        let known = self.known.get(&tree).filter(|run| run.comparison.answers(baselines, wanted));
-        if let Some(failed) = known.filter(|run| run.comparison.failure.is_some()) {
-            return Ok(failed.clone());
+        let known = self.known.get(&tree).cloned();
+        let answer = (known.clone())
+            .filter(|run| run.comparison.is_complete(&self.baselines.gates, wanted, on_failure));
+        if let Some(failed) = answer.clone().filter(|run| run.comparison.failure().is_some()) {
+            return Ok(failed);
         }
         workspace.check_head()?;
         workspace.lay_out(&[changes])?;
-        if let Some(passed) = known.filter(|run| run.comparison.holds(baselines)) {
-            return Ok(passed.clone());
+        if let Some(passed) = answer {
+            return Ok(passed);
         }
-        let comparison = self.compare(workspace, Some(tree), wanted)?;
-        let seen = view_of_run(workspace, changes);
-        if !seen.as_ref().is_ok_and(|seen| *seen == view(workspace)) {
-            Cache::new(workspace.repo, tree).prune(true)?;
+        if !self.baselines.gates.iter().any(|baseline| wanted(&baseline.gate)) {
+            return Ok(GateRun { comparison: Comparison::default(), view: View::TreeAlone });
         }
-        let view = seen?;
-        if comparison.failure.is_none() {
+
+        let so_far = known.filter(|run| run.view == View::TreeAlone).map(|run| run.comparison);
+        let (mut comparison, mut seen) =
+            self.compare(workspace, Some(tree), so_far.unwrap_or_default(), wanted, on_failure)?;
+        check_run_stands(workspace, changes)?;
+        let changed = self.observer.changed(&seen);
+        if !changed.is_empty() {
+            let changed = text::some_of(changed);
+            workspace
+                .console
+                .note(&format!("{changed} changed while the gates ran, so they run again"));
+            (comparison, seen) =
+                self.compare(workspace, None, Comparison::default(), wanted, on_failure)?;
+        }
+        let run = GateRun { view: self.view_of_run(workspace, changes, &seen)?, comparison };
+        self.note_flaky(workspace, &run.comparison.flaky);
+        if run.comparison.failure().is_none() {
             self.worktrees.note_pass_in_checkout(workspace.console, tree);
         }
-        let run = GateRun { comparison, view };
+        if let Some(cache) =
+            self.cache_for(workspace, tree, &seen).filter(|_| run.view == View::TreeAlone)
+        {
+            let mut passed = self.runs_in(&run).filter(|(_, run)| !run.is_cached);
+            passed.try_for_each(|(baseline, run)| cache.put(&baseline.gate.command, run))?;
+        }
         self.known.insert(tree, run.clone());
         Ok(run)
     }
 
+    /// After a run of HEAD with `changes`: what it could see.
+    fn view_of_run(
+        &self,
+        workspace: &Workspace<'_>,
+        changes: &Changes,
+        seen: &Observation,
+    ) -> Result<View, Stop> {
+        check_run_stands(workspace, changes)?;
+        Ok(match (self.observer.view(seen), workspace.changed_beyond(changes)?) {
+            (view, grown) if grown.is_empty() => view,
+            (View::TreeAlone, grown) => View::WithWork(grown),
+            (View::WithWork(files), grown) => View::WithWork(&files | &grown),
+        })
+    }
+
+    /// Whether a failure may be due to someone's edit since the gates last passed.
+    pub fn is_disturbed(&self) -> bool {
+        self.observer.is_disturbed
+    }
+
     /// The rejection, if a gate got worse.
     pub(super) fn failure(&self, run: &GateRun) -> Option<Rejection> {
-        let Failure { summary, tests, log, could_not_start } = run.comparison.failure.clone()?;
+        let Failure { summary, tests, log, could_not_start, .. } =
+            run.comparison.failure()?.clone();
         if could_not_start {
             return Some(Rejection::new(Cause::CommandFailed, summary).with_log(log));
         }
@@ -197,13 +240,13 @@ impl Tester {
         workspace.follow_head()?;
         let mut failure = None;
         let made = scan::find_outside_edits(workspace, &mut |workspace| {
-            failure = self.compare(workspace, None, |_| true)?.failure;
+            failure = self.try_gates(workspace, |_| true, OnFailure::Blame)?;
             Ok(())
         })?;
         let can_guard = self.baselines.gates.iter().all(|baseline| baseline.run.can_guard());
         let is_ours = self.baselines.is_for(workspace.tree());
         let Some(failure) = failure.filter(|_| can_guard && is_ours) else { return Ok(made) };
-        Cache::new(workspace.repo, workspace.tree()).prune(true)?;
+        self.cache(workspace, workspace.tree()).clear()?;
         workspace.console.tell(Event::Output(text::last_lines(&process::tail(&failure.log), 20)));
         let problem = format!(
             "without the files that changed during the run, HEAD fails: {}",
@@ -213,61 +256,99 @@ impl Tester {
             .hint("`git fix undo` takes back this walk's commits"))
     }
 
+    /// The failure of the wanted gates on the work tree as it is, which no commit will rest on.
+    fn try_gates(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        wanted: impl Fn(&Gate) -> bool,
+        on_failure: OnFailure,
+    ) -> Result<Option<Failure>> {
+        let (comparison, _) =
+            self.compare(workspace, None, Comparison::default(), wanted, on_failure)?;
+        self.note_flaky(workspace, &comparison.flaky);
+        Ok(comparison.failure().cloned())
+    }
+
     /// Runs the wanted gates on the work tree as it is. `tree` is what that holds, if the cache may
     /// answer for it.
     fn compare(
         &mut self,
-        workspace: &Workspace<'_>,
+        workspace: &mut Workspace<'_>,
         tree: Option<Oid>,
+        so_far: Comparison,
         wanted: impl Fn(&Gate) -> bool,
-    ) -> Result<Comparison> {
-        let baselines = &self.baselines.gates;
-        let comparison =
-            self.in_checkout(workspace, tree, |place| gate::compare(baselines, place, wanted))?;
-        self.count(workspace, &comparison);
-        workspace.undo_gates_writes().map(|()| comparison)
+        on_failure: OnFailure,
+    ) -> Result<(Comparison, Observation)> {
+        let (comparison, seen) = self.observe(workspace, tree, |this, place| {
+            so_far.run(&this.baselines.gates, place, wanted, on_failure)
+        })?;
+        self.count(&comparison, &seen);
+        Ok((comparison, seen))
     }
 
-    fn in_checkout<T>(
-        &self,
-        workspace: &Workspace<'_>,
+    /// Lets `run` run gates in the checkout, and gives what they saw.
+    fn observe<T>(
+        &mut self,
+        workspace: &mut Workspace<'_>,
         tree: Option<Oid>,
-        run: impl FnOnce(Place<'_>) -> Result<T>,
-    ) -> Result<T> {
-        let may_answer = self.options.cache == CacheUse::On && view(workspace) == View::TreeAlone;
-        let cache = tree.filter(|_| may_answer).map(|tree| Cache::new(workspace.repo, tree));
+        run: impl FnOnce(&Self, Place<'_>) -> Result<T>,
+    ) -> Result<(T, Observation)> {
+        let before = self.observer.begin(workspace)?;
+        let cache = tree.and_then(|tree| self.cache_for(workspace, tree, &before));
         store::make_dir(&workspace.scratch())?;
-        run(Place {
+        let watcher = workspace.process_watcher();
+        let place = Place {
             dir: &workspace.repo.root,
             stem: &workspace.scratch_name(),
-            watch: &workspace.process_watcher(),
+            watch: &watcher,
             cache: cache.as_ref(),
-        })
+        };
+        let result = run(self, place)?;
+        drop(watcher);
+        let seen = Observer::end(workspace, before)?;
+        workspace.undo_gates_writes().map(|()| (result, seen))
     }
 
-    fn count(&mut self, workspace: &Workspace<'_>, comparison: &Comparison) {
-        self.runs += usize::from(comparison.ran);
-        warn_of_flaky(workspace, &comparison.flaky);
+    fn cache(&self, workspace: &Workspace<'_>, tree: Oid) -> Cache {
+        Cache::new(workspace.repo, &self.walk, tree)
+    }
+
+    /// Only for a run that sees the tree alone. One that writes files is not kept, since only a real
+    /// baseline shows that they are the gate's own.
+    fn cache_for(&self, workspace: &Workspace<'_>, tree: Oid, seen: &Observation) -> Option<Cache> {
+        let is_clean = seen.wrote_nothing() && self.observer.view(seen) == View::TreeAlone;
+        (self.options.cache == CacheUse::On && is_clean).then(|| self.cache(workspace, tree))
+    }
+
+    /// For a run in the checkout.
+    fn count(&mut self, comparison: &Comparison, seen: &Observation) {
+        self.runs += usize::from(!comparison.started.is_empty());
+        if comparison.failure().is_none() {
+            self.observer.note_pass(&comparison.started, seen);
+        } else {
+            self.observer.note_failure(&comparison.started, seen);
+        }
+        self.observer.is_disturbed |= !self.observer.changed(seen).is_empty();
+    }
+
+    fn note_flaky(&mut self, workspace: &Workspace<'_>, flaky: &[(usize, String)]) {
+        for (number, test) in flaky {
+            let baseline = self.baselines.gates.iter_mut().find(|it| it.number == *number);
+            if baseline.is_some_and(|baseline| baseline.flaky.insert(test.clone())) {
+                warn_of_flaky(workspace, test);
+            }
+        }
     }
 }
 
-fn view(workspace: &Workspace<'_>) -> View {
-    if workspace.shows_work() { View::WithWork } else { View::TreeAlone }
+fn warn_of_flaky(workspace: &Workspace<'_>, test: &str) {
+    workspace.console.warn(&format!("{test} is flaky: it failed and then passed"));
 }
 
-fn warn_of_flaky(workspace: &Workspace<'_>, tests: &[String]) {
-    for test in tests {
-        workspace.console.warn(&format!("{test} is flaky: it failed and then passed"));
-    }
-}
-
-/// After a run of HEAD with `changes`: what it could see. It is void if HEAD moved or the fix is gone.
-fn view_of_run(workspace: &Workspace<'_>, changes: &Changes) -> Result<View, Stop> {
+/// A run of HEAD with `changes` is void if HEAD moved or the fix is gone.
+fn check_run_stands(workspace: &Workspace<'_>, changes: &Changes) -> Result<(), Stop> {
     workspace.check_head()?;
-    if workspace.holds_exactly(changes)? {
-        return Ok(view(workspace));
-    }
-    let Some(path) = workspace.lost_fix(changes)? else { return Ok(View::WithWork) };
+    let Some(path) = workspace.lost_fix(changes)? else { return Ok(()) };
     let note = format!("{path} was changed while the gates ran");
     Err(Rejection::new(Cause::WipConflict, note)
         .hint("if a gate formats or fixes files, move that step to `format:`")

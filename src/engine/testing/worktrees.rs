@@ -6,11 +6,12 @@
 use std::path::PathBuf;
 
 use super::coverage::{BROKEN, Noticed, code_among, unseen};
-use super::{GateRun, Tester, View, view_of_run};
+use super::view::Observation;
+use super::{GateRun, Tester, View};
 use crate::console::{Console, Event};
 use crate::engine::draft::Draft;
 use crate::error::Result;
-use crate::gate::{self, Comparison, Gate, Place};
+use crate::gate::{Comparison, Gate, OnFailure, Place};
 use crate::path::RepoPath;
 use crate::process;
 use crate::repo::{Entry, Files, Oid, Repo};
@@ -89,9 +90,9 @@ impl Tester {
         let folders: Vec<_> = worktrees.iter().map(folder).collect();
         for baseline in self.baselines.gates.clone() {
             let is_it = |gate: &Gate| gate.command == baseline.gate.command;
-            let comparisons = self.compare_at_once(workspace, &folders, is_it)?;
+            let (comparisons, _) = self.compare_at_once(workspace, &folders, is_it)?;
             // A gate that notices nothing in the checkout either is not reading another tree.
-            if let Some(blind) = comparisons.iter().position(|it| it.failure.is_none())
+            if let Some(blind) = comparisons.iter().position(|it| it.failure().is_none())
                 && self.notices(workspace, &Changes::default(), &files, is_it)? == Noticed::Yes
             {
                 return Err(unseen(&worktrees[blind]));
@@ -122,22 +123,24 @@ impl Tester {
         folders.push(TestFolder { dir: workspace.repo.root.clone(), files });
         workspace.lay_out(&[draft.changes()])?;
         let before = self.worktrees.contents(draft.files())?;
-        let mut comparisons = self.compare_at_once(workspace, &folders, |_| true)?;
+        let (mut comparisons, seen) = self.compare_at_once(workspace, &folders, |_| true)?;
         let is_intact = self.worktrees.contents(draft.files())? == before;
 
-        let here = comparisons.pop();
+        let Some(here) = comparisons.pop() else { return Ok(()) };
+        if here.failure().is_none() {
+            self.observer.note_pass(&here.started, &seen);
+        }
         for (commit, comparison) in others.iter().zip(comparisons).filter(|_| is_intact) {
-            match comparison.failure {
+            match comparison.failure() {
                 Some(_) => self.worktrees.failed = Some(commit.tree),
                 None => self.keep_ahead(commit.tree, GateRun { comparison, view: View::TreeAlone }),
             }
         }
-        match (view_of_run(workspace, draft.changes()), here) {
-            (Ok(view), Some(comparison)) => {
-                self.keep_ahead(tip.tree, GateRun { comparison, view });
-            }
-            (Ok(_), None) => {}
-            (Err(stop), _) => drop(stop.rejection()?),
+        // After a change during the run, the commit is tested again when its turn comes.
+        match self.view_of_run(workspace, draft.changes(), &seen) {
+            Ok(_) if !self.observer.changed(&seen).is_empty() => self.observer.is_disturbed = true,
+            Ok(view) => self.keep_ahead(tip.tree, GateRun { comparison: here, view }),
+            Err(stop) => drop(stop.rejection()?),
         }
         Ok(())
     }
@@ -147,21 +150,27 @@ impl Tester {
         self.known.insert(tree, run);
     }
 
+    /// With what was seen in the checkout.
     fn compare_at_once(
         &mut self,
-        workspace: &Workspace<'_>,
+        workspace: &mut Workspace<'_>,
         folders: &[TestFolder],
         wanted: impl Fn(&Gate) -> bool + Sync,
-    ) -> Result<Vec<Comparison>> {
-        let (watcher, stem) = (workspace.process_watcher(), workspace.scratch_name());
-        let baselines = &self.baselines.gates;
-        let comparisons = process::side_by_side(folders, |number, TestFolder { dir, files }| {
-            let stem = &stem.with_added_extension(number.to_string());
-            let place = Place { dir, stem, watch: &watcher, cache: None };
-            gate::compare(baselines, place, |gate| wanted(gate) && gate.covers(files))
-        });
-        workspace.undo_gates_writes()?;
-        comparisons
-            .inspect(|all| all.iter().for_each(|comparison| self.count(workspace, comparison)))
+    ) -> Result<(Vec<Comparison>, Observation)> {
+        let (comparisons, seen) =
+            self.observe(workspace, None, |this, Place { stem, watch, .. }| {
+                let baselines = &this.baselines.gates;
+                process::side_by_side(folders, |number, TestFolder { dir, files }| {
+                    let stem = &stem.with_added_extension(number.to_string());
+                    let wanted = |gate: &Gate| wanted(gate) && gate.covers(files);
+                    let place = Place { dir, stem, watch, cache: None };
+                    Comparison::default().run(baselines, place, wanted, OnFailure::Report)
+                })
+            })?;
+        for comparison in &comparisons {
+            self.runs += usize::from(!comparison.started.is_empty());
+            self.note_flaky(workspace, &comparison.flaky);
+        }
+        Ok((comparisons, seen))
     }
 }

@@ -1,28 +1,79 @@
-//! `go test -json`.
+//! `go test -json`. A package is a group, and so is its build, since a package whose tests fail
+//! already can still stop building.
+
+use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::{Outcome, Results};
+use super::{Case, Outcome, add_detail};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Event {
+pub(super) struct Event {
     action: String,
-    package: String,
-    test: String,
+    package: Option<String>,
+    /// In the place of `package`, for events of the build.
+    import_path: Option<String>,
+    test: Option<String>,
+    #[serde(default)]
+    output: String,
 }
 
-pub(super) fn line(line: &str, results: &mut Results) {
-    if !line.starts_with('{') {
-        return;
+impl Event {
+    pub fn parse(line: &str) -> Option<Self> {
+        line.starts_with('{').then(|| serde_json::from_str(line).ok())?
     }
-    // Events about a whole package have no test.
-    let Ok(event) = serde_json::from_str::<Event>(line) else { return };
-    let outcome = match event.action.as_str() {
-        "pass" => Outcome::Passed,
-        "fail" => Outcome::Failed,
-        "skip" => Outcome::Skipped,
-        _ => return,
-    };
-    results.add(format!("{}.{}", event.package, event.test), outcome);
+
+    pub fn printed(&self) -> &str {
+        self.output.trim_end()
+    }
+
+    fn name(&self) -> Option<String> {
+        Some(match (&self.package, &self.test) {
+            (Some(package), Some(test)) => format!("{package}.{test}"),
+            (Some(package), None) => package.clone(),
+            (None, _) => build_of(self.import_path.as_ref()?),
+        })
+    }
+}
+
+/// The package may be followed by the test binary that it was built for.
+fn build_of(package: &str) -> String {
+    format!("the build of {}", package.split(' ').next().unwrap_or(package))
+}
+
+#[derive(Default)]
+pub(super) struct Reader {
+    /// What each test, package or build that has not ended has printed.
+    printed: HashMap<String, String>,
+}
+
+impl Reader {
+    pub fn len(&self) -> usize {
+        self.printed.len()
+    }
+
+    /// `printed` is the event's output, or the line itself if it is no event.
+    pub fn line(&mut self, event: Option<&Event>, printed: &str, cases: &mut Vec<Case>) {
+        // Before 1.24 there is no event for it.
+        if let Some(package) = printed.strip_prefix("FAIL\t")
+            && (package.ends_with(" [build failed]") || package.ends_with(" [setup failed]"))
+        {
+            cases.push(Case::group(&build_of(package), Outcome::Failed));
+        }
+        let Some((event, name)) = event.and_then(|it| Some((it, it.name()?))) else { return };
+        let outcome = match event.action.as_str() {
+            "fail" | "build-fail" => Outcome::Failed,
+            "skip" if event.test.is_some() => Outcome::Skipped,
+            // A package with no test files is built, and then skipped.
+            "pass" | "skip" => Outcome::Passed,
+            "output" | "build-output" => {
+                return add_detail(self.printed.entry(name).or_default(), printed);
+            }
+            _ => return,
+        };
+        let detail = self.printed.remove(&name).filter(|_| outcome == Outcome::Failed);
+        let (is_group, detail) = (event.test.is_none(), detail.unwrap_or_default());
+        cases.push(Case { is_group, detail, ..Case::test(&name, outcome) });
+    }
 }

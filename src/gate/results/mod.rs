@@ -1,103 +1,191 @@
-//! Per-test results: JUnit from a file, or cargo test, TAP or `go test -json` from the output.
+//! What became of each test in a run, from the runner's files and its output.
+//!
+//! | File | Reads |
+//! |---|---|
+//! | `junit`, `jest` | Files: JUnit XML, and jest's JSON |
+//! | `output` | The output as it comes, line by line, for the readers below |
+//! | `tap`, `go`, `cargo`, `unittest` | What those print |
+//!
+//! `losses` compares two runs.
 
 mod cargo;
 mod go;
+mod jest;
 mod junit;
+mod losses;
+mod output;
 mod tap;
+mod unittest;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufRead as _, BufReader, Read as _};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+pub(super) use losses::Losses;
+pub(super) use output::OutputReader;
+
 use crate::{store, text};
 
-const MAX_LINE: u64 = 64 * 1024;
+const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
+const MAX_NAME_CHARS: usize = 500;
+const MAX_DETAIL_BYTES: usize = 2000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 enum Outcome {
     Passed,
+    /// The runner itself tried again after a failure.
+    PassedOnRerun,
     Failed,
     Skipped,
+    /// jest-junit writes a `todo` as it writes a pass that took no time.
+    PassedOrTodo,
 }
 
-/// Names repeat, so each has counts.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-struct Tally {
-    passed: u32,
-    failed: u32,
+impl Outcome {
+    fn is_pass(self) -> bool {
+        matches!(self, Self::Passed | Self::PassedOnRerun)
+    }
+}
+
+/// One result, as a reader gives it.
+struct Case {
+    name: String,
+    outcome: Outcome,
+    /// A suite, a file or a package, and no test of its own.
+    is_group: bool,
+    /// Why it failed, where the end of the output would not say.
+    detail: String,
+}
+
+impl Case {
+    fn test(name: &str, outcome: Outcome) -> Self {
+        let name = text::shorten(name, MAX_NAME_CHARS);
+        Self { name, outcome, is_group: false, detail: String::new() }
+    }
+
+    fn group(name: &str, outcome: Outcome) -> Self {
+        Self { is_group: true, ..Self::test(name, outcome) }
+    }
+}
+
+fn add_detail(detail: &mut String, line: &str) {
+    if detail.len() < MAX_DETAIL_BYTES {
+        *detail += &(text::shorten(line.trim_end(), 200) + "\n");
+    }
+}
+
+/// All that one run's readers have found.
+#[derive(Default)]
+struct Found {
+    cases: Vec<Case>,
+    /// How many of the cases that may be a `todo` are one.
+    todos: usize,
+    /// The runner said that it ran no test, or that it ran some.
+    said_none: bool,
+    said_some: bool,
+}
+
+/// The results under one name, in the order of the source, since names repeat.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Test {
+    outcomes: Vec<Outcome>,
+    is_group: bool,
+    #[serde(skip)]
+    detail: String,
+}
+
+impl Test {
+    fn passes(&self) -> usize {
+        self.outcomes.iter().filter(|outcome| outcome.is_pass()).count()
+    }
+
+    fn count(&self, wanted: Outcome) -> usize {
+        self.outcomes.iter().filter(|&&outcome| outcome == wanted).count()
+    }
+
+    fn failures(&self) -> usize {
+        self.count(Outcome::Failed)
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Results(BTreeMap<String, Tally>);
+pub struct Results {
+    tests: BTreeMap<String, Test>,
+    todos: usize,
+    ran_none: bool,
+}
+
+fn read_files(path: &Path, found: &mut Found) {
+    if path.is_dir() {
+        let inside = store::list(path).unwrap_or_default();
+        let inside = inside.iter().filter(|it| !(it.is_symlink() && it.is_dir()));
+        return inside.for_each(|it| read_files(it, found));
+    }
+    let Ok(Some(bytes)) = store::read_up_to(path, MAX_FILE_BYTES) else { return };
+    match &*text::decode(&bytes) {
+        json if json.starts_with('{') => jest::read(json, found),
+        xml => junit::read(xml, found),
+    }
+}
 
 impl Results {
-    /// A runner that writes nothing readable has no results. `root` is taken out of names, so that
-    /// they are the same in every worktree.
-    pub fn read(junit: &Path, log: &Path, root: &Path) -> Self {
-        let mut results = Self::default();
-        let files = if junit.is_dir() {
-            store::list(junit).unwrap_or_default()
-        } else {
-            vec![junit.to_owned()]
-        };
-        for bytes in files.iter().filter_map(|file| std::fs::read(file).ok()) {
-            junit::read(&text::decode(&bytes), &mut results);
-        }
-        if let (true, Ok(log)) = (results.0.is_empty(), File::open(log)) {
-            results.read_output(BufReader::new(log));
-        }
+    /// `places` are files or folders that runners may have written. A runner that gives nothing
+    /// readable has no results. `root` is taken out of names, so that they are the same in every
+    /// worktree.
+    pub(super) fn read(places: &[&Path], output: OutputReader, root: &Path) -> Self {
+        let mut found = Found::default();
+        places.iter().for_each(|place| read_files(place, &mut found));
+        output.finish(&mut found);
+
+        let leaves = || found.cases.iter().filter(|case| !case.is_group);
+        let ran_some = found.said_some || leaves().any(|case| case.outcome != Outcome::Skipped);
+        let ran_none = !ran_some && (found.said_none || leaves().next().is_some());
+        let mut results = Self { tests: BTreeMap::new(), todos: found.todos, ran_none };
         let root = format!("{}/", root.display());
-        let mut named = Self::default();
-        for (name, tally) in results.0 {
-            let sum = named.0.entry(text::one_line(&name.replace(&root, ""))).or_default();
-            *sum = Tally { passed: sum.passed + tally.passed, failed: sum.failed + tally.failed };
-        }
-        named
-    }
-
-    fn read_output(&mut self, mut log: BufReader<File>) {
-        let (mut cargo, mut tap) = (cargo::Reader::default(), tap::Reader::default());
-        let mut bytes = Vec::new();
-        while log.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes).is_ok_and(|read| read > 0) {
-            let line = text::printable(String::from_utf8_lossy(&bytes).trim_end());
-            go::line(&line, self);
-            if !cargo.line(&line, self) {
-                tap.line(&line);
+        for Case { name, outcome, is_group, detail } in found.cases {
+            let test = results.tests.entry(text::one_line(&name.replace(&root, ""))).or_default();
+            test.is_group = is_group && (test.is_group || test.outcomes.is_empty());
+            test.outcomes.push(outcome);
+            if test.detail.is_empty() {
+                test.detail = detail;
             }
-            bytes.clear();
         }
-        tap.finish(self);
+        results
     }
 
-    fn add(&mut self, name: String, outcome: Outcome) {
-        let tally = self.0.entry(name).or_default();
-        tally.passed += u32::from(outcome == Outcome::Passed);
-        tally.failed += u32::from(outcome == Outcome::Failed);
+    fn leaves(&self) -> impl Iterator<Item = &Test> {
+        self.tests.values().filter(|test| !test.is_group)
     }
 
-    fn tally(&self, name: &str) -> Tally {
-        self.0.get(name).copied().unwrap_or_default()
-    }
-
+    /// Whether it names no single test.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.leaves().next().is_none()
+    }
+
+    /// Whether the runner found no test, or left them all out. A crate or a package that has none to
+    /// leave out is still built, and does not count.
+    pub fn ran_none(&self) -> bool {
+        self.ran_none
     }
 
     pub fn passed(&self) -> usize {
-        self.0.values().map(|tally| tally.passed as usize).sum()
+        let passes = self.leaves().map(|test| test.passes() + test.count(Outcome::PassedOrTodo));
+        passes.sum::<usize>().saturating_sub(self.todos)
     }
 
     pub fn fails(&self, name: &str) -> bool {
-        self.tally(name).failed > 0
+        self.tests.get(name).is_some_and(|test| test.failures() > 0)
+    }
+
+    pub(super) fn passes(&self, name: &str) -> bool {
+        self.tests.get(name).is_some_and(|test| test.passes() > 0 && test.failures() == 0)
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.tests.contains_key(name)
     }
 
     /// For a name as a person gives it: its last part will do, in any runner's spelling.
@@ -111,24 +199,57 @@ impl Results {
                     .replace(['/', '.'], "::")
             )
         };
-        let mut named =
-            self.0.iter().filter(|(name, _)| parts(name).ends_with(&parts(wanted))).peekable();
-        named.peek().is_some() && named.all(|(_, tally)| tally.passed > 0 && tally.failed == 0)
+        let names = self.tests.keys();
+        let mut named = names.filter(|name| parts(name).ends_with(&parts(wanted))).peekable();
+        named.peek().is_some() && named.all(|name| self.passes(name))
     }
 
     pub fn failing(&self) -> Vec<String> {
-        self.0.keys().filter(|name| self.fails(name)).cloned().collect()
+        self.without_groups(self.tests.keys().filter(|name| self.fails(name)).cloned().collect())
     }
 
-    /// The tests that passed here and fail, are skipped or are missing in `later`.
-    pub fn lost_in(&self, later: &Self) -> Vec<String> {
-        let lost = self.0.iter().filter(|(name, tally)| later.tally(name).passed < tally.passed);
-        lost.map(|(name, _)| name.clone()).collect()
+    /// A group is named only where no test of its own says more.
+    fn without_groups(&self, mut names: Vec<String>) -> Vec<String> {
+        let is_test = |name: &String| self.tests.get(name).is_some_and(|test| !test.is_group);
+        if names.iter().any(is_test) {
+            names.retain(is_test);
+        }
+        names
+    }
+
+    /// The tests that the runner itself saw fail and then pass.
+    pub(super) fn passed_on_rerun(&self) -> impl Iterator<Item = &String> {
+        let rerun = self.tests.iter().filter(|(_, test)| test.count(Outcome::PassedOnRerun) > 0);
+        rerun.map(|(name, _)| name)
+    }
+
+    /// Why these tests failed, as far as that is buried in the output.
+    pub(super) fn details(&self, names: &[String]) -> String {
+        let details = names.iter().filter_map(|name| Some((name, &self.tests.get(name)?.detail)));
+        let details = details.filter(|(_, detail)| !detail.is_empty()).take(3);
+        details.map(|(name, detail)| ["\n", name, " failed:\n", detail].concat()).collect()
+    }
+
+    /// Takes the better of each test's results here and in `other`, a run of the same tree. Gives the
+    /// tests that failed in one and not in the other.
+    pub(super) fn take_better(&mut self, other: &Self) -> Vec<String> {
+        let mut differing = Vec::new();
+        for (name, test) in &mut self.tests {
+            let Some(theirs) = other.tests.get(name) else { continue };
+            let mut pairs = test.outcomes.iter().zip(&theirs.outcomes);
+            if pairs.any(|(&a, &b)| (a == Outcome::Failed) != (b == Outcome::Failed)) {
+                differing.push(name.clone());
+            }
+            if theirs.failures() < test.failures() {
+                test.clone_from(theirs);
+            }
+        }
+        self.without_groups(differing)
     }
 }
 
-/// Tests that pytest, unittest, go or jest call failed in their ordinary output. Good enough for a
-/// message, but not for a verdict.
+/// Tests that pytest, go or jest call failed in their ordinary output. Good enough for a message,
+/// but not for a verdict.
 pub(super) fn mentioned(output: &str) -> Vec<String> {
     static FAILED: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"(?m)^\s*(?:FAILED|FAIL:?|--- FAIL:|ERROR:?) +(\S*(?i:test|spec)\S*)")

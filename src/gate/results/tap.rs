@@ -1,74 +1,156 @@
-//! The Test Anything Protocol, with subtests indented before their parent.
+//! The Test Anything Protocol, as node, vitest, tape and mocha write it.
+//!
+//! Subtests are indented. node prints them before their parent, and vitest after it, between braces.
+//! tape has no subtests: it prints a test's name as a comment, and then a result for each assertion.
 
-use super::{Outcome, Results};
+use super::{Case, Outcome, add_detail};
 
 #[derive(Default)]
 pub(super) struct Reader {
     /// Each with the indentation of its outermost parent so far.
-    tests: Vec<(usize, String, Outcome)>,
-    /// The indentation of an open YAML block, whose free text may look like results.
-    block: Option<usize>,
-    after_result: bool,
-    /// A version line, a plan or a numbered result. Without one, "ok" is just a word.
-    is_tap: bool,
+    tests: Vec<(usize, Case)>,
+    /// The parents whose braces are open, by their places in `tests`.
+    open: Vec<usize>,
+    heading: Option<String>,
+    state: State,
+    /// A version line or a plan.
+    is_announced: bool,
+    /// Without that or a numbered result, "ok" is just a word.
+    is_numbered: bool,
+}
+
+/// Free text after a result may look like results. Each has the indentation of that text.
+#[derive(Default, Clone, Copy)]
+enum State {
+    #[default]
+    Results,
+    AfterResult(usize, Outcome),
+    Yaml(usize),
+    /// mocha's message and stack, which have no marks around them.
+    Message(usize),
+}
+
+struct ResultLine<'a> {
+    outcome: Outcome,
+    number: &'a str,
+    name: String,
+    has_dash: bool,
+    opens_braces: bool,
+}
+
+fn parse(text: &str) -> Option<ResultLine<'_>> {
+    let (outcome, rest) =
+        text.strip_prefix("not ").map_or((Outcome::Passed, text), |rest| (Outcome::Failed, rest));
+    // `go test` prints "ok", two spaces and a tab before each package.
+    let is_result =
+        |rest: &&str| rest.is_empty() || (rest.starts_with(' ') && !rest.starts_with("  \t"));
+    let rest = rest.strip_prefix("ok").filter(is_result)?.trim_start();
+    let first = rest.split(' ').next().unwrap_or(rest);
+    let number = if first.bytes().all(|byte| byte.is_ascii_digit()) { first } else { "" };
+    // After a `#` come directives and timings.
+    let (name, directive) =
+        rest[number.len()..].split_once(" #").unwrap_or((&rest[number.len()..], ""));
+    let is_left_out =
+        ["skip", "todo"].iter().any(|word| directive.trim_start().to_lowercase().starts_with(word));
+    let name = name.trim();
+    Some(ResultLine {
+        outcome: if is_left_out { Outcome::Skipped } else { outcome },
+        number,
+        name: name.trim_start_matches("- ").trim_end_matches(" {").replace(r"\#", "#"),
+        has_dash: name.starts_with("- "),
+        opens_braces: text.ends_with(" {"),
+    })
 }
 
 impl Reader {
+    pub fn len(&self) -> usize {
+        self.tests.len()
+    }
+
     pub fn line(&mut self, line: &str) {
         let text = line.trim_start();
         let indent = line.len() - text.len();
-        if let Some(open) = self.block {
-            if text.is_empty() || indent > open || (indent == open && text != "...") {
-                return;
+        if self.is_free_text(text, indent) {
+            if let Some((_, case)) =
+                self.tests.last_mut().filter(|it| it.1.outcome == Outcome::Failed)
+            {
+                add_detail(&mut case.detail, line);
             }
-            self.block = None;
-        }
-        if std::mem::take(&mut self.after_result) && text == "---" && indent > 0 {
-            self.block = Some(indent);
+            return;
         }
         let is_plan = text
             .strip_prefix("1..")
             .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        self.is_tap |= is_plan || text.starts_with("TAP version");
-        let (outcome, rest) = match text.strip_prefix("not ") {
-            Some(rest) => (Outcome::Failed, rest),
-            None => (Outcome::Passed, text),
-        };
-        // `go test` prints "ok", two spaces and a tab before each package.
-        let is_result =
-            |rest: &&str| rest.is_empty() || (rest.starts_with(' ') && !rest.starts_with("  \t"));
-        let Some(rest) = rest.strip_prefix("ok").filter(is_result).map(str::trim_start) else {
-            return;
-        };
-        let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        self.is_tap |=
-            unnumbered.len() < rest.len() && (unnumbered.is_empty() || unnumbered.starts_with(' '));
-        // After a `#` come directives and timings.
-        let (name, directive) = unnumbered.split_once(" #").unwrap_or((unnumbered, ""));
-        let directive = directive.trim_start().to_lowercase();
-        let outcome = if directive.starts_with("skip") || directive.starts_with("todo") {
-            Outcome::Skipped
-        } else {
-            outcome
-        };
-        let name = name.trim_start().trim_start_matches("- ").trim().replace(r"\#", "#");
-        let name = if name.is_empty() {
-            format!("test {}", &rest[..rest.len() - unnumbered.len()])
-        } else {
-            name
-        };
-        for (depth, child, _) in
-            self.tests.iter_mut().rev().take_while(|(depth, ..)| *depth > indent)
-        {
-            (*depth, *child) = (indent, format!("{name} > {child}"));
+        self.is_announced |= is_plan || text.starts_with("TAP version");
+        if let Some(result) = parse(text) {
+            self.add(result, indent);
+        } else if let Some(comment) = line.strip_prefix("# ") {
+            self.heading = Some(comment.to_owned());
+        } else if text.starts_with("Bail out!") {
+            self.tests.push((0, Case::group("Bail out!", Outcome::Failed)));
+        } else if text == "}" {
+            self.close_braces(indent);
+        } else if is_plan && indent == 0 {
+            self.heading = None;
         }
-        self.tests.push((indent, name, outcome));
-        self.after_result = true;
     }
 
-    pub fn finish(self, results: &mut Results) {
-        for (_, name, outcome) in self.tests.into_iter().filter(|_| self.is_tap) {
-            results.add(name, outcome);
+    fn is_free_text(&mut self, text: &str, indent: usize) -> bool {
+        self.state = match self.state {
+            State::AfterResult(depth, _) if text == "---" && indent >= depth.max(1) => {
+                State::Yaml(indent)
+            }
+            State::AfterResult(depth, Outcome::Failed) if indent == depth + 2 => {
+                State::Message(indent)
+            }
+            State::Yaml(depth) if indent == depth && text == "..." => State::Results,
+            state @ (State::Yaml(depth) | State::Message(depth))
+                if text.is_empty() || indent >= depth =>
+            {
+                state
+            }
+            _ => State::Results,
+        };
+        !matches!(self.state, State::Results)
+    }
+
+    fn add(&mut self, result: ResultLine<'_>, indent: usize) {
+        self.is_numbered |= !result.number.is_empty();
+        self.state = State::AfterResult(indent, result.outcome);
+        self.open.retain(|&parent| self.tests[parent].0 < indent);
+        let mut name =
+            if result.name.is_empty() { format!("test {}", result.number) } else { result.name };
+        if let Some(heading) = self.heading.as_ref().filter(|_| !result.has_dash && indent == 0) {
+            name = format!("{heading} > {name}");
+        }
+        let mut case = Case::test(&name, result.outcome);
+        let children = self.tests.iter_mut().rev().take_while(|(depth, _)| *depth > indent);
+        for (depth, child) in children {
+            (*depth, child.name) = (indent, format!("{} > {}", case.name, child.name));
+            case.is_group = true;
+        }
+        self.open.extend(result.opens_braces.then_some(self.tests.len()));
+        self.tests.push((indent, case));
+    }
+
+    fn close_braces(&mut self, indent: usize) {
+        let Some(parent) = self.open.pop_if(|parent| self.tests[*parent].0 == indent) else {
+            return;
+        };
+        let Some(((_, parent), children)) = self.tests[parent..].split_first_mut() else { return };
+        parent.is_group = true;
+        for (depth, child) in children {
+            (*depth, child.name) = (indent, format!("{} > {}", parent.name, child.name));
+        }
+    }
+
+    /// Where a runner has written a file of results, a stray "ok 200" is only a test's output.
+    pub fn finish(mut self, cases: &mut Vec<Case>) {
+        while let Some(&parent) = self.open.last() {
+            self.close_braces(self.tests[parent].0);
+        }
+        if self.is_announced || (self.is_numbered && cases.is_empty()) {
+            cases.extend(self.tests.into_iter().map(|(_, case)| case));
         }
     }
 }

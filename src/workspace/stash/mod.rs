@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 pub(super) use restore::Restored;
 pub use snapshot::Snapshot;
 pub use survey::LeftInPlace;
-pub(super) use survey::{Survey, is_marked};
+pub(super) use survey::{Survey, belongs_to_a_tool, is_marked};
 
 use crate::path::RepoPath;
 

@@ -92,20 +92,30 @@ impl LeftInPlace {
     ) -> impl Iterator<Item = &'a RepoPath> {
         let mut marked: HashMap<&Path, bool> = HashMap::new();
         untracked.into_iter().filter(move |&path| {
-            let named = |part: &[u8]| {
-                NAMES_LEFT.iter().any(|name| name.as_bytes() == part) || part.starts_with(b".aider")
-            };
             let has_marker = |folder| {
                 *marked.entry(folder).or_insert_with(|| is_marked(&repo.root.join(folder)))
             };
             self.offered.contains(path)
-                || !(path.parts().any(named)
+                || !(is_named_by_a_tool(repo, path)
                     || self.files.contains(path)
                     || self.untracked.matches(path)
-                    || repo.file(path).starts_with(&repo.hooks_dir)
                     || path.folders().any(has_marker))
         })
     }
+}
+
+fn is_named_by_a_tool(repo: &Repo, path: &RepoPath) -> bool {
+    let is_named = |part: &[u8]| {
+        NAMES_LEFT.iter().any(|name| name.as_bytes() == part) || part.starts_with(b".aider")
+    };
+    path.parts().any(is_named) || repo.file(path).starts_with(&repo.hooks_dir)
+}
+
+/// Whether an untracked file is a tool's setting, or part of an environment or a cache.
+pub fn belongs_to_a_tool(repo: &Repo, path: &RepoPath) -> bool {
+    is_named_by_a_tool(repo, path)
+        || path.parts().any(|part| part == b"__pycache__")
+        || path.folders().chain([path.as_path()]).any(|folder| is_marked(&repo.root.join(folder)))
 }
 
 pub fn is_marked(folder: &Path) -> bool {

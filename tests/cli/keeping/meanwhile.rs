@@ -39,7 +39,8 @@ fn an_edit_made_or_staged_during_the_tests_is_merged_with_the_earlier_work() {
     for (verdict, first) in [("true", "ONE"), ("false", "one")] {
         let repo = dirty();
         let edits = "edit a.txt three 3; edit b.txt two 2; git add a.txt b.txt";
-        repo.walk(&on_trial(&format!("{EDIT}; {edits}; {verdict}")), &[]).ok();
+        let gate = on_trial(&format!("{EDIT}; {edits}"));
+        repo.walk(&format!("{gate}; ! grep -q ONE a.txt || {verdict}"), &[]).ok();
         let a = LINES.replace("one", first).replace("three", "3");
         assert_eq!(repo.read("a.txt"), format!("{a}staged\nunstaged\n"));
         assert_eq!(repo.read("b.txt"), LINES.replace("two", "2") + "edited\n");

@@ -152,7 +152,7 @@ fn the_manuals_recipe_gets_the_work_back_with_git_and_cp() {
 #[test]
 fn pruning_takes_old_records_and_never_work() {
     let repo = dirty();
-    repo.walk(&on_trial("echo newer >notes; false"), &[]).ok();
+    repo.walk(&(on_trial("echo newer >notes") + "; ! grep -q ONE a.txt"), &[]).ok();
     repo.sh("mkdir -p .git/fix/restored/old; find .git/fix -exec touch -t 200101010000 {} +
         mkdir .git/fix/attempts/recent");
     assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"]);

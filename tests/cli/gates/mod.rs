@@ -1,84 +1,105 @@
 //! Verdicts against the baseline.
 
-use crate::sandbox::{Sandbox, eventually, fixture};
+mod flaky;
+mod lines;
+mod names;
+mod output;
+mod paths;
+mod real_runners;
+mod replayed;
+mod reuse;
+mod seen;
+
+use crate::sandbox::{Ran, Sandbox, eventually};
 use crate::walking::{NO_BAD, three_fixes};
 
-/// A red suite that replays a real runner's output, with one replacement once the file is fixed.
-/// Gives the fix's note, or `None` if it landed.
-fn replay(report: &str, old: &str, new: &str) -> Option<String> {
-    let repo = Sandbox::with(&[("a.txt", "before\n")]);
-    let output = std::fs::read_to_string(fixture("test-results").join(report)).unwrap();
-    assert!(output.contains(old), "{report} has no {old}");
-    repo.write("../before", &output);
-    repo.write("../after", output.replacen(old, new, 1));
+/// One fix, which turns `a.txt` from "before" into "after".
+fn one_fix() -> Sandbox {
+    let repo = Sandbox::with(&[("a.txt", "before\n"), ("b.txt", "other\n")]);
     repo.report(&[["a.txt", "R", "before", "after"]]);
-    let redirect = if report.contains(".xml") { ">\"$GIT_FIX_RESULTS\"" } else { "" };
-    let ran = repo.walk(&format!("cat ../$(cat a.txt) {redirect}; exit 1"), &[]).ok();
-    assert_eq!(repo.commits() == 1, ran.fates() == ["regression"]);
+    repo
+}
+
+/// A walk with these gates in the configuration.
+fn walk_with(repo: &Sandbox, gates: &serde_json::Value, more: &[&str]) -> Ran {
+    repo.write(".git-fix.yaml", format!("gates: {gates}"));
+    repo.fix(&[&["walk", "../report.json", "--yes", "--json"], more].concat())
+}
+
+/// A gate that runs the first of these scripts the first time, the second the next, and so on. The
+/// last is for all further runs.
+fn in_turn(repo: &Sandbox, scripts: &[&str]) -> &'static str {
+    for (number, script) in (1..).zip(scripts) {
+        repo.write(format!("../turn{number}"), script);
+    }
+    let last = scripts.len();
+    let turn =
+        format!("echo >>../runs; n=$(wc -l <../runs); . ../turn$((n > {last} ? {last} : n))");
+    repo.write("../turn", turn);
+    "sh ../turn"
+}
+
+/// How often the gate of `in_turn` has run.
+fn runs(repo: &Sandbox) -> usize {
+    repo.read("../runs").len()
+}
+
+/// HEAD's trailers on how it was tested.
+fn tested(repo: &Sandbox) -> String {
+    repo.sh(
+        "git log -1 --format='%(trailers:key=Fix-Verified,key=Fix-Set-Aside,key=Fix-Uncommitted)'",
+    )
+}
+
+/// Why the only fix of a walk did not land, or `None` if it did.
+#[track_caller]
+fn note(repo: &Sandbox, ran: Ran) -> Option<String> {
+    let ran = ran.ok();
+    assert_eq!(ran.fates(), [if repo.commits() == 1 { "regression" } else { "fixed" }], "{ran}");
     ran.json()["findings"][0]["note"].as_str().map(str::to_owned)
 }
 
 #[test]
-fn a_suite_with_known_failures_still_guards_every_passing_test() {
-    let go_pass = r#""Action":"pass","Package":"example.com/till/till","Test":"TestAdds","#;
-    let cases = [
-        (
-            "cargo-test-text/report.txt",
-            "test tests::adds ... ok",
-            "test tests::adds ... FAILED",
-            "broke till: tests::adds",
-        ),
-        (
-            "cargo-test-text/report-stdout-only.txt",
-            "test tests::adds ... ok",
-            "test tests::adds ... ignored",
-            "no longer runs tests::adds",
-        ),
-        ("node-tap/report.tap", "    ok 1 - adds", "    not ok 1 - adds", "broke coins > adds"),
-        ("node-tap/report.tap", "ok 2 - adds", "ok 2 - adds # SKIP", "no longer runs adds"),
-        ("node-tap/report.xml", "name=\"adds\"", "name=\"other\"", "no longer runs adds"),
-        (
-            "go-test-json/report.jsonl",
-            go_pass,
-            &go_pass.replace("pass", "fail"),
-            "broke example.com/till/till.TestAdds",
-        ),
-        (
-            "pytest-junit/report.xml",
-            r#"test_adds" time="0.000" />"#,
-            r#"test_adds"><failure/></testcase>"#,
-            "broke tests.test_till::test_adds",
-        ),
-        ("nextest-junit/report.xml", "tests::refuses", "tests::other", "tests::refuses"),
-    ];
-    for (report, old, new, note) in cases {
-        assert!(
-            replay(report, old, new).is_some_and(|said| said.ends_with(note)),
-            "{report}: {note}"
-        );
-        assert_eq!(replay(report, old, old), None, "{report}");
+fn a_run_of_no_tests_is_a_regression_also_without_per_test_results() {
+    let repo = one_fix();
+    let gate = in_turn(&repo, &["echo 3 passed in 0.1s", "echo no tests ran in 0.01s"]);
+    assert_eq!(note(&repo, repo.walk(gate, &[])).unwrap(), "'sh ../turn' ran no test");
+}
+
+#[test]
+fn a_gate_that_runs_no_test_at_the_baseline_guards_nothing() {
+    for gate in
+        ["echo 1..0", "echo 'ok 1 - a # SKIP'", "echo '<testsuite tests=\"0\"/>' >$GIT_FIX_RESULTS"]
+    {
+        let repo = one_fix();
+        repo.walk(gate, &[]).exits(1).stderr_has("runs no test");
+        assert_eq!(repo.commits(), 1);
     }
 }
 
 #[test]
-fn a_moved_doctest_is_no_regression() {
-    assert_eq!(replay("cargo-test-text/report.txt", "add (line 1)", "add (line 2)"), None);
+fn the_hint_for_a_red_gate_names_the_projects_own_runner() {
+    let repo = one_fix();
+    repo.write("go.mod", "");
+    repo.commit_all();
+    repo.script("../bin/go", "");
+    let ran = repo.run("PATH=~/bin:$PATH git fix walk ../report.json --yes --test false").exits(1);
+    assert!(!ran.stderr_has("--test 'go test -json ./...'").err.contains("pytest"));
 }
 
 #[test]
-fn a_line_that_a_test_prints_is_not_taken_for_a_result() {
-    assert_eq!(
-        replay("cargo-test-text/report.txt", "test decoy ... ok", "test decoy ... FAILED"),
-        None
-    );
+fn a_runner_that_refuses_our_flags_is_run_as_it_was_given() {
+    let repo = three_fixes();
+    repo.script("../bin/mocha", &format!("[ $# = 0 ] && {NO_BAD}"));
+    assert_eq!(repo.walk("../bin/mocha", &[]).ok().fates(), ["fixed", "regression", "fixed"]);
 }
 
 #[test]
-fn a_test_binary_with_a_new_hash_is_no_regression() {
-    assert_eq!(
-        replay("cargo-test-text/report.txt", "till-08a90677e73daa2f", "till-0000000000000000"),
-        None
-    );
+fn a_gate_keeps_the_settings_in_its_callers_environment() {
+    let repo = one_fix();
+    repo.sh("GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=a.b GIT_CONFIG_VALUE_0=1 git -c c.d=2 fix walk \
+        ../report.json --yes --test 'git config a.b && git config c.d'");
+    assert_eq!(tested(&repo), "Fix-Verified: each");
 }
 
 #[test]
