@@ -1,0 +1,262 @@
+//! What one seed stands for.
+//!
+//! Every file has the same number of lines, and every fix or edit replaces one of them. So the right
+//! text of any file can be worked out line by line.
+
+use fastrand::Rng;
+
+pub const LINES: usize = 24;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Good,
+    Bad,
+    /// These two are bad only together.
+    Left,
+    Right,
+    /// A test fails the first time that it sees this fix.
+    Flaky,
+    /// It passes only beside the user's untracked `helper`.
+    NeedsWork,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fix {
+    pub number: usize,
+    pub file: usize,
+    pub line: usize,
+    pub effect: Effect,
+}
+
+impl Fix {
+    /// Its finding's title, and a word in its new line.
+    pub fn name(&self) -> String {
+        format!("fix{}x", self.number)
+    }
+
+    pub fn new_line(&self) -> String {
+        format!("{} {:?}", self.name(), self.effect)
+    }
+}
+
+/// An uncommitted edit of one line in a file that may get fixes.
+#[derive(Debug, Clone)]
+pub struct Edit {
+    pub file: usize,
+    pub line: usize,
+    pub is_staged: bool,
+}
+
+/// Uncommitted work elsewhere.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Work {
+    Helper,
+    Binary,
+    IntentToAdd,
+    HalfStaged,
+    Deleted,
+    Executable,
+    Stash,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// A linter's report, with these flags.
+    Suggestions(&'static str),
+    Fixer(Conduct),
+    Step,
+    One,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Conduct {
+    Honest,
+    CommitsByItself,
+    EditsTheGate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Stash,
+    Keep,
+    Worktree,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Suite {
+    StatusOnly,
+    /// With a second line that always passes.
+    TwoLines,
+    PerTest,
+    PerTestWithKnownFailure,
+}
+
+/// What happens at a step, which is a run of the gate or of a hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    /// The neighbour commits a file of their own with this word in it.
+    Commit(Effect),
+    Publish,
+    Signal(&'static str),
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub files: usize,
+    pub fixes: Vec<Fix>,
+    pub edits: Vec<Edit>,
+    pub work: Vec<Work>,
+    pub mode: Mode,
+    pub place: Place,
+    pub suite: Suite,
+    /// The gate appends to an untracked log on every run.
+    pub writes_log: bool,
+    /// A second gate, which always fails, covers the first file.
+    pub has_red_gate: bool,
+    pub hook: Option<&'static str>,
+    /// `--no-test`, `--no-hooks` or neither.
+    pub waiver: &'static str,
+    pub events: Vec<(usize, Event)>,
+}
+
+fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+impl Plan {
+    pub fn draw(seed: u64) -> Self {
+        use Effect::{Bad, Flaky, Good, Left, NeedsWork, Right};
+        let random = &mut Rng::with_seed(seed);
+        let files = random.usize(2..5);
+        let mode = match random.u8(..10) {
+            0..6 => Mode::Suggestions(pick(
+                random,
+                &[
+                    "",
+                    "",
+                    "--strategy batch",
+                    "--strategy batch",
+                    "--jobs 2",
+                    "--group rule",
+                    "--group file",
+                    "--group file --strategy batch",
+                ],
+            )),
+            6..8 => Mode::Fixer(pick(
+                random,
+                &[
+                    Conduct::Honest,
+                    Conduct::Honest,
+                    Conduct::CommitsByItself,
+                    Conduct::EditsTheGate,
+                ],
+            )),
+            8 => Mode::Step,
+            _ => Mode::One,
+        };
+        let place =
+            match (mode, pick(random, &[Place::Stash, Place::Stash, Place::Keep, Place::Worktree]))
+            {
+                (Mode::Step | Mode::One, Place::Worktree) | (Mode::One, _) => Place::Stash,
+                (_, place) => place,
+            };
+
+        // The first line of a file says that it is whole.
+        let mut spots: Vec<_> =
+            (0..files).flat_map(|file| (1..LINES).map(move |line| (file, line))).collect();
+        random.shuffle(&mut spots);
+        let effects = [Good, Good, Good, Good, Bad, Left, Right, Flaky, NeedsWork];
+        let count = if mode == Mode::One { 1 } else { random.usize(1..7) };
+        let fixes: Vec<_> = (spots.drain(..count).enumerate())
+            .map(|(number, (file, line))| Fix {
+                number,
+                file,
+                line,
+                effect: pick(random, &effects),
+            })
+            .collect();
+        let mut edits = Vec::new();
+        for (file, line) in spots.drain(..pick(random, &[0, 0, 1, 3])) {
+            // All that is uncommitted in the file of `one` is its fix.
+            if mode != Mode::One || file != fixes[0].file {
+                edits.push(Edit { file, line, is_staged: random.bool() });
+            }
+        }
+        let kinds = [
+            Work::Helper,
+            Work::Binary,
+            Work::IntentToAdd,
+            Work::HalfStaged,
+            Work::Deleted,
+            Work::Executable,
+            Work::Stash,
+        ];
+        let share = pick(random, &[0, 3, 6]);
+        let work = kinds.into_iter().filter(|_| random.u8(..10) < share).collect();
+
+        let mut events = Vec::new();
+        for step in 1..12 {
+            let event = match random.u8(..60) {
+                0..4 => Event::Commit(pick(random, &[Good, Good, Good, Right, Bad])),
+                4 => Event::Publish,
+                5 => Event::Signal(pick(random, &["KILL", "KILL", "INT", "TERM"])),
+                _ => continue,
+            };
+            events.push((step, event));
+        }
+        Self {
+            files,
+            fixes,
+            edits,
+            work,
+            mode,
+            place,
+            suite: pick(
+                random,
+                &[
+                    Suite::StatusOnly,
+                    Suite::TwoLines,
+                    Suite::PerTest,
+                    Suite::PerTestWithKnownFailure,
+                ],
+            ),
+            writes_log: random.u8(..4) == 0,
+            has_red_gate: random.u8(..6) == 0,
+            hook: pick(
+                random,
+                &[None, None, None, Some("pre-commit"), Some("commit-msg"), Some("post-commit")],
+            ),
+            waiver: pick(random, &["", "", "", "", "", "", "", "", "--no-hooks", "--no-test"]),
+            events,
+        }
+    }
+
+    pub fn has_per_test_results(&self) -> bool {
+        matches!(self.suite, Suite::PerTest | Suite::PerTestWithKnownFailure)
+    }
+
+    /// A file's text with these fixes and edits in it.
+    pub fn text(
+        &self,
+        file: usize,
+        has_fix: impl Fn(&Fix) -> bool,
+        has_edit: impl Fn(&Edit) -> bool,
+    ) -> String {
+        let mut lines: Vec<_> = (0..LINES).map(|line| old_line(file, line)).collect();
+        for fix in self.fixes.iter().filter(|fix| fix.file == file && has_fix(fix)) {
+            lines[fix.line] = fix.new_line();
+        }
+        for edit in self.edits.iter().filter(|edit| edit.file == file && has_edit(edit)) {
+            lines[edit.line] = format!("the user's line {}", edit.line);
+        }
+        lines.join("\n") + "\n"
+    }
+}
+
+pub fn path(file: usize) -> String {
+    format!("src/{file}.txt")
+}
+
+pub fn old_line(file: usize, line: usize) -> String {
+    format!("line {line} of file {file}.")
+}
