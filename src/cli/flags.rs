@@ -136,7 +136,7 @@ pub struct TestFlags {
     /// Run no gates; the commits say that they are untested
     #[arg(long)]
     no_test: bool,
-    /// Run the gates even on a tree that passed in the last 15 minutes
+    /// Run the gates even on a tree that passed earlier in this walk
     #[arg(long)]
     no_cache: bool,
     /// Break each file once; fixes in one that no gate notices say that they are untested

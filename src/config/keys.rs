@@ -56,7 +56,7 @@ pub struct Config {
 pub struct GateConfig {
     /// What messages call the gate.
     pub name: Option<String>,
-    /// A shell command, run at the root. It may write JUnit XML to $GIT_FIX_RESULTS.
+    /// A shell command, run at the root. Any failing line fails it.
     pub run: String,
     /// How long it may take, such as 90s or 10m. The default is 30m.
     pub timeout: Option<Timeout>,

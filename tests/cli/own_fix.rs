@@ -9,7 +9,9 @@ use crate::sandbox::Sandbox;
 /// undefined names in the current folder, one to a line.
 fn assert_no_worse(repo: &Sandbox, lint: &str, own_fix: &str, flags: &[&str], problems: &str) {
     repo.commit_all();
-    repo.sh(&format!("git clone -q . ../own; cd ../own; {own_fix} >/dev/null || [ $? = 1 ]"));
+    repo.sh(&format!(
+        "git tag start; git clone -q . ../own; cd ../own; {own_fix} >/dev/null || [ $? = 1 ]"
+    ));
     let walk = ["walk", "--from", lint, "--yes", "--test", "true", "--rounds", "40"];
     let walk = [&walk, flags, &["--strategy", "batch", "--group", "file"]].concat();
     let lands_nothing = |_| {
@@ -19,9 +21,7 @@ fn assert_no_worse(repo: &Sandbox, lint: &str, own_fix: &str, flags: &[&str], pr
     };
     assert!((0..10).any(lands_nothing), "ten walks reached no fixed point");
 
-    let changed = |dir| {
-        repo.sh(&format!("git -C {dir} diff {} | grep -c '^-'", "$(git rev-list HEAD | tail -n 1)"))
-    };
+    let changed = |dir| repo.sh(&format!("git -C {dir} diff start | grep -c '^-'"));
     let [ours, own] = [".", "../own"].map(|dir| changed(dir).parse::<usize>().unwrap());
     assert!(
         own > 300 && ours * 10 > own * 9,
