@@ -1,8 +1,8 @@
 //! Asking the test runners in a gate's command for per-test results, and to run every test.
 //!
 //! A runner is found by its name, behind a launcher such as `uv run` or `npx`, or in a package's
-//! script. One that is hidden in a Makefile or a shell script can be reached only by a variable, which
-//! pytest has. No line is added to the command.
+//! script. One that is hidden in a Makefile or a shell script can be reached only by a variable.
+//! No line is added to the command.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,10 @@ const LAUNCHERS: &str = "env exec time timeout nice xvfb-run cross-env if then d
 const MAX_MANIFEST_BYTES: u64 = 1024 * 1024;
 /// Scripts may run each other in a circle.
 const MOST_NESTED_SCRIPTS: usize = 4;
+
+const MOCHA_TAP: &str = r#"MOCHA_OPTIONS="${MOCHA_OPTIONS-} --reporter tap""#;
+/// With `-json` there, `go vet` would never fail.
+const GO_VERBOSE: &str = r#"GOFLAGS="$(go env GOFLAGS 2>/dev/null) -v""#;
 
 /// What one command is given.
 #[derive(Default)]
@@ -90,7 +94,9 @@ fn request_for(command: &Command, dir: &Path, file: &Path, depth: usize) -> Opti
     (0..if is_launched { words.len() } else { 1 }).find_map(|at| {
         let call = Call { args: &words[at + 1..], file, keeps_output: command.is_redirected };
         let name = program(&words[at]);
-        call.of_runner(name).or_else(|| call.of_script(name, dir, depth))
+        call.of_runner(name)
+            .or_else(|| call.of_task(name, dir))
+            .or_else(|| call.of_script(name, dir, depth))
     })
 }
 
@@ -174,7 +180,7 @@ impl Call<'_> {
             "karma" => self.asking(&[(!self.has(&["--single-run"]), &["--single-run"])], &[]),
             "mocha" if may_print => Request {
                 // For a script in which another command follows it.
-                variables: vec![r#"MOCHA_OPTIONS="${MOCHA_OPTIONS-} --reporter tap""#.into()],
+                variables: vec![MOCHA_TAP.into()],
                 ..self.asking(&[(true, &["--reporter", "tap", "--no-bail"])], &[])
             },
             "ava" if may_print => self.asking(&[(!self.has(&["--tap", "-t"]), &["--tap"])], &[]),
@@ -212,6 +218,15 @@ impl Call<'_> {
         let variable =
             format!(r#"NODE_OPTIONS="${{NODE_OPTIONS-}} "{}"#, text::shell_word(&options));
         Request { variables: vec![variable], ..Request::default() }
+    }
+
+    /// Whatever the task runs, it is likely to be the runner of the project's language.
+    fn of_task(&self, program: &str, dir: &Path) -> Option<Request> {
+        let by_manifest = [("go.mod", GO_VERBOSE), ("package.json", MOCHA_TAP)].into_iter();
+        let variables =
+            by_manifest.filter(|(file, _)| dir.join(file).exists()).map(|it| it.1.into());
+        (matches!(program, "make" | "just" | "mise") && !self.keeps_output)
+            .then(|| Request { variables: variables.collect(), ..Request::default() })
     }
 
     /// A package manager hands further arguments to the last command of a script.

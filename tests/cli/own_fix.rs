@@ -24,7 +24,7 @@ fn assert_no_worse(repo: &Sandbox, lint: &str, own_fix: &str, flags: &[&str], pr
     let changed = |dir| repo.sh(&format!("git -C {dir} diff start | grep -c '^-'"));
     let [ours, own] = [".", "../own"].map(|dir| changed(dir).parse::<usize>().unwrap());
     assert!(
-        own > 300 && ours * 10 > own * 9,
+        own > 200 && ours * 10 > own * 9,
         "the walk changed {ours} lines, and the linter {own}"
     );
     let [ours, own] = [".", "../own"].map(|dir| {

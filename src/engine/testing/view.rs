@@ -24,6 +24,12 @@ enum Write {
     Temporary(Option<RepoPath>),
 }
 
+/// Whether a runner makes such a file where it is missing, in a fresh clone too, and then leaves it be.
+fn is_made_once(path: &RepoPath) -> bool {
+    matches!(path.file_name(), b"Cargo.lock" | b"uv.lock" | b"package-lock.json" | b"go.sum")
+        || path.parts().any(|part| part.ends_with(b".egg-info"))
+}
+
 /// One run of some gates.
 pub(super) struct Observation {
     had_work: bool,
@@ -38,7 +44,7 @@ impl Observation {
 
     fn repeats(&self, write: &Write) -> bool {
         match write {
-            Write::File(path) => self.writes.contains_key(path),
+            Write::File(path) => self.writes.contains_key(path) || is_made_once(path),
             Write::Temporary(_) => true,
         }
     }

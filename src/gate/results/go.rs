@@ -1,11 +1,14 @@
-//! `go test -json`. A package is a group, and so is its build, since a package whose tests fail
-//! already can still stop building.
+//! `go test`, with `-json` or `-v`. A package is a group, and so is its build, since a package whose
+//! tests fail already can still stop building.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::{Case, Outcome, add_detail};
+use crate::text;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -46,11 +49,31 @@ fn build_of(package: &str) -> String {
 pub(super) struct Reader {
     /// What each test, package or build that has not ended has printed.
     printed: HashMap<String, String>,
+    /// Without `-json`, a package is named only after its tests.
+    unplaced: Vec<Case>,
 }
 
 impl Reader {
     pub fn len(&self) -> usize {
-        self.printed.len()
+        self.printed.len() + self.unplaced.len()
+    }
+
+    fn plain_line(&mut self, line: &str, cases: &mut Vec<Case>) {
+        static TEST: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r"--- (PASS|FAIL|SKIP): (\S+) \([0-9.]+s\)$"));
+        let outcome = |word: &str| match word {
+            "FAIL" => Outcome::Failed,
+            "SKIP" => Outcome::Skipped,
+            _ => Outcome::Passed,
+        };
+        if let Some(found) = TEST.captures(line) {
+            self.unplaced.push(Case::test(&found[2], outcome(&found[1])));
+        } else if let Some((word @ ("ok  " | "FAIL"), rest)) = line.split_once('\t') {
+            let package = rest.split_whitespace().next().unwrap_or_default();
+            let placed = |case: Case| Case { name: format!("{package}.{}", case.name), ..case };
+            cases.extend(self.unplaced.drain(..).map(placed));
+            cases.push(Case::group(package, outcome(word)));
+        }
     }
 
     /// `printed` is the event's output, or the line itself if it is no event.
@@ -61,7 +84,8 @@ impl Reader {
         {
             cases.push(Case::group(&build_of(package), Outcome::Failed));
         }
-        let Some((event, name)) = event.and_then(|it| Some((it, it.name()?))) else { return };
+        let Some(event) = event else { return self.plain_line(printed, cases) };
+        let Some(name) = event.name() else { return };
         let outcome = match event.action.as_str() {
             "fail" | "build-fail" => Outcome::Failed,
             "skip" if event.test.is_some() => Outcome::Skipped,

@@ -110,9 +110,13 @@ fn node() {
 fn go() {
     let tests = "package till\n\nimport \"testing\"\n\nfunc TestKnown(t *testing.T) { t.Fail() }\n\
         func TestTotal(t *testing.T) {\n\tif Total != 22 {\n\t\tt.Fail()\n\t}\n}\n";
-    let files = [("go.mod", "module till\n\ngo 1.21\n"), ("till_test.go", tests)];
+    let files = [
+        ("go.mod", "module till\n\ngo 1.21\n"),
+        ("till_test.go", tests),
+        ("Makefile", "test:\n\tgo vet ./...\n\tgo test ./...\n"),
+    ];
     let total = ("till.go", "package till\n\nconst A = 11\nconst Total = 22\nconst C = 33\n");
-    assert_guards(&files, total, &["go test -failfast ./..."], "till.TestTotal");
+    assert_guards(&files, total, &["go test -failfast ./...", "make test"], "till.TestTotal");
 }
 
 const CRATE: (&str, &str) = ("Cargo.toml", "[package]\nname = \"till\"\nedition = \"2021\"\n");

@@ -77,6 +77,11 @@ fn a_log_that_every_run_writes_changes_nothing() {
 }
 
 #[test]
+fn a_lockfile_that_the_baseline_makes_changes_nothing() {
+    assert_tested(&[": >Cargo.lock", "true"], EACH, 2);
+}
+
+#[test]
 fn a_temporary_file_in_every_run_changes_nothing() {
     assert_tested(&[": >tmp$$; rm tmp$$"], EACH, 2);
 }
