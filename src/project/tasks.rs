@@ -1,6 +1,6 @@
 //! A test task of make, just or mise, unless it starts a watch mode.
 
-use super::{Folder, Guess, WATCHES};
+use super::{Folder, Guess, javascript};
 use crate::text::pattern;
 
 struct Runner {
@@ -42,7 +42,7 @@ pub(super) fn test(folder: &Folder) -> Option<Guess> {
         let mut lines = text[before.trim_end().rfind('\n').map_or(0, |end| end + 1)..].lines();
         let is_own = |line: &&str| line.starts_with([' ', '\t']) || line.starts_with("run");
         let mut task = lines.next().into_iter().chain(lines.take_while(is_own));
-        let watches = pattern(WATCHES);
-        (!task.any(|line| watches.is_match(line))).then(|| Guess::new("test", runner.command, file))
+        (!task.any(|line| javascript::starts_watch(folder, line)))
+            .then(|| Guess::new("test", runner.command, file))
     })
 }

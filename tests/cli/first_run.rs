@@ -132,10 +132,23 @@ fn a_package_is_tested_with_its_own_manager() {
 }
 
 #[test]
+fn one_of_two_suites_does_not_stand_for_a_script_that_lints_first() {
+    let package =
+        r#"{"scripts": {"test": "eslint . && npm run unit && npm run e2e", "unit": "tape"}}"#;
+    assert_found((&[("package.json", package)], &["npm"], &["npm run test"]));
+}
+
+#[test]
+fn a_placeholder_is_no_test_script() {
+    assert_found((&[("package.json", r#"{"scripts": {"test": "echo none yet"}}"#)], &["npm"], &[]));
+}
+
+#[test]
 fn no_watch_mode_is_guessed() {
     let cases = [
         (r#""test": "jest --watchAll", "test:ci": "jest""#, &["npm run test:ci"][..]),
         (r#""test": "jest --watch --coverage""#, &["jest --coverage"]),
+        (r#""test": "jest --watch -w 2""#, &["jest -w 2"]),
         (r#""test": "vitest watch""#, &["vitest"]),
         (r#""test": "npm run dev", "dev": "nodemon t.js""#, &[]),
         (r#""test": "tsc && mocha -w""#, &[]),
@@ -145,6 +158,11 @@ fn no_watch_mode_is_guessed() {
         let package = format!(r#"{{"scripts": {{{scripts}}}}}"#);
         assert_found((&[("package.json", &package)], &["npm", "jest", "vitest"], wanted));
     }
+    let files = [
+        ("package.json", r#"{"scripts": {"test": "nodemon t.js"}}"#),
+        ("Makefile", "test:\n\tnpm test\n"),
+    ];
+    assert_found((&files, &["npm", "make"], &[]));
     let files = [("Cargo.toml", ""), ("Makefile", "test:\n\tcargo watch -x test\n")];
     assert_found((&files, &["cargo", "make"], &["cargo build", "cargo test"]));
 }
