@@ -18,6 +18,8 @@ pub(super) struct Edited<'a> {
     pub after: Vec<u8>,
     /// Where each edit starts, before and after.
     starts: Vec<(usize, usize)>,
+    /// The new texts, with a space between them.
+    inserted: Vec<u8>,
 }
 
 /// `fix` was made for `seen`, and `now` is what it does to today's text.
@@ -34,9 +36,11 @@ pub(super) fn check(seen: &[u8], fix: &[Splice], now: &Edited<'_>) -> Result<(),
     let removes_needed_one = before.lost_in(&after).any(|name| {
         seen.lost_in(&before).any(|earlier| earlier == name) || before.uses(name) > seen.uses(name)
     });
-    let uses_removed_one = seen
-        .lost_in(&before)
-        .any(|name| after.count(name) < seen.count(name) && after.uses(name) > before.uses(name));
+    let uses_removed_one = seen.lost_in(&before).any(|name| {
+        words(&now.inserted).any(|word| word == name)
+            && after.count(name) < seen.count(name)
+            && after.uses(name) > before.uses(name)
+    });
     if removes_needed_one || uses_removed_one { Err(Misfit::Import) } else { Ok(()) }
 }
 
@@ -64,14 +68,16 @@ impl<'a> Edited<'a> {
         edits: impl IntoIterator<Item = (Range<usize>, &'e [u8])>,
     ) -> Self {
         let (mut after, mut starts, mut done) = (Vec::with_capacity(before.len()), Vec::new(), 0);
+        let mut inserted = Vec::new();
         for (range, text) in edits {
+            inserted.extend(text.iter().chain(b" "));
             after.extend(&before[done..range.start]);
             starts.push((range.start, after.len()));
             after.extend(text);
             done = range.end;
         }
         after.extend(&before[done..]);
-        Self { before, after, starts }
+        Self { before, after, starts, inserted }
     }
 
     /// Whether an edit takes away the last statement under a line that ends in a colon.
