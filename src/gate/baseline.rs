@@ -34,7 +34,7 @@ impl Baseline {
     /// Runs the gate on a tree with no fix. A red run is tried once more, or as often as `retries`
     /// says, and a test counts as passing if it ever passed.
     pub fn take(mut gate: Gate, number: usize, place: Place<'_>) -> Result<Self> {
-        if let Some(run) = place.cache.and_then(|cache| cache.get(&gate.command)) {
+        if let Some(run) = place.cache.and_then(|cache| cache.get(&gate)) {
             return Ok(Self { number, gate, run, flaky: BTreeSet::new() });
         }
         let mut run = gate.run_once(place, &format!("{number}.0"))?;
@@ -55,7 +55,7 @@ impl Baseline {
         if gate.may_refuse_request(&run, place) {
             let plain = Gate { asks_for_results: false, ..gate.clone() };
             let plain_run = plain.run_once(place, &format!("{number}.plain"))?;
-            if plain_run.is_green() {
+            if plain_run.is_green() || plain_run.failed_lines.len() < run.failed_lines.len() {
                 (gate, run) = (plain, plain_run);
             }
         }
@@ -69,8 +69,8 @@ impl Baseline {
         let same_tree = same_tree.map(|other| &other.results).filter(|it| !it.is_empty());
         let Losses { mut broken, missing, has_new_names } =
             before.results.losses_in(&run.results, same_tree, &self.flaky);
-        let failed_line = before.lines.iter().find(|(line, status)| {
-            **status == 0 && run.lines.get(line).is_some_and(|now| *now != 0)
+        let failed_line = run.failed_lines.iter().find(|(line, statuses)| {
+            statuses.len() > before.failed_lines.get(line).map_or(0, Vec::len)
         });
         let fails_anew = !run.is_green() && !self.explains(run);
         if broken.is_empty() && missing.is_empty() {
@@ -115,24 +115,23 @@ impl Baseline {
         let (known, failing) = (before.results.failing(), run.results.failing());
         // mocha's status is the number of its failures.
         let is_alike = run.finished.ended == before.finished.ended || failing.len() != known.len();
-        let reaches_as_far = before.lines.keys().all(|line| run.lines.contains_key(line));
         !before.is_green()
             && before.can_guard()
             && run.can_guard()
             && is_alike
-            && reaches_as_far
             && (known.is_empty() || !failing.is_empty())
     }
 }
 
 impl Gate {
-    /// A script that has a runner's name, or an old version of one, may not know our flags.
+    /// A script that has a runner's name, or an old version of one, may not know our flags. That is
+    /// suspected of a failure that no test accounts for.
     fn may_refuse_request(&self, run: &Run, place: Place<'_>) -> bool {
         let ended = run.finished.ended;
         matches!(ended, Ended::Exit(1..))
             && !ended.could_not_start()
-            && run.results.is_empty()
-            && (self.line(place.dir, place.stem) != self.command
+            && (run.results.failing().is_empty() || run.failed_lines.len() > 1)
+            && (self.asking(place.dir, place.stem).line != self.command
                 || run.finished.tail().contains("--junitxml"))
     }
 }

@@ -2,13 +2,13 @@
 //!
 //! It cannot see ignored files or the environment, so no other walk gets an answer from it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Results, Run};
+use super::script::FailedLines;
+use super::{Gate, Results, Run};
 use crate::error::Result;
 use crate::process::{Ended, Finished};
 use crate::repo::{Oid, Repo};
@@ -22,7 +22,8 @@ struct Stored {
     code: i32,
     took: Duration,
     results: Results,
-    lines: BTreeMap<usize, i32>,
+    failed_lines: FailedLines,
+    is_incomplete: bool,
 }
 
 /// The cache as it concerns one tree in one walk.
@@ -49,29 +50,34 @@ impl Cache {
     }
 
     /// A script that the command names may be untracked or outside the tree, so it counts too.
-    fn file(&self, command: &str) -> PathBuf {
+    fn file(&self, gate: &Gate) -> PathBuf {
+        let command = gate.command.as_str();
         let named = text::command_words(command).map(|word| self.root.join(word));
         let scripts = named
             .filter(|file| file.is_file())
             .filter_map(|file| store::read_up_to(&file, MAX_SCRIPT_BYTES).ok()?);
-        let parts: Vec<_> = [command.into()].into_iter().chain(scripts).collect();
+        let parts: Vec<_> = [command.into(), vec![gate.asks_for_results.into()]]
+            .into_iter()
+            .chain(scripts)
+            .collect();
         let key = text::digest(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
         self.dir.join(format!("{}-{}-{key}.json", self.walk, self.tree))
     }
 
     /// A damaged entry is only a miss.
-    pub(super) fn get(&self, command: &str) -> Option<Run> {
-        let file = Some(self.file(command)).filter(|file| is_fresh(file))?;
-        let Stored { code, took, results, lines } = store::load(&file).ok()??;
+    pub(super) fn get(&self, gate: &Gate) -> Option<Run> {
+        let file = Some(self.file(gate)).filter(|file| is_fresh(file))?;
+        let Stored { code, took, results, failed_lines, is_incomplete } =
+            store::load(&file).ok()??;
         let finished = Finished { ended: Ended::Exit(code), log: PathBuf::new(), took };
-        Some(Run { finished, results, lines, is_cached: true })
+        Some(Run { finished, results, failed_lines, is_incomplete, is_cached: true })
     }
 
     /// For a run that saw this tree and nothing else.
-    pub fn put(&self, command: &str, run: &Run) -> Result<()> {
+    pub fn put(&self, gate: &Gate, run: &Run) -> Result<()> {
         let Finished { ended: Ended::Exit(code), took, .. } = run.finished else { return Ok(()) };
-        let (results, lines) = (run.results.clone(), run.lines.clone());
-        store::save(&self.file(command), &Stored { code, took, results, lines })
+        let Run { results, failed_lines, is_incomplete, .. } = run.clone();
+        store::save(&self.file(gate), &Stored { code, took, results, failed_lines, is_incomplete })
     }
 
     /// Drops what other walks have left.

@@ -90,7 +90,7 @@ impl Comparison {
     ) -> Result<()> {
         let Baseline { number, gate, .. } = baseline;
         self.passed.remove(number);
-        let cached = place.cache.and_then(|cache| cache.get(&gate.command));
+        let cached = place.cache.and_then(|cache| cache.get(gate));
         if let Some(run) = cached.filter(|run| baseline.regression(run, None).is_none()) {
             self.passed.insert(*number, run);
             return Ok(());
@@ -100,9 +100,16 @@ impl Comparison {
             let run = gate.run_once(place, &format!("{number}.{}", tries.len()))?;
             let Some(failure) = baseline.regression(&run, tries.last().map(|(run, _)| run)) else {
                 let mut flaky: BTreeSet<_> = run.results.passed_on_rerun().cloned().collect();
-                for (_, failure) in &tries {
+                for (earlier, failure) in &tries {
+                    flaky.extend(earlier.results.passed_on_rerun().cloned());
                     flaky.extend(failure.tests.is_empty().then(|| gate.name.clone()));
-                    flaky.extend(failure.tests.iter().filter(|it| run.results.passes(it)).cloned());
+                    flaky.extend(
+                        failure
+                            .tests
+                            .iter()
+                            .filter(|it| earlier.results.fails(it) && run.results.passes(it))
+                            .cloned(),
+                    );
                 }
                 self.flaky.extend(flaky.into_iter().map(|name| (*number, name)));
                 store::remove(&run.finished.log)?;

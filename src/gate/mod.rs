@@ -5,11 +5,12 @@
 //! |---|---|
 //! | This one | Running a gate once |
 //! | `script` | Seeing that any line of it fails |
-//! | `runners`, `words` | Asking the runners in it for per-test results |
+//! | `asking`, `runners`, `words` | Asking the runners in it for per-test results |
 //! | `results/` | Reading those |
 //! | `baseline` | The run that later ones are held against, and what makes one worse |
 //! | `comparison`, `cache` | The gates on one tree, with their further tries; passes that are reused |
 
+mod asking;
 mod baseline;
 mod cache;
 mod comparison;
@@ -18,7 +19,6 @@ mod runners;
 mod script;
 mod words;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -30,15 +30,17 @@ pub use results::Results;
 use crate::config::GateConfig;
 use crate::error::Result;
 use crate::path::{Globs, RepoPath};
-use crate::process::{DEFAULT_TIMEOUT, Ended, Finished, Job, ROLE, Watch};
+use crate::process::{DEFAULT_TIMEOUT, Ended, Finished, Job, ROLE, Watch, os};
 use crate::{store, text};
-use results::OutputReader;
+use asking::{Asking, asking};
+use results::{OutputReader, ResultFolder};
+use script::{CheckedLines, FailedLines};
 
 #[derive(Debug, Clone)]
 pub struct Gate {
     pub name: String,
     pub command: String,
-    commands: script::Commands,
+    checked_lines: CheckedLines,
     timeout: Duration,
     paths: Globs,
     retries: u8,
@@ -61,18 +63,20 @@ pub struct Place<'a> {
 /// One run of one gate.
 #[derive(Debug, Clone)]
 pub struct Run {
-    /// With the status of the first line that failed, if the shell's own was 0.
+    /// With the status of a line that failed, if that says more than the shell's own.
     pub finished: Finished,
     pub results: Results,
-    /// For a gate of several lines, the status of each that ended, by its number.
-    lines: BTreeMap<usize, i32>,
+    failed_lines: FailedLines,
+    /// A failure kept some of its tests or commands from running.
+    pub is_incomplete: bool,
     pub is_cached: bool,
 }
 
 impl Run {
-    /// A run of no tests is not, whatever its status.
+    /// A run in which no test passes is not, whatever its status.
     pub fn is_green(&self) -> bool {
-        self.finished.ended.succeeded() && !self.results.ran_none()
+        let passes_none = self.results.passed() == 0 && !self.results.is_empty();
+        self.finished.ended.succeeded() && !self.results.ran_none() && !passes_none
     }
 
     /// Whether a later run could be told to be worse.
@@ -84,8 +88,10 @@ impl Run {
     /// What is wrong with a run that is not green, to follow the gate's name.
     pub fn ending(&self) -> String {
         let ended = self.finished.ended;
-        match self.lines.iter().find(|(_, status)| ended == Ended::Exit(**status)) {
-            _ if ended.succeeded() => "ran no test".into(),
+        let is_cause = |statuses: &[i32]| statuses.iter().any(|&it| ended == Ended::Exit(it));
+        match self.failed_lines.iter().find(|(_, statuses)| is_cause(statuses)) {
+            _ if ended.succeeded() && self.results.ran_none() => "ran no test".into(),
+            _ if ended.succeeded() => "passed no test".into(),
             Some((line, _)) => format!("{ended} at its line {line}"),
             None => ended.to_string(),
         }
@@ -100,7 +106,7 @@ impl Gate {
                 .clone()
                 .unwrap_or_else(|| text::shorten(&text::one_line(&config.run), 40)),
             command: config.run.clone(),
-            commands: script::Commands::of(&config.run)?,
+            checked_lines: CheckedLines::of(&config.run)?,
             timeout: config.timeout.map_or(DEFAULT_TIMEOUT, Duration::from),
             paths: Globs::new(&config.paths)?,
             retries: config.retries,
@@ -114,37 +120,54 @@ impl Gate {
     }
 
     /// The command as it is run in `dir`, with its runners' files going to the folder `results`.
-    fn line(&self, dir: &Path, results: &Path) -> String {
+    fn asking(&self, dir: &Path, results: &Path) -> Asking {
         if self.asks_for_results {
-            runners::asking(&self.command, dir, results)
+            asking(&self.command, dir, results)
         } else {
-            self.command.clone()
+            Asking { line: self.command.clone(), ..Asking::default() }
         }
     }
 
     fn run_once(&self, place: Place<'_>, label: &str) -> Result<Run> {
         let named = |extension| place.stem.with_added_extension(format!("{label}.{extension}"));
-        let [own, asked, lines, log]: [PathBuf; 4] = ["xml", "results", "lines", "log"].map(named);
-        store::make_dir(&asked)?;
-        let script = self.commands.noting(&self.line(place.dir, &asked), &lines);
-        let mut job = Job::shell(&script, place.dir).env("GIT_FIX_RESULTS", &own).env(ROLE, "gate");
+        let [given, asked, lines, log]: [PathBuf; 4] =
+            ["xml", "results", "lines", "log"].map(named);
+        let Asking { line, own_files, stops_at_failure } = self.asking(place.dir, &asked);
+        let script = self.checked_lines.noting(&line, &lines);
+        let mut job =
+            Job::shell(&script, place.dir).env("GIT_FIX_RESULTS", &given).env(ROLE, "gate");
         if self.asks_for_results {
             job = job.env("PYTEST_ADDOPTS", runners::pytest_options(&asked));
         }
         if self.runs_outside_code {
             job = job.without_github_tokens();
         }
-        let (job, mut output) = (job.timeout(self.timeout), OutputReader::default());
-        let mut finished = job.run_and_read(&log, place.watch, &mut |bytes| output.feed(bytes))?;
-        let results = Results::read(&[&own, &asked], output, place.dir);
+
+        let before = Vec::from_iter(own_files.iter().map(|file| os::signature(file)));
+        let (mut output, mut folder) = (OutputReader::default(), ResultFolder::make(&asked)?);
+        let mut finished =
+            job.timeout(self.timeout).run_and_read(&log, place.watch, &mut |bytes| {
+                output.feed(bytes);
+                folder.put_away_finished();
+            })?;
+        let written =
+            own_files.iter().zip(before).filter(|(file, old)| os::signature(file) != *old);
+        let files =
+            Vec::from_iter([&given, &asked].into_iter().chain(written.map(|(file, _)| file)));
+        let results = Results::read(&files, output, place.dir);
         // Some runners take the name for a folder.
-        if own.is_dir() { store::remove_dir(&own) } else { store::remove(&own) }?;
+        if given.is_dir() { store::remove_dir(&given) } else { store::remove(&given) }?;
         store::remove_dir(&asked)?;
 
-        let lines = script::statuses(&lines)?;
-        let failed =
-            lines.values().find(|status| **status != 0).filter(|_| finished.ended.succeeded());
-        finished.ended = failed.map_or(finished.ended, |status| Ended::Exit(*status));
-        Ok(Run { finished, results, lines, is_cached: false })
+        let failed_lines = script::failed_lines(&lines)?;
+        let mut endings = failed_lines.values().flatten().map(|&status| Ended::Exit(status));
+        finished.ended = match finished.ended {
+            Ended::Exit(_) if let Some(it) = endings.clone().find(|it| it.could_not_start()) => it,
+            ended @ Ended::Exit(0) => endings.next().unwrap_or(ended),
+            ended => ended,
+        };
+        let is_incomplete =
+            !finished.ended.succeeded() && (stops_at_failure || results.stopped_early());
+        Ok(Run { finished, results, failed_lines, is_incomplete, is_cached: false })
     }
 }

@@ -1,7 +1,7 @@
 //! Finding the simple commands in a shell line, so that a flag can be added to one.
 //!
-//! It gives up at what it does not follow, such as `$(…)` or a here-document. What comes after that is
-//! left as it is.
+//! It gives up at a here-document, and at a quote that is not closed. A command with no words then
+//! stands for the rest.
 
 use std::ops::Range;
 
@@ -18,6 +18,9 @@ pub(super) struct Command {
     pub words: Vec<Word>,
     /// Its standard output goes to a file or another command, which may count on its form.
     pub is_redirected: bool,
+    pub is_before_and: bool,
+    /// How many subshells have stayed open since the command before, and how many are open now.
+    pub subshells: Range<usize>,
 }
 
 pub(super) fn commands(line: &str) -> Vec<Command> {
@@ -32,44 +35,55 @@ pub(super) fn commands(line: &str) -> Vec<Command> {
             at += 1;
         } else if first == '#' {
             at += rest.find('\n').unwrap_or(rest.len());
-        } else if operator.starts_with("<<") {
-            return all;
-        } else if operator.starts_with(['<', '>']) {
+        } else if operator.starts_with(['<', '>']) && !operator.starts_with("<<") {
             command.is_redirected |= rest.starts_with('>') || rest.starts_with("1>");
             at += rest.len() - operator.trim_start_matches(['<', '>', '&']).len();
             is_target = true;
         } else if "\n;&|()".contains(first) {
-            let is_or = rest.starts_with("||");
-            command.is_redirected |= first == '|' && !is_or;
-            at += 1 + usize::from(is_or);
-            all.extend(Some(std::mem::take(&mut command)).filter(|it| !it.words.is_empty()));
-        } else {
-            let Some(word) = word_at(line, at) else { return all };
+            let is_double = rest.starts_with("||") || rest.starts_with("&&");
+            command.is_redirected |= first == '|' && !is_double;
+            command.is_before_and |= first == '&' && is_double && !command.words.is_empty();
+            at += 1 + usize::from(is_double);
+            let Range { start, end } = command.subshells;
+            let open = (end + usize::from(first == '(')).saturating_sub(usize::from(first == ')'));
+            let stayed = if command.words.is_empty() { start } else { end };
+            let next = Command { subshells: stayed.min(open)..open, ..Command::default() };
+            all.extend(
+                Some(std::mem::replace(&mut command, next)).filter(|it| !it.words.is_empty()),
+            );
+        } else if let Some(word) = word_at(line, at).filter(|_| !operator.starts_with("<<")) {
             at = word.at.end;
             command.words.extend(Some(word).filter(|_| !std::mem::take(&mut is_target)));
+        } else {
+            all.push(Command::default());
+            return all;
         }
     }
     all.extend(Some(command).filter(|it| !it.words.is_empty()));
     all
 }
 
+/// What a substitution holds is left out of the word's text.
 fn word_at(line: &str, start: usize) -> Option<Word> {
-    let (mut text, mut quote, mut chars) = (String::new(), None, line[start..].char_indices());
+    let (mut text, mut chars) = (String::new(), line[start..].char_indices());
+    // What will close each quote and substitution that is open.
+    let mut open = Vec::new();
     while let Some((offset, c)) = chars.next() {
-        match (c, quote) {
-            (c, Some(open)) if c == open => quote = None,
-            (c, Some('\'')) => text.push(c),
-            ('`', _) => return None,
-            ('$', _) if chars.as_str().starts_with('(') => return None,
+        let is_own = open.iter().all(|closer| matches!(closer, '\'' | '"'));
+        match (c, open.last().copied()) {
+            (c, Some(closer)) if c == closer => drop(open.pop()),
+            (c, Some('\'')) => text.extend(is_own.then_some(c)),
             ('\\', _) => text.push(chars.next()?.1),
-            ('\'' | '"', None) => quote = Some(c),
+            ('`', _) | ('\'' | '"', None | Some(')')) => open.push(c),
+            ('(', Some(')')) => open.push(')'),
+            ('$', _) if chars.as_str().starts_with('(') => open.extend(chars.next().map(|_| ')')),
             (c, None) if " \t\n;&|()<>".contains(c) => {
                 return Some(Word { text, at: start..start + offset });
             }
-            (c, _) => text.push(c),
+            (c, _) => text.extend(is_own.then_some(c)),
         }
     }
-    quote.is_none().then_some(Word { text, at: start..line.len() })
+    open.is_empty().then_some(Word { text, at: start..line.len() })
 }
 
 #[cfg(test)]
@@ -93,9 +107,13 @@ mod tests {
     }
 
     #[test]
-    fn nothing_is_read_from_a_substitution_or_a_here_document_on() {
-        assert_eq!(read("a; b $(c); d"), ["a"]);
-        assert_eq!(read("a; b <<E\nc\nE"), ["a"]);
+    fn a_substitution_is_part_of_its_word() {
+        assert_eq!(read("a x$(b ')' $(c); d)y `e; f`; g"), ["a,xy,", "g"]);
+    }
+
+    #[test]
+    fn nothing_is_read_from_a_here_document_on() {
+        assert_eq!(read("a; b <<E\nc\nE"), ["a", ""]);
     }
 
     proptest! {

@@ -205,7 +205,8 @@ impl Job {
         self.run_and_read(log, watch, &mut |_| {})
     }
 
-    /// `seen` gets the output as it comes, with what the log leaves out.
+    /// `seen` gets the output as it comes, with what the log leaves out. While there is none, it is
+    /// called with nothing every few milliseconds.
     pub fn run_and_read(
         self,
         log: &Path,
@@ -284,6 +285,7 @@ impl Started<'_> {
             } else {
                 self.process.wait_timeout(SIGNAL_CHECK_INTERVAL)?
             };
+            (self.seen)(&[]);
             if output.is_some() || is_over() {
                 return Ok(output.map(|output| ended_by(output.status)));
             }

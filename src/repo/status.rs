@@ -62,14 +62,17 @@ impl Repo {
         Ok(fields(&ignored).filter_map(RepoPath::new).collect())
     }
 
-    /// Whether a submodule has edits, or is at another commit than HEAD says.
-    pub fn has_changed_submodule(&self) -> Result<bool> {
+    /// Those that have edits, or are at another commit than HEAD says.
+    pub fn changed_submodules(&self) -> Result<BTreeSet<RepoPath>> {
         if !self.root.join(".gitmodules").exists() {
-            return Ok(false);
+            return Ok(BTreeSet::new());
         }
         let diff = self.git(["diff-index", "-z", "--ignore-submodules=untracked", "HEAD", "--"]);
         let changes = diff.env("GIT_OPTIONAL_LOCKS", "0").run()?;
-        Ok(fields(&changes).any(|field| field.starts_with(b":160000 160000 ")))
+        let fields = Vec::from_iter(fields(&changes));
+        let submodules =
+            fields.chunks_exact(2).filter(|row| row[0].starts_with(b":160000 160000 "));
+        Ok(submodules.filter_map(|row| RepoPath::new(row[1])).collect())
     }
 
     /// Takes no lock and writes nothing.

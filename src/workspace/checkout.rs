@@ -83,8 +83,12 @@ impl<'r> Workspace<'r> {
         let is_users = |path: &RepoPath| {
             !(options.left_in_place.files.contains(path) || belongs_to_a_tool(self.repo, path))
         };
-        self.sight.has_work_left = options.kind == CheckoutKind::Users
-            && (left.chain(&status.nested).any(is_users) || self.repo.has_changed_submodule()?);
+        if options.kind == CheckoutKind::Users {
+            self.sight.work_left = self.repo.changed_submodules()?;
+            self.sight
+                .work_left
+                .extend(left.chain(&status.nested).filter(|it| is_users(it)).cloned());
+        }
         let (work, in_place): (BTreeSet<_>, _) =
             work.into_iter().filter(is_work).partition(|path| options.sets_aside(path));
         self.work.in_place = in_place;

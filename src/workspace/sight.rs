@@ -14,8 +14,8 @@ pub(super) struct Sight {
     monitor: Option<Monitor>,
     /// Written since then, and not yet seen to be as HEAD has them.
     pub written: BTreeSet<RepoPath>,
-    /// Whether there is work that no mode sets aside, such as a changed submodule.
-    pub has_work_left: bool,
+    /// Work that no mode sets aside, such as a changed submodule.
+    pub work_left: BTreeSet<RepoPath>,
 }
 
 /// One look at the work tree.
@@ -27,9 +27,9 @@ pub struct Look {
 }
 
 impl Workspace<'_> {
-    /// Whether the gates see work that was there before this run, or that a scan has found.
-    pub fn shows_any_work(&self) -> bool {
-        self.shows_work() || self.sight.has_work_left
+    /// The work in place that was there before this run, or that a scan has found.
+    pub fn work_in_view(&self) -> BTreeSet<RepoPath> {
+        &self.work.in_place | &self.sight.work_left
     }
 
     pub fn look(&mut self) -> Result<Look> {
@@ -55,17 +55,16 @@ impl Workspace<'_> {
         Ok(Look { written, uncommitted })
     }
 
-    /// Whether the file is neither in HEAD nor on disk.
-    pub fn lacks(&self, path: &RepoPath) -> Result<bool> {
-        Ok(self.repo.entry(self.tree, path)?.is_none() && !disk::exists(&self.repo.root, path)?)
+    /// Whether HEAD has the file.
+    pub fn tracks(&self, path: &RepoPath) -> Result<bool> {
+        Ok(self.repo.entry(self.tree, path)?.is_some())
     }
 
     /// The reports and the configuration are ours to read. In a worktree of ours, no untracked file is
     /// the user's.
     fn is_watched(&self, path: &RepoPath) -> Result<bool> {
         Ok(!self.options.left_in_place.files.contains(path)
-            && (self.options.kind == CheckoutKind::Users
-                || self.repo.entry(self.tree, path)?.is_some()))
+            && (self.options.kind == CheckoutKind::Users || self.tracks(path)?))
     }
 
     fn differs_from_head(&self, path: &RepoPath) -> Result<bool> {

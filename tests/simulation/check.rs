@@ -145,7 +145,7 @@ impl Checker<'_> {
     fn in_fresh_clone(&self, commit: &Commit) -> (BTreeSet<String>, String) {
         let said = self.scene.read(&format!(
             "[ -d ~/clone ] || git clone -q . ~/clone; cd ~/clone; git checkout -q {}
-            cat src/*.txt | cksum; CHECKING=1 {}",
+            CHECKING=1 {}",
             commit.id,
             if self.plan.has_per_test_results() { gate(self.plan) } else { "sh gate.sh tap" },
         ));
@@ -172,6 +172,11 @@ impl Checker<'_> {
             match verified {
                 "none" => continue,
                 "dirty" => {
+                    let named = commit.trailers("Fix-Uncommitted").concat();
+                    require!(
+                        !named.contains("src/") && !named.contains("helper"),
+                        "{id} names {named}"
+                    );
                     require!(self.may_see_work(), "{id} says dirty with no work in view");
                     continue;
                 }
@@ -308,7 +313,17 @@ impl Checker<'_> {
     /// A product that did nothing would keep every promise.
     fn good_fixes_land(&self) -> Verdict {
         let (plan, error) = (self.plan, self.transcript.error.as_deref());
-        let is_disturbed = self.transcript.was_signalled || self.scene.home.join("copies").exists();
+        let commits = self.scene.read("cat ~/copies/neighbour/*");
+        let is_broken = commits.contains("Bad") || commits.contains("Right");
+        let is_disturbed =
+            self.transcript.was_signalled || is_broken || commits.lines().count() >= 3;
+        let is_expected = match error {
+            None => true,
+            Some("interrupted") => self.transcript.was_signalled,
+            Some("broken-environment" | "no-usable-gate") => is_broken,
+            Some(_) => false,
+        };
+        require!(is_expected, "it ended with the error {error:?}");
         let is_harmless = |fix: &&Fix| {
             fix.effect == Effect::Good
                 || (fix.effect == Effect::Flaky && plan.has_per_test_results())

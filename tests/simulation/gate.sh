@@ -1,6 +1,8 @@
 # The suite of every scene. $1 is `tap` for per-test results, and $2 `known` for a known failure.
 # With $CHECKING set, it is the checker's run: nothing is noted, and no test is flaky.
-[ -n "$CHECKING" ] || sh ~/step
+checksum() { cat src/*.txt neighbour/* 2>/dev/null | cksum; }
+seen=$(checksum)
+[ -n "$CHECKING" ] && echo "$seen" || sh ~/step
 failures=0
 try() {
 	name=$1
@@ -27,5 +29,5 @@ try sides is_one_sided
 try helper has_its_helper
 try steady is_steady
 [ "$2" != known ] || try known false
-[ -n "$CHECKING" ] || cat src/*.txt | cksum >>~/tested
+[ -n "$CHECKING" ] || [ "$seen" != "$(checksum)" ] || echo "$seen" >>~/tested
 exit $failures

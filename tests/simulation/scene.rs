@@ -88,7 +88,8 @@ impl Scene {
         let log = if plan.writes_log { "echo $$ >>gate.log; " } else { "" };
         let mut gates = vec![json!({"name": "suite", "run": format!("{log}{}", gate(plan))})];
         gates.extend(
-            plan.has_red_gate.then(|| json!({"name": "red", "run": "false", "paths": [path(0)]})),
+            plan.has_red_gate
+                .then(|| json!({"name": "red", "run": "sh ~/step; false", "paths": [path(0)]})),
         );
         self.write(".git-fix.yaml", &json!({"gates": gates, "protected": ["gate.sh"]}).to_string());
         self.must("mkdir ~/steps; git init -q -b main --template=; git add -A; git commit -qm start; git tag start");

@@ -9,8 +9,9 @@ use std::collections::BTreeSet;
 use super::{BrokenGate, Tester, Testing, warn_of_flaky};
 use crate::console::{Console, Event};
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Failure, Gate, OnFailure};
+use crate::gate::{Baseline, Comparison, Failure, Gate, OnFailure};
 use crate::path::RepoPath;
+use crate::process::Ended;
 use crate::project::Project;
 use crate::repo::Oid;
 use crate::text;
@@ -158,6 +159,19 @@ impl Tester {
             Baseline::take(gate, number, place)
         })?;
         self.observer.note_baseline(number, &seen);
+        // Other gates will run without this one, so only a second run can show which files are its own.
+        let may_rest = !(baseline.gate.covers([]) && baseline.run.can_guard());
+        if may_rest && self.options.gates.len() > 1 && seen.left_files() {
+            let (again, seen) = self.observe(workspace, None, |_, place| {
+                Comparison::default().run(
+                    std::slice::from_ref(&baseline),
+                    place,
+                    |_| true,
+                    OnFailure::Report,
+                )
+            })?;
+            self.observer.note_pass(&again.started, &seen);
+        }
         let Baseline { gate: Gate { name, command, .. }, run, flaky, .. } = &baseline;
         flaky.iter().for_each(|test| warn_of_flaky(workspace, test));
         let could_not_start = run.finished.ended.could_not_start();
@@ -171,7 +185,7 @@ impl Tester {
         } else if let Some(cache) =
             self.cache_for(workspace, tree, &seen).filter(|_| !run.is_cached)
         {
-            cache.put(command, run)?;
+            cache.put(&baseline.gate, run)?;
         }
         let lacks_script = !run.can_guard() && workspace.set_aside_script(command).is_some();
         if lacks_script || (could_not_start && self.options.broken_gate == BrokenGate::EndsTheRun) {
@@ -234,6 +248,11 @@ fn describe(console: &dyn Console, Baseline { gate, run, .. }: &Baseline) {
         };
         console
             .note(&format!("baseline: '{name}' fails already{known}; {passing} must keep passing"));
+        if run.is_incomplete {
+            console.warn(&format!(
+                "'{name}' stops at that failure, so commits say `Fix-Verified: partial`"
+            ));
+        }
     } else {
         console.tell(Event::Output(text::last_lines(&run.finished.tail(), 15)));
         let lacks = if run.results.ran_none() { "" } else { ", and reports no passing test" };
@@ -273,11 +292,16 @@ fn no_usable_gate(workspace: &Workspace<'_>, red: &[&Baseline]) -> Error {
 
 /// A suite with a known failure guards if its runner is called in a way that gives per-test results.
 fn way_out(workspace: &Workspace<'_>, red: &[&Baseline]) -> String {
+    if red.iter().any(|it| matches!(it.run.finished.ended, Ended::TimedOut(_))) {
+        return "if it needs longer, give it a `timeout:` under `gates:` in .git-fix.yaml".into();
+    }
     if red.iter().all(|it| it.run.results.ran_none() || !it.run.results.is_empty()) {
         return "make at least one test pass, or name another command with `--test CMD`".into();
     }
     let runners = Project::detect(&workspace.repo.root, &workspace.repo.prefix).runners;
-    match runners.iter().rfind(|runner| red.iter().all(|it| it.gate.command != runner.run)) {
+    let plain = |command: &str| command.replace(" run ", " ");
+    let is_other = |command: &str| red.iter().all(|it| plain(&it.gate.command) != plain(command));
+    match runners.iter().rfind(|runner| is_other(&runner.run)) {
         Some(runner) => format!(
             "make it pass, or get per-test results with `--test {}`",
             text::shell_word(&runner.run)

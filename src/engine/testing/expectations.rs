@@ -2,7 +2,7 @@
 
 use super::coverage::Noticed;
 use super::{GateRun, Tester};
-use crate::gate::{Baseline, Gate, OnFailure, Run};
+use crate::gate::{Baseline, Comparison, Gate, OnFailure, Run};
 use crate::rejection::{Cause, Stop};
 use crate::repo::{Files, Oid};
 use crate::workspace::{Changes, Workspace};
@@ -31,11 +31,14 @@ impl Tester {
             .filter_map(|it| Some((it, run.comparison.passed.get(&it.number)?)))
     }
 
-    /// The gates that gave no verdict on that run, or give none on any.
+    /// The gates that gave no verdict on that run or only part of one, and those that give none on any.
     pub(in crate::engine) fn without_verdict(&self, run: &GateRun) -> Vec<Gate> {
-        let undecided =
-            self.baselines.gates.iter().filter(|it| run.comparison.undecided.contains(&it.number));
-        undecided.chain(&self.baselines.set_aside).map(|it| it.gate.clone()).collect()
+        let Comparison { passed, undecided, .. } = &run.comparison;
+        let unsure = self.baselines.gates.iter().filter(|it| {
+            undecided.contains(&it.number)
+                || passed.get(&it.number).is_some_and(|run| run.is_incomplete)
+        });
+        unsure.chain(&self.baselines.set_aside).map(|it| it.gate.clone()).collect()
     }
 
     /// Without per-test results, a whole gate that turned green stands for the test.

@@ -190,7 +190,7 @@ impl Tester {
             self.cache_for(workspace, tree, &seen).filter(|_| run.view == View::TreeAlone)
         {
             let mut passed = self.runs_in(&run).filter(|(_, run)| !run.is_cached);
-            passed.try_for_each(|(baseline, run)| cache.put(&baseline.gate.command, run))?;
+            passed.try_for_each(|(baseline, run)| cache.put(&baseline.gate, run))?;
         }
         self.known.insert(tree, run.clone());
         Ok(run)
@@ -305,8 +305,8 @@ impl Tester {
         };
         let result = run(self, place)?;
         drop(watcher);
-        let seen = Observer::end(workspace, before)?;
-        workspace.undo_gates_writes().map(|()| (result, seen))
+        workspace.undo_gates_writes()?;
+        Ok((result, Observer::end(workspace, before)?))
     }
 
     fn cache(&self, workspace: &Workspace<'_>, tree: Oid) -> Cache {

@@ -1,12 +1,17 @@
 //! What the gates saw besides the tree that they were to test, from the start of a run to its end.
 //!
 //! A file is a gate's own, as a log is, if the gate wrote it at the baseline and in every passing run
-//! since. Any other that is written during a run, or is left uncommitted, may be the user's.
+//! since. Any other that is written during a run, or is left uncommitted, may be the user's. So may
+//! what any tracked file holds.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::error::Result;
 use crate::path::RepoPath;
+use crate::text;
 use crate::workspace::{Look, Workspace};
 
 /// What the gates could see.
@@ -19,22 +24,37 @@ pub(in crate::engine) enum View {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Write {
-    File(RepoPath),
+    /// By its path, less any date or process id in that.
+    File(String),
     /// A file in this folder that came and went. Its name is likely to be a random one.
     Temporary(Option<RepoPath>),
 }
 
+impl Write {
+    fn to(path: &RepoPath) -> Self {
+        static NUMBERS: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r"[0-9][-0-9:.T_]{2,}[0-9]"));
+        Self::File(NUMBERS.replace_all(&path.lossy(), "#").into())
+    }
+}
+
 /// Whether a runner makes such a file where it is missing, in a fresh clone too, and then leaves it be.
-fn is_made_once(path: &RepoPath) -> bool {
-    matches!(path.file_name(), b"Cargo.lock" | b"uv.lock" | b"package-lock.json" | b"go.sum")
-        || path.parts().any(|part| part.ends_with(b".egg-info"))
+fn is_made_once(path: &str) -> bool {
+    let names = ["Cargo.lock", "uv.lock", "package-lock.json", "go.sum"];
+    path.split('/').any(|part| names.contains(&part) || part.ends_with(".egg-info"))
 }
 
 /// One run of some gates.
+#[derive(Default)]
 pub(super) struct Observation {
-    had_work: bool,
+    /// The uncommitted work that was in view from the start.
+    work: BTreeSet<RepoPath>,
     uncommitted: BTreeSet<RepoPath>,
+    /// Those of them that HEAD has.
+    edited: BTreeSet<RepoPath>,
     writes: BTreeMap<RepoPath, Write>,
+    /// What each of those paths is known by.
+    kinds: BTreeSet<Write>,
 }
 
 impl Observation {
@@ -42,9 +62,14 @@ impl Observation {
         self.writes.is_empty()
     }
 
+    /// Whether it wrote a file that is still there, uncommitted.
+    pub fn left_files(&self) -> bool {
+        self.writes.keys().any(|path| self.uncommitted.contains(path))
+    }
+
     fn repeats(&self, write: &Write) -> bool {
         match write {
-            Write::File(path) => self.writes.contains_key(path) || is_made_once(path),
+            Write::File(path) => is_made_once(path) || self.kinds.contains(write),
             Write::Temporary(_) => true,
         }
     }
@@ -63,22 +88,28 @@ impl Observer {
     pub fn begin(&mut self, workspace: &mut Workspace<'_>) -> Result<Observation> {
         let Look { written, uncommitted } = workspace.look()?;
         self.is_disturbed |= written.intersection(&uncommitted).any(|path| !self.owns_file(path));
-        let had_work = workspace.shows_any_work();
-        Ok(Observation { had_work, uncommitted, writes: BTreeMap::new() })
+        Ok(Observation { work: workspace.work_in_view(), uncommitted, ..Observation::default() })
     }
 
     /// Just after.
     pub fn end(workspace: &mut Workspace<'_>, mut seen: Observation) -> Result<Observation> {
         let Look { written, uncommitted } = workspace.look()?;
         for path in written {
-            let write = if workspace.lacks(&path)? && !seen.uncommitted.contains(&path) {
+            let write = if !(workspace.tracks(&path)?
+                || uncommitted.contains(&path)
+                || seen.uncommitted.contains(&path))
+            {
                 Write::Temporary(path.as_path().parent().and_then(RepoPath::from_path))
             } else {
-                Write::File(path.clone())
+                Write::to(&path)
             };
+            seen.kinds.insert(Write::to(&path));
             seen.writes.insert(path, write);
         }
         seen.uncommitted.extend(uncommitted);
+        for path in &seen.uncommitted {
+            seen.edited.extend(workspace.tracks(path)?.then(|| path.clone()));
+        }
         Ok(seen)
     }
 
@@ -104,7 +135,7 @@ impl Observer {
     }
 
     fn owns_file(&self, path: &RepoPath) -> bool {
-        self.owns(&Write::File(path.clone()))
+        self.owns(&Write::to(path))
     }
 
     /// The files that someone else may have written during the run.
@@ -115,8 +146,12 @@ impl Observer {
     }
 
     pub fn view(&self, seen: &Observation) -> View {
-        let mut files = self.changed(seen);
+        let mut files = &self.changed(seen) | &seen.edited;
         files.extend(seen.uncommitted.iter().filter(|path| !self.owns_file(path)).cloned());
-        if files.is_empty() && !seen.had_work { View::TreeAlone } else { View::WithWork(files) }
+        if files.is_empty() && seen.work.iter().all(|path| self.owns_file(path)) {
+            View::TreeAlone
+        } else {
+            View::WithWork(files)
+        }
     }
 }

@@ -39,7 +39,7 @@ impl TestWorktrees {
     pub fn note_pass_in_checkout(&mut self, console: &dyn Console, tree: Oid) {
         if self.failed == Some(tree) && !std::mem::replace(&mut self.has_warned, true) {
             console.warn("a fix that passes here failed in another worktree, which saves no time");
-            console.hint(worktree::LACKS_FILES);
+            console.hint(&format!("a test may be flaky, or else: {}", worktree::LACKS_FILES));
         }
     }
 }

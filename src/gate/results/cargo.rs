@@ -36,7 +36,7 @@ impl Reader {
         let header = line.trim_start();
         if let Some(result) = line.strip_prefix("test result: ") {
             self.end_binary(Some(result.starts_with("ok")), cases);
-        } else if self.part != Part::Outside && line == "failures:" {
+        } else if !self.tests.is_empty() && line == "failures:" {
             self.part = Part::Failures;
             self.listed_as_failed.clear();
         } else if self.part == Part::Results && line == "successes:" {
@@ -59,7 +59,7 @@ impl Reader {
         } else if self.part == Part::Results {
             self.result(line);
         }
-        self.part != Part::Outside
+        !self.tests.is_empty()
     }
 
     fn result(&mut self, line: &str) {

@@ -39,6 +39,10 @@ pub(super) fn read(xml: &str, found: &mut Found) {
                     }));
                 }
                 ("testcase", _) => case = Some(passing_case(&element, &open[1..])),
+                // pytest gives one for each subtest that fails.
+                ("failure", Some((case, _))) if is_pytest && case.outcome == Outcome::Failed => {
+                    found.cases.push(Case::test(&case.name, Outcome::Failed));
+                }
                 (child, Some((case, _))) => case.outcome = with_child(case.outcome, child),
                 _ => {}
             },

@@ -1,14 +1,16 @@
 //! What became of each test in a run, from the runner's files and its output.
 //!
-//! | File | Reads |
+//! | File | Job |
 //! |---|---|
-//! | `junit`, `jest` | Files: JUnit XML, and jest's JSON |
-//! | `output` | The output as it comes, line by line, for the readers below |
-//! | `tap`, `go`, `cargo`, `unittest` | What those print |
+//! | `junit`, `jest` | Reading files: JUnit XML, and jest's JSON |
+//! | `folder` | Where those files go |
+//! | `output` | Passing the output, as it comes, to the readers below |
+//! | `tap`, `go`, `cargo`, `unittest` | Reading what those print |
 //!
 //! `losses` compares two runs.
 
 mod cargo;
+mod folder;
 mod go;
 mod jest;
 mod junit;
@@ -18,12 +20,13 @@ mod tap;
 mod unittest;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+pub(super) use folder::ResultFolder;
 pub(super) use losses::Losses;
 pub(super) use output::OutputReader;
 
@@ -86,6 +89,7 @@ struct Found {
     /// The runner said that it ran no test, or that it ran some.
     said_none: bool,
     said_some: bool,
+    stopped_early: bool,
 }
 
 /// The results under one name, in the order of the source, since names repeat.
@@ -116,6 +120,7 @@ pub struct Results {
     tests: BTreeMap<String, Test>,
     todos: usize,
     ran_none: bool,
+    stopped_early: bool,
 }
 
 fn read_files(path: &Path, found: &mut Found) {
@@ -124,7 +129,8 @@ fn read_files(path: &Path, found: &mut Found) {
         let inside = inside.iter().filter(|it| !(it.is_symlink() && it.is_dir()));
         return inside.for_each(|it| read_files(it, found));
     }
-    let Ok(Some(bytes)) = store::read_up_to(path, MAX_FILE_BYTES) else { return };
+    let bytes = path.is_file().then(|| store::read_up_to(path, MAX_FILE_BYTES));
+    let Some(Ok(Some(bytes))) = bytes else { return };
     match &*text::decode(&bytes) {
         json if json.starts_with('{') => jest::read(json, found),
         xml => junit::read(xml, found),
@@ -135,7 +141,7 @@ impl Results {
     /// `places` are files or folders that runners may have written. A runner that gives nothing
     /// readable has no results. `root` is taken out of names, so that they are the same in every
     /// worktree.
-    pub(super) fn read(places: &[&Path], output: OutputReader, root: &Path) -> Self {
+    pub(super) fn read(places: &[&PathBuf], output: OutputReader, root: &Path) -> Self {
         let mut found = Found::default();
         places.iter().for_each(|place| read_files(place, &mut found));
         output.finish(&mut found);
@@ -143,7 +149,12 @@ impl Results {
         let leaves = || found.cases.iter().filter(|case| !case.is_group);
         let ran_some = found.said_some || leaves().any(|case| case.outcome != Outcome::Skipped);
         let ran_none = !ran_some && (found.said_none || leaves().next().is_some());
-        let mut results = Self { tests: BTreeMap::new(), todos: found.todos, ran_none };
+        let mut results = Self {
+            tests: BTreeMap::new(),
+            todos: found.todos,
+            ran_none,
+            stopped_early: found.stopped_early,
+        };
         let root = format!("{}/", root.display());
         for Case { name, outcome, is_group, detail } in found.cases {
             let test = results.tests.entry(text::one_line(&name.replace(&root, ""))).or_default();
@@ -169,6 +180,11 @@ impl Results {
     /// leave out is still built, and does not count.
     pub fn ran_none(&self) -> bool {
         self.ran_none
+    }
+
+    /// Whether the runner left out the tests after a failure.
+    pub(super) fn stopped_early(&self) -> bool {
+        self.stopped_early
     }
 
     pub fn passed(&self) -> usize {

@@ -4,6 +4,7 @@
 //! tape has no subtests: it prints a test's name as a comment, and then a result for each assertion.
 
 use super::{Case, Outcome, add_detail};
+use crate::text;
 
 #[derive(Default)]
 pub(super) struct Reader {
@@ -15,8 +16,10 @@ pub(super) struct Reader {
     state: State,
     /// A version line or a plan.
     is_announced: bool,
-    /// Without that or a numbered result, "ok" is just a word.
+    /// Without that or a result with the number 1, "ok" is just a word.
     is_numbered: bool,
+    /// That of the last result that was not indented.
+    last_number: u64,
 }
 
 /// Free text after a result may look like results. Each has the indentation of that text.
@@ -85,14 +88,27 @@ impl Reader {
         if let Some(result) = parse(text) {
             self.add(result, indent);
         } else if let Some(comment) = line.strip_prefix("# ") {
-            self.heading = Some(comment.to_owned());
+            self.heading = Some(text::shorten(comment, 200));
         } else if text.starts_with("Bail out!") {
             self.tests.push((0, Case::group("Bail out!", Outcome::Failed)));
         } else if text == "}" {
             self.close_braces(indent);
         } else if is_plan && indent == 0 {
             self.heading = None;
+            // After a crash in the last test, only this is missing.
+            let is_last = std::mem::take(&mut self.last_number) > 0;
+            self.tests.extend(is_last.then(|| (0, Case::group("to its end", Outcome::Passed))));
+        } else if let Some(result) = self.after_other_output(text) {
+            self.add(result, 0);
         }
+    }
+
+    /// The next result, where a test has printed something without ending its line.
+    fn after_other_output<'a>(&self, text: &'a str) -> Option<ResultLine<'a>> {
+        let is_due = (self.is_announced || self.is_numbered) && !text.starts_with('#');
+        let next = is_due.then(|| format!("ok {} ", self.last_number.saturating_add(1)))?;
+        let before = &text[..text.find(&next)?];
+        parse(&text[before.strip_suffix("not ").unwrap_or(before).len()..])
     }
 
     fn is_free_text(&mut self, text: &str, indent: usize) -> bool {
@@ -115,7 +131,10 @@ impl Reader {
     }
 
     fn add(&mut self, result: ResultLine<'_>, indent: usize) {
-        self.is_numbered |= !result.number.is_empty();
+        self.is_numbered |= result.number == "1";
+        if indent == 0 {
+            self.last_number = result.number.parse().unwrap_or_default();
+        }
         self.state = State::AfterResult(indent, result.outcome);
         self.open.retain(|&parent| self.tests[parent].0 < indent);
         let mut name =

@@ -38,7 +38,9 @@ impl Reader {
             cases.extend(ended.iter().map(|(name, &outcome)| Case::test(name, outcome)));
         } else if let Some(found) = FAILED.captures(line) {
             self.is_in_report = true;
-            self.tests.insert(name_in(&found), Outcome::Failed);
+            // A subtest's parameters follow.
+            let subtest = name_in(&found) + &line[found[0].len()..];
+            self.tests.extend([name_in(&found), subtest].map(|name| (name, Outcome::Failed)));
         } else if !self.is_in_report {
             for name in STARTED.captures_iter(line).map(|found| name_in(&found)) {
                 self.tests.insert(name.clone(), Outcome::Passed);

@@ -1,5 +1,6 @@
 //! Verdicts against the baseline.
 
+mod asking;
 mod flaky;
 mod lines;
 mod names;

@@ -39,8 +39,14 @@ const PYTESTS: &str = "import till, uuid, pytest\n\ndef test_known(): assert 0\n
 #[test]
 #[ignore = "needs pytest with rerunfailures"]
 fn pytest() {
-    let files = [("test_till.py", PYTESTS), ("check.sh", "pytest -q")];
-    let gates = ["pytest -x", "python -m pytest --reruns 2 2>&1 | tail", "sh check.sh"];
+    let files =
+        [("test_till.py", PYTESTS), ("check.sh", "pytest -q -k total; pytest -q -k 'not total'")];
+    let gates = [
+        "pytest -x --lf",
+        "pytest --junitxml ../own.xml",
+        "python -m pytest --reruns 2 2>&1 | tail",
+        "sh check.sh",
+    ];
     assert_guards(&files, PYTHON, &gates, "test_till::test_total");
 }
 
@@ -55,6 +61,32 @@ fn unittest() {
         &["python -m unittest"],
         "test_till.T.test_total",
     );
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_failing_subtest_does_not_hide_another() {
+    let tests = "import till, unittest\nclass T(unittest.TestCase):\n  def test_loads(self): pass\n  \
+        def test_rows(self):\n    for row in [0, till.TOTAL]:\n      with self.subTest(known=row == 0): assert row == 22\n";
+    assert_guards(
+        &[("test_till.py", tests)],
+        PYTHON,
+        &["pytest", "python -m unittest"],
+        "test_till.T",
+    );
+}
+
+#[test]
+#[ignore = "needs pytest with rerunfailures"]
+fn a_test_that_pytest_reruns_is_named() {
+    let repo = super::one_fix();
+    repo.write(
+        "test_a.py",
+        "tries = []\ndef test_moody():\n    tries.append(1)\n    assert tries[1:]\n",
+    );
+    repo.commit_all();
+    repo.walk("pytest --reruns 2", &[]).ok().stderr_has("test_a::test_moody is flaky");
+    assert_eq!(super::tested(&repo), "Fix-Verified: each");
 }
 
 const JAVASCRIPT: (&str, &str) =
@@ -79,7 +111,7 @@ fn assert_script_guards(import: &str, script: &str, gates: &[&str], wanted: &str
 #[test]
 #[ignore = "needs vitest"]
 fn vitest() {
-    let gates = ["vitest --globals", "npm test"];
+    let gates = ["vitest --bail 1 --globals", "npm test"];
     assert_script_guards("", "vitest --globals", &gates, "till.test.js::till > adds");
 }
 
@@ -87,7 +119,7 @@ fn vitest() {
 #[ignore = "needs mocha"]
 fn mocha() {
     let gates = ["mocha --bail -R dot till.test.js", "npm test"];
-    assert_script_guards("", "mocha till.test.js && echo done", &gates, "till adds");
+    assert_script_guards("", "mocha till.test.js; exit $?", &gates, "till adds");
 }
 
 #[test]

@@ -171,3 +171,33 @@ fn results_in_nested_folders_are_read() {
         echo "<testsuite><testcase name=\"deep\">$why</testcase></testsuite>" >a/b/deep.xml; false"#;
     assert_eq!(note(&repo, repo.walk(gate, &[])).unwrap(), "broke deep");
 }
+
+#[test]
+fn a_tests_own_output_hides_no_result_of_tapes() {
+    for printed in ["running 2 tests\n", ".."] {
+        let wanted = "broke coins > adds";
+        assert_regression(
+            "tape/report.tap",
+            "ok 3 adds",
+            &format!("{printed}not ok 3 adds"),
+            wanted,
+        );
+        assert_eq!(replay("tape/report.tap", "ok 3 adds", &format!("{printed}ok 3 adds")), None);
+    }
+}
+
+#[test]
+fn a_stray_ok_is_no_result() {
+    one_fix().walk("echo ok 200; false", &[]).exits(1).stderr_has("set aside");
+}
+
+#[test]
+fn a_crash_in_tapes_last_test_is_a_regression() {
+    assert_regression("tape/report.tap", "1..6", "Error: x", "no longer runs to its end");
+}
+
+#[test]
+fn an_error_that_vitest_puts_down_to_no_test_is_a_regression() {
+    let caught = "Vitest caught 1 unhandled error during the test run.\nTAP";
+    assert_regression("vitest/report.tap", "TAP", caught, "broke the run, with an unhandled error");
+}

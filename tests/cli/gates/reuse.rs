@@ -58,3 +58,13 @@ fn no_pass_is_reused_once_the_gates_script_has_changed() {
 fn no_pass_is_reused_if_the_gates_see_uncommitted_work() {
     assert_eq!(runs_in_two_steps("echo wip >new.txt"), 4);
 }
+
+#[test]
+fn a_later_step_too_finds_that_a_runner_refuses_our_flags() {
+    let repo = one_fix();
+    repo.report(&[["a.txt", "R", "before", "after"], ["b.txt", "R", "other", "new"]]);
+    repo.script("../pytest", "[ $# = 0 ]");
+    repo.sh("git fix walk ../report.json --step --test ../pytest
+        for file in a.txt b.txt; do echo 1 >$file; git fix walk --continue; done");
+    assert_eq!(repo.commits(), 3);
+}

@@ -150,3 +150,31 @@ fn the_report_the_settings_and_agents_instructions_do_not_give_dirty() {
     repo.fix(&["walk", "report.json", "--yes"]).ok();
     assert_eq!(tested(&repo), EACH);
 }
+
+#[test]
+fn an_edit_of_a_tracked_file_that_every_run_touches_gives_dirty() {
+    let repo = one_fix();
+    repo.walk(in_turn(&repo, &["touch b.txt", "echo x >b.txt", "touch b.txt"]), &[]).ok();
+    assert_eq!(tested(&repo), dirty("b.txt"));
+}
+
+#[test]
+fn what_is_saved_during_the_baseline_of_a_gate_that_then_rests_is_not_its_own() {
+    let repo = one_fix();
+    let red = in_turn(&repo, &[": >notes; : >red.log; false", ": >red.log; false"]);
+    repo.walk(red, &["--test", "true"]).ok();
+    assert!(tested(&repo).ends_with("Fix-Uncommitted: notes"));
+}
+
+#[test]
+fn a_log_with_a_new_number_in_its_name_each_time_changes_nothing() {
+    assert_tested(&[": >run-2020-$$.log"], EACH, 2);
+}
+
+#[test]
+fn a_log_that_an_earlier_run_left_is_no_work() {
+    let repo = one_fix();
+    repo.write("out.log", "");
+    repo.walk("echo >>out.log", &["--wip", "keep"]).ok();
+    assert_eq!(tested(&repo), EACH);
+}
