@@ -40,7 +40,12 @@ fn assert_ruff_is_no_better(flags: &[&str], own_flags: &str) {
     )]);
     repo.sh(r#"from=$(python -c 'import _pytest as p; print(p.__path__[0])')/..
         cp "$from"/nodeenv.py "$from"/cfgv.py "$from"/pluggy/_*.py "$from"/_pytest/monkeypatch.py .
-        cp "$from"/yaml/constructor.py "$from"/distlib/compat.py ."#);
+        cp "$from"/yaml/constructor.py "$from"/distlib/compat.py "$from"/pip/_vendor/rich/cells.py ."#);
+    // None of those imports a name twice.
+    repo.write(
+        "twice.py",
+        "import shutil\n\n\ndef purge(x):\n    import shutil\n\n    shutil.rmtree(x)\n",
+    );
     let problems =
         "ruff check -q --no-cache --select F821 --output-format concise | sed 's/:[0-9]*:[0-9]*//'";
     let own_fix = format!("ruff check -q --no-cache --fix {own_flags}");
