@@ -6,6 +6,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `baseline` | What must not get worse, taken again when someone else commits |
+//! | `notices` | What the user is told of it |
 //! | `view` | What the gates saw besides the tree |
 //! | `coverage` | Whether the gates notice a file at all |
 //! | `expectations` | What became of single tests, for `--expect-pass` and `bug` |
@@ -14,6 +15,7 @@
 mod baseline;
 mod coverage;
 mod expectations;
+mod notices;
 mod view;
 mod worktrees;
 
