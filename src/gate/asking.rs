@@ -26,6 +26,7 @@ pub(super) struct Asking {
     pub own_files: Vec<PathBuf>,
     /// A command follows a runner after `&&` or under `set -e`, and does not run while a test fails.
     pub stops_at_failure: bool,
+    pub names_runner: bool,
 }
 
 /// `line` runs in `dir`, and its runners are to put their files in the folder `results`.
@@ -48,6 +49,7 @@ pub(super) fn asking(line: &str, dir: &Path, results: &Path) -> Asking {
         edits.extend(request.dropped.into_iter().map(|flag| (flag, String::new())));
         edits.push((end..end, if request.before.is_some() { flags + " " } else { flags }));
         asking.own_files.extend(request.own_file.map(|file| dir.join(file)));
+        asking.names_runner |= request.is_for_runner;
         asking.stops_at_failure |= request.stops_at_failure;
     }
     edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
@@ -96,7 +98,7 @@ fn request_for(command: &Command, dir: &Path, file: &Path, depth: usize) -> Opti
         let (name, args) = (program(word), &command.words[at + 1..]);
         let call = Call { args, file, keeps_output: command.is_redirected };
         if let Some(mut request) = call.of_runner(name) {
-            request.stops_at_failure = command.is_before_and;
+            (request.is_for_runner, request.stops_at_failure) = (true, command.is_before_and);
             return Some(request);
         }
         if let Some(request) =
@@ -145,6 +147,7 @@ fn of_script(
         command.is_before_and |= outer.is_before_and;
         let own = request_for(&command, &dir, call.file, depth + 1).unwrap_or_default();
         request.variables.extend(own.variables);
+        request.is_for_runner |= own.is_for_runner;
         request.stops_at_failure |= own.stops_at_failure;
         request.flags = if own.before.is_none() { own.flags } else { Vec::new() };
     }

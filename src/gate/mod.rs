@@ -6,6 +6,7 @@
 //! | This one | Running a gate once |
 //! | `script` | Seeing that any line of it fails |
 //! | `asking`, `runners`, `words` | Asking the runners in it for per-test results |
+//! | `make` | Seeing whether a failure cut a Makefile's task short |
 //! | `results/` | Reading those |
 //! | `baseline` | The run that later ones are held against, and what makes one worse |
 //! | `comparison`, `cache` | The gates on one tree, with their further tries; passes that are reused |
@@ -14,6 +15,7 @@ mod asking;
 mod baseline;
 mod cache;
 mod comparison;
+mod make;
 mod results;
 mod runners;
 mod script;
@@ -67,7 +69,7 @@ pub struct Run {
     pub finished: Finished,
     pub results: Results,
     failed_lines: FailedLines,
-    /// A failure kept some of its tests or commands from running.
+    /// A failure may have kept some of its tests or commands from running, or hidden theirs.
     pub is_incomplete: bool,
     pub is_cached: bool,
 }
@@ -132,7 +134,8 @@ impl Gate {
         let named = |extension| place.stem.with_added_extension(format!("{label}.{extension}"));
         let [given, asked, lines, log]: [PathBuf; 4] =
             ["xml", "results", "lines", "log"].map(named);
-        let Asking { line, own_files, stops_at_failure } = self.asking(place.dir, &asked);
+        let Asking { line, own_files, stops_at_failure, names_runner } =
+            self.asking(place.dir, &asked);
         let script = self.checked_lines.noting(&line, &lines);
         let mut job =
             Job::shell(&script, place.dir).env("GIT_FIX_RESULTS", &given).env(ROLE, "gate");
@@ -157,6 +160,8 @@ impl Gate {
         let results = Results::read(&files, output, place.dir);
         // Some runners take the name for a folder.
         if given.is_dir() { store::remove_dir(&given) } else { store::remove(&given) }?;
+        // What else the script around such a runner does cannot be told.
+        let has_hidden_runner = !names_runner && !store::list(&asked)?.is_empty();
         store::remove_dir(&asked)?;
 
         let failed_lines = script::failed_lines(&lines)?;
@@ -166,8 +171,11 @@ impl Gate {
             ended @ Ended::Exit(0) => endings.next().unwrap_or(ended),
             ended => ended,
         };
-        let is_incomplete =
-            !finished.ended.succeeded() && (stops_at_failure || results.stopped_early());
+        let is_incomplete = !finished.ended.succeeded()
+            && (stops_at_failure
+                || results.stopped_early()
+                || make::had_more_to_run(&self.command, place.dir, &finished.tail())
+                    .unwrap_or(has_hidden_runner));
         Ok(Run { finished, results, failed_lines, is_incomplete, is_cached: false })
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Request {
     pub before: Option<usize>,
     /// Where it was told to write its results already.
     pub own_file: Option<String>,
+    /// It is a runner or leads to one, and no task that may.
+    pub is_for_runner: bool,
     /// Another command runs only if it passes.
     pub stops_at_failure: bool,
 }

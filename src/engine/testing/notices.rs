@@ -25,7 +25,7 @@ pub(super) fn describe(console: &dyn Console, Baseline { gate, run, .. }: &Basel
             .note(&format!("baseline: '{name}' fails already{known}; {passing} must keep passing"));
         if run.is_incomplete {
             console.warn(&format!(
-                "'{name}' stops at that failure, so commits say `Fix-Verified: partial`"
+                "'{name}' may stop at that failure, so commits say `Fix-Verified: partial`"
             ));
         }
     } else {

@@ -64,7 +64,7 @@ fn a_gate_that_stops_at_a_known_failure_gives_partial() {
     ] {
         let repo = one_fix();
         repo.script("../mocha", &format!("printf 'ok 1 a\\nnot ok 2 b\\n{says}\\n'; false"));
-        repo.walk(gate, &[]).ok().stderr_has("stops at that failure");
+        repo.walk(gate, &[]).ok().stderr_has("may stop at that failure");
         assert_eq!(tested(&repo), format!("Fix-Verified: partial\nFix-Set-Aside: {gate}"));
     }
 }

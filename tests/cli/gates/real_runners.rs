@@ -39,13 +39,18 @@ const PYTESTS: &str = "import till, uuid, pytest\n\ndef test_known(): assert 0\n
 #[test]
 #[ignore = "needs pytest with rerunfailures"]
 fn pytest() {
-    let files =
-        [("test_till.py", PYTESTS), ("check.sh", "pytest -q -k total; pytest -q -k 'not total'")];
+    let files = [
+        ("test_till.py", PYTESTS),
+        (
+            "Makefile",
+            "test:\n\t-pytest -q -k total\n\tpytest -q \\\n\t  -k 'not total'\n\nother:\n\tfalse\n",
+        ),
+    ];
     let gates = [
         "pytest -x --lf",
         "pytest --junitxml ../own.xml",
         "python -m pytest --reruns 2 2>&1 | tail",
-        "sh check.sh",
+        "make test",
     ];
     assert_guards(&files, PYTHON, &gates, "test_till::test_total");
 }
@@ -87,6 +92,20 @@ fn a_test_that_pytest_reruns_is_named() {
     repo.commit_all();
     repo.walk("pytest --reruns 2", &[]).ok().stderr_has("test_a::test_moody is flaky");
     assert_eq!(super::tested(&repo), "Fix-Verified: each");
+}
+
+#[test]
+#[ignore = "needs pytest and make"]
+fn a_known_failure_that_may_hide_another_command_gives_partial() {
+    for gate in ["make both", "make all", "sh check.sh"] {
+        let repo = super::one_fix();
+        repo.write("test_a.py", "def test_known(): assert 0\ndef test_good(): pass\n");
+        repo.write("Makefile", "both:\n\tpytest\n\tfalse\nall: unit\n\tfalse\nunit:\n\tpytest\n");
+        repo.write("check.sh", "pytest || exit\nfalse\n");
+        repo.commit_all();
+        repo.walk(gate, &[]).ok();
+        assert_eq!(super::tested(&repo), format!("Fix-Verified: partial\nFix-Set-Aside: {gate}"));
+    }
 }
 
 const JAVASCRIPT: (&str, &str) =
