@@ -241,7 +241,7 @@ impl Checker<'_> {
         let compare = "[ ! -d ~/copies ] || diff -r ~/copies/neighbour neighbour 2>&1
             for file in $(cat ~/committed 2>/dev/null); do
                 git show main:$file | cmp - $file 2>&1; git show :$file | cmp - $file 2>&1
-            done; find .git -name '*.lock' ! -path '*/fix/*'; ls -d .git/fix/kept 2>/dev/null";
+            done; find .git -name '*.lock' ! -path '*/fix/*'; find .git/fix/kept -type f ! -name gate.log";
         let differences = scene.read(compare);
         require!(differences.is_empty(), "{differences}");
         Ok(())

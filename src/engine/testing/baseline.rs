@@ -222,7 +222,11 @@ impl Tester {
             return Ok(None);
         }
         workspace.console.tell(Event::Busy("checking the baseline again"));
-        let failure = self.try_gates(workspace, |_| true, OnFailure::Blame)?;
+        // A gate that the fix must mend fails there in any case.
+        let guarding = self.baselines.gates.iter().filter(|baseline| baseline.run.can_guard());
+        let guarding = Vec::from_iter(guarding.map(|baseline| baseline.gate.command.clone()));
+        let is_guarding = |gate: &Gate| guarding.contains(&gate.command);
+        let failure = self.try_gates(workspace, is_guarding, OnFailure::Blame)?;
         if failure.is_some() {
             self.cache(workspace, workspace.tree()).clear()?;
         }

@@ -178,3 +178,13 @@ fn a_log_that_an_earlier_run_left_is_no_work() {
     repo.walk("echo >>out.log", &["--wip", "keep"]).ok();
     assert_eq!(tested(&repo), EACH);
 }
+
+#[test]
+fn a_gate_that_the_fix_must_mend_is_no_broken_environment() {
+    let repo = one_fix();
+    repo.write("a.txt", "after\n");
+    let gate = in_turn(&repo, &["false", "false", ": >notes; false"]);
+    let ran = repo.fix(&["one", "-m", "Mend it", "--yes", "--test", gate, "--", "a.txt"]).exits(1);
+    assert!(!ran.stderr_has("must pass with the fix").err.contains("no fix is blamed"));
+    assert_eq!((repo.commits(), &*repo.read("a.txt")), (1, "after\n"));
+}
