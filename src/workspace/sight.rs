@@ -52,6 +52,8 @@ impl Workspace<'_> {
             }
         }
         self.sight.written = &uncommitted | &laid_out;
+        // The monitor does not enter them.
+        uncommitted.extend(&repo.changed_submodules()? - &self.sight.work_left);
         Ok(Look { written, uncommitted })
     }
 

@@ -188,3 +188,11 @@ fn a_gate_that_the_fix_must_mend_is_no_broken_environment() {
     assert!(!ran.stderr_has("must pass with the fix").err.contains("no fix is blamed"));
     assert_eq!((repo.commits(), &*repo.read("a.txt")), (1, "after\n"));
 }
+
+#[test]
+fn an_edit_in_a_submodule_during_the_run_gives_dirty() {
+    let repo = one_fix();
+    repo.sh("git clone -q . ../lib; git submodule -q add ~/lib lib; git commit -qm lib");
+    repo.walk(in_turn(&repo, &["true", "echo x >lib/b.txt"]), &[]).ok();
+    assert_eq!(tested(&repo), dirty("lib"));
+}
