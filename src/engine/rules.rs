@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use super::overrides::Override;
+use super::testing::NO_TEST_HINT;
 use super::{PipelineOptions, Placement, Proposal, Testing};
 use crate::config::{Config, GuardConfig};
 use crate::console::{Attendance, Console, Event};
@@ -157,8 +158,7 @@ impl<'r> Rules<'r> {
             return Ok(());
         }
         let note = format!("no usable gate covers {}", text::some_of(changes.paths()));
-        Err(Rejection::new(Cause::NoGate, note)
-            .hint("to commit untested fixes, which then say so, add `--no-test`"))
+        Err(Rejection::new(Cause::NoGate, note).hint(NO_TEST_HINT))
     }
 
     /// A pass is one commit, so it cannot go on top of someone else's.

@@ -83,10 +83,13 @@ impl TestOptions {
     }
 }
 
+pub(super) const NO_TEST_HINT: &str =
+    "to commit untested fixes, which then say so, add `--no-test`";
+
 pub fn no_gate() -> Error {
     Error::refused("no-gate", "there is no test command, so no fix could be tested")
         .hint("name one with `--test CMD`, or under `gates:` in .git-fix.yaml")
-        .hint("to commit untested fixes, which then say so, add `--no-test`")
+        .hint(NO_TEST_HINT)
 }
 
 /// The gates on one tree.
@@ -155,27 +158,28 @@ impl Tester {
             return Err(Stop::HeadMoved);
         }
         let wanted = |gate: &Gate| gate.covers(files.keys());
-        let known = self.known.get(&tree).cloned();
-        let answer = (known.clone())
+        let known = self.known.get(&tree);
+        let answer = known
             .filter(|run| run.comparison.is_complete(&self.baselines.gates, wanted, on_failure));
-        if let Some(failed) = answer.clone().filter(|run| run.comparison.failure().is_some()) {
-            return Ok(failed);
+        if let Some(failed) = answer.filter(|run| run.comparison.failure().is_some()) {
+            return Ok(failed.clone());
         }
         workspace.check_head()?;
         workspace.lay_out(&[changes])?;
         if let Some(passed) = answer {
-            return Ok(passed);
+            return Ok(passed.clone());
         }
         if !self.baselines.gates.iter().any(|baseline| wanted(&baseline.gate)) {
             return Ok(GateRun { comparison: Comparison::default(), view: View::TreeAlone });
         }
 
-        let so_far = known.filter(|run| run.view == View::TreeAlone).map(|run| run.comparison);
+        let so_far = known.filter(|run| run.view == View::TreeAlone);
+        let so_far = so_far.map(|run| run.comparison.clone()).unwrap_or_default();
         let (mut comparison, mut seen) =
-            self.compare(workspace, Some(tree), so_far.unwrap_or_default(), wanted, on_failure)?;
-        check_run_stands(workspace, changes)?;
+            self.compare(workspace, Some(tree), so_far, wanted, on_failure)?;
         let changed = self.observer.changed(&seen);
         if !changed.is_empty() {
+            check_run_stands(workspace, changes)?;
             let changed = text::some_of(changed);
             workspace
                 .console

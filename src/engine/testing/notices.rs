@@ -1,5 +1,6 @@
 //! What the user is told of a baseline, and the ways out when no gate can guard.
 
+use super::NO_TEST_HINT;
 use crate::console::{Console, Event};
 use crate::error::Error;
 use crate::gate::Baseline;
@@ -43,12 +44,11 @@ fn names(baselines: &[&Baseline]) -> String {
 }
 
 pub(super) fn no_usable_gate(workspace: &Workspace<'_>, red: &[&Baseline]) -> Error {
-    let without_tests = "to commit untested fixes, which then say so, add `--no-test`";
     if red.is_empty() {
         let problem = format!("no gate covers {}", text::some_of(&workspace.options.targets));
         return Error::refused("no-usable-gate", problem)
             .hint("add to a gate's `paths:`, or name one with `--test CMD`")
-            .hint(without_tests);
+            .hint(NO_TEST_HINT);
     }
     let fault =
         if red.iter().all(|it| it.run.results.ran_none()) { "runs no test" } else { "fails" };
@@ -62,7 +62,7 @@ pub(super) fn no_usable_gate(workspace: &Workspace<'_>, red: &[&Baseline]) -> Er
             "your untracked files were set aside; if it needs them, commit them or use `--wip keep`",
         );
     }
-    error.hint(way_out(workspace, red)).hint(without_tests)
+    error.hint(way_out(workspace, red)).hint(NO_TEST_HINT)
 }
 
 /// A suite with a known failure guards if its runner is called in a way that gives per-test results.
