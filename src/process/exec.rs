@@ -22,6 +22,7 @@ use crate::text;
 
 /// This much can be written to a program without waiting for it to read.
 const FITS_ANY_PIPE: usize = 4096;
+const MOST_RESTARTS: usize = 100;
 
 #[derive(Debug)]
 pub struct Exec {
@@ -92,19 +93,35 @@ impl Exec {
 
     /// The input is held back until `finish`, so a program that reads it first does nothing until
     /// then. Such a program must read all of it before it writes more than a pipe holds.
-    pub fn start(self) -> Result<Running> {
+    pub fn start(&self) -> Result<Running> {
         let (command, name) = (self.command()?, self.invocation.name());
-        let Some(input) = self.input else { return Running::start(&command.stdin_null(), name) };
+        let Some(input) = self.input.clone() else {
+            return Running::start(&command.stdin_null(), name);
+        };
         let (reader, writer) = io::pipe().cannot("run", &name)?;
         let running = Running::start(&command.stdin_file(reader), name)?;
         Ok(Running { stdin: Some(writer), input, ..running })
     }
 
     /// Runs to the end, with input and output of any size.
-    pub fn output(mut self) -> Result<Output> {
-        let running = match self.input.take_if(|input| input.len() > FITS_ANY_PIPE) {
+    ///
+    /// A new process is in our group for an instant, and a Ctrl-C in that instant ends it before it
+    /// has done anything. It is then started again, or clean-up would fail.
+    pub fn output(self) -> Result<Output> {
+        let mut output = self.output_once()?;
+        for _ in 0..MOST_RESTARTS {
+            if self.foreground || output.code.is_some() || signal::check().is_ok() {
+                break;
+            }
+            output = self.output_once()?;
+        }
+        Ok(output)
+    }
+
+    fn output_once(&self) -> Result<Output> {
+        let running = match self.input.as_ref().filter(|input| input.len() > FITS_ANY_PIPE) {
             Some(long) => {
-                Running::start(&self.command()?.stdin_bytes(long), self.invocation.name())
+                Running::start(&self.command()?.stdin_bytes(long.clone()), self.invocation.name())
             }
             None => self.start(),
         };
