@@ -28,7 +28,7 @@ fn rust(folder: &Folder) -> Option<Language> {
 fn go(folder: &Folder) -> Option<Language> {
     let from = folder.first_of(&["go.mod"])?;
     let go = folder.program("go", &[]);
-    let lint = "golangci-lint run --output.json.path=stdout --show-stats=false --max-issues-per-linter=0 --max-same-issues=0";
+    let lint = "golangci-lint run --fix=false --output.json.path=stdout --show-stats=false --max-issues-per-linter=0 --max-same-issues=0";
     let golangci =
         folder.program("golangci-lint", &[]).map(|_| Guess::new("golangci-lint", lint, from));
     Some(Language {

@@ -21,9 +21,13 @@ const TEST_FOLDERS: [&str; 3] = ["tests", "test", "."];
 pub(super) fn detect(folder: &Folder) -> Option<Language> {
     let from = folder.first_of(&MANIFESTS)?;
     let program = |name| folder.program(name, &ENVIRONMENTS);
-    // A project may configure `fix = true`, and the linter must only report.
+    // A project may configure `fix` or `fix-only`, and the linter must only report.
     let ruff = program("ruff").map(|ruff| {
-        Guess::new("ruff", format!("{ruff} check --no-fix --output-format json ."), from)
+        Guess::new(
+            "ruff",
+            format!("{ruff} check --no-fix --no-fix-only --output-format json ."),
+            from,
+        )
     });
     let flake8 = || {
         let flake8 = program("flake8")?;
