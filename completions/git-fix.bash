@@ -1334,7 +1334,7 @@ _git_fix_words() {
                     return 0
                     ;;
                 --wip)
-                    COMPREPLY=($(compgen -W "stash keep refuse" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
                     return 0
                     ;;
                 --strategy)

@@ -56,6 +56,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l input-format -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rounds -d 'With a linter, walk at most N times, running it again in between [default: ask, or 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l feature -d 'Fix the review of a feature under docs/specs' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l wip -d 'What to do with uncommitted work [default: stash]' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
 keep\t'Leave it in place, where the gates see it'
 refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l strategy -d 'How many commits share a test run [default: each]' -r -f -a "each\t'One test run for each commit'

@@ -60,6 +60,11 @@ impl RepoPath {
         self.parts().last().unwrap_or_default()
     }
 
+    /// Equal for paths that differ only in letter case.
+    pub fn folded(&self) -> String {
+        self.lossy().to_lowercase()
+    }
+
     /// The folders above this path, innermost first, without the root.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.as_path().ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty())

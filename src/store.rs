@@ -13,8 +13,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context as _, Error, Result};
+use crate::text;
 
 pub const VERSION: u32 = 1;
+const DAMAGED: &str = "damaged-store";
 
 #[derive(Debug, Clone)]
 pub struct Store {
@@ -105,6 +107,21 @@ pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// Every file and symlink below a folder, by its path from there.
+pub fn files_below(dir: &Path) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![dir.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in list(&folder)? {
+            if entry.is_dir() && !entry.is_symlink() {
+                folders.push(entry);
+            } else {
+                files.extend(entry.strip_prefix(dir).map(Path::to_owned));
+            }
+        }
+    }
+    Ok(files)
+}
+
 /// Readers see the old content or the new, never a part. An existing file keeps its mode, and a new
 /// one gets what the umask allows.
 ///
@@ -152,8 +169,26 @@ pub fn load<T: DeserializeOwned>(file: &Path) -> Result<Option<T>> {
         .transpose()
 }
 
+/// For a file that holds no work and no decision. A damaged one is as good as none.
+pub fn load_if_whole<T: DeserializeOwned>(file: &Path) -> Result<Option<T>> {
+    unless_damaged(load(file))
+}
+
+pub fn is_damage(error: &Error) -> bool {
+    error.code == DAMAGED
+}
+
+fn unless_damaged<T>(loaded: Result<Option<T>>) -> Result<Option<T>> {
+    match loaded {
+        Err(error) if is_damage(&error) => Ok(None),
+        other => other,
+    }
+}
+
 fn damaged(file: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::system("damaged-store", format!("{} is damaged: {cause}", file.display()))
+    let name = text::shell_word(&file.to_string_lossy());
+    Error::system(DAMAGED, format!("{} is damaged: {cause}", file.display()))
+        .hint(format!("it holds none of your files; to go on without it: mv {name} {name}.damaged"))
 }
 
 /// `None` for a record that is not whole JSON.
@@ -212,12 +247,29 @@ impl Log {
         self.file.set_len(size).cannot("write", self.path.display())
     }
 
+    /// What has been appended survives a power cut.
+    pub fn flush(&self) -> Result<()> {
+        self.file.sync_data().cannot("flush", self.path.display())
+    }
+
     /// Passes over a line that a crash cut short.
     pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+        Self::read_with(path, |record| record)
+    }
+
+    /// Passes over any damaged line, for a log that holds no decision.
+    pub fn read_whole_records<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+        Self::read_with(path, unless_damaged)
+    }
+
+    fn read_with<T: DeserializeOwned>(
+        path: &Path,
+        take: fn(Result<Option<T>>) -> Result<Option<T>>,
+    ) -> Result<Vec<T>> {
         let file = if_present(File::open(path)).cannot("read", path.display())?;
         let mut records = Vec::new();
         for line in file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')) {
-            records.extend(parse(&line.cannot("read", path.display())?, path)?);
+            records.extend(take(parse(&line.cannot("read", path.display())?, path))?);
         }
         Ok(records)
     }

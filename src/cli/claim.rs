@@ -104,7 +104,7 @@ impl Args {
             return list(app, &app.repo()?, named.as_ref()).map(|()| Exit::Done);
         }
         let event = if self.stdin { read_event()? } else { EditEvent::default() };
-        let (repo, paths) = match event.file() {
+        let (repo, paths) = match event.file().filter(|_| !claim::is_fixers_hook()) {
             Some((repo, path)) => (repo, BTreeSet::from([path])),
             // An agent also edits files outside any repository, and its hook must not fail then.
             None if self.stdin => {

@@ -17,6 +17,7 @@ use crate::queue::input::{Linter, WriteBack};
 use crate::repo::Repo;
 use crate::schedule::Strategy;
 use crate::workflow::pause::Pause;
+use crate::workflow::run::RunOptions;
 use crate::workflow::spec::Feature;
 use crate::workflow::step::{self, Step};
 use crate::workflow::walk::{self, Request, Sources, WalkOptions};
@@ -88,7 +89,7 @@ impl Args {
         self.refuse_idle_arguments(given)?;
         let repo = &app.repo()?;
         if self.steps.abort {
-            Pause::open(&repo.store).and_then(|_| Pause::end(&repo.store))?;
+            Pause::abort(&repo.store)?;
             let text = || "the walk is ended; its commits and your edits stay\n".into();
             return app.ui.result(&json!({"state": "aborted"}), text).map(|()| Exit::Done);
         }
@@ -136,11 +137,11 @@ impl Args {
             group: self.group,
             strategy: self.strategy.unwrap_or_default(),
             jobs: self.jobs.map_or(1, usize::from),
-            wip: self.wip,
             rounds: self.rounds.map(usize::from),
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
         };
-        Ok(Request { sources: self.sources(app, repo)?, walk, run: self.engine.options() })
+        let run = RunOptions { wip: self.wip, ..self.engine.options() };
+        Ok(Request { sources: self.sources(app, repo)?, walk, run })
     }
 
     fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {

@@ -78,7 +78,7 @@ const FOR_THE_FIXER: &str = "would go to the fixer";
 
 pub(super) fn dry_run(
     app: &App,
-    DryRun { queue, selected, forecasts, hints }: &DryRun,
+    DryRun { queue, selected, forecasts, hints, written }: &DryRun,
 ) -> Result<Exit> {
     if app.ui.json {
         let row = |(index, forecast): &(usize, Forecast)| {
@@ -112,7 +112,12 @@ pub(super) fn dry_run(
             findings => format!(", and {} {FOR_THE_FIXER}", text::count(findings, "finding")),
         };
     let tested = text::count(tested, "fix");
-    app.ui.note(&format!("dry run: {tested} would be tested{for_fixer}; nothing was changed"));
+    let changed = if written.is_empty() {
+        "nothing was changed".into()
+    } else {
+        format!("the linter wrote {}", text::some_of(written))
+    };
+    app.ui.note(&format!("dry run: {tested} would be tested{for_fixer}; {changed}"));
     hints.iter().for_each(|hint| app.ui.hint(hint));
     Ok(Exit::Done)
 }

@@ -110,18 +110,19 @@ pub struct CommitConfig {
 #[serde(deny_unknown_fields, default)]
 pub struct WipConfig {
     /// The default for `--wip`.
-    #[serde(deserialize_with = "any_case")]
-    pub mode: WipMode,
+    #[serde(deserialize_with = "some_in_any_case")]
+    pub mode: Option<WipMode>,
     /// Globs of untracked paths that stay in place.
     pub leave: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum WipMode {
     /// Set it aside and put it back afterwards
-    #[default]
     Stash,
+    /// Leave it alone, and run the gates in a worktree
+    Isolate,
     /// Leave it in place, where the gates see it
     Keep,
     /// Do not start while there is any
@@ -168,6 +169,10 @@ fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T
     T::deserialize(serde::de::value::StringDeserializer::new(
         String::deserialize(from)?.to_lowercase(),
     ))
+}
+
+fn some_in_any_case<'de, D: Deserializer<'de>>(from: D) -> Result<Option<WipMode>, D::Error> {
+    any_case(from).map(Some)
 }
 
 /// A command or a preset's name (claude, codex, gemini, aider), alone or with settings.

@@ -96,6 +96,7 @@ fn check(
 ) -> Result<Vec<Override>, Stop> {
     // The overrides for these are taken when the commit lands, where they are checked again.
     rules.check_paths(&Vec::from_iter(changes.paths()))?;
+    rules.check_encodings(changes)?;
     let mut breaches = rules.breaches(proposal, changes);
     // Earlier parts are not committed yet, so a fixer may well take them for its own tries.
     for (path, change) in changes.iter().filter(|_| matches!(proposal.proposed, Proposed::Files(_)))

@@ -49,9 +49,19 @@ pub(super) fn ask(
         causes.push(cause);
         notes.push(format!("judge '{}' {note}", judge.name));
     }
-    if let Some(path) = watched.changes.paths().chain(&watched.restored).next() {
+    if !watched.left.is_empty() {
+        let files = text::some_of(&watched.left);
+        workspace
+            .console
+            .warn(&format!("{files} changed while the judges ran; that stays in place"));
+    }
+    if let Some(rejection) = watched.contested {
+        return Err(rejection.into());
+    }
+    if let Some(path) = watched.changes.paths().chain(&watched.restored).chain(&watched.left).next()
+    {
         causes = vec![Cause::Escalated];
-        notes.push(format!("a judge changed {path}"));
+        notes.push(format!("{path} changed while the judges ran"));
     }
     let Some(gravest) = OBJECTIONS.into_iter().rfind(|cause| causes.contains(cause)) else {
         return Ok(());

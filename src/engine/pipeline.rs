@@ -27,9 +27,9 @@ use crate::gate::OnFailure;
 use crate::path::RepoPath;
 use crate::process::signal;
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::{Oid, Repo};
+use crate::repo::Oid;
 use crate::text;
-use crate::workspace::{BaseFiles as _, Changes, Content, RunLock, Workspace};
+use crate::workspace::{BaseFiles as _, Changes, Content, Site, Workspace};
 
 /// A busy neighbour must not keep a run on one fix for ever.
 const MOST_HEAD_MOVES: usize = 3;
@@ -75,22 +75,22 @@ impl<'r> Pipeline<'r> {
     /// Sets work aside, takes the baseline, lets `work` use the pipeline, and puts everything back
     /// however that ends. `landed` are the suggestions that HEAD has already.
     pub fn run<T>(
-        repo: &'r Repo,
+        site: Site<'r>,
         console: &'r dyn Console,
-        lock: &RunLock,
         options: PipelineOptions,
         landed: AppliedSuggestions,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        let Site { checkout: repo, lock, .. } = site;
         let rules = Rules::new(repo, console, &options)?;
         let tester = Tester::new(options.tests, &lock.run)?;
         let sign_off = (options.sign_off == SignOff::Add).then(|| repo.sign_off()).transpose()?;
         let mut pipeline = Self {
-            workspace: Workspace::open(repo, console, lock, options.workspace)?,
+            workspace: Workspace::open(site, console, options.workspace)?,
             tester,
             rules,
             approver: Approver::new(options.judges),
-            recorder: Recorder::new(&repo.store, lock.run.clone()),
+            recorder: Recorder::new(repo, lock.run.clone()),
             settings: Settings { format: options.format, hooks: options.hooks, sign_off },
             landed: Totals { suggestions: landed, ..Totals::default() },
         };

@@ -17,7 +17,7 @@ use crate::process::{self, Job, ROLE};
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Files, HookName};
 use crate::text;
-use crate::workspace::{Changes, Contents, Workspace, content_of};
+use crate::workspace::{Changes, Content, Contents, Workspace, content_of};
 
 pub(super) struct Formatted(Admitted);
 
@@ -94,6 +94,7 @@ impl Preparer<'_, '_> {
                 .into());
         }
         if !finished.ended.succeeded() {
+            self.workspace.keep_rewrites(admitted.changes(), &contents)?;
             let note = format!("the formatter {}", finished.ended);
             return Err(Rejection::new(Cause::CommandFailed, note).with_log(finished.log).into());
         }
@@ -107,7 +108,7 @@ impl Preparer<'_, '_> {
             return Ok(Prepared(admitted));
         }
         self.workspace.console.tell(Event::Busy("running the pre-commit hook"));
-        let _commit_lock = self.workspace.commit_lock()?;
+        let _commit_lock = self.workspace.hook_lock()?;
         let offered = admitted.changes();
         let mut run = self.ask_hook(offered)?;
         if run.rejection.is_some() && offered.ending_in(&run.contents) != *offered {
@@ -116,6 +117,7 @@ impl Preparer<'_, '_> {
         match run.rejection {
             None => admitted.rewritten(&run.contents, self.workspace, self.rules, self.below),
             Some(rejection) => {
+                self.workspace.keep_rewrites(offered, &run.contents)?;
                 Err(self.explain(rejection, &offered.ending_in(&run.contents))?.into())
             }
         }
@@ -131,7 +133,7 @@ impl Preparer<'_, '_> {
         changes.iter().map(store).collect()
     }
 
-    fn ask_hook(&mut self, changes: &Changes) -> Result<HookRun> {
+    fn ask_hook(&mut self, changes: &Changes) -> Result<HookRun, Stop> {
         let files = self.store(changes)?;
         let run_hook = |hooks: &Hooks<'_>, tree| {
             let index = hooks.index(tree, &files)?;
@@ -145,19 +147,29 @@ impl Preparer<'_, '_> {
                     Err(stop) => Ok((Files::new(), Some(Stop::from(stop).rejection()?))),
                 }
             })?;
-        // A hook may also change only what is staged.
         for (path, entry) in staged {
-            let is_as_offered = contents.get(&path) == changes.get(&path).map(|change| &change.new);
-            if files.get(&path) != Some(&entry) && is_as_offered {
-                let read = |entry| content_of(self.workspace.repo, &path, entry);
-                contents.insert(path.clone(), entry.map(read).transpose()?);
+            let (Some(offered), Some(now)) = (changes.get(&path), contents.get_mut(&path)) else {
+                continue;
+            };
+            if files.get(&path) != Some(&entry) {
+                // A hook may also change only what is staged.
+                if *now == offered.new {
+                    let read = |entry| content_of(self.workspace.repo, &path, entry);
+                    *now = entry.map(read).transpose()?;
+                }
+            } else if self.workspace.is_in_users_checkout()
+                && Content::is_reworded(offered.new.as_ref(), now.as_ref())
+            {
+                // Git would not commit what the hook did not stage, and it may be someone's typing.
+                self.workspace.leave_rewrite(&path, offered.new.as_ref())?;
+                now.clone_from(&offered.new);
             }
         }
         Ok(HookRun { contents, rejection })
     }
 
     /// A lint hook rejects a file until its last finding is fixed, which is no one fix's fault.
-    fn explain(&mut self, rejection: Rejection, changes: &Changes) -> Result<Rejection> {
+    fn explain(&mut self, rejection: Rejection, changes: &Changes) -> Result<Rejection, Stop> {
         let Some(log) = &rejection.log else { return Ok(rejection) };
         if !self.hook_rejects_unfixed(changes)? {
             return Ok(rejection);
@@ -171,12 +183,13 @@ impl Preparer<'_, '_> {
         }
         Err(Error::refused("hook-rejects-file", problem)
             .hint("if it is a linter, fix each file's findings in one commit with `--group file`")
-            .hint("or skip the repository's hooks, on record, with `--no-hooks`"))
+            .hint("or skip the repository's hooks, on record, with `--no-hooks`")
+            .into())
     }
 
     /// Hooks look only at files that differ from HEAD. So this one is shown the unfixed files as a
     /// change to a commit that has the fix.
-    fn hook_rejects_unfixed(&mut self, changes: &Changes) -> Result<bool> {
+    fn hook_rejects_unfixed(&mut self, changes: &Changes) -> Result<bool, Stop> {
         let (repo, tree) = (self.workspace.repo, self.workspace.tree());
         let fixed = repo.edit_tree(tree, &self.store(changes)?)?;
         let fixed = repo.write_scratch_commit(fixed, self.workspace.head().commit)?;

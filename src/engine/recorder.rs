@@ -15,7 +15,7 @@ use crate::ledger::evidence::Evidence;
 use crate::ledger::{self, Action, Record, unfinished};
 use crate::policy::origin::Origin;
 use crate::rejection::Cause;
-use crate::store::Store;
+use crate::repo::Repo;
 use crate::workspace::{Changes, disk};
 
 /// What a rejection means for the finding.
@@ -43,14 +43,14 @@ pub enum News {
 }
 
 pub(super) struct Recorder<'r> {
-    store: &'r Store,
+    repo: &'r Repo,
     pub run: String,
     pub news: VecDeque<News>,
 }
 
 impl<'r> Recorder<'r> {
-    pub fn new(store: &'r Store, run: String) -> Self {
-        Self { store, run, news: VecDeque::new() }
+    pub fn new(repo: &'r Repo, run: String) -> Self {
+        Self { repo, run, news: VecDeque::new() }
     }
 
     /// Keeps the changes that people and agents made, in case the run ends before they are dealt with.
@@ -59,9 +59,9 @@ impl<'r> Recorder<'r> {
         for proposal in series.iter().flat_map(|candidate| &candidate.proposals) {
             let is_revert = matches!(proposal.origin, Origin::Revert(_));
             let Some(changes) = proposal.files().filter(|_| !is_revert) else { continue };
-            let evidence = Evidence::new(self.store);
+            let evidence = Evidence::new(&self.repo.store);
             evidence.keep_diff(&changes.diff())?;
-            evidence.keep_overwritten(&keep_exact_bytes(&evidence, proposal)?)?;
+            evidence.keep_overwritten(&keep_exact_bytes(self.repo, &evidence, proposal)?)?;
             records.extend(findings_of([proposal]).into_iter().map(|(finding, origin)| {
                 let (by, evidence) = (origin.proposer(), Some(evidence.name.clone()));
                 Record {
@@ -73,11 +73,11 @@ impl<'r> Recorder<'r> {
                 .noting("the run ended before this change was committed")
             }));
         }
-        unfinished::hold(self.store, records)
+        unfinished::hold(&self.repo.store, records)
     }
 
     pub fn release(&self) -> Result<()> {
-        unfinished::discard(self.store)
+        unfinished::discard(&self.repo.store)
     }
 
     pub fn reject(&mut self, rejected: Box<Rejected>, on_rejection: OnRejection) -> Result<()> {
@@ -106,7 +106,7 @@ impl<'r> Recorder<'r> {
             record.noting(&rejected.rejection.note)
         };
         let records: Vec<_> = findings_of(&rejected.proposals).into_iter().map(record).collect();
-        ledger::append(self.store, &records)?;
+        ledger::append(&self.repo.store, &records)?;
         let news = if is_attempt { News::Attempted } else { News::Rejected };
         self.news.push_back(news(rejected, records));
         Ok(())
@@ -118,7 +118,7 @@ impl<'r> Recorder<'r> {
         if diff.is_empty() && rejection.log.is_none() {
             return Ok(None);
         }
-        let evidence = Evidence::new(self.store);
+        let evidence = Evidence::new(&self.repo.store);
         if !diff.is_empty() {
             evidence.keep_diff(diff)?;
         }
@@ -127,7 +127,7 @@ impl<'r> Recorder<'r> {
         }
         let mut copies: Vec<_> = overwritten.iter().map(|kept| kept.copy.clone()).collect();
         for proposal in proposals {
-            copies.extend(keep_exact_bytes(&evidence, proposal)?);
+            copies.extend(keep_exact_bytes(self.repo, &evidence, proposal)?);
         }
         evidence.keep_overwritten(&copies)?;
         Ok(Some(evidence.name))
@@ -135,13 +135,13 @@ impl<'r> Recorder<'r> {
 }
 
 /// Copies a person's versions of the files, and gives the copies.
-fn keep_exact_bytes(evidence: &Evidence, proposal: &Proposal) -> Result<Vec<PathBuf>> {
+fn keep_exact_bytes(repo: &Repo, evidence: &Evidence, proposal: &Proposal) -> Result<Vec<PathBuf>> {
     let edits = proposal.files().filter(|_| proposal.origin == Origin::Person);
     let mut copies = Vec::new();
     for (path, change) in edits.into_iter().flat_map(Changes::iter) {
         if let Some(content) = &change.new {
             copies.push(evidence.place_for(path));
-            disk::create(&evidence.place_for(path), content)?;
+            disk::create(repo, path, &evidence.place_for(path), content)?;
         }
     }
     Ok(copies)

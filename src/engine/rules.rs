@@ -20,7 +20,7 @@ use crate::policy::pass::Pass;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Head, Repo};
 use crate::text;
-use crate::workspace::{Change, Changes, CheckoutKind};
+use crate::workspace::{Change, Changes, CheckoutKind, disk};
 
 const CLAIMED: &str = "wait until they have published it; if that writer is gone, use \
                        `git fix claim --release --writer ID`";
@@ -159,6 +159,17 @@ impl<'r> Rules<'r> {
         }
         let note = format!("no usable gate covers {}", text::some_of(changes.paths()));
         Err(Rejection::new(Cause::NoGate, note).hint(NO_TEST_HINT))
+    }
+
+    pub fn check_encodings(&self, changes: &Changes) -> Result<(), Stop> {
+        for (path, change) in changes.iter() {
+            if let Some(new) = change.new.as_ref().filter(|new| new.encoded.is_some())
+                && self.repo.encode(path, &new.bytes)?.is_none()
+            {
+                return Err(Rejection::new(Cause::Unusable, disk::unencodable(path).message).into());
+            }
+        }
+        Ok(())
     }
 
     /// A pass is one commit, so it cannot go on top of someone else's.

@@ -32,7 +32,7 @@ pub use results::Results;
 use crate::config::GateConfig;
 use crate::error::Result;
 use crate::path::{Globs, RepoPath};
-use crate::process::{DEFAULT_TIMEOUT, Ended, Finished, Job, ROLE, Watch, os};
+use crate::process::{DEFAULT_TIMEOUT, Ended, Environment, Finished, Job, ROLE, Watch, os};
 use crate::{store, text};
 use asking::{Asking, asking};
 use results::{OutputReader, ResultFolder};
@@ -56,6 +56,7 @@ pub struct Gate {
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub dir: &'a Path,
+    pub environment: &'a Environment,
     /// Logs are named after this.
     pub stem: &'a Path,
     pub watch: Watch<'a>,
@@ -137,8 +138,10 @@ impl Gate {
         let Asking { line, own_files, stops_at_failure, names_runner } =
             self.asking(place.dir, &asked);
         let script = self.checked_lines.noting(&line, &lines);
-        let mut job =
-            Job::shell(&script, place.dir).env("GIT_FIX_RESULTS", &given).env(ROLE, "gate");
+        let mut job = Job::shell(&script, place.dir)
+            .with(place.environment)
+            .env("GIT_FIX_RESULTS", &given)
+            .env(ROLE, "gate");
         if self.asks_for_results {
             job = job.env("PYTEST_ADDOPTS", runners::pytest_options(&asked));
         }

@@ -62,7 +62,7 @@ fn file(store: &Store) -> PathBuf {
 
 impl Claims {
     pub fn load(store: &Store) -> Result<Self> {
-        let mut all: Self = store::load(&file(store))?.unwrap_or_default();
+        let mut all: Self = store::load_if_whole(&file(store))?.unwrap_or_default();
         let now = Timestamp::now();
         all.claims.retain(|claim| now.duration_since(claim.time) < LIFETIME);
         Ok(all)
@@ -100,6 +100,10 @@ impl Claims {
 
     pub fn of<'a>(&'a self, me: Option<&'a Writer>) -> impl Iterator<Item = &'a Claim> {
         self.claims.iter().filter(move |claim| Some(&claim.writer) == me)
+    }
+
+    pub fn made_since(&self, time: Timestamp) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(move |claim| claim.time >= time)
     }
 
     pub fn of_others<'a>(&'a self, me: Option<&'a Writer>) -> impl Iterator<Item = &'a Claim> {

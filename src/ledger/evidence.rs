@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::path::RepoPath;
-use crate::process;
+use crate::process::{self, os};
 use crate::store::{self, Store};
 
 const DIFF: &str = "change.diff";
@@ -31,17 +31,23 @@ impl Evidence {
         Self { name: name.to_owned(), dir: folder(store).join(name) }
     }
 
+    /// It may hold someone's uncommitted work, so others cannot read it.
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        os::make_private_dir(&self.dir)?;
+        store::write(&self.dir.join(name), text.as_bytes())
+    }
+
     pub fn keep_diff(&self, diff: &str) -> Result<()> {
-        store::write(&self.dir.join(DIFF), diff.as_bytes())
+        self.write(DIFF, diff)
     }
 
     pub fn keep_output(&self, output: &str) -> Result<()> {
-        store::write(&self.dir.join(OUTPUT), output.as_bytes())
+        self.write(OUTPUT, output)
     }
 
     /// A link, so that a large log is not copied.
     pub fn keep_log(&self, log: &Path) -> Result<()> {
-        store::make_dir(&self.dir)?;
+        os::make_private_dir(&self.dir)?;
         std::fs::hard_link(log, self.dir.join(OUTPUT))
             .or_else(|_| self.keep_output(&process::tail(log)))
     }
@@ -61,7 +67,7 @@ impl Evidence {
             return Ok(());
         }
         let lines: String = files.iter().map(|file| format!("{}\n", file.display())).collect();
-        store::write(&self.dir.join("overwritten.txt"), lines.as_bytes())
+        self.write("overwritten.txt", &lines)
     }
 
     fn text(&self, name: &str) -> Option<String> {

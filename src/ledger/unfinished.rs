@@ -22,7 +22,9 @@ fn file(store: &Store) -> PathBuf {
 }
 
 fn load(store: &Store) -> Result<Vec<Record>> {
-    Ok(store::load::<Unfinished>(&file(store))?.map(|held| held.records).unwrap_or_default())
+    Ok(store::load_if_whole::<Unfinished>(&file(store))?
+        .map(|held| held.records)
+        .unwrap_or_default())
 }
 
 /// They take the place of those held before.

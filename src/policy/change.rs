@@ -239,6 +239,15 @@ impl Scope {
         breaches
     }
 
+    /// Whether the fix may touch this file, which `is_new` or not.
+    pub fn reaches(&self, path: &RepoPath, is_new: bool) -> bool {
+        // A linter's settings beside a file would silence the finding.
+        let is_beside = is_new
+            && !LINT_SETTINGS.is_match(path.bytes())
+            && self.own.iter().any(|own| own.folders().next() == path.folders().next());
+        self.own.contains(path) || is_beside || is_test_file(path) || self.allowed.matches(path)
+    }
+
     fn beyond_limit(&self, files: &[FileChange<'_>]) -> Option<Breach> {
         let mut paths = files.iter().map(|file| file.path);
         let note = match &self.limit {
@@ -267,12 +276,7 @@ impl Scope {
             breaks(Rule::Frozen, format!("{path} must stay as it is in this step"));
         }
         let is_own = self.own.contains(path);
-        // A linter's settings beside a file would silence the finding.
-        let is_beside = change.old.is_none()
-            && !LINT_SETTINGS.is_match(path.bytes())
-            && self.own.iter().any(|own| own.folders().next() == path.folders().next());
-        let is_allowed = self.allowed.matches(path) || protection.is_lifted_for(path);
-        if !(is_own || is_beside || is_test_file(path) || is_allowed) {
+        if !(self.reaches(path, change.old.is_none()) || protection.is_lifted_for(path)) {
             breaks(Rule::OutsideScope, format!("{path} is outside the finding's files"));
         }
         let is_about = |from: usize| {

@@ -47,6 +47,14 @@ impl Pass {
         store::save(&Self::folder(store).join("pass.json"), self)
     }
 
+    /// Also one whose file is damaged.
+    pub fn abort(store: &Store) -> Result<()> {
+        match Self::open(store) {
+            Err(error) if !store::is_damage(&error) => Err(error),
+            _ => Self::close(store),
+        }
+    }
+
     pub fn close(store: &Store) -> Result<()> {
         store::remove_dir(&Self::folder(store))
     }

@@ -4,7 +4,7 @@
 //! output goes to a log of limited size. The group is killed when the command ends; at the time limit
 //! or on a signal it gets TERM first. A descendant that leaves the group with `setsid` is out of reach.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read as _, Seek as _, SeekFrom, Write as _};
 use std::os::unix::process::ExitStatusExt as _;
@@ -53,6 +53,9 @@ const GIT_LOCAL_ENV: [&str; 14] = [
 /// The shell waits for a line from us before it does anything. So a command runs only once its
 /// group is on record, and not at all if we die first.
 const PROLOGUE: &str = r#"read -r _ || exit 125; exec <"$GIT_FIX_STDIN"; unset GIT_FIX_STDIN; "#;
+
+/// Variables to set, besides our own.
+pub type Environment = Vec<(&'static str, OsString)>;
 
 /// Told of each group before its command runs.
 pub type Watch<'a> = &'a (dyn Fn(&Group) -> Result<()> + Sync);
@@ -159,6 +162,11 @@ impl Job {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.shell.env.insert(name.into(), Some(value.as_ref().into()));
         self
+    }
+
+    #[must_use]
+    pub fn with(self, environment: &Environment) -> Self {
+        environment.iter().fold(self, |job, (name, value)| job.env(name, value))
     }
 
     #[must_use]

@@ -22,7 +22,7 @@ pub mod signal;
 
 pub use exec::{Exec, Output, Running};
 pub use group::Group;
-pub use job::{DEFAULT_TIMEOUT, Ended, Finished, Job, Watch, tail};
+pub use job::{DEFAULT_TIMEOUT, Ended, Environment, Finished, Job, Watch, tail};
 pub use notifier::Notifier;
 
 /// Set for everything that a run starts, so that a fixer cannot start another run.

@@ -6,14 +6,17 @@ use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Read as _};
 use std::os::unix::ffi::OsStrExt as _;
-use std::os::unix::fs::{MetadataExt as _, PermissionsExt as _};
+use std::os::unix::fs::{
+    DirBuilderExt as _, MetadataExt as _, OpenOptionsExt as _, PermissionsExt as _,
+};
 use std::path::Path;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{AtFlags, CWD, Timestamps, UTIME_NOW, utimensat};
+use rustix::fs::{AtFlags, CWD, RenameFlags, Timestamps, UTIME_NOW, renameat_with, utimensat};
 
 use super::signal;
-use crate::error::Result;
+use crate::error::{Context as _, Result};
+use crate::store;
 
 pub use std::os::unix::fs::symlink;
 
@@ -27,6 +30,27 @@ pub fn mode(metadata: &Metadata) -> u32 {
 
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// A folder that only its owner can enter. The folders above it are as any other.
+pub fn make_private_dir(dir: &Path) -> Result<()> {
+    store::make_parent(dir)?;
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(dir).cannot("create", dir.display())
+}
+
+/// A new file that only its owner can read.
+pub fn create_private(file: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(0o600).open(file)
+}
+
+/// Swaps two files in one step. Not every file system can.
+pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    Ok(renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?)
+}
+
+pub fn on_one_device(a: &Path, b: &Path) -> bool {
+    let device = |path| fs::metadata(path).map(|found| found.dev()).ok();
+    device(a) == device(b)
 }
 
 pub fn is_writable(path: &Path) -> bool {

@@ -4,12 +4,15 @@
 mod javascript;
 mod languages;
 mod python;
+mod settings;
 mod tasks;
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+
+pub use settings::holds_settings;
 
 use crate::{store, text};
 

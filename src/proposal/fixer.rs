@@ -119,6 +119,10 @@ pub fn ask(pipeline: &mut Pipeline<'_>, fixer: &Agent, assignment: &Assignment) 
     let call = fixer.call(task, &workspace.repo.root, &workspace.scratch_name())?;
     let ignored_before = watch::ignored_work(workspace)?;
     let watched = watch::run(workspace, &laid, watch::Purpose::Edit(&scope.own), vec![call.job])?;
+    let is_outside = |path: &&_| {
+        !scope.reaches(path, watched.changes.get(path).is_some_and(|it| it.old.is_none()))
+    };
+    workspace.keep_copies(&watched.changes, watched.changes.paths().filter(is_outside))?;
     let ignored = &watch::ignored_work(workspace)? - &ignored_before;
     if !ignored.is_empty() {
         workspace.console.warn(&format!(

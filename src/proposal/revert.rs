@@ -14,7 +14,7 @@ pub fn of(repo: &Repo, commit: Oid, findings: Vec<FindingSummary>) -> Result<Pro
     let mut changes = Vec::new();
     for (path, before) in repo.changes(fixed.tree, parent)? {
         // The file keeps its own permission bits.
-        let on_disk = disk::read(&repo.root, &path)?;
+        let on_disk = disk::read(repo, &path)?;
         let content = |entry: Option<Entry>| {
             let read =
                 |entry| Ok(content_of(repo, &path, entry)?.with_permissions_of(on_disk.as_ref()));

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::finding::{Edit, Finding, Fit, Span, Text, fit};
 use crate::path::RepoPath;
+use crate::process::os;
 use crate::repo::{Oid, Replaced, Repo};
 use crate::store;
 use crate::workspace::disk;
@@ -45,6 +46,8 @@ struct Stored {
 }
 
 pub fn store_all(dir: &Path, seen: &HashMap<RepoPath, Seen>) -> Result<()> {
+    // The copies hold uncommitted work.
+    os::make_private_dir(&dir.join("seen"))?;
     for (path, seen) in seen {
         let file = dir.join("seen").join(path.as_path());
         if store::read(&file)?.as_deref() != Some(seen.text.bytes()) {
@@ -68,7 +71,7 @@ pub struct Clues {
 
 impl Clues {
     pub fn load(dir: PathBuf, made: Timestamp) -> Result<Self> {
-        let stored: Stored = store::load(&dir.join("seen.json"))?.unwrap_or_default();
+        let stored: Stored = store::load_if_whole(&dir.join("seen.json"))?.unwrap_or_default();
         Ok(Self { made, dir, stored: stored.files.into_iter().collect() })
     }
 }
@@ -128,6 +131,7 @@ impl<'r> Anchorer<'r> {
     ) -> Result<Option<Seen>> {
         if let Some(stored) = clues.stored.get(path)
             && let Some(bytes) = store::read(&clues.dir.join("seen").join(path.as_path()))?
+            && !bytes.is_empty()
         {
             let version = Version::new(bytes, claims);
             // One that fits badly may be from a walk on the wrong branch, and deserves another look.
@@ -135,8 +139,7 @@ impl<'r> Anchorer<'r> {
                 return Ok(Some(Seen { text: Rc::new(version.text), ..stored.clone() }));
             }
         }
-        let on_disk =
-            disk::read(&self.repo.root, path)?.filter(|content| content.permissions.is_some());
+        let on_disk = disk::read(self.repo, path)?.filter(|content| content.permissions.is_some());
         if let Some(source) = embedded {
             let is_current =
                 on_disk.is_some_and(|now| String::from_utf8_lossy(&now.bytes) == source);

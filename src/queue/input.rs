@@ -156,6 +156,7 @@ impl Input {
         let scratch = tempfile::tempdir().cannot("create", "a temporary folder")?;
         let stdout = scratch.path().join("stdout");
         let job = Job::shell(&linter.command, &repo.root.join(&linter.dir))
+            .with(&repo.environment)
             .env(ROLE, "source")
             .stdout_to(&stdout)
             .keeping(MAX_BYTES);
@@ -242,11 +243,12 @@ impl Input {
 
     /// The reports of the last walk in this worktree. One that is still a file is read afresh.
     pub fn last_walked(repo: &Repo) -> Result<Vec<Self>> {
-        let last: Option<LastWalk> = store::load(&last_file(&repo.store))?;
+        let last: Option<LastWalk> = store::load_if_whole(&last_file(&repo.store))?;
         let mut inputs = Vec::new();
         for Walked { origin, digest, format } in last.into_iter().flat_map(|last| last.reports) {
             let format = report::format(&format).ok();
             let copy = store::read(&folder(&repo.store).join(digest).join("report"))?;
+            let copy = copy.filter(|bytes| !bytes.is_empty());
             match origin.file.as_deref().filter(|file| file.is_file() && !origin.superseded) {
                 Some(file) => {
                     let fresh = Self::open(repo, file, None)?;

@@ -94,7 +94,7 @@ impl Queue {
         };
         let mut changes = Vec::new();
         for edits in files {
-            let Some(old) = disk::read(&repo.root, &edits.path)? else { return Ok(None) };
+            let Some(old) = disk::read(repo, &edits.path)? else { return Ok(None) };
             let Ok(new) = applied.in_file_of(&edits, &[]).apply(&edits.splices, &old.bytes) else {
                 return Ok(None);
             };

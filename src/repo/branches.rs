@@ -21,18 +21,23 @@ impl Repo {
         }
     }
 
-    /// Whether every move of the branch since `from` has this mark in the reflog.
-    pub fn moved_only_by(&self, from: &Head, mark: &str) -> Result<bool> {
+    /// What the reflog says of each move of the branch since `from`.
+    pub fn moves_since(&self, from: &Head) -> Result<Vec<String>> {
         let Some(start) =
             from.commit.filter(|&start| self.head().is_ok_and(|now| now.commit != Some(start)))
         else {
-            return Ok(true);
+            return Ok(Vec::new());
         };
         let log = self
             .git(["log", "-g", "-100", "--no-show-signature", "--format=%H %gs", &from.name, "--"])
             .line()?;
-        let mut since = log.lines().take_while(|line| !line.starts_with(&start.to_string()));
-        Ok(since.all(|line| line.split_once(' ').is_some_and(|(_, why)| why.starts_with(mark))))
+        let since = log.lines().take_while(|line| !line.starts_with(&start.to_string()));
+        Ok(since.map(|line| line.split_once(' ').unwrap_or_default().1.into()).collect())
+    }
+
+    /// Whether every such move has this mark.
+    pub fn moved_only_by(&self, from: &Head, mark: &str) -> Result<bool> {
+        Ok(self.moves_since(from)?.iter().all(|why| why.starts_with(mark)))
     }
 
     /// Moves the branch back to `head`, with only `staged` staged. The work tree is not touched.

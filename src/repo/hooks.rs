@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use super::lock::COMMIT_LOCK_VARIABLE;
-use super::{Files, Index, Oid, Repo};
+use super::{Files, Head, Index, Oid, Repo};
 use crate::error::Result;
 use crate::process::{Exec, os};
 use crate::store;
@@ -65,6 +65,23 @@ impl Repo {
         }
     }
 
+    /// For a worktree that stands in for the checkout whose HEAD this is. Hooks ask for the branch's
+    /// name, to protect it or to put it in the message.
+    pub fn show_branch_to_hooks(&mut self, head: &Head) {
+        self.branch_for_hooks = head.branch().map(|_| head.name.clone());
+    }
+
+    /// A git dir whose HEAD file holds `head`. `None` where HEAD is not such a file.
+    fn stand_in(&self, name: &str, head: &str) -> Result<Option<PathBuf>> {
+        if self.uses_reftable() {
+            return Ok(None);
+        }
+        let dir = self.store.local.join(name);
+        store::write(&dir.join("HEAD"), format!("{head}\n").as_bytes())?;
+        store::write(&dir.join("commondir"), self.common_dir.as_os_str().as_encoded_bytes())?;
+        Ok(Some(dir))
+    }
+
     /// The commands of the hooks that git 2.54 and later take from the configuration.
     pub fn configured_hooks(&self, name: HookName) -> Vec<&str> {
         let events = self
@@ -121,18 +138,18 @@ impl Repo {
         let run =
             run.env("GIT_INDEX_FILE", index).env(COMMIT_LOCK_VARIABLE, self.commit_lock_file());
         let run = if index == self.index_file { run } else { run.env(OWN_COMMIT, index) };
+        let on_branch = |branch| self.stand_in("on-branch", &format!("ref: {branch}"));
+        let run = match self.branch_for_hooks.as_ref().map(on_branch).transpose()?.flatten() {
+            Some(dir) => run.env("GIT_DIR", dir).env("GIT_WORK_TREE", &self.root),
+            None => run,
+        };
         self.as_author(run.env("GIT_EDITOR", ":"), None)
     }
 
     /// The `pre-commit` hook, shown a commit of `index` as though HEAD were `head`. `None` where
     /// HEAD is not a file that can be stood in for.
     pub fn pre_commit_on(&self, head: Oid, index: &HookIndex<'_>) -> Result<Option<Exec>> {
-        if self.uses_reftable() {
-            return Ok(None);
-        }
-        let dir = self.store.local.join("stand-in");
-        store::write(&dir.join("HEAD"), format!("{head}\n").as_bytes())?;
-        store::write(&dir.join("commondir"), self.common_dir.as_os_str().as_encoded_bytes())?;
+        let Some(dir) = self.stand_in("stand-in", &head.to_string())? else { return Ok(None) };
         let hook = self.hook(HookName::PreCommit, [""; 0], Some(index))?;
         Ok(Some(hook.env("GIT_DIR", dir).env("GIT_WORK_TREE", &self.root)))
     }

@@ -119,7 +119,8 @@ impl<'r> CommitLock<'r> {
         if !repo.token_file().exists() {
             return Ok(());
         }
-        if let Some(Token::Move { from, to, by, writer }) = Log::read(&repo.token_file())?.pop() {
+        let noted = Log::read_whole_records(&repo.token_file())?.pop();
+        if let Some(Token::Move { from, to, by, writer }) = noted {
             by.end_leftovers();
             self.drop_ref_locks(&from, to)?;
             let landed = repo.head()?.name == from.name && repo.has_moved(&from, to)?;

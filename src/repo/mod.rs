@@ -7,6 +7,7 @@
 mod branch_update;
 mod branches;
 mod commit;
+mod encoding;
 mod history;
 mod hooks;
 mod index;
@@ -20,7 +21,7 @@ mod status;
 mod worktrees;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -38,7 +39,7 @@ pub use status::{Changed, Status};
 
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
-use crate::process::{Exec, os};
+use crate::process::{Environment, Exec, os};
 use crate::store::Store;
 
 /// They would change how our own pathspecs are read.
@@ -56,6 +57,10 @@ pub struct Repo {
     pub store: Store,
     /// The hooks are another worktree's, so git has to be told where they are.
     borrows_hooks: bool,
+    /// The branch that hooks are told that they commit on, in a worktree that is on none.
+    branch_for_hooks: Option<String>,
+    /// What is set for the project's own commands in this work tree.
+    pub environment: Environment,
     index_file: PathBuf,
     objects_dir: PathBuf,
     hash: gix::hash::Kind,
@@ -64,6 +69,7 @@ pub struct Repo {
     objects: OnceCell<gix::odb::Handle>,
     recent_trees: RefCell<HashMap<Oid, Vec<u8>>>,
     identity: OnceCell<commit::Identity>,
+    encoded_files: OnceCell<BTreeSet<RepoPath>>,
 }
 
 impl Repo {
@@ -108,6 +114,8 @@ impl Repo {
             settings: Settings::parse(&settings.checked()?),
             store: Store::new(common_dir, git_dir),
             borrows_hooks: false,
+            branch_for_hooks: None,
+            environment: Environment::new(),
             index_file: index.into(),
             objects_dir: objects.into(),
             hash: match format.to_str() {
@@ -118,6 +126,7 @@ impl Repo {
             objects: OnceCell::new(),
             recent_trees: RefCell::default(),
             identity: OnceCell::new(),
+            encoded_files: OnceCell::new(),
         })
     }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Repo, fields, listed};
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
+use crate::process::signal;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -163,10 +164,18 @@ impl Repo {
         Oid::parse(write.input(bytes).run()?)
     }
 
+    /// The id that `write_converted` would give. Nothing is stored, since anyone may read objects.
+    pub fn converted_id(&self, path: &RepoPath, bytes: &[u8]) -> Result<Oid> {
+        let hash = self.git(["hash-object", "--stdin", "--path"]).arg(path.as_path());
+        Oid::parse(hash.input(bytes).run()?)
+    }
+
     /// A blob as a checkout would write it at `path`.
     pub fn checked_out(&self, path: &RepoPath, id: Oid) -> Result<Vec<u8>> {
         let read = self.git(["cat-file", "--filters", "--path"]).arg(path.as_path());
-        read.arg(id.to_string()).foreground().run()
+        // A filter may ask for a password, but Ctrl-C must not reach it while we clean up.
+        let read = if signal::check().is_ok() { read.foreground() } else { read };
+        read.arg(id.to_string()).run()
     }
 
     /// For each path, whether git does more to its content than convert line ends.

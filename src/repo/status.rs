@@ -20,6 +20,7 @@ pub struct Status {
     pub untracked: BTreeSet<RepoPath>,
     /// Untracked folders that are repositories of their own.
     pub nested: BTreeSet<RepoPath>,
+    pub unmerged: BTreeSet<RepoPath>,
 }
 
 impl Status {
@@ -62,7 +63,7 @@ impl Repo {
         Ok(fields(&ignored).filter_map(RepoPath::new).collect())
     }
 
-    /// Those that have edits, or are at another commit than HEAD says.
+    /// Those that are new, have edits, or are at another commit than HEAD says.
     pub fn changed_submodules(&self) -> Result<BTreeSet<RepoPath>> {
         if !self.root.join(".gitmodules").exists() {
             return Ok(BTreeSet::new());
@@ -70,13 +71,17 @@ impl Repo {
         let diff = self.git(["diff-index", "-z", "--ignore-submodules=untracked", "HEAD", "--"]);
         let changes = diff.env("GIT_OPTIONAL_LOCKS", "0").run()?;
         let fields = Vec::from_iter(fields(&changes));
-        let submodules =
-            fields.chunks_exact(2).filter(|row| row[0].starts_with(b":160000 160000 "));
+        let is_submodule = |row: &&[&[u8]]| row[0].get(8..15) == Some(b"160000 ");
+        let submodules = fields.chunks_exact(2).filter(is_submodule);
         Ok(submodules.filter_map(|row| RepoPath::new(row[1])).collect())
     }
 
-    /// Takes no lock and writes nothing.
+    /// Takes no lock and writes nothing. Refused if the index has conflicts.
     pub fn status(&self) -> Result<Status> {
+        Some(self.status_with_conflicts()?).filter(|it| it.unmerged.is_empty()).ok_or_else(unmerged)
+    }
+
+    pub fn status_with_conflicts(&self) -> Result<Status> {
         let status = self.git([
             "status",
             "--porcelain=v2",
@@ -106,7 +111,10 @@ impl Repo {
                         status.tracked.insert(path, changed);
                     }
                 }
-                [b"u", ..] => return Err(unmerged()),
+                [b"u", .., rest] => {
+                    let path = rest.splitn(3, |&b| b == b' ').last();
+                    status.unmerged.extend(path.and_then(RepoPath::new));
+                }
                 _ => {}
             }
         }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Oid, Repo};
-use crate::error::{Error, Result};
+use crate::error::{Context as _, Error, Result};
+use crate::process::os;
 use crate::{store, text};
 
 impl Repo {
@@ -32,16 +33,56 @@ impl Repo {
     /// Made at `commit` if it does not exist, and otherwise left as it is.
     pub fn own_worktree(&self, name: &str, commit: Oid) -> Result<Self> {
         let dir = self.own_worktrees_folder().join(format!("git-fix-{name}"));
+        // It may get copies of files that are private in the checkout.
+        let folder = self.own_worktrees_folder();
+        store::make_dir(&folder)?;
+        os::set_mode(&folder, 0o700).cannot("write", folder.display())?;
         if let Some(found) = self.own_worktree_at(&dir) {
             return Ok(found);
         }
         store::remove_dir(&dir)?;
-        store::make_parent(&dir)?;
         // `-f` reuses the name of one whose folder has been deleted.
         let add =
             self.git(["-c", "core.hooksPath=/dev/null", "worktree", "add", "-q", "-f", "--detach"]);
         add.arg(&dir).arg(commit.to_string()).without_env("GIT_INDEX_FILE").run()?;
         Self::at(&dir)
+    }
+
+    /// Moving such a branch would leave that checkout with the reverse of each commit staged.
+    pub fn refuse_if_checked_out_elsewhere(&self, branch: &str) -> Result<()> {
+        let list = self.git(["worktree", "list", "--porcelain", "-z"]).run()?;
+        let mut dir = &*self.root;
+        for field in super::fields(&list) {
+            dir = field.strip_prefix(b"worktree ").map_or(dir, os::path);
+            let has_it = match field {
+                b"detached" => Self::is_rebasing(dir, branch),
+                _ => field.strip_prefix(b"branch ") == Some(branch.as_bytes()),
+            };
+            if has_it && dir != self.root {
+                let name = branch.trim_start_matches("refs/heads/");
+                let problem =
+                    format!("{name} is checked out in {}, so it is not moved", dir.display());
+                return Err(Error::refused("cannot-switch", problem)
+                    .hint("name another with `--branch NAME`")
+                    .hint("or commit on it while you work there: `git fix walk --wip isolate`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_rebasing(dir: &std::path::Path, branch: &str) -> bool {
+        let gitfile = std::fs::read(dir.join(".git")).unwrap_or_default();
+        let git_dir = gitfile.trim_ascii().strip_prefix(b"gitdir: ").unwrap_or(b".git");
+        ["rebase-merge/head-name", "rebase-apply/head-name"].iter().any(|file| {
+            let named = std::fs::read(dir.join(os::path(git_dir)).join(file));
+            named.is_ok_and(|name| name.trim_ascii() == branch.as_bytes())
+        })
+    }
+
+    /// For a worktree of our own on no branch, whose files are those of `commit` already.
+    pub fn adopt_commit(&self, commit: Oid) -> Result<()> {
+        let reset = self.git(["-c", "core.hooksPath=/dev/null", "reset", "-q", "--refresh"]);
+        reset.args(["--no-recurse-submodules", &commit.to_string(), "--"]).run().map(drop)
     }
 
     /// Only for a worktree of our own: whatever it holds is discarded.

@@ -85,8 +85,13 @@ impl Progress {
             "note": record.map_or(state.note.as_deref(), |record| record.note.as_deref()),
         });
         let file = workspace.scratch().join("event.json");
-        let job = Job::shell(command, &workspace.repo.root).env(ROLE, "event").stdin_from(&file);
-        match store::save(&file, &value).and_then(|()| workspace.run(job.timeout(EVENT_TIMEOUT))) {
+        let job = Job::shell(command, &workspace.checkout.root)
+            .env(ROLE, "event")
+            .stdin_from(&file)
+            .timeout(EVENT_TIMEOUT);
+        let log = workspace.scratch_name().with_added_extension("log");
+        match store::save(&file, &value).and_then(|()| job.run(&log, &workspace.process_watcher()))
+        {
             Ok(finished) if finished.ended.succeeded() => {}
             Ok(finished) => {
                 workspace.console.warn(&format!("the on-event command {}", finished.ended))

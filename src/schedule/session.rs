@@ -127,7 +127,7 @@ impl<'s, 'r> Session<'s, 'r> {
 
     fn enter(&mut self, mut records: Vec<Record>) -> Result<()> {
         records.iter_mut().for_each(|record| record.run = Some(self.pipeline.run_name().into()));
-        self.queue.enter(self.pipeline.workspace.repo, &records)
+        self.queue.enter(self.pipeline.workspace.checkout, &records)
     }
 
     fn reopen(&mut self, indexes: &[usize], why: &str) -> Result<()> {
@@ -182,7 +182,7 @@ impl<'s, 'r> Session<'s, 'r> {
 
     fn tell_landed(&mut self, records: &[Record]) -> Result<()> {
         self.streaks = Streaks::default();
-        self.queue.follow(self.pipeline.workspace.repo, records)?;
+        self.queue.follow(self.pipeline.workspace.checkout, records)?;
         for (index, _) in self.findings_in(records) {
             self.progress.attempted(self.pipeline, &self.queue.items[index], None);
             self.progress.finish(self.pipeline, self.queue, index);
@@ -202,7 +202,7 @@ impl<'s, 'r> Session<'s, 'r> {
                 self.progress.attempted(self.pipeline, &self.queue.items[index], Some(record));
             }
         }
-        self.queue.follow(self.pipeline.workspace.repo, records)?;
+        self.queue.follow(self.pipeline.workspace.checkout, records)?;
         let is_gates = was_tried && rejected.rejection.cause.is_gate_failure();
         Ok(is_gates.then(|| findings.into_iter().map(|(index, _)| index).collect()))
     }

@@ -7,12 +7,18 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
+use crate::process::ROLE;
 use crate::repo::Repo;
 
 /// The `named` writer, else the one that a variable names, else the agent's `session`.
 pub fn writer(repo: &Repo, named: Option<Writer>, session: Option<Writer>) -> Result<Writer> {
     let config = Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
     named.or_else(|| Writer::current(&config)).or(session).ok_or_else(Writer::unknown)
+}
+
+/// A fixer's edit hook claims nothing, or its edits would count as another writer's.
+pub fn is_fixers_hook() -> bool {
+    std::env::var_os(ROLE).is_some_and(|role| role == "fixer")
 }
 
 pub fn claim(repo: &Repo, writer: &Writer, paths: &BTreeSet<RepoPath>) -> Result<()> {

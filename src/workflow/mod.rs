@@ -7,6 +7,7 @@ pub mod bug;
 pub mod claim;
 pub mod decide;
 pub mod demo;
+mod elsewhere;
 pub mod guard;
 pub mod one;
 pub mod pass;
@@ -20,3 +21,5 @@ pub mod step;
 mod tidy;
 pub mod undo;
 pub mod walk;
+
+use elsewhere::Elsewhere;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::run::{Context, Occasion, Run, RunSummary, refuse_flags};
 use crate::agent::{Answer, Note};
+use crate::config::WipMode;
 use crate::console::Attendance;
 use crate::engine::{
     Confirmation, Expect, Message, OnRejection, Proposal, Rejected, Terms, Testing, Waiver,
@@ -188,7 +189,9 @@ fn fix(
     }
     let file: BTreeSet<_> = queue.items[0].path.iter().cloned().collect();
     let mut options = context.pipeline_options("one", queue, file.clone())?;
-    options.workspace.work = WorkHandling::SetAsideTargets;
+    if context.options.wip_mode(context.config) != Some(WipMode::Isolate) {
+        options.workspace.work = WorkHandling::SetAsideTargets;
+    }
     options.workspace.left_in_place.offered.clone_from(&file);
     if options.tests.testing == Testing::Required {
         options.tests.testing = Testing::Repair;
@@ -371,7 +374,7 @@ impl Attempts<'_> {
     fn keep_revision(&self) -> Result<()> {
         for (path, change) in self.revision.iter() {
             if let Some(content) = &change.new {
-                let copy = Keeper::new(&self.context.repo.store).keep(path, content)?.copy;
+                let copy = Keeper::new(self.context.repo).keep(path, content)?.copy;
                 self.context
                     .console
                     .warn(&format!("your revision of {path} is kept in {}", copy.display()));

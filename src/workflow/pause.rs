@@ -112,6 +112,14 @@ impl Pause {
         store::remove(&Self::file(store))
     }
 
+    /// Also one whose file is damaged.
+    pub fn abort(store: &Store) -> Result<()> {
+        match Self::open(store) {
+            Err(error) if !store::is_damage(&error) => Err(error),
+            _ => Self::end(store),
+        }
+    }
+
     /// The configuration that the walk began with.
     pub(super) fn config(&self, repo: &Repo) -> Result<Config> {
         let Some(Settings { config, feature_gates }) = self.settings.clone() else {

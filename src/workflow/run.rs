@@ -5,9 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use super::Elsewhere;
 use super::pause::Pause;
 use crate::agent::{AgentOptions, Agents};
-use crate::config::{self, Config, GateConfig};
+use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::{Attendance, Console, WarnsOnce};
 use crate::engine::{
     BrokenGate, CacheUse, CoverageProbe, HookUse, Pipeline, PipelineOptions, Placement, SignOff,
@@ -22,7 +23,9 @@ use crate::policy::pass::Pass;
 use crate::queue::Queue;
 use crate::repo::{Oid, Repo};
 use crate::schedule::{Progress, Session};
-use crate::workspace::{CheckoutKind, LeftInPlace, RunLock, WorkspaceOptions, worktree};
+use crate::workspace::{
+    CheckoutKind, LeftInPlace, RunLock, WorkHandling, WorkspaceOptions, worktree,
+};
 
 /// What the command line says about any run.
 #[derive(Debug, Clone)]
@@ -38,6 +41,7 @@ pub struct RunOptions {
     pub placement: Placement,
     pub branch: Option<String>,
     pub checkout: CheckoutKind,
+    pub wip: Option<WipMode>,
 }
 
 impl Default for RunOptions {
@@ -53,6 +57,7 @@ impl Default for RunOptions {
             placement: Placement::Enforced,
             branch: None,
             checkout: CheckoutKind::Users,
+            wip: None,
         }
     }
 }
@@ -76,6 +81,12 @@ impl RunOptions {
                 .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
         }
         Ok(agents)
+    }
+
+    /// The mode that the user has chosen. A run in a worktree of its own needs none.
+    pub(super) fn wip_mode(&self, config: &Config) -> Option<WipMode> {
+        let mode = self.wip.or(config.wip.mode);
+        mode.filter(|&mode| mode != WipMode::Isolate || self.checkout == CheckoutKind::Users)
     }
 
     /// For a run that treats uncommitted work as configured. `targets` are the files that it expects
@@ -103,12 +114,8 @@ impl RunOptions {
             workspace: WorkspaceOptions {
                 command,
                 kind: self.checkout,
-                work: config.wip.mode.into(),
-                left_in_place: LeftInPlace {
-                    files: RepoPath::new(config::FILE_NAME).into_iter().collect(),
-                    untracked: Globs::new(&config.wip.leave)?,
-                    offered: BTreeSet::new(),
-                },
+                work: self.wip_mode(config).unwrap_or(WipMode::Stash).into(),
+                left_in_place: left_in_place(config)?,
                 targets,
                 writer: Writer::current(config),
             },
@@ -129,6 +136,14 @@ impl RunOptions {
             sign_off: if config.commit.signoff { SignOff::Add } else { SignOff::Omit },
         })
     }
+}
+
+pub(super) fn left_in_place(config: &Config) -> Result<LeftInPlace> {
+    Ok(LeftInPlace {
+        files: RepoPath::new(config::FILE_NAME).into_iter().collect(),
+        untracked: Globs::new(&config.wip.leave)?,
+        offered: BTreeSet::new(),
+    })
 }
 
 /// What the reports themselves ask of a run: they stay in place, and reviewers' code gets no token.
@@ -189,6 +204,7 @@ pub struct Run<'a> {
     /// Where fixes are made: the user's checkout, or a worktree of ours.
     pub checkout: &'a Repo,
     pub lock: &'a RunLock,
+    pub(super) elsewhere: Elsewhere,
 }
 
 impl Context<'_> {
@@ -202,7 +218,7 @@ impl Context<'_> {
         if options.checkout == CheckoutKind::OwnWorktree {
             let (setup, branch) = (config.setup.as_deref(), options.branch.as_deref());
             return worktree::within(repo, console, setup, branch, |checkout, lock| {
-                work(&Run { context: self, checkout, lock })
+                work(&Run { context: self, checkout, lock, elsewhere: Elsewhere::default() })
             });
         }
         let mut lock = RunLock::take(repo, console)?;
@@ -211,7 +227,7 @@ impl Context<'_> {
             lock.run = run.into();
         }
         options.branch.iter().try_for_each(|branch| repo.switch(branch))?;
-        work(&Run { context: self, checkout: repo, lock: &lock })
+        work(&Run { context: self, checkout: repo, lock: &lock, elsewhere: Elsewhere::default() })
     }
 
     /// A paused walk and an open pass each keep other runs out of the user's checkout.
@@ -227,19 +243,24 @@ impl Context<'_> {
         Ok(())
     }
 
-    pub(super) fn refuse_fixer_among_writers(self, checkout: &Repo) -> Result<()> {
+    pub(super) fn refuse_fixer_among_writers(
+        self,
+        checkout: &Repo,
+        work: WorkHandling,
+    ) -> Result<()> {
         let writer = Writer::current(self.config);
         let claims = Claims::load(&checkout.store)?;
         let other = claims.of_others(writer.as_ref()).next();
-        if let Some(claim) = other.filter(|_| self.agents.fixer.is_some()) {
+        if let Some(claim) =
+            other.filter(|_| self.agents.fixer.is_some() && work != WorkHandling::Isolate)
+        {
             let problem = format!(
                 "another writer, {}, is at work in this checkout, and their edits would be taken \
                  for the fixer's",
                 claim.writer
             );
-            return Err(
-                Error::refused("other-writers", problem).hint("work elsewhere with `--worktree`")
-            );
+            return Err(Error::refused("other-writers", problem)
+                .hint("work elsewhere with `--wip isolate` or `--worktree`"));
         }
         Ok(())
     }
@@ -252,6 +273,9 @@ impl Context<'_> {
     ) -> Result<PipelineOptions> {
         let mut options = self.options.for_pipeline(command, self.config, self.agents, targets)?;
         adapt_to_reports(&mut options, self.repo, queue);
+        if self.isolates()?.is_some() {
+            options.workspace.work = WorkHandling::Isolate;
+        }
         Ok(options)
     }
 }
@@ -262,38 +286,39 @@ impl Run<'_> {
     pub fn with_session(
         &self,
         queue: &mut Queue,
-        options: PipelineOptions,
+        mut options: PipelineOptions,
         total: usize,
         work: impl FnOnce(&mut Session<'_, '_>) -> Result<()>,
     ) -> Result<RunSummary> {
-        self.check_can_begin()?;
+        self.check_can_begin(options.workspace.work)?;
         let Context { repo, console, config, .. } = self.context;
         let (console, attendance) = (WarnsOnce::new(console), options.attendance);
         let (landed, mut summary) = (queue.applied_suggestions(), RunSummary::default());
-        let ended =
-            Pipeline::run(self.checkout, &console, self.lock, options, landed, |pipeline| {
-                super::tidy::prune(&repo.store)?;
-                summary.from_tree = Some(pipeline.workspace.tree());
-                let progress = Progress::new(total, config.on_event.clone());
-                let worked = work(&mut Session::new(pipeline, queue, progress, attendance));
-                summary.test_runs = pipeline.tester.runs();
-                summary.commits = pipeline.commits();
-                summary.untested = pipeline.untested_fixes();
-                worked
-            });
+        let (site, workspace) = (self.site(queue, &mut options)?, options.workspace.clone());
+        let ended = Pipeline::run(site, &console, options, landed, |pipeline| {
+            super::tidy::prune(&repo.store)?;
+            summary.from_tree = Some(pipeline.workspace.tree());
+            let progress = Progress::new(total, config.on_event.clone());
+            let worked = work(&mut Session::new(pipeline, queue, progress, attendance));
+            summary.test_runs = pipeline.tester.runs();
+            summary.commits = pipeline.commits();
+            self.note_proof(&workspace, pipeline.tester.has_proof());
+            summary.untested = pipeline.untested_fixes();
+            worked
+        });
         match ended {
-            Err(error) if summary.from_tree.is_none() => Err(error),
+            Err(error) if summary.from_tree.is_none() => Err(self.explain(&workspace, error)),
             ended => Ok(RunSummary { stopped: ended.err(), ..summary }),
         }
     }
 
-    fn check_can_begin(&self) -> Result<()> {
+    fn check_can_begin(&self, work: WorkHandling) -> Result<()> {
         let Context { console, options, .. } = self.context;
         if options.attendance == Attendance::Attended && !console.can_ask() {
             return Err(Error::input("no-terminal", "there is no terminal to ask on")
                 .hint("go ahead without asking with `--yes`"));
         }
-        self.context.refuse_fixer_among_writers(self.checkout)?;
+        self.context.refuse_fixer_among_writers(self.checkout, work)?;
         if options.testing == Testing::Off && !options.tests.is_empty() {
             console.warn("with `--no-test`, the `--test` command is not run");
         }

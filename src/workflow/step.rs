@@ -280,6 +280,8 @@ impl Stepper<'_> {
                     | Cause::Policy
                     | Cause::Stale
                     | Cause::NoGate
+                    | Cause::JudgeCrashed
+                    | Cause::WipConflict
             )
         {
             return Err(Error::refused(

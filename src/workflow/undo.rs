@@ -20,7 +20,7 @@ use crate::proposal::revert;
 use crate::queue::{HeldFix, Item, fixes_on_branch};
 use crate::repo::{Head, Oid, Repo};
 use crate::text;
-use crate::workspace::{Changes, RunLock, WorkHandling, worktree};
+use crate::workspace::{Changes, RunLock, Site, WorkHandling, worktree};
 
 /// Enough to tell which walk it was.
 const LISTED: usize = 10;
@@ -77,8 +77,9 @@ pub fn undo(
         // No commit is made, in this checkout or any other.
         options.placement = Placement::Overridden;
     }
+    let site = Site { checkout: repo, lock, isolation: None };
     let records =
-        Pipeline::run(repo, console, lock, options, AppliedSuggestions::default(), |pipeline| {
+        Pipeline::run(site, console, options, AppliedSuggestions::default(), |pipeline| {
             let outcome = match rewind_to {
                 Some(commit) => pipeline.rewind(&reverts, commit)?,
                 None => pipeline.submit(

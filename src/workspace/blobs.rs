@@ -3,10 +3,10 @@
 
 use std::collections::HashMap;
 
-use super::Content;
+use super::content::{Content, Encoded};
 use crate::error::Result;
 use crate::path::RepoPath;
-use crate::repo::{Entry, Mode, Repo};
+use crate::repo::{Entry, Mode, Oid, Repo};
 
 /// Stores files as `git add` would, and starts git only for a file that it might convert.
 pub(super) struct Blobs<'r> {
@@ -42,8 +42,7 @@ impl<'r> Blobs<'r> {
     /// Whether git would see no change from `entry` to `content`.
     pub fn is_unchanged(&self, path: &RepoPath, entry: Entry, content: &Content) -> Result<bool> {
         Ok(self.mode(Some(entry), content) == entry.mode
-            && (self.repo.blob_id(&content.bytes)? == entry.id
-                || self.repo.write_converted(path, &content.bytes)? == entry.id))
+            && is_blob(self.repo, path, content, entry.id)?)
     }
 
     /// Stores `new`. `base` is HEAD's entry, and `old` that entry as checked out.
@@ -64,10 +63,10 @@ impl<'r> Blobs<'r> {
             }
             None => false,
         };
-        let id = if is_stored_as_it_is || mode == Mode::Symlink {
+        let id = if is_stored_as_it_is {
             self.repo.write_blob(&new.bytes)?
         } else {
-            self.repo.write_converted(path, &new.bytes)?
+            write_blob(self.repo, path, new)?
         };
         Ok(Some(Entry { mode, id }))
     }
@@ -78,6 +77,21 @@ impl<'r> Blobs<'r> {
             return content_of(self.repo, path, entry);
         }
         Ok(Content::new(self.repo.blob(entry.id)?, entry.mode))
+    }
+}
+
+/// Whether git would store `content` as this blob.
+pub(super) fn is_blob(repo: &Repo, path: &RepoPath, content: &Content, id: Oid) -> Result<bool> {
+    Ok(repo.blob_id(&content.bytes)? == id
+        || (!content.is_in_gits_form() && repo.converted_id(path, &content.bytes)? == id))
+}
+
+/// Stores `content` as `git add` would.
+pub(super) fn write_blob(repo: &Repo, path: &RepoPath, content: &Content) -> Result<Oid> {
+    if content.is_in_gits_form() {
+        repo.write_blob(&content.bytes)
+    } else {
+        repo.write_converted(path, &content.bytes)
     }
 }
 
@@ -100,7 +114,7 @@ pub(super) fn merge_entries(
         return Ok(None);
     };
     // What a filter stores, such as a pointer or ciphertext, cannot be merged.
-    let filtered = repo.filtered([path])?.get(path) == Some(&true);
+    let filtered = repo.filtered([path])?.get(path) == Some(&true) && !repo.is_encoded(path)?;
     let text = |entry: Entry| {
         if filtered { repo.checked_out(path, entry.id) } else { repo.blob(entry.id) }
     };
@@ -111,12 +125,14 @@ pub(super) fn merge_entries(
     Ok(Some(Some(Entry { mode: if ours.mode == base.mode { theirs.mode } else { ours.mode }, id })))
 }
 
-/// An entry as a checkout would write it.
+/// An entry as `disk::read` would give it after a checkout.
 pub fn content_of(repo: &Repo, path: &RepoPath, entry: Entry) -> Result<Content> {
-    let bytes = if entry.mode == Mode::Symlink {
-        repo.blob(entry.id)
-    } else {
-        repo.checked_out(path, entry.id)
-    }?;
-    Ok(Content::new(bytes, entry.mode))
+    if entry.mode == Mode::Symlink {
+        return Ok(Content::new(repo.blob(entry.id)?, entry.mode));
+    }
+    if repo.is_encoded(path)? {
+        let text = Content::new(repo.blob(entry.id)?, entry.mode);
+        return Ok(Content { encoded: Some(Encoded::default()), ..text });
+    }
+    Ok(Content::new(repo.checked_out(path, entry.id)?, entry.mode))
 }

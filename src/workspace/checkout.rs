@@ -1,6 +1,7 @@
 //! A checkout for the length of one run: work is set aside, changes are laid out on HEAD, and each
 //! is then rolled back or committed.
 //!
+//! Under `--wip isolate` they are laid out in a worktree of ours, which follows the checkout's HEAD.
 //! A file is overwritten only if it holds what was last put there.
 
 use std::collections::BTreeSet;
@@ -8,32 +9,32 @@ use std::collections::BTreeSet;
 use super::applied::AppliedFiles;
 use super::base::{self, BaseFiles};
 use super::blobs::{Blobs, merge_entries};
-use super::journal::{self, Journal, Step};
-use super::outside_edits::OutsideEdits;
+use super::isolation::{Isolation, Merger};
+use super::journal::Journal;
 use super::sight::Sight;
 use super::staged::{self, StagedFiles};
-use super::stash::{Survey, UncommittedWork, belongs_to_a_tool};
+use super::stash::UncommittedWork;
 use super::{
-    Change, Changes, CheckoutKind, Content, Contents, Keeper, Kept, RunLock, Snapshot,
-    WorkspaceOptions, disk, recovery,
+    Change, Changes, CheckoutKind, Content, Kept, WorkspaceOptions, disk, recovery, worktree,
 };
 use crate::console::Console;
 use crate::error::{Error, Result};
-use crate::ledger::unfinished;
 use crate::path::RepoPath;
-use crate::process::signal;
 use crate::rejection::Stop;
 use crate::repo::{CommitLock, Entry, Files, Head, Oid, Repo};
-use crate::{store, text};
+use crate::text;
 
 pub struct Workspace<'r> {
+    /// Where changes are laid out and commands run.
     pub repo: &'r Repo,
+    /// Whose branch gets the commits. It is `repo`, unless the run is isolated.
+    pub checkout: &'r Repo,
     pub console: &'r dyn Console,
     pub options: WorkspaceOptions,
     pub(super) journal: Journal,
     pub(super) applied: AppliedFiles,
     pub(super) work: UncommittedWork,
-    pub(super) outside_edits: OutsideEdits,
+    pub(super) isolated: Option<(&'r Isolation, Merger<'r>)>,
     pub(super) head: Head,
     pub(super) tree: Oid,
     pub(super) staged: StagedFiles,
@@ -42,101 +43,18 @@ pub struct Workspace<'r> {
 }
 
 impl<'r> Workspace<'r> {
-    /// Sets work aside. From here on a signal is only noted, and `close` must be called.
-    pub fn open(
-        repo: &'r Repo,
-        console: &'r dyn Console,
-        lock: &RunLock,
-        options: WorkspaceOptions,
-    ) -> Result<Self> {
-        let survey = repo.with_identity(|| options.survey(repo))?;
-        let head = repo.head()?;
-        signal::defer();
-        let mut workspace = Self {
-            repo,
-            console,
-            tree: repo.tree_of(head.commit)?,
-            head,
-            blobs: Blobs::new(repo, &options.targets)?,
-            journal: Journal::begin(&repo.store, lock.info(options.command))?,
-            options,
-            applied: AppliedFiles::default(),
-            work: UncommittedWork::default(),
-            outside_edits: OutsideEdits::default(),
-            staged: StagedFiles::default(),
-            sight: Sight::default(),
-        };
-        match workspace.set_work_aside(survey) {
-            Ok(()) => Ok(workspace),
-            Err(error) => workspace.close(lock, Err(error)),
-        }
+    /// Whether people may be at work in the files where changes are laid out.
+    pub fn is_in_users_checkout(&self) -> bool {
+        self.options.kind == CheckoutKind::Users && self.isolated.is_none()
     }
 
-    fn set_work_aside(&mut self, Survey { mut status, work }: Survey) -> Result<()> {
-        let options = &self.options;
-        let is_work = |path: &RepoPath| {
-            options.kind == CheckoutKind::Users
-                || !status.untracked.contains(path)
-                || options.targets.contains(path)
-        };
-        let left = status.untracked.iter().filter(|path| !work.contains(path));
-        let is_users = |path: &RepoPath| {
-            !(options.left_in_place.files.contains(path) || belongs_to_a_tool(self.repo, path))
-        };
-        if options.kind == CheckoutKind::Users {
-            self.sight.work_left = self.repo.changed_submodules()?;
-            self.sight
-                .work_left
-                .extend(left.chain(&status.nested).filter(|it| is_users(it)).cloned());
-        }
-        let (work, in_place): (BTreeSet<_>, _) =
-            work.into_iter().filter(is_work).partition(|path| options.sets_aside(path));
-        self.work.in_place = in_place;
-        if !work.is_empty() {
-            let commit_lock = self.commit_lock()?;
-            let snapshot = Snapshot::prepare(self.repo, self.tree, &status, &work)?;
-            let snapshot = self.work.snapshot.insert(snapshot);
-            let dir = snapshot.dir.strip_prefix(self.repo.current_dir()).unwrap_or(&snapshot.dir);
-            self.console.note(&format!(
-                "setting aside your uncommitted work ({}) in {}",
-                text::count(work.len(), "file"),
-                dir.display()
-            ));
-            snapshot.clear(&commit_lock)?;
-            // With an edit to .gitignore gone, other files may have come into view.
-            status = self.repo.status()?;
-        }
-        self.outside_edits.known = status.paths().cloned().collect();
-        Ok(())
+    pub fn isolation(&self) -> Option<&'r Isolation> {
+        self.isolated.as_ref().map(|(isolation, _)| *isolation)
     }
 
-    /// Rolls back whatever is laid out, and puts the work back. Gives the run's `result`, unless that
-    /// fails or a signal has come.
-    pub fn close<T>(mut self, lock: &RunLock, result: Result<T>) -> Result<T> {
-        let closed = self.put_work_back(lock);
-        if let (Err(earlier), Err(_)) = (&result, &closed) {
-            self.console.warn(&earlier.message);
-        }
-        closed.and(result).and_then(|value| signal::check().map(|()| value))
-    }
-
-    fn put_work_back(&mut self, lock: &RunLock) -> Result<()> {
-        let store = &self.repo.store;
-        // After an error in mid-landing only the journal knows whether the commit was made.
-        if journal::steps(store)?.iter().any(|step| matches!(step, Step::Landing { .. })) {
-            return recovery::recover_holding(self.repo, &lock.lock, self.console).map(drop);
-        }
-        self.roll_back()
-            .map_err(|error| error.hint("remove the cause, then run `git fix recover`"))?;
-        self.undo_gates_writes()?;
-        for snapshot in Snapshot::all(store)? {
-            if recovery::restore(self.repo, &snapshot, self.console)?.kept.is_empty() {
-                self.console.note("your uncommitted work is back");
-            }
-        }
-        unfinished::record(store)?;
-        store::remove_dir(&self.scratch())?;
-        journal::close(store)
+    /// Why a command that passes in the checkout may fail in a worktree of this run.
+    pub fn worktree_lacks(&self) -> &'static str {
+        self.isolation().map_or(worktree::LACKS_FILES, |_| Isolation::LACKS_FILES)
     }
 
     pub fn head(&self) -> &Head {
@@ -149,7 +67,7 @@ impl<'r> Workspace<'r> {
 
     /// Whether someone else has committed since the last look. A switch of branch ends the run.
     fn moved_head(&self) -> Result<Option<Head>> {
-        let now = self.repo.head()?;
+        let now = self.checkout.head()?;
         if now.name == self.head.name {
             return Ok(Some(now).filter(|now| *now != self.head));
         }
@@ -171,20 +89,29 @@ impl<'r> Workspace<'r> {
         let Some(now) = self.moved_head()? else { return Ok(()) };
         self.roll_back()?;
         let tree = self.repo.tree_of(now.commit)?;
+        if let Some(isolation) = self.isolation() {
+            isolation.follow(&now)?;
+        }
         // Work that has been committed is no longer in the way, unless more of it is left.
         let status = self.repo.status()?;
         let dirty: BTreeSet<_> = status.paths().collect();
         for path in self.repo.changes(self.tree, tree)?.keys().filter(|path| !dirty.contains(path))
         {
             self.work.in_place.remove(path);
-            self.outside_edits.forget(path);
+            self.sight.known.remove(path);
         }
         (self.head, self.tree) = (now, tree);
         self.staged.forget();
         Ok(())
     }
 
+    /// For the checkout's branch and index.
     pub fn commit_lock(&self) -> Result<CommitLock<'r>> {
+        self.checkout.commit_lock(|| self.console.note("waiting for another writer's commit"))
+    }
+
+    /// For a hook, which may hide other files of the work tree while it runs.
+    pub fn hook_lock(&self) -> Result<CommitLock<'r>> {
         self.repo.commit_lock(|| self.console.note("waiting for another writer's commit"))
     }
 
@@ -228,95 +155,21 @@ impl<'r> Workspace<'r> {
     pub fn lay_out(&mut self, layers: &[&Changes]) -> Result<()> {
         let mut paths: BTreeSet<_> = self.applied.paths().cloned().collect();
         paths.extend(layers.iter().flat_map(|layer| layer.paths()).cloned());
-        for path in &paths {
-            let mut changes = layers.iter().filter_map(|layer| layer.get(path));
+        let wanted = |path: RepoPath| {
+            let mut changes = layers.iter().filter_map(|layer| layer.get(&path));
             let first = changes.clone().next().map(|first| &first.old);
-            let before = self.applied.before(path).or(first).cloned().flatten();
-            let wanted = changes.next_back().map_or(&before, |last| &last.new);
-            self.applied.put(self.repo, &self.journal, path, before.as_ref(), wanted.as_ref())?;
-        }
-        Ok(())
-    }
-
-    /// Lays `changes` out over `below`, and lets `command` rewrite their files. Gives its result,
-    /// and what the files hold afterwards, which is rolled back even if it fails.
-    pub fn lend<T>(
-        &mut self,
-        below: &Changes,
-        changes: &Changes,
-        command: impl FnOnce(&Self) -> Result<T>,
-    ) -> Result<(T, Contents)> {
-        self.lay_out(&[below, changes])?;
-        self.applied.lend(&self.journal, changes.paths())?;
-        let result = command(self);
-        let mut contents = Contents::new();
-        for (path, change) in changes.iter() {
-            let now = disk::read(&self.repo.root, path)?;
-            let base = &below.get(path).unwrap_or(change).old;
-            self.applied.adopt(&self.journal, path, base.as_ref(), now.as_ref())?;
-            contents.insert(path.clone(), now);
-        }
-        Ok((result?, contents))
-    }
-
-    /// Lets a person change these files, starting from `laid`. Gives the change from HEAD, which is
-    /// then laid out like any other.
-    pub fn capture_edit(
-        &mut self,
-        laid: &Changes,
-        paths: &[RepoPath],
-        edit: impl FnOnce() -> Result<()>,
-    ) -> Result<Changes, Stop> {
-        let bases = paths.iter().map(|path| self.read(path)).collect::<Result<Vec<_>, _>>()?;
-        self.lay_out(&[laid])?;
-        // Nothing is journalled until the editor ends: after a crash, the edit is the person's own.
-        edit()?;
-        let mut changes = Vec::new();
-        for (path, old) in paths.iter().zip(bases) {
-            let new = disk::read(&self.repo.root, path)?;
-            self.applied.adopt(&self.journal, path, old.as_ref(), new.as_ref())?;
-            changes.push((path.clone(), Change { old, new }));
-        }
-        Ok(changes.into_iter().collect())
-    }
-
-    /// The set-aside edits of these files, to be proposed as the fix.
-    pub fn propose_work(&mut self, paths: &BTreeSet<RepoPath>) -> Result<Changes, Stop> {
-        let held: Vec<_> = paths.iter().filter(|path| self.holds_work_in(path)).cloned().collect();
-        self.work.proposed.extend(held);
-        let mut changes = Vec::new();
-        for path in paths {
-            let old = self.read(path)?;
-            if let Some(snapshot) = self.work.snapshot.as_ref().filter(|held| held.holds(path)) {
-                let new = disk::read(&snapshot.saved(), path)?;
-                changes.push((path.clone(), Change { old, new }));
-            }
-        }
-        Ok(changes.into_iter().collect())
-    }
-
-    /// The edit from `propose_work` has landed or is given up, so it is not put back as work.
-    /// A different version that was staged is no part of that edit, and is kept.
-    pub fn release_proposed_work(&mut self) -> Result<()> {
-        let paths = std::mem::take(&mut self.work.proposed);
-        let Some(snapshot) = self.work.snapshot.as_mut() else { return Ok(()) };
-        let keeper = Keeper::new(&self.repo.store);
-        for path in &paths {
-            if let Some(staged) = snapshot.only_staged(self.repo, path)? {
-                let copy = keeper.keep(path, &staged)?.copy;
-                self.console.warn(&format!(
-                    "the version of {path} that you had staged is kept in {}",
-                    copy.display()
-                ));
-            }
-        }
-        snapshot.release(&paths)
+            let old = self.applied.before(&path).or(first).cloned().flatten();
+            let new = changes.next_back().map_or(&old, |last| &last.new).clone();
+            (path, Change { old, new })
+        };
+        let files = Vec::from_iter(paths.into_iter().map(wanted));
+        self.applied.put(self.repo, &self.journal, files)
     }
 
     /// A file whose fix a stash or an editor's save has taken out of the work tree again.
     pub fn lost_fix<'c>(&self, changes: &'c Changes) -> Result<Option<&'c RepoPath>> {
         for (path, Change { old, new }) in changes.iter() {
-            let now = disk::read(&self.repo.root, path)?;
+            let now = disk::read(self.repo, path)?;
             let with_fix = Content::merge(old.as_ref(), now.as_ref(), new.as_ref());
             if !with_fix.is_some_and(|with_fix| Content::same(with_fix.as_ref(), now.as_ref())) {
                 return Ok(Some(path));
@@ -329,16 +182,11 @@ impl<'r> Workspace<'r> {
     pub fn changed_beyond(&self, changes: &Changes) -> Result<BTreeSet<RepoPath>> {
         let mut changed = BTreeSet::new();
         for (path, change) in changes.iter() {
-            if !Content::same(disk::read(&self.repo.root, path)?.as_ref(), change.new.as_ref()) {
+            if !Content::same(disk::read(self.repo, path)?.as_ref(), change.new.as_ref()) {
                 changed.insert(path.clone());
             }
         }
         Ok(changed)
-    }
-
-    /// Undoes what the gates are known to write to tracked files on each run.
-    pub fn undo_gates_writes(&self) -> Result<()> {
-        self.outside_edits.undo_gates_writes(self.repo, &self.applied)
     }
 
     /// Takes whatever is laid out away again. Gives the newer edits that had to be kept.
@@ -347,11 +195,22 @@ impl<'r> Workspace<'r> {
         let mut kept = Vec::new();
         if !paths.is_empty() {
             let tree = self.repo.tree_of(self.repo.head()?.commit)?;
+            let mut committed = Vec::new();
             for path in paths.iter().filter(|_| tree != self.tree) {
-                // Someone has committed the file or checked out another version, so it is theirs.
-                if self.repo.entry(tree, path)? != self.repo.entry(self.tree, path)? {
-                    self.applied.forget(path);
+                if self.repo.entry(tree, path)? != self.repo.entry(self.tree, path)?
+                    && self.applied.follow_commit(self.repo, tree, path)?
+                {
+                    committed.push(path.clone());
                 }
+            }
+            recovery::tell_committed(self.repo, &committed, self.console)?;
+            let stashed = self.applied.stashed(self.repo)?;
+            if !stashed.is_empty() {
+                self.console.warn(&format!(
+                    "the stash that was made meanwhile holds an untested change that was on trial \
+                     in {}",
+                    text::some_of(stashed)
+                ));
             }
             let unstaged =
                 if tree == self.tree { self.staged_without_fix(&paths) } else { Ok(Files::new()) };
@@ -379,14 +238,16 @@ impl<'r> Workspace<'r> {
 
 impl BaseFiles for Workspace<'_> {
     fn read(&mut self, path: &RepoPath) -> Result<Option<Content>, Stop> {
-        base::check_path(self.repo, &self.options.left_in_place, path)?;
+        base::check_path(self.checkout, &self.options.left_in_place, path)?;
         let entry = self.repo.file_entry(self.tree, path)?;
         let content = match self.applied.before(path) {
             Some(before) => before.clone(),
-            None => disk::read(&self.repo.root, path)?,
+            None => disk::read(self.repo, path)?,
         };
-        let is_held_new = self.work.holds_new(path) && !self.work.proposed.contains(path);
-        if entry.is_none() && (content.is_some() || is_held_new) {
+        if entry.is_none()
+            && (content.is_some()
+                || (self.holds_work_in(path) && !self.work.proposed.contains(path)))
+        {
             return Err(base::untracked(path));
         }
         if self.work.in_place.contains(path) || self.staged()?.contains_key(path) {
@@ -402,7 +263,10 @@ impl BaseFiles for Workspace<'_> {
     }
 
     fn holds_work_in(&self, path: &RepoPath) -> bool {
-        self.work.holds(path)
+        match &self.isolated {
+            Some(_) => self.differs_from_head(self.checkout, path).unwrap_or(true),
+            None => self.work.holds(path),
+        }
     }
 
     fn can_carry(
@@ -411,12 +275,13 @@ impl BaseFiles for Workspace<'_> {
         base: Option<&Content>,
         new: Option<&Content>,
     ) -> Result<bool> {
-        let Self { repo, tree, work, blobs, .. } = self;
-        let Some(snapshot) = work.snapshot.as_ref().filter(|_| !work.proposed.contains(path))
-        else {
-            return Ok(true);
-        };
+        let Self { repo, tree, work, blobs, isolated, .. } = self;
         let entry = || blobs.store(path, repo.file_entry(*tree, path)?, base, new);
-        snapshot.can_carry(repo, path, new, entry)
+        match (isolated, &work.snapshot) {
+            _ if work.proposed.contains(path) => Ok(true),
+            (Some((_, merger)), _) => merger.can_merge(*tree, path, base, new, entry),
+            (None, Some(snapshot)) => snapshot.can_carry(repo, path, new, entry),
+            (None, None) => Ok(true),
+        }
     }
 }

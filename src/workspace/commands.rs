@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use super::{Workspace, disk};
+use super::{BaseFiles as _, Workspace, disk};
 use crate::error::{Error, Result};
 use crate::hook::{HookEnd, Hooks};
 use crate::path::RepoPath;
@@ -28,7 +28,8 @@ impl Workspace<'_> {
     }
 
     pub fn run(&self, job: Job) -> Result<Finished> {
-        job.run(&self.scratch_name().with_added_extension("log"), &self.process_watcher())
+        job.with(&self.repo.environment)
+            .run(&self.scratch_name().with_added_extension("log"), &self.process_watcher())
     }
 
     /// The repository's hooks, with their output in logs.
@@ -40,12 +41,13 @@ impl Workspace<'_> {
         work(&Hooks { repo: self.repo, run: &run })
     }
 
-    /// The set-aside file that a command line names, which would be why it cannot start.
+    /// The untracked file, out of sight, that a command line names, which would be why it cannot start.
     pub fn set_aside_script(&self, command: &str) -> Option<RepoPath> {
         let mut paths = text::command_words(command)
-            .filter_map(|word| RepoPath::new(word).or_else(|| self.repo.locate(word.as_ref())));
+            .filter_map(|word| RepoPath::new(word).or_else(|| self.checkout.locate(word.as_ref())));
         paths.find(|path| {
-            self.work.holds_new(path) && !disk::exists(&self.repo.root, path).unwrap_or(false)
+            (self.work.holds_new(path) || self.isolated.is_some() && self.holds_work_in(path))
+                && !disk::exists(&self.repo.root, path).unwrap_or(false)
         })
     }
 
@@ -58,7 +60,7 @@ impl Workspace<'_> {
                 .hint("check that it runs by itself from the repository's root");
         };
         let problem = format!(
-            "{what} cannot start because {script} is untracked, so it was set aside with your \
+            "{what} cannot start because {script} is untracked, so it is out of sight with your \
              other work"
         );
         Error::input("untracked-script", problem).hint(format!(

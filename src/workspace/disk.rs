@@ -1,91 +1,17 @@
 //! Reading, replacing and moving files in a work tree. A file is replaced whole or not at all,
 //! and nothing is ever reached through a symlink.
 
+use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
-use std::io::{BufRead as _, BufReader, ErrorKind};
+use std::io::{BufRead as _, BufReader, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
+use super::content::{Content, Encoded};
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
 use crate::process::{os, signal};
 use crate::repo::{Mode, Repo};
 use crate::store;
-
-/// A file, or a symlink with its target as the bytes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Content {
-    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
-    pub bytes: Arc<[u8]>,
-    /// Permission bits. `None` for a symlink.
-    pub permissions: Option<u32>,
-}
-
-fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_str(&BASE64_STANDARD.encode(bytes))
-}
-
-fn from_base64<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
-    BASE64_STANDARD
-        .decode(String::deserialize(from)?)
-        .map(Arc::from)
-        .map_err(serde::de::Error::custom)
-}
-
-impl Content {
-    pub fn new(bytes: Vec<u8>, mode: Mode) -> Self {
-        let permissions = if mode == Mode::Executable { 0o755 } else { 0o644 };
-        Self { bytes: bytes.into(), permissions: (mode != Mode::Symlink).then_some(permissions) }
-    }
-
-    #[must_use]
-    pub fn with_bytes(&self, bytes: Vec<u8>) -> Self {
-        Self { bytes: bytes.into(), permissions: self.permissions }
-    }
-
-    /// With the permission bits of `file`, where git sees the same mode in both.
-    #[must_use]
-    pub fn with_permissions_of(self, file: Option<&Self>) -> Self {
-        let alike = file.filter(|file| file.mode() == self.mode());
-        Self { permissions: alike.map_or(self.permissions, |file| file.permissions), ..self }
-    }
-
-    pub fn mode(&self) -> Mode {
-        match self.permissions {
-            None => Mode::Symlink,
-            Some(bits) if bits & 0o100 != 0 => Mode::Executable,
-            Some(_) => Mode::File,
-        }
-    }
-
-    /// Whether git would see no difference.
-    pub fn same(a: Option<&Self>, b: Option<&Self>) -> bool {
-        a.map(|a| (&a.bytes, a.mode())) == b.map(|b| (&b.bytes, b.mode()))
-    }
-
-    /// Both sides' changes to `base`. The outer `None` is a collision, the inner one no file.
-    #[allow(clippy::option_option)]
-    pub fn merge(
-        base: Option<&Self>,
-        ours: Option<&Self>,
-        theirs: Option<&Self>,
-    ) -> Option<Option<Self>> {
-        if Self::same(base, theirs) || Self::same(ours, theirs) {
-            return Some(ours.cloned());
-        }
-        let Some(((base, ours), theirs)) = base.zip(ours).zip(theirs) else {
-            return Self::same(base, ours).then(|| theirs.cloned());
-        };
-        if [base, ours, theirs].iter().any(|side| side.permissions.is_none()) {
-            return Self::same(Some(base), Some(ours)).then(|| Some(theirs.clone()));
-        }
-        let bytes = crate::finding::merge(&base.bytes, &ours.bytes, &theirs.bytes)?;
-        Some(Some(if theirs.mode() == base.mode() { ours } else { theirs }.with_bytes(bytes)))
-    }
-}
 
 /// The symlink among the folders above `path`, if there is one.
 pub fn linked_folder<'p>(root: &Path, path: &'p RepoPath) -> Option<&'p Path> {
@@ -105,17 +31,48 @@ pub fn exists(root: &Path, path: &RepoPath) -> Result<bool> {
     Ok(metadata(root, path)?.is_some_and(|found| found.is_file() || found.is_symlink()))
 }
 
-pub fn read(root: &Path, path: &RepoPath) -> Result<Option<Content>> {
-    let file = root.join(path.as_path());
-    Ok(match metadata(root, path)? {
-        Some(found) if found.is_symlink() => {
-            let target = fs::read_link(&file).cannot("read", path)?;
-            Some(Content { bytes: target.as_os_str().as_encoded_bytes().into(), permissions: None })
+pub fn read(repo: &Repo, path: &RepoPath) -> Result<Option<Content>> {
+    read_under(repo, &repo.root, path)
+}
+
+/// A version of the work tree's `path` that lies under `root`.
+pub fn read_under(repo: &Repo, root: &Path, path: &RepoPath) -> Result<Option<Content>> {
+    if linked_folder(root, path).is_some() {
+        return Ok(None);
+    }
+    read_file(repo, path, &root.join(path.as_path()))
+}
+
+fn read_file(repo: &Repo, path: &RepoPath, file: &Path) -> Result<Option<Content>> {
+    let found = store::if_present(fs::symlink_metadata(file)).cannot("read", path)?;
+    if found.as_ref().is_some_and(Metadata::is_symlink) {
+        let target = fs::read_link(file).cannot("read", path)?;
+        return Ok(Some(Content::new(target.into_os_string().into_encoded_bytes(), Mode::Symlink)));
+    }
+    let Some(found) = found.filter(Metadata::is_file) else { return Ok(None) };
+    let Some(bytes) = store::read(file)? else { return Ok(None) };
+    let permissions = Some(os::mode(&found));
+    let text = if repo.is_encoded(path)? { repo.decode(path, &bytes)? } else { None };
+    Ok(Some(match text {
+        Some(text) => {
+            let encoded = Some(Encoded { on_disk: Some(bytes.into()) });
+            Content { bytes: text.into(), permissions, encoded }
         }
-        Some(found) if found.is_file() => store::read(&file)?
-            .map(|bytes| Content { bytes: bytes.into(), permissions: Some(os::mode(&found)) }),
-        _ => None,
-    })
+        None => Content { bytes: bytes.into(), permissions, encoded: None },
+    }))
+}
+
+/// Where names ignore case: the file's name as its folder spells it, if that is not how `path` does.
+pub fn other_spelling(repo: &Repo, path: &RepoPath) -> Result<Option<RepoPath>> {
+    if repo.settings.flag("core.ignoreCase") != Some(true) || !exists(&repo.root, path)? {
+        return Ok(None);
+    }
+    let folder = path.as_path().parent().unwrap_or(Path::new(""));
+    let files = store::list(&repo.root.join(folder))?;
+    let paths =
+        files.iter().filter_map(|file| RepoPath::from_path(&folder.join(file.file_name()?)));
+    let mut alike = Vec::from_iter(paths.filter(|other| other.folded() == path.folded()));
+    Ok(alike.pop().filter(|other| other != path && alike.is_empty()))
 }
 
 /// Compares two files or symlinks in bounded memory.
@@ -139,30 +96,73 @@ pub fn same_bytes(a: &Path, b: &Path) -> Result<bool> {
     compare().cannot("read", b.display())
 }
 
-pub fn create(file: &Path, content: &Content) -> Result<()> {
+/// Writes a version of the work tree's `path` to some other file.
+pub fn create(repo: &Repo, path: &RepoPath, file: &Path, content: &Content) -> Result<()> {
+    let bytes = match &content.encoded {
+        None => content.bytes.clone(),
+        Some(Encoded { on_disk: Some(bytes) }) => bytes.clone(),
+        Some(_) => repo.encode(path, &content.bytes)?.ok_or_else(|| unencodable(path))?.into(),
+    };
     store::make_parent(file)?;
     store::remove(file)?;
     match content.permissions {
-        Some(bits) => fs::write(file, &content.bytes).and_then(|()| os::set_mode(file, bits)),
-        None => os::symlink(os::path(&content.bytes), file),
+        Some(bits) => os::create_private(file)
+            .and_then(|mut made| made.write_all(&bytes))
+            .and_then(|()| os::set_mode(file, bits)),
+        None => os::symlink(os::path(&bytes), file),
     }
     .cannot("write", file.display())
 }
 
-/// Replaces or removes a work tree file.
+pub fn unencodable(path: &RepoPath) -> Error {
+    Error::system("io", format!("the working-tree-encoding of {path} cannot hold the new text"))
+}
+
+fn draft(repo: &Repo, path: &RepoPath, content: &Content) -> Result<PathBuf> {
+    let draft = repo.store.local.join("draft");
+    create(repo, path, &draft, content).map(|()| draft)
+}
+
+/// Replaces or removes a work tree file. Its folder stays.
 pub fn write(repo: &Repo, path: &RepoPath, content: Option<&Content>) -> Result<()> {
-    let Some(content) = content else {
-        if exists(&repo.root, path)? {
+    match content {
+        Some(content) => bring(repo, &draft(repo, path, content)?, path),
+        None if exists(&repo.root, path)? => {
             signal::crash_point();
             store::remove(&repo.file(path))?;
             forget_bytecode(&repo.file(path));
-            prune_folders(repo, path);
+            Ok(())
         }
-        return Ok(());
+        None => Ok(()),
+    }
+}
+
+/// The same, for a file that was just seen to hold `old`. The two versions swap places, which shows
+/// whether someone has saved it since. That is merged with `new`, or else put back.
+pub fn update(
+    repo: &Repo,
+    path: &RepoPath,
+    old: Option<&Content>,
+    new: Option<&Content>,
+) -> Result<()> {
+    let (Some(mut old), Some(mut new)) = (old.cloned(), new.cloned()) else {
+        return write(repo, path, new);
     };
-    let draft = repo.store.local.join("draft");
-    create(&draft, content)?;
-    bring(repo, &draft, path)
+    let file = repo.file(&other_spelling(repo, path)?.unwrap_or_else(|| path.clone()));
+    loop {
+        let draft = draft(repo, path, &new)?;
+        signal::crash_point();
+        if !exists(&repo.root, path)? || os::exchange(&draft, &file).is_err() {
+            return bring(repo, &draft, path);
+        }
+        forget_bytecode(&file);
+        let found = read_file(repo, path, &draft)?;
+        let Some(saved) = found.filter(|found| !Content::same(Some(found), Some(&old))) else {
+            return store::remove(&draft);
+        };
+        let merged = Content::merge(Some(&old), Some(&saved), Some(&new)).flatten();
+        old = std::mem::replace(&mut new, merged.unwrap_or(saved));
+    }
 }
 
 /// Moves a file into the work tree. It gets a new mtime, or build tools would keep what they made
@@ -174,7 +174,7 @@ pub fn bring(repo: &Repo, from: &Path, path: &RepoPath) -> Result<()> {
             format!("cannot write {path}: {} is a symlink", link.display()),
         ));
     }
-    let file = repo.file(path);
+    let file = repo.file(&other_spelling(repo, path)?.unwrap_or_else(|| path.clone()));
     if metadata(&repo.root, path)?.is_some_and(|found| found.is_dir()) {
         fs::remove_dir(&file).cannot("replace the folder", path)?;
     }
@@ -185,7 +185,7 @@ pub fn bring(repo: &Repo, from: &Path, path: &RepoPath) -> Result<()> {
     Ok(())
 }
 
-/// Takes the same time for any size, unless the work tree and the git dir are on different disks.
+/// Across file systems the file is copied, so this is not for one that a program may hold open.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     store::make_parent(to)?;
     signal::crash_point();
@@ -207,10 +207,13 @@ pub fn rename(from: &Path, to: &Path) -> Result<()> {
     moved.cannot("move", format_args!("{} to {}", from.display(), to.display()))
 }
 
-/// Removes the folders that `path` was the last file of, as git does, but never the user's own.
-pub fn prune_folders(repo: &Repo, path: &RepoPath) {
+/// Removes the folders that `path` was the last file of, as git does. The `spared` ones stay, and
+/// so does the one that the user is in.
+pub fn prune_folders(repo: &Repo, path: &RepoPath, spared: &BTreeSet<RepoPath>) {
     let removed = |folder: &Path| {
-        !repo.prefix.starts_with(folder) && fs::remove_dir(repo.root.join(folder)).is_ok()
+        !repo.prefix.starts_with(folder)
+            && RepoPath::from_path(folder).is_some_and(|folder| !spared.contains(&folder))
+            && fs::remove_dir(repo.root.join(folder)).is_ok()
     };
     path.folders().all(removed);
 }

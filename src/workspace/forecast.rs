@@ -33,7 +33,7 @@ impl<'a> Forecast<'a> {
 
     /// Git is asked only where the file on disk is not that entry.
     fn content(&self, path: &RepoPath, entry: Entry) -> Result<Content> {
-        match disk::read(&self.repo.root, path)? {
+        match disk::read(self.repo, path)? {
             Some(on_disk) if self.repo.blob_id(&on_disk.bytes)? == entry.id => Ok(on_disk),
             _ => content_of(self.repo, path, entry),
         }
@@ -48,7 +48,7 @@ impl BaseFiles for Forecast<'_> {
         match self.repo.file_entry(self.tree, path)? {
             None if is_here && is_on_disk => Err(base::untracked(path)),
             None => Ok(None),
-            Some(_) if self.work.contains(path) && !self.options.sets_aside(path) => {
+            Some(_) if self.work.contains(path) && !self.options.carries(path) => {
                 Err(base::uncommitted(path))
             }
             Some(_) if is_here && !is_on_disk && !self.work.contains(path) => {
@@ -59,7 +59,7 @@ impl BaseFiles for Forecast<'_> {
     }
 
     fn holds_work_in(&self, path: &RepoPath) -> bool {
-        self.work.contains(path) && self.options.sets_aside(path)
+        self.work.contains(path) && self.options.carries(path)
     }
 
     fn can_carry(
@@ -71,7 +71,7 @@ impl BaseFiles for Forecast<'_> {
         if !self.holds_work_in(path) {
             return Ok(true);
         }
-        let mut versions = vec![disk::read(&self.repo.root, path)?];
+        let mut versions = vec![disk::read(self.repo, path)?];
         if let Some(&staged) = self.staged.get(path) {
             versions.push(staged.map(|entry| self.content(path, entry)).transpose()?);
         }

@@ -1,4 +1,5 @@
-//! What is half done right now. Each step is written here before it is taken.
+//! What is half done right now. Each step is written here before it is taken, and is flushed to disk
+//! before a file is overwritten or a branch moves.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -8,10 +9,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Content;
-use crate::error::Result;
+use crate::error::{Context as _, Result};
 use crate::ledger::Record;
 use crate::path::RepoPath;
-use crate::process::{Group, signal};
+use crate::process::{Group, os, signal};
 use crate::repo::{Entry, Head, Oid};
 use crate::store::{self, Lock, Log, Store};
 
@@ -53,6 +54,12 @@ pub(super) enum Step {
         dirty: BTreeSet<RepoPath>,
     },
     Observed,
+    /// The files that follow get a tested fix on top of the user's work, just before it lands.
+    Merging {
+        /// The blobs of what is staged on top of the fix. Nothing leads to them until the index is
+        /// in place, so a garbage collection may take them.
+        staged: Vec<Content>,
+    },
     Landing {
         from: Head,
         tip: Oid,
@@ -62,6 +69,11 @@ pub(super) enum Step {
 
 fn file(store: &Store) -> PathBuf {
     store.local.join("journal.jsonl")
+}
+
+/// The journal, once its files have been rolled back and only the ledger is left to write.
+fn undone_file(store: &Store) -> PathBuf {
+    store.local.join("journal.undone.jsonl")
 }
 
 fn lock_file(store: &Store) -> PathBuf {
@@ -75,17 +87,27 @@ pub(super) fn lock(store: &Store) -> Result<Option<Lock>> {
 }
 
 pub(super) fn steps(store: &Store) -> Result<Vec<Step>> {
-    Log::read(&file(store))
+    Log::read_whole_records(&file(store))
 }
 
-/// Leaves only the note of which run it was.
-pub(super) fn forget_steps(store: &Store) -> Result<()> {
-    let begin = steps(store)?.into_iter().find(|step| matches!(step, Step::Begin(_)));
-    begin.map_or(Ok(()), |begin| store::save(&file(store), &begin))
+/// Its steps are never undone again. This needs no room on the disk.
+pub(super) fn mark_undone(store: &Store) -> Result<()> {
+    signal::crash_point();
+    let renamed = store::if_present(std::fs::rename(file(store), undone_file(store)));
+    renamed.map(drop).cannot("move", file(store).display())
+}
+
+pub(super) fn undone_steps(store: &Store) -> Result<Vec<Step>> {
+    Log::read_whole_records(&undone_file(store))
+}
+
+pub(super) fn is_open(store: &Store) -> bool {
+    file(store).exists() || undone_file(store).exists()
 }
 
 pub(super) fn close(store: &Store) -> Result<()> {
     signal::crash_point();
+    store::remove(&undone_file(store))?;
     store::remove(&file(store))
 }
 
@@ -99,11 +121,10 @@ pub enum Activity {
 
 /// Reads only.
 pub fn activity(store: &Store) -> Result<Activity> {
-    if !file(store).exists() {
+    if !is_open(store) {
         return Ok(Activity::Idle);
     }
-    let info = steps(store)?
-        .into_iter()
+    let info = (steps(store)?.into_iter().chain(undone_steps(store)?))
         .find_map(|step| if let Step::Begin(info) = step { Some(info) } else { None });
     Ok(if Lock::is_held(&lock_file(store)) {
         Activity::Running(info)
@@ -126,6 +147,8 @@ pub(super) struct Journal {
 impl Journal {
     pub fn begin(store: &Store, info: RunInfo) -> Result<Self> {
         let log = Log::open(&file(store))?;
+        // It will hold the text of files.
+        os::set_mode(&file(store), 0o600).cannot("write", file(store).display())?;
         log.append(&[Step::Begin(info)])?;
         Ok(Self { header: log.size()?, log })
     }
@@ -134,6 +157,10 @@ impl Journal {
         self.log.append(steps)?;
         signal::crash_point();
         Ok(())
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.log.flush()
     }
 
     pub fn watch(&self, group: &Group) -> Result<()> {

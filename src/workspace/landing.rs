@@ -3,7 +3,7 @@
 
 use super::blobs::merge_entries;
 use super::journal::Step;
-use super::{Change, Changes, Content, Workspace, disk};
+use super::{Change, Changes, CheckoutKind, Content, Workspace, disk};
 use crate::error::Result;
 use crate::ledger::{self, Record};
 use crate::rejection::Stop;
@@ -27,20 +27,35 @@ impl Workspace<'_> {
         if *update.from() != self.head {
             return Err(Stop::HeadMoved);
         }
-        self.update_index(update.index(), to)?;
+        if self.options.kind == CheckoutKind::OwnWorktree {
+            self.repo.refuse_if_checked_out_elsewhere(&self.head.name)?;
+        }
         let (from, records) = (self.head.clone(), to.records.to_vec());
-        self.journal.note(&[Step::Landing { from, tip: to.tip, records }])?;
+        let step = Step::Landing { from, tip: to.tip, records };
+        match &mut self.isolated {
+            Some((_, merger)) => merger.merge(step, update.index(), self.tree, to, self.console)?,
+            None => {
+                self.update_index(update.index(), to)?;
+                self.journal.note(&[step])?;
+                self.journal.flush()?;
+            }
+        }
         let index = update.index().signature();
         let reflog = format!("fix {}: {}", self.options.command, to.why);
         if update.finish(to.tip, &reflog)? == BranchMove::Overtaken {
+            self.isolated.iter_mut().try_for_each(|(_, merger)| merger.take_back(self.console))?;
             return Err(Stop::HeadMoved);
         }
         (self.head.commit, self.tree) = (Some(to.tip), to.tree);
-        self.staged.landed(index, to.entries.keys());
-        ledger::append(&self.repo.store, to.records)?;
-        for path in to.entries.keys() {
-            self.applied.forget(path);
-            self.outside_edits.forget_gates_write(path);
+        ledger::append(&self.checkout.store, to.records)?;
+        to.entries.keys().for_each(|path| self.applied.forget(path));
+        match &mut self.isolated {
+            Some((isolation, merger)) => {
+                merger.settle(to.changes)?;
+                isolation.worktree.adopt_commit(to.tip)?;
+                self.staged.landed(self.repo.index().signature(), to.entries.keys());
+            }
+            None => self.staged.landed(index, to.entries.keys()),
         }
         self.roll_back()?;
         Ok(())
@@ -52,7 +67,7 @@ impl Workspace<'_> {
         let (mut exact, mut from_disk) = (Files::new(), Vec::new());
         for (path, &new) in to.entries {
             let is_on_disk = |change: &Change| -> Result<bool> {
-                Ok(Content::same(disk::read(&self.repo.root, path)?.as_ref(), change.new.as_ref()))
+                Ok(Content::same(disk::read(self.repo, path)?.as_ref(), change.new.as_ref()))
             };
             if let Some(&theirs) = staged.get(path) {
                 let base = self.repo.file_entry(self.tree, path)?;

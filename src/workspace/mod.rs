@@ -6,13 +6,16 @@
 //! | File | Job |
 //! |---|---|
 //! | `checkout` | [`Workspace`]: a checkout for the length of one run |
-//! | `commands`, `landing` | Running something in it; moving its branch |
+//! | `opening`, `commands`, `landing` | Its start and end; running something in it; moving its branch |
 //! | `options`, `lock` | What a run may do with uncommitted work; one run at a time |
-//! | `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
+//! | `content`, `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
 //! | `base`, `forecast` | Which files a fix may edit, in a run and in a dry run |
 //! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
 //! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
-//! | `watch`, `scan`, `outside_edits` | What an agent changed; what changed without a fix |
+//! | `isolation/` | Leaving work alone, and merging each fix into it |
+//! | `own_edit`, `lending` | Work that is itself the fix; what a formatter or a hook makes of a fix |
+//! | `watch`, `meddling` | What an agent changed; what it did to git |
+//! | `scan`, `read_only` | What changed without a fix; what changed while a linter ran |
 //! | `monitor`, `sight` | Which files were written; what the gates can see besides the fix |
 //! | `worktree` | Linked worktrees of our own |
 //! | `journal`, `recovery` | What is half done, and finishing or undoing it |
@@ -23,17 +26,23 @@ mod blobs;
 mod changes;
 mod checkout;
 mod commands;
+mod content;
 pub mod disk;
 mod forecast;
+mod isolation;
 mod journal;
 mod kept;
 mod landing;
+mod lending;
 mod lock;
+mod meddling;
 mod monitor;
+mod opening;
 mod options;
-mod outside_edits;
+mod own_edit;
+mod read_only;
 mod recovery;
-pub mod scan;
+mod scan;
 mod sight;
 mod staged;
 mod stash;
@@ -44,13 +53,16 @@ pub use base::BaseFiles;
 pub use blobs::content_of;
 pub use changes::{Change, Changes, Contents};
 pub use checkout::Workspace;
-pub use disk::Content;
+pub use content::Content;
 pub use forecast::Forecast;
+pub use isolation::Isolation;
 pub use journal::{Activity, RunInfo, activity, files_under_test};
 pub use kept::{Keeper, Kept};
 pub use landing::Landing;
 pub use lock::RunLock;
+pub use opening::Site;
 pub use options::{CheckoutKind, WorkHandling, WorkspaceOptions};
+pub use read_only::ReadOnly;
 pub use recovery::{Recovered, busy, recover};
 pub use sight::Look;
 pub use stash::{LeftInPlace, Snapshot};

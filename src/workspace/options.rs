@@ -7,7 +7,7 @@ use crate::config::WipMode;
 use crate::error::{Error, Result};
 use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
-use crate::repo::Repo;
+use crate::repo::{Head, Oid, Repo};
 use crate::text;
 
 /// What happens to uncommitted work.
@@ -16,6 +16,8 @@ pub enum WorkHandling {
     SetAsideAll,
     /// Only the work in the files to be fixed. The gates see the rest.
     SetAsideTargets,
+    /// It is not touched: the gates run in a worktree of ours.
+    Isolate,
     /// The gates see it, and its files are not fixed.
     Keep,
     /// There may be none, other than an edit that is offered as the fix.
@@ -26,6 +28,7 @@ impl From<WipMode> for WorkHandling {
     fn from(mode: WipMode) -> Self {
         match mode {
             WipMode::Stash => Self::SetAsideAll,
+            WipMode::Isolate => Self::Isolate,
             WipMode::Keep => Self::Keep,
             WipMode::Refuse => Self::Refuse,
         }
@@ -56,14 +59,14 @@ impl WorkspaceOptions {
         match self.work {
             WorkHandling::SetAsideAll => true,
             WorkHandling::SetAsideTargets => self.targets.contains(path),
-            WorkHandling::Keep => false,
+            WorkHandling::Isolate | WorkHandling::Keep => false,
             WorkHandling::Refuse => self.left_in_place.offered.contains(path),
         }
     }
 
-    /// Whether files that change during the run may be moved to see who changed them.
-    pub(super) fn owns_tree(&self) -> bool {
-        matches!(self.work, WorkHandling::SetAsideAll | WorkHandling::Refuse)
+    /// Whether a fix can be merged with the work in this file.
+    pub(super) fn carries(&self, path: &RepoPath) -> bool {
+        self.work == WorkHandling::Isolate || self.sets_aside(path)
     }
 
     /// The uncommitted work, if a run may start here. It only reads.
@@ -86,10 +89,11 @@ impl WorkspaceOptions {
         }
         let problem = format!("there is uncommitted work in {}", text::some_of(work));
         Err(Error::refused("dirty-tree", problem)
-            .hint("commit it, or use `--wip stash` or `--wip keep`"))
+            .hint("commit it, or use `--wip stash`, `--wip isolate` or `--wip keep`"))
     }
 
-    fn check_other_writers(&self, repo: &Repo) -> Result<()> {
+    /// Refuses to set aside what another writer has claimed.
+    pub fn check_other_writers(&self, repo: &Repo) -> Result<()> {
         let claims = Claims::load(&repo.store)?;
         let mut others = claims.of_others(self.writer.as_ref());
         let Some(claim) = others.find(|claim| self.sets_aside(&claim.path)) else { return Ok(()) };
@@ -110,19 +114,20 @@ impl WorkspaceOptions {
     }
 }
 
-fn check_head(repo: &Repo) -> Result<()> {
+/// Gives HEAD and its commit, if fixes can be committed on it.
+pub(super) fn check_head(repo: &Repo) -> Result<(Head, Oid)> {
     repo.refuse_during_operation()?;
     let head = repo.head()?;
-    if head.commit.is_none() {
+    let Some(commit) = head.commit else {
         return Err(no_commits()
             .hint("commit your files first, with `git fix publish -m MESSAGE -- FILE...`"));
-    }
+    };
     if repo.git_dir.join("BISECT_LOG").exists() && head.branch().is_none() {
         let problem = "a bisection is in progress, and commits made here would be on no branch";
         return Err(Error::refused("operation-in-progress", problem)
             .hint("end it with `git bisect reset`, or add `--branch NAME`"));
     }
-    Ok(())
+    Ok((head, commit))
 }
 
 pub(super) fn no_commits() -> Error {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::monitor::Monitor;
-use super::{CheckoutKind, Workspace, disk};
+use super::{Keeper, Snapshot, Workspace, content_of, disk};
 use crate::error::Result;
 use crate::path::RepoPath;
-use crate::repo::Mode;
+use crate::repo::{Mode, Repo};
 
 #[derive(Default)]
 pub(super) struct Sight {
@@ -16,6 +16,8 @@ pub(super) struct Sight {
     pub written: BTreeSet<RepoPath>,
     /// Work that no mode sets aside, such as a changed submodule.
     pub work_left: BTreeSet<RepoPath>,
+    /// Changed or untracked paths that need no more said about them.
+    pub known: BTreeSet<RepoPath>,
 }
 
 /// One look at the work tree.
@@ -27,7 +29,7 @@ pub struct Look {
 }
 
 impl Workspace<'_> {
-    /// The work in place that was there before this run, or that a scan has found.
+    /// The work in place that was there before this run.
     pub fn work_in_view(&self) -> BTreeSet<RepoPath> {
         &self.work.in_place | &self.sight.work_left
     }
@@ -47,7 +49,10 @@ impl Workspace<'_> {
         for path in std::mem::take(&mut self.sight.written) {
             if self.applied.before(&path).is_some() {
                 laid_out.insert(path);
-            } else if self.is_watched(&path)? && self.differs_from_head(&path)? {
+            } else if self.is_watched(&path)?
+                && self.differs_from_head(repo, &path)?
+                && !self.reset(&path)?
+            {
                 uncommitted.insert(path);
             }
         }
@@ -66,16 +71,36 @@ impl Workspace<'_> {
     /// the user's.
     fn is_watched(&self, path: &RepoPath) -> Result<bool> {
         Ok(!self.options.left_in_place.files.contains(path)
-            && (self.options.kind == CheckoutKind::Users || self.tracks(path)?))
+            && (self.is_in_users_checkout() || self.tracks(path)?))
     }
 
-    fn differs_from_head(&self, path: &RepoPath) -> Result<bool> {
-        Ok(match self.repo.entry(self.tree, path)? {
-            None => disk::exists(&self.repo.root, path)?,
+    /// In a worktree of ours, gives a tracked file HEAD's version again, so that each run of the gates
+    /// starts from the tree to be committed. Says whether it did.
+    fn reset(&mut self, path: &RepoPath) -> Result<bool> {
+        let repo = self.repo;
+        let entry = repo.file_entry(self.tree, path)?.filter(|it| it.mode != Mode::Gitlink);
+        let is_ours = !self.is_in_users_checkout() && !self.work.in_place.contains(path);
+        let Some(entry) = entry.filter(|_| is_ours) else { return Ok(false) };
+        let keeper = Keeper::under(repo, &Snapshot::archive(&repo.store));
+        let is_news = self.sight.known.insert(path.clone());
+        if let Some(written) = disk::read(repo, path)?.filter(|_| is_news) {
+            self.console.warn(&format!(
+                "{path} was rewritten in the worktree, which is undone and not committed; that \
+                 version is in {}",
+                keeper.keep(path, &written)?.copy.display()
+            ));
+        }
+        disk::write(repo, path, Some(&content_of(repo, path, entry)?)).map(|()| true)
+    }
+
+    /// In the work tree of `repo`.
+    pub(super) fn differs_from_head(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
+        Ok(match repo.entry(self.tree, path)? {
+            None => disk::exists(&repo.root, path)?,
             Some(entry) if matches!(entry.mode, Mode::Folder | Mode::Gitlink) => {
-                !self.repo.file(path).is_dir()
+                !repo.file(path).is_dir()
             }
-            Some(entry) => match disk::read(&self.repo.root, path)? {
+            Some(entry) => match disk::read(repo, path)? {
                 Some(content) => !self.blobs.is_unchanged(path, entry, &content)?,
                 None => true,
             },

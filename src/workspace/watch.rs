@@ -2,11 +2,18 @@
 //!
 //! Their commits and staging are taken back, files that hold someone's work are put back, and what
 //! is left is their change. Ignored files and files outside the work tree are not watched.
+//!
+//! In the user's checkout others may write meanwhile. A file stays as they left it if they claim it,
+//! or if it has their set-aside work in it, which no agent has seen. While judges run, so does every
+//! file that does not hold the fix.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+
+use jiff::Timestamp;
 
 use super::journal::{AGENT_REFLOG_MARK, Step};
+use super::lending;
+use super::meddling::GitState;
 use super::stash::is_marked;
 use super::{
     BaseFiles as _, Change, Changes, Content, Contents, Keeper, Workspace, content_of, disk,
@@ -16,9 +23,9 @@ use crate::error::{Error, Result};
 use crate::ledger::{self, Action, Record};
 use crate::path::RepoPath;
 use crate::policy::change::Protection;
-use crate::process::{self, Finished, Job, os};
+use crate::process::{self, Finished, Job};
 use crate::rejection::{Cause, Rejection};
-use crate::repo::{Files, Repo};
+use crate::repo::{Oid, Status};
 use crate::{store, text};
 
 /// A file that stays in place is not copied before a command runs if it is larger than this.
@@ -31,11 +38,18 @@ pub struct Watched {
     pub changes: Changes,
     /// Files with someone's uncommitted work that they changed. These are back as they were.
     pub restored: Vec<RepoPath>,
+    /// Files that changed while judges ran, and stay so.
+    pub left: Vec<RepoPath>,
+    /// If someone else wrote one of their own files meanwhile, which then stays as it is too.
+    pub contested: Option<Rejection>,
 }
 
 impl Watched {
     /// The rejection of a change that reached into someone's work.
     pub fn trespass(&self) -> Option<Rejection> {
+        if self.contested.is_some() {
+            return self.contested.clone();
+        }
         let files = (!self.restored.is_empty()).then(|| text::some_of(&self.restored))?;
         let note = format!("it changes {files}, which is protected or holds uncommitted work");
         Some(Rejection::new(Cause::Policy, note))
@@ -43,11 +57,10 @@ impl Watched {
 }
 
 /// What the commands are there to do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose<'a> {
     /// To make a change, most likely to these files.
     Edit(&'a BTreeSet<RepoPath>),
-    /// Only to read. What changes meanwhile may be anyone's, so a copy is kept before it is undone.
     Read,
 }
 
@@ -59,39 +72,62 @@ pub fn run(
     purpose: Purpose<'_>,
     jobs: Vec<Job>,
 ) -> Result<Watched> {
-    let repo = workspace.repo;
+    let (repo, started) = (workspace.repo, Timestamp::now());
     workspace.lay_out(&[laid])?;
     if let Purpose::Edit(own) = purpose {
         take_charge_of(workspace, own)?;
     }
-    let applied: BTreeSet<_> = workspace.applied.paths().cloned().collect();
-    let dirty: BTreeSet<_> = repo.status()?.paths().cloned().collect();
-    let copies = copy_work(workspace, &dirty, &applied)?;
-    let (settings, staged) = (git_settings(repo)?, workspace.staged()?.clone());
-    let hidden = BTreeSet::from_iter(repo.index().hidden()?);
-    workspace.applied.lend(&workspace.journal, applied.iter().chain(copies.keys()))?;
-    workspace.journal.note(&[Step::Observing {
-        head: workspace.head().clone(),
-        staged: staged.clone().into_iter().collect(),
-        dirty: dirty.clone(),
-    }])?;
+    let own: BTreeSet<_> = workspace.applied.paths().cloned().collect();
+    let spares_others = purpose == Purpose::Read && workspace.is_in_users_checkout();
+    let before = repo.status()?;
+    let dirty: BTreeSet<_> = before.paths().cloned().collect();
+    let mut copies = copy_work(workspace, &before, &own)?;
+    let git = GitState::of(repo, workspace.staged()?.clone())?;
+    for (path, copy) in copies.iter().filter(|_| !spares_others) {
+        workspace.applied.adopt(&workspace.journal, path, copy.as_ref(), copy.as_ref())?;
+    }
+    let lent = Vec::from_iter(workspace.applied.paths().cloned());
+    workspace.applied.lend(&workspace.journal, &lent)?;
+    let (head, staged) = (git.head.clone(), git.staged.clone().into_iter().collect());
+    workspace.journal.note(&[Step::Observing { head, staged, dirty: dirty.clone() }])?;
+    workspace.journal.flush()?;
 
     let finished = run_side_by_side(workspace, jobs);
 
-    let mut meddling = take_back_commits(workspace, &staged)?;
-    if git_settings(repo)? != settings {
-        meddling.get_or_insert_with(|| "changed git's configuration or hooks".into());
+    let theirs = workspace.written_by_others(&own, started)?;
+    let stays = |path: &RepoPath| theirs.contains(path) || (spares_others && !own.contains(path));
+    let meddling = git.restore(repo, &own, stays)?;
+    for path in &theirs {
+        copies.remove(path);
+        workspace.applied.give_up(&workspace.journal, path, laid.get(path).is_some())?;
     }
-    unhide_files(repo, &hidden)?;
-    let restored = put_back_work(workspace, copies)?;
-    workspace.undo_gates_writes()?;
-    let changes = collect_changes(workspace, laid, &dirty, applied)?;
-    if matches!(purpose, Purpose::Read) {
-        keep_copies(workspace, &changes)?;
+    let (mut paths, tree) = (newly_changed(workspace, &dirty)?, repo.tree_of(repo.head()?.commit)?);
+    let (mut restored, mut left) = (Vec::new(), Vec::new());
+    if spares_others {
+        left.extend(paths.iter().filter(|it| !own.contains(it) && !theirs.contains(it)).cloned());
+        left.extend(keep_earlier_versions(workspace, &copies)?);
+    } else {
+        restored = put_back_work(workspace, copies)?;
+    }
+    let written = Vec::from_iter(paths.intersection(&theirs));
+    if !written.is_empty() {
+        let files = text::some_of(written);
+        workspace
+            .console
+            .note(&format!("someone else is at work on {files}, which stays as it is"));
+    }
+    paths.extend(own.iter().cloned());
+    paths.retain(|path| !stays(path));
+    let changes = collect_changes(workspace, laid, tree, paths)?;
+    if purpose == Purpose::Read || meddling.is_some() || finished.is_err() {
+        let is_doubtful = |path: &&RepoPath| purpose == Purpose::Read || !own.contains(path);
+        workspace.keep_copies(&changes, changes.paths().filter(is_doubtful))?;
     }
     workspace.journal.note(&[Step::Observed])?;
-    let finished = finished?;
-    let Some(what) = meddling else { return Ok(Watched { finished, changes, restored }) };
+    let (finished, contested) = (finished?, lending::contested(&(&own & &theirs)));
+    let Some(what) = meddling else {
+        return Ok(Watched { finished, changes, restored, left, contested });
+    };
     let problem = format!("the run is stopped: while an agent ran, something {what}");
     ledger::append(&repo.store, &[Record::new(Action::Attempt, None).noting(&problem)])?;
     Err(Error::refused("agent-meddled", problem)
@@ -127,16 +163,17 @@ fn take_charge_of(workspace: &mut Workspace<'_>, paths: &BTreeSet<RepoPath>) -> 
 
 fn run_side_by_side(workspace: &Workspace<'_>, jobs: Vec<Job>) -> Result<Vec<Finished>> {
     let (watcher, stem) = (workspace.process_watcher(), workspace.scratch_name());
+    let environment = &workspace.repo.environment;
     process::side_by_side(jobs, |number, job| {
         let log = stem.with_added_extension(format!("{number}.log"));
-        job.env("GIT_REFLOG_ACTION", AGENT_REFLOG_MARK).run(&log, &watcher)
+        job.with(environment).env("GIT_REFLOG_ACTION", AGENT_REFLOG_MARK).run(&log, &watcher)
     })
 }
 
 /// Copies what stays in place and git could not bring back: work, reports and secrets.
 fn copy_work(
-    workspace: &mut Workspace<'_>,
-    dirty: &BTreeSet<RepoPath>,
+    workspace: &Workspace<'_>,
+    status: &Status,
     applied: &BTreeSet<RepoPath>,
 ) -> Result<Contents> {
     let (repo, protection) = (workspace.repo, Protection::new(&[], &[])?);
@@ -146,14 +183,13 @@ fn copy_work(
     let ignored_secrets = repo.index().ignored(&Vec::from_iter(&secrets))?;
     let paths = (workspace.work.in_place.iter())
         .chain(&workspace.options.left_in_place.files)
-        .chain(dirty.iter().filter(|path| protection.forbids(path)))
+        .chain(status.tracked.keys())
+        .chain(status.untracked.iter().filter(|path| protection.forbids(path)))
         .chain(&ignored_secrets);
     let mut copies = Contents::new();
     for path in paths.filter(|path| !applied.contains(path)) {
         if disk::metadata(&repo.root, path)?.is_none_or(|found| found.len() <= MAX_COPIED_BYTES) {
-            let now = disk::read(&repo.root, path)?;
-            workspace.applied.adopt(&workspace.journal, path, now.as_ref(), now.as_ref())?;
-            copies.insert(path.clone(), now);
+            copies.insert(path.clone(), disk::read(repo, path)?);
         }
     }
     Ok(copies)
@@ -162,9 +198,9 @@ fn copy_work(
 /// Gives the files that had changed. What they held is kept first.
 fn put_back_work(workspace: &mut Workspace<'_>, copies: Contents) -> Result<Vec<RepoPath>> {
     let repo = workspace.repo;
-    let (keeper, mut restored) = (Keeper::new(&repo.store), Vec::new());
+    let (keeper, mut restored) = (Keeper::new(repo), Vec::new());
     for (path, before) in copies {
-        let now = disk::read(&repo.root, &path)?;
+        let now = disk::read(repo, &path)?;
         if !Content::same(now.as_ref(), before.as_ref()) {
             let kept = now.map(|now| keeper.keep(&path, &now)).transpose()?;
             recovery::tell_overwritten(kept.as_slice(), workspace.console);
@@ -177,90 +213,50 @@ fn put_back_work(workspace: &mut Workspace<'_>, copies: Contents) -> Result<Vec<
     Ok(restored)
 }
 
-fn keep_copies(workspace: &Workspace<'_>, changes: &Changes) -> Result<()> {
-    let keeper = Keeper::new(&workspace.repo.store);
-    for (path, change) in changes.iter() {
-        let Some(content) = &change.new else { continue };
-        let copy = keeper.keep(path, content)?.copy;
-        workspace.console.warn(&format!(
-            "{path} changed while the judges ran, which is undone; that version is kept in {}",
-            copy.display()
-        ));
+/// Gives the files that have changed. Each stays as it is, and what it held before is kept.
+fn keep_earlier_versions(workspace: &Workspace<'_>, copies: &Contents) -> Result<Vec<RepoPath>> {
+    let (keeper, mut changed) = (Keeper::new(workspace.repo), Vec::new());
+    for (path, before) in copies {
+        if Content::same(disk::read(workspace.repo, path)?.as_ref(), before.as_ref()) {
+            continue;
+        }
+        if let Some(before) = before {
+            workspace.console.warn(&format!(
+                "{path} changed while the judges ran; the version from before is kept in {}",
+                keeper.keep(path, before)?.copy.display()
+            ));
+        }
+        changed.push(path.clone());
     }
-    Ok(())
+    Ok(changed)
 }
 
-/// Takes off any new flag that would keep an edit out of git's status, and so out of the diff.
-fn unhide_files(repo: &Repo, hidden_before: &BTreeSet<RepoPath>) -> Result<()> {
-    let mut hidden = repo.index().hidden()?;
-    hidden.retain(|path| !hidden_before.contains(path));
-    if hidden.is_empty() {
-        return Ok(());
-    }
-    let commit_lock = repo.commit_lock_for_clean_up()?;
-    let lock = commit_lock.lock_index()?;
-    lock.index().unhide(&hidden)?;
-    lock.write()
-}
-
-#[derive(PartialEq)]
-struct SettingsFile {
-    path: PathBuf,
-    bytes: Option<Vec<u8>>,
-    is_executable: bool,
-}
-
-fn git_settings(repo: &Repo) -> Result<Vec<SettingsFile>> {
-    let files = [
-        repo.common_dir.join("config"),
-        repo.git_dir.join("config.worktree"),
-        repo.common_dir.join("info/attributes"),
-        repo.common_dir.join("info/exclude"),
-        repo.store.shared.join("config.yaml"),
-    ];
-    let files = files.into_iter().chain(store::list(&repo.hooks_dir)?);
-    let read = |path: PathBuf| {
-        let (bytes, is_executable) = (store::read(&path)?, os::is_executable(&path));
-        Ok(SettingsFile { path, bytes, is_executable })
-    };
-    files.filter(|file| file.is_file()).map(read).collect()
-}
-
-/// Undoes the agent's own commits and staging, and leaves their content in the work tree. Says what
-/// happened, if it is something that cannot be undone safely.
-fn take_back_commits(workspace: &Workspace<'_>, staged: &Files) -> Result<Option<String>> {
-    let (repo, head) = (workspace.repo, workspace.head());
-    let now = repo.head()?;
-    if now.name != head.name {
-        return Ok(Some(format!("switched from {} to {}", head.label(), now.label())));
-    }
-    if !repo.moved_only_by(head, AGENT_REFLOG_MARK)? {
-        return Ok(Some("else committed on the branch".into()));
-    }
-    repo.put_back(head, staged).map(|()| None)
-}
-
-/// `dirty` had changed before the commands ran, and `paths` were ours.
-fn collect_changes(
-    workspace: &mut Workspace<'_>,
-    laid: &Changes,
+/// `dirty` had changed before the commands ran.
+fn newly_changed(
+    workspace: &Workspace<'_>,
     dirty: &BTreeSet<RepoPath>,
-    mut paths: BTreeSet<RepoPath>,
-) -> Result<Changes> {
+) -> Result<BTreeSet<RepoPath>> {
     let (repo, protection) = (workspace.repo, Protection::new(&[], &[])?);
     let (status, left_in_place) = (repo.status()?, &workspace.options.left_in_place);
     let is_new = |path: &&RepoPath| !dirty.contains(path) && !left_in_place.files.contains(path);
     let made: Vec<_> = status.untracked.iter().filter(is_new).collect();
     // Running the tests leaves caches behind, which are no part of a fix.
     let work = left_in_place.untracked_work(repo, made.iter().copied());
-    paths.extend(work.filter(|path| path.parts().all(|part| part != b"__pycache__")).cloned());
-    paths.extend(made.iter().copied().filter(|path| protection.forbids(path)).cloned());
-    paths.extend(status.tracked.keys().filter(is_new).cloned());
+    let work = work.filter(|path| path.parts().all(|part| part != b"__pycache__"));
+    let protected = made.iter().copied().filter(|path| protection.forbids(path));
+    Ok(work.chain(protected).chain(status.tracked.keys().filter(is_new)).cloned().collect())
+}
 
-    let tree = repo.tree_of(repo.head()?.commit)?;
-    let mut changes = Vec::new();
+/// Takes charge of `paths`, and gives their change from `laid` on `tree`.
+fn collect_changes(
+    workspace: &mut Workspace<'_>,
+    laid: &Changes,
+    tree: Oid,
+    paths: BTreeSet<RepoPath>,
+) -> Result<Changes> {
+    let (repo, mut changes) = (workspace.repo, Vec::new());
     for path in paths {
-        let new = disk::read(&repo.root, &path)?;
+        let new = disk::read(repo, &path)?;
         let base = match (workspace.applied.before(&path), repo.file_entry(tree, &path)?) {
             (Some(before), _) => before.clone(),
             (None, Some(entry)) => {

@@ -1,6 +1,7 @@
-//! Linked worktrees of our own, for `--worktree` and `--jobs`. The user's checkout is not touched,
+//! Linked worktrees of our own, for `--worktree`, `--jobs` and `--wip isolate`. The user's checkout is not touched,
 //! and an edit that someone made in one of ours is kept before a run resets it.
 
+use super::isolation;
 use super::journal::{self, Journal};
 use super::options::no_commits;
 use super::{Activity, Content, Keeper, Recovered, RunLock, content_of, disk};
@@ -8,7 +9,7 @@ use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::process::{Job, ROLE, Watch, signal};
-use crate::repo::{Head, Oid, Repo};
+use crate::repo::{Files, Head, Oid, Repo};
 use crate::text;
 
 pub const LACKS_FILES: &str = "a worktree has no ignored or untracked files and no submodules; a \
@@ -49,6 +50,7 @@ pub fn within<T>(
     if !repo.is_ancestor(start, &base.to_string())? {
         console.warn(&format!("{branch} lacks newer commits of {}", head.label()));
     }
+    worktree.refuse_if_checked_out_elsewhere(&format!("refs/heads/{branch}"))?;
     keep_edits(&worktree, console)?;
     worktree.reset_to(base, Some(&branch))?;
     console.note(&format!("working on {branch} in {}", worktree.root.display()));
@@ -73,9 +75,9 @@ pub fn recover(repo: &Repo, console: &dyn Console) -> Result<Vec<Recovered>> {
     for worktree in repo.own_worktrees()? {
         all.extend(super::recover(&worktree, console)?);
         let head = worktree.head()?;
-        if let (Some(_), Some(tip), Ok(_lock)) =
-            (head.branch(), head.commit, RunLock::take(&worktree, console))
-        {
+        let Ok(_lock) = RunLock::take(&worktree, console) else { continue };
+        isolation::withdraw(&worktree.store)?;
+        if let (Some(_), Some(tip)) = (head.branch(), head.commit) {
             keep_edits(&worktree, console)?;
             worktree.reset_to(tip, None)?;
         }
@@ -84,10 +86,10 @@ pub fn recover(repo: &Repo, console: &dyn Console) -> Result<Vec<Recovered>> {
 }
 
 /// Copies what someone has edited there, which the next checkout would discard.
-fn keep_edits(worktree: &Repo, console: &dyn Console) -> Result<()> {
-    let keeper = Keeper::new(&worktree.store);
+pub(super) fn keep_edits(worktree: &Repo, console: &dyn Console) -> Result<()> {
+    let keeper = Keeper::new(worktree);
     for path in worktree.status()?.tracked.keys() {
-        if let Some(content) = disk::read(&worktree.root, path)? {
+        if let Some(content) = disk::read(worktree, path)? {
             let copy = keeper.keep(path, &content)?.copy;
             console.warn(&format!(
                 "{path} was edited in the worktree; that version is kept in {}",
@@ -99,7 +101,14 @@ fn keep_edits(worktree: &Repo, console: &dyn Console) -> Result<()> {
 }
 
 /// With a journal of its own, so that `recover` can end the command.
-fn set_up_before_run(worktree: &Repo, lock: &RunLock, setup: Option<&str>) -> Result<()> {
+pub(super) fn set_up_before_run(
+    worktree: &Repo,
+    lock: &RunLock,
+    setup: Option<&str>,
+) -> Result<()> {
+    if setup.is_none() {
+        return Ok(());
+    }
     let journal = Journal::begin(&worktree.store, lock.info("walk"))?;
     let prepared = set_up(worktree, setup, &|group| journal.watch(group));
     journal::close(&worktree.store).and(prepared)
@@ -109,7 +118,7 @@ fn set_up_before_run(worktree: &Repo, lock: &RunLock, setup: Option<&str>) -> Re
 pub fn set_up(worktree: &Repo, setup: Option<&str>, watch: Watch<'_>) -> Result<()> {
     let Some(command) = setup else { return Ok(()) };
     signal::defer();
-    let job = Job::shell(command, &worktree.root).env(ROLE, "setup");
+    let job = Job::shell(command, &worktree.root).with(&worktree.environment).env(ROLE, "setup");
     let finished = job.run(&worktree.store.local.join("setup.log"), watch)?;
     if finished.ended.succeeded() {
         return Ok(());
@@ -125,8 +134,14 @@ pub fn set_up(worktree: &Repo, setup: Option<&str>, watch: Watch<'_>) -> Result<
 
 /// Puts a tree there, as a commit on `parent` that no branch holds.
 pub fn check_out(worktree: &Repo, tree: Oid, parent: Option<Oid>) -> Result<()> {
-    let commit = worktree.write_scratch_commit(tree, parent)?;
-    let changed = worktree.changes(worktree.tree_of(worktree.head()?.commit)?, tree)?;
+    reset(worktree, worktree.write_scratch_commit(tree, parent)?)
+}
+
+/// Puts a commit there, on no branch. Changes to tracked files are discarded.
+pub(super) fn reset(worktree: &Repo, commit: Oid) -> Result<()> {
+    let [old, new] = [worktree.head()?.commit, Some(commit)].map(|it| worktree.tree_of(it));
+    let (old, new) = (old?, new?);
+    let changed = if old == new { Files::new() } else { worktree.changes(old, new)? };
     worktree.reset_to(commit, None)?;
     changed.keys().for_each(|path| disk::forget_bytecode(&worktree.file(path)));
     Ok(())
@@ -136,7 +151,7 @@ pub fn check_out(worktree: &Repo, tree: Oid, parent: Option<Oid>) -> Result<()> 
 pub fn copy_edit(repo: &Repo, worktree: &Repo, file: &RepoPath) -> Result<()> {
     let committed = repo.file_entry(repo.tree_of(repo.head()?.commit)?, file)?;
     let committed = committed.map(|entry| content_of(repo, file, entry)).transpose()?;
-    let (edited, there) = (disk::read(&repo.root, file)?, disk::read(&worktree.root, file)?);
+    let (edited, there) = (disk::read(repo, file)?, disk::read(worktree, file)?);
     let Some(merged) = Content::merge(committed.as_ref(), there.as_ref(), edited.as_ref()) else {
         let problem = format!("your edit collides with the worktree's version of {file}");
         return Err(Error::refused("wip-conflict", problem)

@@ -178,6 +178,57 @@ fn a_named_branch_is_worked_on_from_its_own_tip() {
 }
 
 #[test]
+fn a_branch_that_is_checked_out_elsewhere_is_not_moved() {
+    let places = [
+        "git switch -qc theirs",
+        "git worktree add -q -b theirs ../side",
+        "git worktree add -q -b theirs ../side; cd ../side; ! git rebase -q --root -x false",
+    ];
+    for place in places {
+        let repo = three_fixes();
+        repo.sh(place);
+        repo.walk(STRICT, &["--worktree", "--branch", "theirs"])
+            .exits(1)
+            .stderr_has("is checked out in");
+        assert_eq!(repo.sh("git rev-list --count theirs; git status --porcelain"), "1", "{place}");
+    }
+}
+
+#[test]
+fn a_branch_that_is_checked_out_meanwhile_is_not_moved() {
+    let repo = three_fixes();
+    let gate = format!("git -C ~/repo switch -q --ignore-other-worktrees fix/main; {STRICT}");
+    repo.walk(&gate, &["--worktree"]).exits(1).stderr_has("is checked out in");
+    assert_eq!(repo.sh("git rev-list --count fix/main; git status --porcelain"), "1");
+}
+
+#[test]
+fn uncommitted_settings_are_said_not_to_be_in_effect() {
+    for flags in [&["--worktree"][..], &["--wip", "isolate"]] {
+        let repo = three_fixes();
+        repo.script("check", STRICT);
+        repo.commit_all();
+        repo.sh("echo >>check; echo 'line-length = 1' >ruff.toml; echo x >notes");
+        repo.walk("./check", flags)
+            .ok()
+            .stderr_has("settings in check, ruff.toml are not in effect");
+    }
+}
+
+#[test]
+fn what_a_gate_rewrites_in_a_worktree_is_undone_before_its_next_run() {
+    for (flags, branch) in [(&["--worktree"][..], "fix/main"), (&["--wip", "isolate"], "main")] {
+        let repo = three_fixes();
+        repo.write("deps.lock", "v1\n");
+        repo.commit_all();
+        let gate = format!("[ $(wc -l <deps.lock) = 1 ] && echo $$ >>deps.lock && {STRICT}");
+        repo.walk(&gate, flags).ok().stderr_has("deps.lock was rewritten in the worktree");
+        assert_eq!(verified(&repo, branch), "each each");
+        assert_eq!(repo.sh(&format!("git show {branch}:deps.lock; git status --porcelain")), "v1");
+    }
+}
+
+#[test]
 fn hooks_in_an_ignored_folder_run_there_too() {
     let repo = three_fixes();
     repo.script(".husky/_/commit-msg", "echo Hooked: yes >>\"$1\"");

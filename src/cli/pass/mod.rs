@@ -115,7 +115,7 @@ impl Args {
             }
             Action::Finish(args) => return args.run(app, repo, manifest),
             Action::Abort => {
-                Pass::open(&repo.store).and_then(|_| Pass::close(&repo.store))?;
+                Pass::abort(&repo.store)?;
                 app.ui.result(&json!({"status": "aborted"}), || {
                     "the pass is closed; its commit and your edits stay\n".into()
                 })?;

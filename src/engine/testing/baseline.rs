@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::gate::{Baseline, Comparison, Failure, Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::repo::Oid;
-use crate::workspace::{CheckoutKind, Workspace, scan, worktree};
+use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub(super) struct Baselines {
@@ -73,17 +73,14 @@ impl Tester {
         // Where a fixer chooses the files, a gate that has not run yet may cover them.
         let may_come =
             targets.is_empty() && self.baselines.set_aside.len() < self.options.gates.len();
-        let refusal = if !lost.is_empty() {
-            broken_by_others(&lost)
-        } else if self.baselines.gates.is_empty() && !may_come {
-            no_usable_gate(workspace, &Vec::from_iter(&self.baselines.set_aside))
-        } else {
-            self.scan_after_baseline(workspace)?;
-            return self.probe_coverage(workspace, &targets);
-        };
-        // What they have written must not be taken for newer work.
-        self.baselines.gates.append(&mut self.baselines.set_aside);
-        self.scan_after_baseline(workspace).and(Err(refusal))
+        if !lost.is_empty() {
+            return Err(broken_by_others(&lost));
+        }
+        if self.baselines.gates.is_empty() && !may_come {
+            return Err(no_usable_gate(workspace, &Vec::from_iter(&self.baselines.set_aside)));
+        }
+        self.scan_tree(workspace)?;
+        self.probe_coverage(workspace, &targets)
     }
 
     /// Takes the baseline of each gate that has none yet and covers one of these files.
@@ -100,7 +97,7 @@ impl Tester {
         }
         self.take_baselines(workspace, &Baselines::default(), |number, _| new.contains(&number))?;
         self.coverage.want(self.options.coverage);
-        self.scan_after_baseline(workspace)
+        self.scan_tree(workspace)
     }
 
     /// `earlier` are those from before someone else's commit.
@@ -111,9 +108,8 @@ impl Tester {
         is_due: impl Fn(usize, &Gate) -> bool,
     ) -> Result<()> {
         workspace.roll_back()?;
-        // Only a real run shows which set-aside untracked files the gates make anew. And someone
-        // else's commit need not have reached the work tree.
-        let may_reuse = earlier.tree.is_none() && !workspace.holds_untracked_work();
+        // Someone else's commit need not have reached the work tree.
+        let may_reuse = earlier.tree.is_none();
         let mut has_run = false;
         for (number, gate) in self.options.gates.clone().into_iter().enumerate() {
             if !is_due(number, &gate) {
@@ -177,8 +173,11 @@ impl Tester {
             let how =
                 if could_not_start { "could not run" } else { "was failing before any change" };
             self.baselines.caveats.push(format!("The gate '{name}' {how}."));
-            if workspace.options.kind == CheckoutKind::OwnWorktree {
-                console.hint(&format!("'{name}' fails in the worktree: {}", worktree::LACKS_FILES));
+            if !workspace.is_in_users_checkout() {
+                console.hint(&format!(
+                    "'{name}' fails in the worktree: {}",
+                    workspace.worktree_lacks()
+                ));
             }
         } else if let Some(cache) =
             self.cache_for(workspace, tree, &seen).filter(|_| !run.is_cached)
@@ -191,13 +190,6 @@ impl Tester {
             return Err(workspace.cannot_start(&what, command, &run.finished.tail()));
         }
         Ok(baseline)
-    }
-
-    fn scan_after_baseline(&mut self, workspace: &mut Workspace<'_>) -> Result<()> {
-        let made = self.find_outside_edits(workspace)?;
-        scan::find_regenerated(workspace, made, &mut |workspace| {
-            self.try_gates(workspace, |_| true, OnFailure::Report).map(drop)
-        })
     }
 
     /// Our commit of this tree has landed, and what passed on it must keep passing.

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::gate::{Baseline, Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::policy::change::is_test_file;
+use crate::project::Project;
 use crate::repo::Repo;
 use crate::text;
 use crate::workspace::{BaseFiles as _, Change, Changes, Workspace};
@@ -26,6 +27,8 @@ pub enum CoverageProbe {
     None,
     /// That the files to be fixed are broken.
     Tree,
+    /// The same, by each gate, since what passes lands on the user's own branch.
+    EveryGate,
     /// Each of them, or its fixes count as untested.
     EachFile,
 }
@@ -35,13 +38,20 @@ pub(super) struct Coverage {
     wanted: CoverageProbe,
     probed: BTreeSet<RepoPath>,
     unnoticed: BTreeSet<RepoPath>,
+    has_proof: bool,
     /// Test runs that were spent on broken files.
     pub runs: usize,
 }
 
 impl Coverage {
     pub fn new(wanted: CoverageProbe) -> Self {
-        Self { wanted, probed: BTreeSet::new(), unnoticed: BTreeSet::new(), runs: 0 }
+        Self {
+            wanted,
+            probed: BTreeSet::new(),
+            unnoticed: BTreeSet::new(),
+            has_proof: false,
+            runs: 0,
+        }
     }
 
     /// For when another gate has come into use.
@@ -58,16 +68,24 @@ pub(super) enum Noticed {
     Untried,
 }
 
-pub(super) fn unseen(worktree: &Repo) -> Error {
+/// The refusal for gates that are `blind` to a worktree.
+pub(super) fn unseen(workspace: &Workspace<'_>, worktree: &Repo, blind: &[Baseline]) -> Error {
     let problem = format!(
         "the gates still pass when the files to be fixed are broken in {}, so they do not test \
          that tree",
         worktree.root.display()
     );
-    let cause = "an editable install or a shared build folder may lead them to the main checkout";
-    Error::refused("gates-miss-worktree", problem)
-        .hint(format!("{cause}; mend that with a `setup:` command"))
-        .hint("if no test covers those files, `--check-reach` commits their fixes as untested")
+    let names = text::some_of(blind.iter().map(|it| format!("'{}'", it.gate.name)));
+    let mut error = Error::refused("gates-miss-worktree", problem).hint(format!(
+        "a path to the main checkout, an installed copy or a shared build folder may mislead \
+         {names}; mend the command, or prepare the worktree with `setup:`"
+    ));
+    if workspace.isolation().is_some() {
+        error = error
+            .hint("test in the checkout instead, with `--wip stash` or `--wip keep`")
+            .hint("if a gate is for other files, give it `paths:` in .git-fix.yaml");
+    }
+    error.hint("if no test covers those files, `--check-reach` commits their fixes as untested")
 }
 
 /// A runner finds its tests in the folder that it runs in, wherever they import the code from. So a
@@ -83,6 +101,11 @@ impl Tester {
         &self.coverage.unnoticed
     }
 
+    /// Whether the gates have been shown to read the worktree.
+    pub fn has_proof(&self) -> bool {
+        self.coverage.has_proof
+    }
+
     /// For the files that are known at the start, and later for those that a fixer chose.
     pub(in crate::engine) fn probe_coverage(
         &mut self,
@@ -91,7 +114,9 @@ impl Tester {
     ) -> Result<()> {
         match self.coverage.wanted {
             CoverageProbe::None => Ok(()),
-            CoverageProbe::Tree => self.probe_tree(workspace, &code_among(paths)),
+            CoverageProbe::Tree | CoverageProbe::EveryGate => {
+                self.probe_tree(workspace, &code_among(paths))
+            }
             CoverageProbe::EachFile => self.probe_each_file(workspace, paths),
         }
     }
@@ -131,7 +156,21 @@ impl Tester {
         }
         let has_tests = |gates: &[Baseline]| gates.iter().any(|it| !it.run.results.is_empty());
         if !blind.is_empty() && (seeing.is_empty() || (has_tests(&blind) && !has_tests(&seeing))) {
-            return Err(unseen(workspace.repo));
+            return Err(unseen(workspace, workspace.repo, &blind));
+        }
+        if self.coverage.wanted == CoverageProbe::EveryGate {
+            // Such as `cargo build` for an example, or another language's tests.
+            let Project { gates, runners, .. } =
+                Project::detect(&workspace.checkout.root, &workspace.checkout.prefix);
+            let is_stock =
+                |gate: &Gate| gates.iter().chain(&runners).any(|it| it.run == gate.command);
+            let may_pass_over = |gate: &Gate| {
+                has_tests(&seeing) && (is_stock(gate) || paths.iter().all(is_test_file))
+            };
+            blind.retain(|baseline| !may_pass_over(&baseline.gate));
+            if !blind.is_empty() {
+                return Err(unseen(workspace, workspace.repo, &blind));
+            }
         }
         for Baseline { gate, .. } in blind {
             workspace.console.warn(&format!(
@@ -141,7 +180,7 @@ impl Tester {
             ));
         }
         if !seeing.is_empty() {
-            self.coverage.wanted = CoverageProbe::None;
+            (self.coverage.wanted, self.coverage.has_proof) = (CoverageProbe::None, true);
         }
         Ok(())
     }

@@ -19,21 +19,19 @@ mod notices;
 mod view;
 mod worktrees;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 pub use coverage::CoverageProbe;
 pub use expectations::NewTest;
 pub(super) use view::View;
 
-use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::gate::{Cache, Comparison, Failure, Gate, OnFailure, Place};
-use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Files, Oid};
-use crate::workspace::{Changes, Workspace, scan};
-use crate::{process, store, text};
+use crate::workspace::{Changes, Workspace};
+use crate::{store, text};
 use baseline::Baselines;
 use coverage::Coverage;
 use view::{Observation, Observer};
@@ -234,32 +232,13 @@ impl Tester {
         Some(Rejection::new(Cause::Regression, renamed.unwrap_or(summary)).with_log(log))
     }
 
-    /// Looks for files that have changed without a fix, with none laid out.
-    pub fn scan_tree(&mut self, workspace: &mut Workspace<'_>) -> Result<()> {
-        self.find_outside_edits(workspace).map(drop)
-    }
-
-    fn find_outside_edits(&mut self, workspace: &mut Workspace<'_>) -> Result<BTreeSet<RepoPath>> {
+    /// Names the files that have changed without a fix, with none laid out.
+    pub fn scan_tree(&self, workspace: &mut Workspace<'_>) -> Result<()> {
         if self.baselines.gates.is_empty() {
-            return Ok(BTreeSet::new());
+            return Ok(());
         }
         workspace.follow_head()?;
-        let mut failure = None;
-        let made = scan::find_outside_edits(workspace, &mut |workspace| {
-            failure = self.try_gates(workspace, |_| true, OnFailure::Blame)?;
-            Ok(())
-        })?;
-        let can_guard = self.baselines.gates.iter().all(|baseline| baseline.run.can_guard());
-        let is_ours = self.baselines.is_for(workspace.tree());
-        let Some(failure) = failure.filter(|_| can_guard && is_ours) else { return Ok(made) };
-        self.cache(workspace, workspace.tree()).clear()?;
-        workspace.console.tell(Event::Output(text::last_lines(&process::tail(&failure.log), 20)));
-        let problem = format!(
-            "without the files that changed during the run, HEAD fails: {}",
-            failure.summary
-        );
-        Err(Error::refused("tip-fails", problem)
-            .hint("`git fix undo` takes back this walk's commits"))
+        workspace.scan()
     }
 
     /// The failure of the wanted gates on the work tree as it is, which no commit will rest on.
@@ -305,13 +284,13 @@ impl Tester {
         let watcher = workspace.process_watcher();
         let place = Place {
             dir: &workspace.repo.root,
+            environment: &workspace.repo.environment,
             stem: &workspace.scratch_name(),
             watch: &watcher,
             cache: cache.as_ref(),
         };
         let result = run(self, place)?;
         drop(watcher);
-        workspace.undo_gates_writes()?;
         Ok((result, Observer::end(workspace, before)?))
     }
 

@@ -58,9 +58,13 @@ pub(super) fn no_usable_gate(workspace: &Workspace<'_>, red: &[&Baseline]) -> Er
     );
     let mut error = Error::refused("no-usable-gate", problem);
     if workspace.holds_untracked_work() {
-        error = error.hint(
-            "your untracked files were set aside; if it needs them, commit them or use `--wip keep`",
-        );
+        error = error
+            .hint("your untracked files were set aside; if it needs them, commit them or use `--wip keep`")
+            .hint("their folders stay; if an empty one is in its way, use `--wip isolate`");
+    }
+    if workspace.isolation().is_some() {
+        error =
+            error.hint("if it passes in the checkout, add a `setup:` command or use `--wip stash`");
     }
     error.hint(way_out(workspace, red)).hint(NO_TEST_HINT)
 }

@@ -13,7 +13,7 @@ use crate::engine::draft::Draft;
 use crate::error::Result;
 use crate::gate::{Comparison, Gate, OnFailure, Place};
 use crate::path::RepoPath;
-use crate::process;
+use crate::process::{self, Environment};
 use crate::repo::{Entry, Files, Oid, Repo};
 use crate::workspace::{Changes, Content, Workspace, disk, worktree};
 
@@ -28,10 +28,8 @@ pub(super) struct TestWorktrees {
 impl TestWorktrees {
     /// What these files hold in each. A gate that rewrites one has not tested the commit.
     fn contents(&self, files: &Files) -> Result<Vec<Option<Content>>> {
-        let in_each = self
-            .worktrees
-            .iter()
-            .map(|there| files.keys().map(|path| disk::read(&there.root, path)));
+        let in_each =
+            self.worktrees.iter().map(|there| files.keys().map(|path| disk::read(there, path)));
         in_each.flatten().collect()
     }
 
@@ -47,7 +45,14 @@ impl TestWorktrees {
 /// A folder to run the gates in, and the files that they must cover there.
 struct TestFolder {
     dir: PathBuf,
+    environment: Environment,
     files: Vec<RepoPath>,
+}
+
+impl TestFolder {
+    fn new(repo: &Repo, files: Vec<RepoPath>) -> Self {
+        Self { dir: repo.root.clone(), environment: repo.environment.clone(), files }
+    }
 }
 
 impl Tester {
@@ -76,8 +81,11 @@ impl Tester {
         }
         let mut worktrees = Vec::new();
         for number in 1..=count {
-            // Users have worktrees of this name, with what was built in them.
-            let made = repo.own_worktree(&format!("lane-{number}"), head)?;
+            let made = match workspace.isolation() {
+                Some(isolation) => isolation.another_worktree(workspace.checkout, number, head)?,
+                // Users have worktrees of this name, with what was built in them.
+                None => repo.own_worktree(&format!("lane-{number}"), head)?,
+            };
             worktree::check_out(&made, tree, Some(head))?;
             worktree::set_up(&made, setup, &workspace.process_watcher())?;
             worktree::check_out(&made, repo.edit_tree(tree, &broken)?, Some(head))?;
@@ -86,7 +94,7 @@ impl Tester {
 
         console.tell(Event::Busy("checking that the gates see the other worktrees"));
         let files = Vec::from_iter(broken.into_keys());
-        let folder = |made: &Repo| TestFolder { dir: made.root.clone(), files: files.clone() };
+        let folder = |made: &Repo| TestFolder::new(made, files.clone());
         let folders: Vec<_> = worktrees.iter().map(folder).collect();
         for baseline in self.baselines.gates.clone() {
             let is_it = |gate: &Gate| gate.command == baseline.gate.command;
@@ -95,7 +103,7 @@ impl Tester {
             if let Some(blind) = comparisons.iter().position(|it| it.failure().is_none())
                 && self.notices(workspace, &Changes::default(), &files, is_it)? == Noticed::Yes
             {
-                return Err(unseen(&worktrees[blind]));
+                return Err(unseen(workspace, &worktrees[blind], &[baseline]));
             }
         }
         self.worktrees.worktrees = worktrees;
@@ -117,10 +125,10 @@ impl Tester {
         for (commit, there) in others.iter().zip(&self.worktrees.worktrees) {
             worktree::check_out(there, commit.tree, workspace.head().commit)?;
             let files = commit.files.keys().cloned().collect();
-            folders.push(TestFolder { dir: there.root.clone(), files });
+            folders.push(TestFolder::new(there, files));
         }
         let files = tip.files.keys().cloned().collect();
-        folders.push(TestFolder { dir: workspace.repo.root.clone(), files });
+        folders.push(TestFolder::new(workspace.repo, files));
         workspace.lay_out(&[draft.changes()])?;
         let before = self.worktrees.contents(draft.files())?;
         let (mut comparisons, seen) = self.compare_at_once(workspace, &folders, |_| true)?;
@@ -160,10 +168,10 @@ impl Tester {
         let (comparisons, seen) =
             self.observe(workspace, None, |this, Place { stem, watch, .. }| {
                 let baselines = &this.baselines.gates;
-                process::side_by_side(folders, |number, TestFolder { dir, files }| {
+                process::side_by_side(folders, |number, TestFolder { dir, environment, files }| {
                     let stem = &stem.with_added_extension(number.to_string());
                     let wanted = |gate: &Gate| wanted(gate) && gate.covers(files);
-                    let place = Place { dir, stem, watch, cache: None };
+                    let place = Place { dir, environment, stem, watch, cache: None };
                     Comparison::default().run(baselines, place, wanted, OnFailure::Report)
                 })
             })?;

@@ -123,11 +123,13 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     if request.claimed {
         let mine = claims
             .of(Some(writer.as_ref().ok_or_else(Writer::unknown)?))
-            .map(|claim| claim.path.clone());
-        paths.extend(paths::without_scratch(repo, tree, mine.collect(), request.ignored)?);
+            .map(|claim| claim.path.clone())
+            .collect();
+        check_walk(repo, &mine)?;
+        paths.extend(paths::without_scratch(repo, tree, Vec::from_iter(mine), request.ignored)?);
     }
+    check_walk(repo, &paths)?;
     paths::check(repo, tree, &paths, request.ignored)?;
-    check_walk(repo, &paths, console)?;
     Pass::on(repo, &start)?
         .map_or(Ok(()), |pass| pass.check_commit(repo, &start, &paths, request.amends()))?;
     let amended = match (request.amends(), start.commit) {
@@ -161,7 +163,7 @@ fn head_moved() -> Error {
 }
 
 /// A running walk may have put a fix in a declared file, or set the writer's work in it aside.
-fn check_walk(repo: &Repo, paths: &BTreeSet<RepoPath>, console: &dyn Console) -> Result<()> {
+fn check_walk(repo: &Repo, paths: &BTreeSet<RepoPath>) -> Result<()> {
     if let Some(path) =
         workspace::files_under_test(&repo.store)?.iter().find(|path| paths.contains(path))
     {
@@ -172,12 +174,16 @@ fn check_walk(repo: &Repo, paths: &BTreeSet<RepoPath>, console: &dyn Console) ->
         .hint("publish it again in a moment"));
     }
     let snapshots = Snapshot::all(&repo.store)?;
-    for path in paths.iter().filter(|path| snapshots.iter().any(|snapshot| snapshot.holds(path))) {
-        console.warn(&format!(
-            "a running walk has set aside earlier work in {path}, which is not in this commit"
-        ));
+    let held =
+        Vec::from_iter(paths.iter().filter(|path| snapshots.iter().any(|it| it.holds(path))));
+    if held.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let files = text::some_of(held);
+    let problem = format!("a walk has set aside the work in {files}, so nothing is committed");
+    Err(Error::refused("set-aside", problem).hint(
+        "publish it when the walk has ended; with `--wip isolate`, a walk sets nothing aside",
+    ))
 }
 
 impl Publisher<'_> {

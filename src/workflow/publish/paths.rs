@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::repo::{Mode, Oid, Repo};
 use crate::text;
-use crate::workspace::{Snapshot, disk};
+use crate::workspace::disk;
 
 fn folder(name: impl std::fmt::Display) -> Error {
     Error::input(
@@ -144,9 +144,7 @@ fn unknown(repo: &Repo, path: &RepoPath) -> Result<Error> {
             text::one_line(&repo.relative(path))
         ),
     );
-    Ok(if Snapshot::all(&repo.store)?.iter().any(|snapshot| snapshot.holds(path)) {
-        error.hint("a running walk has set it aside; publish it when the walk has ended")
-    } else if path.bytes().iter().any(|b| b"*?[".contains(b)) {
+    Ok(if path.bytes().iter().any(|b| b"*?[".contains(b)) {
         error.hint("it looks like a glob, and paths are literal; leave it unquoted for the shell to expand")
     } else {
         error.hint("`git status --short` lists the changed files")

@@ -1,13 +1,14 @@
 //! `walk --dry-run`: what one round would try, from the pipeline's first stage. It changes nothing,
 //! and runs no gate, hook or agent.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Mode, Request, WalkOptions};
 use crate::config::Config;
 use crate::console::{Attendance, Console};
 use crate::engine::{Preview, preview};
 use crate::error::{Kind, Result};
+use crate::path::RepoPath;
 use crate::proposal::{fixer, suggestion};
 use crate::queue::{Queue, display};
 use crate::rejection::Cause;
@@ -35,6 +36,8 @@ pub struct DryRun {
     /// For each that the walk would take up.
     pub forecasts: Vec<(usize, Forecast)>,
     pub hints: Vec<String>,
+    /// The untracked files that a linter wrote.
+    pub written: BTreeSet<RepoPath>,
 }
 
 pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Result<DryRun> {
@@ -46,7 +49,9 @@ pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Resu
     let context =
         Context { repo, console, config: &config, options: &request.run, agents: &agents };
     let (options, branch) = (&request.walk, branch_to_fix(context)?);
-    let queue = Queue::load_for(repo, &branch, request.sources.read(repo, console)?, console)?;
+    let mut written = BTreeSet::new();
+    let inputs = request.sources.read_noting(repo, console, &mut written)?;
+    let queue = Queue::load_for(repo, &branch, inputs, console)?;
     options.check_reports(&queue)?;
     options.check_authors(context, &queue)?;
     let selected = options.filter.select(&queue)?;
@@ -65,7 +70,7 @@ pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Resu
         }
         forecasts => forecasts?,
     };
-    Ok(DryRun { queue, selected, forecasts, hints })
+    Ok(DryRun { queue, selected, forecasts, hints, written })
 }
 
 /// Where the walk would commit.
@@ -90,9 +95,11 @@ fn forecast(
     let Context { repo, console, agents, .. } = context;
     if context.options.checkout == CheckoutKind::Users {
         context.refuse_if_busy(Occasion::Fresh)?;
-        context.refuse_fixer_among_writers(repo)?;
     }
     let pipeline = options.pipeline_options(context, queue, files_of(queue, taken))?;
+    if pipeline.workspace.kind == CheckoutKind::Users {
+        context.refuse_fixer_among_writers(repo, pipeline.workspace.work)?;
+    }
     let in_order = options.groups(queue, taken).concat();
     let is_suggested = |index: &usize| queue.items[*index].has_suggestion_for(options.accepted);
     let suggested: Vec<_> = in_order.iter().copied().filter(is_suggested).collect();

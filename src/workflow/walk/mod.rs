@@ -68,7 +68,7 @@ impl Request {
                 "`--jobs` tests each commit, and `--strategy batch` only a few; choose one",
             ));
         }
-        let is_idle = self.walk.wip.is_some() && self.run.checkout == CheckoutKind::OwnWorktree;
+        let is_idle = self.run.wip.is_some() && self.run.checkout == CheckoutKind::OwnWorktree;
         refuse_flags(
             &[("--wip", is_idle)],
             "cannot be used with `--worktree`, which leaves your work alone",

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::agent::Agents;
-use crate::config::WipMode;
 use crate::console::Attendance;
 use crate::engine::{Candidate, Cohesion, CoverageProbe, Group, Message, PipelineOptions};
 use crate::error::{Error, Result};
@@ -24,7 +23,6 @@ pub struct WalkOptions {
     pub group: Option<Group>,
     pub strategy: Strategy,
     pub jobs: usize,
-    pub wip: Option<WipMode>,
     pub rounds: Option<usize>,
     pub feature: Option<Feature>,
 }
@@ -144,9 +142,6 @@ impl WalkOptions {
         targets: BTreeSet<RepoPath>,
     ) -> Result<PipelineOptions> {
         let mut options = context.pipeline_options("walk", queue, targets)?;
-        if let Some(mode) = self.wip {
-            options.workspace.work = mode.into();
-        }
         if self.group == Some(Group::File) {
             options.hooks = options.hooks.on_whole_files();
         }

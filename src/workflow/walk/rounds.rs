@@ -12,6 +12,7 @@ use crate::ledger::{Action, Key, Proposer, Record};
 use crate::path::RepoPath;
 use crate::queue::input::Input;
 use crate::queue::{Decision, Item, Queue, display};
+use crate::repo::Repo;
 use crate::workflow::run::{Context, Run, RunSummary, files_of};
 use crate::workspace::disk;
 
@@ -48,7 +49,9 @@ impl Rounds<'_> {
     pub fn run(&self, sources: &Sources) -> Result<(Queue, RunSummary)> {
         let (Context { repo, console, .. }, options) = (self.run.context, self.options);
         // A report was made from the user's files, while a linter can be run where the fixes go.
-        let seen_in = if sources.reports.is_empty() { self.run.checkout } else { repo };
+        let is_linted = sources.reports.is_empty() && !sources.linters.is_empty();
+        let seen_in = if is_linted { self.run.tree_to_fix()? } else { repo };
+        self.name_unused_settings(sources)?;
         let inputs = sources.read(seen_in, console)?;
         let mut queue = Queue::load_for(seen_in, &self.run.checkout.head()?, inputs, console)?;
         options.check_reports(&queue)?;
@@ -79,6 +82,15 @@ impl Rounds<'_> {
             }
         }
         Ok((queue, summary))
+    }
+
+    /// Before the linter runs, since with other settings it may find nothing.
+    fn name_unused_settings(&self, sources: &Sources) -> Result<()> {
+        let Context { config, options, .. } = self.run.context;
+        let configured = config.gates.iter().filter(|_| options.tests.is_empty()).map(|it| &it.run);
+        let commands = sources.linters.iter().map(|it| &it.command).chain(&options.tests);
+        let commands = Vec::from_iter(commands.chain(configured).map(String::as_str));
+        self.run.name_unused_settings(self.run.context.isolates()?.is_some(), &commands)
     }
 
     fn is_attended(&self) -> bool {
@@ -139,8 +151,9 @@ impl Rounds<'_> {
             return Ok(None);
         }
         console.note(&format!("\nround {round}"));
+        let seen_in = self.run.tree_to_fix()?;
         let mut inputs = Sources { reports: Vec::new(), pull_request: None, ..sources.clone() }
-            .read(self.run.checkout, console)?;
+            .read(seen_in, console)?;
         inputs.extend(
             review
                 .map(|command| {
@@ -152,8 +165,9 @@ impl Rounds<'_> {
             earlier.origin.superseded |= earlier.origin.file.is_none() || review.is_some();
             inputs.push(earlier);
         }
-        let old = std::mem::replace(queue, Queue::load(self.run.checkout, inputs, console)?);
-        let mut passed_over = self.compare(&old, queue)?;
+        let new = Queue::load_for(seen_in, &self.run.checkout.head()?, inputs, console)?;
+        let old = std::mem::replace(queue, new);
+        let mut passed_over = self.compare(seen_in, &old, queue)?;
         if review.is_some() && !queue.items.iter().any(Item::is_open_critical) {
             passed_over.extend(
                 queue.items.iter().filter(|item| item.finding.written.is_some()).map(Item::key),
@@ -163,7 +177,7 @@ impl Rounds<'_> {
     }
 
     /// Reopens what a fix did not remove. Gives the findings that are not worth another try.
-    fn compare(&self, old: &Queue, new: &mut Queue) -> Result<HashSet<Key>> {
+    fn compare(&self, seen_in: &Repo, old: &Queue, new: &mut Queue) -> Result<HashSet<Key>> {
         let known: HashMap<_, _> = old.items.iter().map(|item| (item.key(), item)).collect();
         let mut by_signature: HashMap<_, Vec<_>> = HashMap::new();
         let was_tried = |item: &&Item| {
@@ -193,7 +207,7 @@ impl Rounds<'_> {
                 passed_over.insert(item.key());
             }
             if earlier.state.status == Status::Fixed
-                && (item.state.status.is_open() || self.is_still_there(new, item)?)
+                && (item.state.status.is_open() || is_still_there(seen_in, new, item)?)
             {
                 records.push(
                     new.record(index, Action::Reopen).noting("it is still reported after its fix"),
@@ -217,26 +231,6 @@ impl Rounds<'_> {
         new.enter(self.run.context.repo, &records)?;
         new.drop_superseded();
         Ok(passed_over)
-    }
-
-    /// For a report that came back unchanged, which a saved file also does: whether the text that
-    /// the finding is about is still in its place.
-    fn is_still_there(&self, queue: &Queue, item: &Item) -> Result<bool> {
-        let (Ok(files), None) = (queue.edits(item), &item.finding.written) else {
-            return Ok(false);
-        };
-        if item.state.by != Some(Proposer::Suggestion) {
-            return Ok(true);
-        }
-        let mut is_there = files.iter().flat_map(|file| &file.splices).any(|it| it.start < it.end);
-        for file in &files {
-            let now = disk::read(&self.run.checkout.root, &file.path)?;
-            is_there &= file.splices.iter().all(|splice| {
-                now.as_ref().and_then(|now| now.bytes.get(splice.range()))
-                    == file.seen.bytes().get(splice.range())
-            });
-        }
-        Ok(is_there)
     }
 
     /// Offers the ways out while criticals are open. `None` when there is nothing more to do.
@@ -285,4 +279,24 @@ fn line_now(old: &Queue, earlier: &Item, new: &Queue, later: &Item) -> Option<u3
     let (seen, now): (_, &Text) = (old.seen(earlier.source, path)?, new.seen(later.source, path)?);
     let marked = display::marked(earlier, seen)?;
     Some(now.line_of(AppliedEdits::new(seen.clone()).locate(marked, now.bytes()).start))
+}
+
+/// For a report that came back unchanged, which a saved file also does: whether the text that
+/// the finding is about is still in its place.
+fn is_still_there(repo: &Repo, queue: &Queue, item: &Item) -> Result<bool> {
+    let (Ok(files), None) = (queue.edits(item), &item.finding.written) else {
+        return Ok(false);
+    };
+    if item.state.by != Some(Proposer::Suggestion) {
+        return Ok(true);
+    }
+    let mut is_there = files.iter().flat_map(|file| &file.splices).any(|it| it.start < it.end);
+    for file in &files {
+        let now = disk::read(repo, &file.path)?;
+        is_there &= file.splices.iter().all(|splice| {
+            now.as_ref().and_then(|now| now.bytes.get(splice.range()))
+                == file.seen.bytes().get(splice.range())
+        });
+    }
+    Ok(is_there)
 }

@@ -1,15 +1,18 @@
 //! Where a walk's findings come from: reports, linters and a pull request.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::config::Config;
 use crate::console::Console;
 use crate::error::Result;
 use crate::forge::{self, PullRequest};
+use crate::path::RepoPath;
 use crate::queue::input::{self, Input, Linter, WriteBack};
 use crate::repo::Repo;
 use crate::report::Format;
 use crate::workflow::spec::Feature;
+use crate::workspace::ReadOnly;
 
 #[derive(Clone, Default)]
 pub struct Sources {
@@ -48,6 +51,16 @@ impl Sources {
     }
 
     pub fn read(&self, repo: &Repo, console: &dyn Console) -> Result<Vec<Input>> {
+        self.read_noting(repo, console, &mut BTreeSet::new())
+    }
+
+    /// Adds to `written` the files of their own that the linters leave.
+    pub(super) fn read_noting(
+        &self,
+        repo: &Repo,
+        console: &dyn Console,
+        written: &mut BTreeSet<RepoPath>,
+    ) -> Result<Vec<Input>> {
         let mut inputs = self
             .reports
             .iter()
@@ -61,7 +74,11 @@ impl Sources {
             )?);
         }
         for linter in &self.linters {
-            inputs.extend(Input::run(repo, linter, self.format, console)?);
+            let read_only = ReadOnly::begin(repo)?;
+            let ran = Input::run(repo, linter, self.format, console);
+            let output = ran.iter().flatten().next().map_or(&[][..], |input| &input.bytes);
+            written.extend(read_only.end(&linter.command, output)?);
+            inputs.extend(ran?);
         }
         inputs.iter_mut().for_each(|input| input.origin.write_back = self.write_back);
         Ok(inputs)

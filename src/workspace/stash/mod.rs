@@ -2,8 +2,18 @@
 //!
 //! `git stash` is never used, and no ref holds the work. Each file is in exactly one place at every
 //! moment, so a run can be killed at any step.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `survey` | What counts as work |
+//! | `snapshot`, `manifest` | The folder that holds it, and the list of it |
+//! | `set_aside` | Taking it out of the checkout |
+//! | `restore`, `restage` | Putting the files back, and the index entries |
 
+mod manifest;
+mod restage;
 mod restore;
+mod set_aside;
 mod snapshot;
 mod survey;
 
@@ -12,7 +22,7 @@ use std::collections::BTreeSet;
 pub(super) use restore::Restored;
 pub use snapshot::Snapshot;
 pub use survey::LeftInPlace;
-pub(super) use survey::{Survey, belongs_to_a_tool, is_marked};
+pub(super) use survey::{Survey, belongs_to_a_tool, hides_files, is_marked};
 
 use crate::path::RepoPath;
 

@@ -1,53 +1,19 @@
-//! Setting work aside.
+//! Work that is set aside, and the folder that holds it.
 //!
-//! Files are moved, not copied, into a folder of the store, so each is in exactly one place at
-//! every moment, with its bytes and its mode. Staged content goes into a pack there, which no
-//! garbage collection can reach. The manifest is written before anything moves.
+//! Only its owner can enter that folder. Files get there by a rename, so they must stay on the work
+//! tree's file system. Where the git dir is on another, `files` leads to a folder beside the work tree.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
+use super::manifest::{BASE, FILES, Held, MANIFEST, Manifest, paths_below};
+use crate::error::{Context as _, Result};
 use crate::path::RepoPath;
-use crate::process::{os, signal};
-use crate::repo::{CommitLock, Entry, Files, IndexEntry, Oid, Repo, Status};
+use crate::process::os;
+use crate::repo::{Entry, Repo};
 use crate::store::{self, Store};
 use crate::workspace::blobs::merge_entries;
-use crate::workspace::{Content, content_of, disk};
-
-pub(super) const MANIFEST: &str = "manifest.json";
-pub(super) const PACK: &str = "staged.pack";
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Held {
-    pub path: RepoPath,
-    /// What HEAD had.
-    pub base: Option<Entry>,
-    pub index: Option<IndexEntry>,
-    pub on_disk: bool,
-    /// A gate makes this untracked file anew, so what stands in its place is nobody's work.
-    pub regenerated: bool,
-}
-
-impl Held {
-    pub fn staged(&self) -> Option<Entry> {
-        self.index.filter(|index| !index.flags.intent_to_add).map(|index| index.entry)
-    }
-
-    pub fn is_untracked(&self) -> bool {
-        self.base.is_none() && self.index.is_none()
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Manifest {
-    /// In the order of their paths.
-    pub files: Vec<Held>,
-    /// Permission bits of the folders that may go with their last file.
-    pub folders: Vec<(RepoPath, u32)>,
-}
+use crate::workspace::{Content, Keeper, Kept, content_of, disk};
 
 #[derive(Debug)]
 pub struct Snapshot {
@@ -60,91 +26,44 @@ impl Snapshot {
         store.local.join("wip")
     }
 
-    /// Clears away folders without a manifest: nothing has moved into them yet, or all is back.
-    pub fn remove_unused(store: &Store) -> Result<()> {
-        let dirs = store::list(&Self::folder(store))?;
-        dirs.iter()
-            .filter(|dir| !dir.join(MANIFEST).exists())
-            .try_for_each(|dir| Self::retire(store, dir))
+    /// Where snapshots go that are restored, with the versions that were merged or replaced.
+    pub fn archive(store: &Store) -> PathBuf {
+        store.shared.join("restored")
     }
 
     /// Work that is set aside in this worktree, newest first.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for dir in store::list(&Self::folder(store))?.into_iter().rev() {
-            all.extend(store::load(&dir.join(MANIFEST))?.map(|manifest| Self { dir, manifest }));
+            all.extend(Manifest::load(&dir)?.map(|manifest| Self { dir, manifest }));
         }
         Ok(all)
     }
 
-    /// Records `paths` as they are. Nothing in the checkout changes yet.
-    pub fn prepare(
-        repo: &Repo,
-        tree: Oid,
-        status: &Status,
-        paths: &BTreeSet<RepoPath>,
-    ) -> Result<Self> {
-        let dir = Self::folder(&repo.store).join(store::stamp());
-        let maybe_indexed = paths.iter().filter(|path| !status.untracked.contains(path));
-        let index = repo.index().entries(maybe_indexed)?;
-        let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
-        for path in paths {
-            let change = status.tracked.get(path);
-            let in_head = change.is_some() || !status.untracked.contains(path);
-            let base = if in_head { repo.file_entry(tree, path)? } else { None };
-            let mut entry = index.get(path).copied().flatten();
-            if let Some((entry, change)) = entry.as_mut().zip(change) {
-                // Once such a file is deleted, git's status says only that.
-                entry.flags.intent_to_add =
-                    change.intent_to_add || (base.is_none() && !change.staged);
-            }
-            let on_disk = disk::exists(&repo.root, path)?;
-            files.push(Held {
-                path: path.clone(),
-                base,
-                index: entry,
-                on_disk,
-                regenerated: false,
-            });
-            for folder in path.folders().filter_map(RepoPath::from_path) {
-                if !folders.contains_key(&folder) {
-                    let found = disk::metadata(&repo.root, &folder)?.filter(|found| found.is_dir());
-                    folders.extend(found.map(|found| (folder, os::mode(&found))));
-                }
+    /// Clears away the folders that hold no work.
+    pub fn remove_unused(store: &Store) -> Result<()> {
+        for dir in store::list(&Self::folder(store))? {
+            if Manifest::load(&dir)?.is_none() {
+                retire(store, &dir)?;
             }
         }
-        let snapshot =
-            Self { dir, manifest: Manifest { files, folders: folders.into_iter().collect() } };
-        if let Err(error) = snapshot.write(repo) {
-            store::remove_dir(&snapshot.dir)?;
-            return Err(error);
-        }
-        Ok(snapshot)
+        Ok(())
     }
 
-    fn write(&self, repo: &Repo) -> Result<()> {
-        let files = &self.manifest.files;
-        store::make_dir(&self.saved())?;
-        let bases: Files = files
-            .iter()
-            .filter(|held| held.base.is_some())
-            .map(|held| (held.path.clone(), held.base))
-            .collect();
-        if !bases.is_empty() {
-            repo.check_out(&bases, &self.base())?;
-        }
-        let staged = files.iter().filter(|held| held.staged() != held.base);
-        let staged: Files = staged.map(|held| (held.path.clone(), held.staged())).collect();
-        if !staged.is_empty() {
-            store::write(
-                &self.dir.join(PACK),
-                &repo.pack(staged.values().flatten().map(|entry| entry.id))?,
-            )?;
-            store::write(&self.dir.join("index-info"), &repo.index_info(&staged))?;
-            store::sync(&self.dir.join(PACK))?;
-        }
-        signal::crash_point();
-        self.save_manifest()
+    pub(super) fn make_folders(&self, repo: &Repo) -> Result<()> {
+        os::make_private_dir(&self.dir)?;
+        let beside = repo.root.parent().filter(|parent| {
+            !os::on_one_device(&self.dir, &repo.root)
+                && os::on_one_device(parent, &repo.root)
+                && os::is_writable(parent)
+        });
+        let Some(beside) = beside else { return store::make_dir(&self.saved()) };
+        let there = beside.join(format!(".git-fix-held-{}", store::stamp()));
+        os::symlink(there.join(FILES), self.saved()).cannot("write", self.saved().display())?;
+        os::make_private_dir(&there)?;
+        // It may lie in another repository's work tree.
+        store::write(&there.join(".gitignore"), b"*\n")?;
+        store::make_dir(&there.join(FILES))
     }
 
     pub(super) fn save_manifest(&self) -> Result<()> {
@@ -152,46 +71,42 @@ impl Snapshot {
         [self.dir.join(MANIFEST), self.dir.clone()].iter().try_for_each(|path| store::sync(path))
     }
 
-    /// Makes the recorded paths what HEAD has, on disk and in the index.
-    pub fn clear(&self, commit_lock: &CommitLock<'_>) -> Result<()> {
-        let repo = commit_lock.repo();
-        let files = &self.manifest.files;
-        let lock = files
-            .iter()
-            .any(|held| !held.is_untracked())
-            .then(|| commit_lock.lock_index())
-            .transpose()?;
-        for held in files {
-            if disk::exists(&repo.root, &held.path)? {
-                disk::rename(&repo.file(&held.path), &self.saved().join(held.path.as_path()))?;
-            }
-        }
-        for held in files.iter().filter(|held| held.on_disk && held.base.is_none()) {
-            disk::prune_folders(repo, &held.path);
-        }
-        for held in files {
-            // A file that is there again has just been saved by someone.
-            if let Some(base) = disk::read(&self.base(), &held.path)?
-                && !disk::exists(&repo.root, &held.path)?
-            {
-                disk::write(repo, &held.path, Some(&base))?;
-            }
-        }
-        let Some(lock) = lock else { return Ok(()) };
-        let tracked = files.iter().filter(|held| !held.is_untracked());
-        lock.index().set(&tracked.map(|held| (held.path.clone(), held.base)).collect())?;
-        lock.index().refresh()?;
-        lock.write()
-    }
-
     /// The user's files, each under its own path.
     pub fn saved(&self) -> PathBuf {
-        self.dir.join("files")
+        self.dir.join(FILES)
     }
 
     /// What HEAD had, as checked out.
     pub(super) fn base(&self) -> PathBuf {
-        self.dir.join("base")
+        self.dir.join(BASE)
+    }
+
+    /// Where the folder is that stood in the place of HEAD's file `path`.
+    pub(super) fn saved_folder(&self, path: &RepoPath) -> PathBuf {
+        holding_folder(&self.dir).join(FOLDERS).join(path.as_path())
+    }
+
+    /// Moves something that it holds to the versions that only the user removes.
+    pub(super) fn give_to(&self, keeper: &Keeper, path: &RepoPath, file: &Path) -> Result<Kept> {
+        keeper.take(path, file, &holding_folder(&self.dir).join(KEPT))
+    }
+
+    /// The files that it has not given back.
+    pub(super) fn left_over(&self) -> Result<BTreeSet<RepoPath>> {
+        paths_below(&self.saved())
+    }
+
+    /// Those that its files were in. They stay in the work tree, empty or not.
+    pub fn folders(&self) -> BTreeSet<RepoPath> {
+        self.manifest.folders.iter().map(|(folder, _)| folder.clone()).collect()
+    }
+
+    pub fn read(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Content>> {
+        disk::read_under(repo, &self.saved(), path)
+    }
+
+    pub(super) fn read_base(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Content>> {
+        disk::read_under(repo, &self.base(), path)
     }
 
     fn held(&self, path: &RepoPath) -> Option<&Held> {
@@ -224,17 +139,34 @@ impl Snapshot {
         if held.base.is_none() {
             return Ok(false);
         }
-        let (base, saved) = (disk::read(&self.base(), path)?, disk::read(&self.saved(), path)?);
+        let (base, saved) = (self.read_base(repo, path)?, self.read(repo, path)?);
         Ok(Content::merge(base.as_ref(), saved.as_ref(), content).is_some()
             && (held.staged() == held.base
                 || merge_entries(repo, path, [held.base, held.staged(), entry()?])?.is_some()))
+    }
+
+    /// Whether the work tree's file has the work in it again, as when an editor has saved it.
+    pub fn is_back_in_place(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
+        const MOST_BYTES: u64 = 16 * 1024 * 1024;
+        let is_small = |root: &Path| {
+            disk::metadata(root, path).map(|it| it.is_some_and(|it| it.len() <= MOST_BYTES))
+        };
+        if !(is_small(&repo.root)? && is_small(&self.saved())?) {
+            return Ok(false);
+        }
+        let (base, saved) = (self.read_base(repo, path)?, self.read(repo, path)?);
+        Ok(Content::may_have_change(
+            disk::read(repo, path)?.as_ref(),
+            base.as_ref(),
+            saved.as_ref(),
+        ))
     }
 
     /// What was staged for `path`, if that is neither HEAD's version nor the saved file.
     pub fn only_staged(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Content>> {
         let held = self.held(path).filter(|held| held.staged() != held.base);
         let Some(entry) = held.and_then(Held::staged) else { return Ok(None) };
-        let (staged, saved) = (content_of(repo, path, entry)?, disk::read(&self.saved(), path)?);
+        let (staged, saved) = (content_of(repo, path, entry)?, self.read(repo, path)?);
         Ok(Some(staged).filter(|staged| saved.is_none_or(|saved| saved.bytes != staged.bytes)))
     }
 
@@ -251,34 +183,32 @@ impl Snapshot {
         self.manifest.files.retain(|held| !paths.contains(&held.path));
         self.save_manifest()
     }
+}
 
-    /// Notes the untracked files that a gate has made anew.
-    pub fn note_regenerated(&mut self, made: &BTreeSet<RepoPath>) -> Result<()> {
-        for held in self.manifest.files.iter_mut().filter(|held| held.is_untracked()) {
-            held.regenerated |= made.contains(&held.path);
-        }
-        self.save_manifest()
+/// Beside `files`: folders that were in a file's way, and what `kept/` links to.
+const FOLDERS: &str = "folders";
+const KEPT: &str = "kept";
+
+/// The folder that `files` really is in.
+fn holding_folder(dir: &Path) -> PathBuf {
+    let files = std::fs::read_link(dir.join(FILES)).ok();
+    files.as_deref().and_then(Path::parent).unwrap_or(dir).to_owned()
+}
+
+/// For a snapshot whose `files` is empty. What else it may hold is archived.
+pub(super) fn retire(store: &Store, dir: &Path) -> Result<()> {
+    let holding = holding_folder(dir);
+    let has_files = |name| store::files_below(&holding.join(name)).map(|files| !files.is_empty());
+    let is_needed = has_files(KEPT)? || has_files(FOLDERS)?;
+    if holding != dir && !is_needed {
+        store::remove_dir(&holding)?;
     }
-
-    /// If the work tree has again exactly what was saved, gives that up for HEAD's version, and
-    /// returns both.
-    pub fn give_up_if_repeated(
-        &self,
-        repo: &Repo,
-        path: &RepoPath,
-    ) -> Result<Option<(Content, Content)>> {
-        let (saved, base) = (disk::read(&self.saved(), path)?, disk::read(&self.base(), path)?);
-        let now = disk::read(&repo.root, path)?;
-        let Some((saved, base)) =
-            saved.zip(base).filter(|(saved, _)| Content::same(Some(saved), now.as_ref()))
-        else {
-            return Ok(None);
-        };
-        disk::write(repo, path, Some(&base))?;
-        disk::rename(
-            &self.saved().join(path.as_path()),
-            &self.dir.join("replaced").join(path.as_path()),
-        )?;
-        Ok(Some((saved, base)))
+    let name = dir.file_name().unwrap_or_default();
+    if holding == dir && is_needed {
+        disk::rename(dir, &Keeper::folder(store).join(name))
+    } else if dir.join("replaced").exists() {
+        disk::rename(dir, &Snapshot::archive(store).join(name))
+    } else {
+        store::remove_dir(dir)
     }
 }

@@ -1,11 +1,12 @@
 //! Which changes are uncommitted work, and which stay where they are.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::path::{Globs, RepoPath};
-use crate::repo::{Repo, Status};
+use crate::process::os::Signature;
+use crate::repo::{Head, Mode, Repo, Status};
 use crate::workspace::disk;
 
 /// Agents' instructions and settings, and what hook managers need to run.
@@ -47,11 +48,16 @@ pub struct LeftInPlace {
     pub offered: BTreeSet<RepoPath>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Survey {
+    /// These two are from before the rest was read.
+    pub head: Head,
+    index: Option<Signature>,
     /// Every change that git sees.
     pub status: Status,
     pub work: BTreeSet<RepoPath>,
+    /// Changes to files whose folder has become a repository of its own. They are not ours to move.
+    pub in_repositories: BTreeSet<RepoPath>,
 }
 
 impl Survey {
@@ -62,6 +68,7 @@ impl Survey {
         left_in_place: &LeftInPlace,
         targets: &BTreeSet<RepoPath>,
     ) -> Result<Self> {
+        let (head, index) = (repo.head()?, repo.index().signature());
         let status = repo.status()?;
         let mut work: BTreeSet<_> = status.tracked.keys().cloned().collect();
         work.extend(left_in_place.untracked_work(repo, &status.untracked).cloned());
@@ -72,16 +79,43 @@ impl Survey {
             }
         }
         for (path, entry) in repo.index().entries(&hidden)? {
-            let id = disk::read(&repo.root, &path)?
-                .map(|content| repo.blob_id(&content.bytes))
-                .transpose()?;
+            let id =
+                disk::read(repo, &path)?.map(|content| repo.blob_id(&content.bytes)).transpose()?;
             if targets.contains(&path) || id != entry.map(|found| found.entry.id) {
                 work.insert(path);
             }
         }
         work.retain(|path| !left_in_place.files.contains(path));
-        Ok(Self { status, work })
+        let repositories = repositories_above(repo, status.tracked.keys())?;
+        let is_in_one = |path: &RepoPath| path.folders().any(|it| repositories.contains(it));
+        let (in_repositories, work) = work.into_iter().partition(is_in_one);
+        Ok(Self { head, index, status, work, in_repositories })
     }
+
+    /// Whether HEAD and the index are as they were.
+    pub fn is_current(&self, repo: &Repo) -> Result<bool> {
+        Ok(self.head == repo.head()? && self.index == repo.index().signature())
+    }
+}
+
+/// The folders of these files that are submodules or nested repositories.
+fn repositories_above<'a>(
+    repo: &Repo,
+    paths: impl Iterator<Item = &'a RepoPath>,
+) -> Result<BTreeSet<PathBuf>> {
+    let folders = BTreeSet::from_iter(paths.flat_map(RepoPath::folders));
+    let folders = Vec::from_iter(folders.into_iter().filter_map(RepoPath::from_path));
+    let found = repo.index().entries(&folders)?.into_iter().filter(|(folder, staged)| {
+        staged.is_some_and(|staged| staged.entry.mode == Mode::Gitlink)
+            || (repo.file(folder).join(".git").exists() && !repo.file(folder).is_symlink())
+    });
+    Ok(found.map(|(folder, _)| folder.as_path().to_owned()).collect())
+}
+
+/// Whether it is a `.gitignore` that is there. Set aside, it would bare what it hides to `git clean`
+/// and `git add -A`.
+pub fn hides_files(repo: &Repo, path: &RepoPath) -> bool {
+    path.file_name() == b".gitignore" && repo.file(path).is_file()
 }
 
 impl LeftInPlace {

@@ -17,7 +17,7 @@ fn only_a_clear_approval_approves() {
         ("echo ESCALATE", "escalated", 1),
         ("echo APPROVED; echo on second thought", "escalated", 1),
         ("echo APPROVED; exit 1", "escalated", 1),
-        ("echo x >>src/b.py; echo APPROVED", "escalated", 1),
+        ("echo x >>src/a.py; echo APPROVED", "escalated", 1),
     ];
     for (answer, fate, attempts) in answers {
         let repo = reviewed(1);

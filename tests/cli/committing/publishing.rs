@@ -221,7 +221,7 @@ fn a_lock_on_the_index_is_never_removed() {
 #[test]
 fn trouble_after_the_commit_is_not_reported_as_a_failure_to_commit() {
     let repo = shared();
-    repo.hook("post-commit", "echo damaged >$(find .git/fix -name claims.json); exit 1");
+    repo.hook("post-commit", "cd .git/fix/main; rm claims.json; mkdir claims.json; exit 1");
     let script = "export GIT_FIX_WRITER=me; git fix claim a; git fix publish -m m -- a";
     repo.run(script).ok().stderr_has("claims.json");
     assert_eq!(last(&repo), "a");

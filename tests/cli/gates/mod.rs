@@ -186,11 +186,11 @@ fn what_a_gate_writes_is_reported_and_enters_no_commit() {
     repo.commit_all();
     repo.walk("echo touched >>deps.lock; echo log >out.log", &[])
         .ok()
-        .stderr_has("the gates rewrite deps.lock")
+        .stderr_has("deps.lock changed during the run; that stays in place")
         .stderr_has("out.log");
     assert_eq!(
-        repo.sh("git diff --name-only HEAD~3 HEAD; git status --porcelain; cat deps.lock"),
-        "a.txt\nb.txt\n?? out.log\nv1"
+        repo.sh("git diff --name-only HEAD~3 HEAD; git status --porcelain; uniq deps.lock"),
+        "a.txt\nb.txt\n M deps.lock\n?? out.log\nv1\ntouched"
     );
 }
 
@@ -214,12 +214,11 @@ fn a_gate_does_not_inherit_the_repository() {
 }
 
 #[test]
-fn a_refused_walk_does_not_leave_a_gates_output_in_place_of_work() {
+fn a_refused_walk_keeps_the_work_that_a_gate_has_written_over() {
     let repo = three_fixes();
     repo.sh("echo mine | tee b.txt out.log");
-    let before = repo.state();
     repo.walk("echo gate | tee b.txt out.log; false", &[]).exits(1).stderr_has("--wip keep");
-    assert_eq!(repo.state(), before);
+    assert_eq!(repo.sh("cat b.txt out.log .git/fix/kept/*/* | xargs"), "gate gate mine mine");
 }
 
 #[test]

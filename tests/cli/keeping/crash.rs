@@ -25,7 +25,8 @@ pub fn scene() -> Sandbox {
 
 /// The arguments of a walk of `scene`.
 pub fn walk<'a>(flags: &[&'a str]) -> Vec<&'a str> {
-    [&["walk", "../report.json", "--yes", "--test", "! grep -q BAD a.txt"], flags].concat()
+    [&["walk", "../report.json", "--yes", "--test", "! grep -q -e BAD -e '[(]' a.txt"], flags]
+        .concat()
 }
 
 /// The work, the tree of HEAD and the number of commits.

@@ -14,6 +14,16 @@ fn a_walk_killed_at_random_times_is_recovered() {
 }
 
 #[test]
+fn an_isolated_walk_killed_at_any_step_is_recovered() {
+    crash::kill_walk_at_every_step(&["--wip", "isolate"]);
+}
+
+#[test]
+fn an_isolated_walk_killed_at_random_times_is_recovered() {
+    crash::kill_walk_at_random_times(&["--wip", "isolate"]);
+}
+
+#[test]
 fn recover_can_be_killed_at_any_step_and_run_again() {
     let course = crash::Course::of(&[]);
     let steps = at_every_step(|step| {

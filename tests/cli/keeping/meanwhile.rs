@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::{LINES, assert_work_on, dirty, kept, on_trial, waiting_walk};
 
@@ -25,13 +25,34 @@ fn a_signal_rolls_back_restores_and_leaves_the_finding_pending() {
 
 #[test]
 fn no_number_of_interrupts_cuts_the_restore_short() {
-    let repo = dirty();
-    let mut walk = waiting_walk(&repo, Stdio::null());
-    while walk.try_wait().unwrap().is_none() {
-        kill_process(Pid::from_child(&walk), Signal::INT).unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(1));
+    // As from a terminal, they go to the whole group, which each new git is in for an instant.
+    for _ in 0..5 {
+        let repo = dirty();
+        let mut walk = waiting_walk(&repo, Stdio::null());
+        while walk.try_wait().unwrap().is_none() {
+            kill_process_group(Pid::from_child(&walk), Signal::INT).unwrap();
+            std::thread::sleep(std::time::Duration::from_micros(200));
+        }
+        assert_work_on(&repo, "one");
     }
-    assert_work_on(&repo, "one");
+}
+
+#[test]
+fn an_edit_that_is_saved_during_every_run_is_never_undone() {
+    let repo = dirty();
+    let gate = "[ ! -e ../saved ] || grep -q typed c.txt; seen=$?; echo typed >c.txt; : >../saved; exit $seen";
+    assert_eq!(repo.walk(gate, &[]).ok().fates(), ["fixed"]);
+    assert_eq!(repo.read("c.txt"), "typed\n");
+    assert!(repo.sh("git log -1").contains("Fix-Verified: dirty"));
+    assert_work_on(&repo, "ONE");
+}
+
+#[test]
+fn a_deleted_file_that_someone_changes_meanwhile_stays_and_is_named() {
+    let repo = dirty();
+    repo.sh("rm c.txt");
+    repo.walk(&on_trial("echo newer >>c.txt"), &[]).ok().stderr_has("c.txt, which you had deleted");
+    assert_eq!(repo.read("c.txt"), format!("{LINES}newer\n"));
 }
 
 #[test]
@@ -141,4 +162,43 @@ fn walks_in_two_worktrees_each_keep_their_own_work() {
     assert!(walk.wait().unwrap().success());
     assert_work_on(&repo, "ONE");
     assert_eq!(repo.sh("cd ../side; head -n1 a.txt; cat notes"), "ONE\ntheirs");
+}
+
+#[test]
+fn a_save_while_the_pre_commit_hook_runs_stays_and_is_not_committed() {
+    let repo = dirty();
+    repo.hook("pre-commit", "sed -i s/three/typed/ a.txt");
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"]);
+    assert_eq!(repo.sh("git show HEAD:a.txt") + "\n", LINES.replace("one", "ONE"));
+    assert_eq!(repo.sh("head -n3 a.txt | xargs"), "ONE two typed");
+}
+
+#[test]
+fn what_a_hook_reformats_and_does_not_stage_is_committed() {
+    let repo = dirty();
+    repo.hook("pre-commit", "sed -i 's/^ONE$/ONE;/' a.txt");
+    repo.walk("true", &[]).ok();
+    assert_work_on(&repo, "ONE;");
+}
+
+#[test]
+fn an_editors_buffer_that_is_saved_while_the_formatter_runs_stays_and_is_not_committed() {
+    for work in ["echo mine >>a.txt", ":"] {
+        let repo = crate::sandbox::Sandbox::with(&[
+            ("a.txt", LINES),
+            (".git-fix.yaml", "format: cp ../buffer"),
+        ]);
+        repo.report(&[["a.txt", "R", "one", "ONE"]]);
+        repo.sh(&format!("{work}; sed s/three/typed/ a.txt >../buffer"));
+        assert_eq!(repo.walk("true", &[]).ok().fates(), ["wip-conflict"]);
+        assert_eq!((repo.read("a.txt"), kept(&repo)), (repo.read("../buffer"), vec![]));
+    }
+}
+
+#[test]
+fn a_save_while_a_hook_fails_is_kept_and_named() {
+    let repo = dirty();
+    repo.hook("pre-commit", "! grep -q ONE a.txt || { sed -i s/three/typed/ a.txt; false; }");
+    repo.walk("true", &[]).stderr_has(".git/fix/kept/");
+    assert_eq!(kept(&repo), [LINES.replace("one", "ONE").replace("three", "typed")]);
 }

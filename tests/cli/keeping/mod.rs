@@ -1,13 +1,22 @@
 //! Uncommitted work through walks, crashes and undo.
 
+mod agents;
 pub mod crash;
 mod crashes;
+mod damage;
+mod dependencies;
+mod encodings;
+mod file_systems;
+mod git_meanwhile;
+mod isolating;
+mod linters;
 mod meanwhile;
 mod random;
 mod recovery;
 mod stashing;
 mod undoing;
 
+use std::os::unix::process::CommandExt as _;
 use std::path::Path;
 use std::process::{Child, Stdio};
 
@@ -49,7 +58,7 @@ fn waiting_walk(repo: &Sandbox, stderr: Stdio) -> Child {
     let gate = on_trial("while [ -d ../once ] && [ ! -e ../go ]; do sleep 0.02; done");
     let mut walk = repo.command(BINARY);
     walk.args(["walk", "../report.json", "--yes", "--test", &gate]);
-    let child = walk.stdout(Stdio::null()).stderr(stderr).spawn().unwrap();
+    let child = walk.process_group(0).stdout(Stdio::null()).stderr(stderr).spawn().unwrap();
     eventually("the gate", || repo.exists("../once"));
     child
 }

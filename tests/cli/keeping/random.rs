@@ -27,6 +27,8 @@ const WORK: [&str; 17] = [
     "echo new >\"$f.new\"; git add -N -- \"$f.new\"; printf '\\0\\351' >\"$f.bin\"",
 ];
 
+const GATE: &str = "! grep -rq -e BAD -e '[(]' --exclude=.git --exclude-dir=.git .";
+
 const EDIT: &str = r#"export GIT_LITERAL_PATHSPECS=1
     edit() { sed "$1s/;/ $2;/" ./"$f" >../edited; cat ../edited >"$f"; }"#;
 
@@ -70,8 +72,8 @@ fn random_work_ends_as_if_it_had_been_done_after_the_fixes() {
             repo.report_of(&found.collect::<Vec<_>>());
         });
         let before = repo.state();
-        let mode = if seed % 4 == 3 { "keep" } else { "stash" };
-        fates.extend(repo.walk(crate::walking::NO_BAD, &["--wip", mode]).ok().fates());
+        let mode = ["stash", "isolate", "stash", "keep", "isolate"][seed as usize % 5];
+        fates.extend(repo.walk(GATE, &["--wip", mode]).ok().fates());
         let committed = repo.sh("git grep -h . HEAD");
         assert!(!committed.contains(' ') && !committed.contains("BAD"), "seed {seed}");
         let mut fixed: Vec<_> = fixes.into_iter().map(|(_, old, _)| old).collect();

@@ -102,11 +102,22 @@ fn submodules_and_nested_repositories_are_untouched() {
 }
 
 #[test]
-fn what_only_an_uncommitted_gitignore_hides_is_never_captured_or_deleted() {
-    let gate = "cat secret && [ ! -e .gitignore ] && ! find .git/fix | grep secret";
-    let repo = survives("echo secret >.gitignore; echo x >secret", gate);
-    repo.walk("true", &[]).ok();
-    assert_eq!(repo.sh("git show --format= --name-only; cat secret"), "a.txt\nx");
+fn what_only_an_uncommitted_gitignore_hides_stays_ignored() {
+    let gate = "git check-ignore secret dir/key && ! find .git/fix | grep -e secret -e key";
+    let work =
+        "echo secret >.gitignore; echo key >dir/.gitignore; git add dir; touch secret dir/key";
+    survives(work, gate);
+}
+
+#[test]
+fn what_an_uncommitted_gitignore_hides_outlives_a_clean_after_a_crash() {
+    let repo = Sandbox::with(&[("a.txt", LINES), (".gitignore", "*.o\n")]);
+    repo.report(&[["a.txt", "R", "one", "ONE"]]);
+    repo.sh("echo data/ >>.gitignore; mkdir data; echo precious >data/x; echo mine >notes");
+    let before = repo.state();
+    super::kill_walk(&repo);
+    repo.sh("git clean -fdq; git fix recover");
+    assert_eq!(repo.state(), before);
 }
 
 #[test]
@@ -140,9 +151,10 @@ fn a_gate_whose_script_is_untracked_is_told_so() {
 }
 
 #[test]
-fn an_untracked_file_that_the_gates_write_anew_comes_back() {
-    let repo = survives("echo mine >out.log", "echo $$ >out.log");
-    assert_eq!(repo.read("out.log"), "mine\n");
+fn an_untracked_file_that_the_gates_write_anew_is_kept_and_named() {
+    let repo = dirty();
+    repo.walk("echo log >notes", &[]).ok().stderr_has("notes changed while your work in it");
+    assert_eq!((repo.read("notes"), kept(&repo)), ("log\n".into(), vec!["mine\n".into()]));
 }
 
 #[test]
@@ -209,12 +221,69 @@ fn a_full_disk_is_a_clear_error_and_costs_no_work() {
 }
 
 #[test]
-fn work_that_cannot_be_set_aside_stops_the_walk_and_is_intact() {
+fn a_file_that_became_a_folder_comes_back_with_all_that_it_held() {
+    let work =
+        "rm c.txt; mkdir -p c.txt/node_modules c.txt/empty; touch c.txt/in c.txt/node_modules/x
+        ls -di c.txt c.txt/empty >../inodes";
+    let repo = survives(work, "[ -f c.txt ]");
+    repo.sh("ls -di c.txt c.txt/empty | cmp - ../inodes");
+}
+
+#[test]
+fn a_folder_that_became_a_file_comes_back_over_the_gates_bytecode() {
+    survives(
+        "rm -r dir; echo mine >dir",
+        "mkdir -p dir/__pycache__ && touch dir/__pycache__/d.pyc",
+    );
+}
+
+#[test]
+fn a_submodule_that_is_staged_in_a_folders_place_stays_staged() {
+    let work = "git init -q ../lib; (cd ../lib; echo theirs >d.txt; git add .; git commit -qm 1)
+        git rm -qr dir; git submodule -q add ../lib dir";
+    let repo = survives(work, "grep -q theirs dir/d.txt");
+    repo.walk("true", &[]).ok();
+    assert_eq!(repo.sh("git diff --cached --name-only | xargs"), ".gitmodules dir dir/d.txt");
+    assert!(repo.sh("git log -1").contains("Fix-Verified: dirty"));
+}
+
+#[test]
+fn folders_stay_where_they_are() {
+    let work = "mkdir -p new/deep; touch new/deep/x; rm dir/d.txt; ls -di new/deep dir >../inodes";
+    let same = "ls -di new/deep dir | cmp - ../inodes";
+    survives(work, same).sh(same);
+}
+
+#[test]
+fn a_folder_stays_when_a_fixers_file_in_it_is_rolled_back() {
     let repo = dirty();
-    repo.sh("rm c.txt; mkdir -p c.txt/node_modules; echo x >c.txt/node_modules/x");
-    let before = repo.state();
-    repo.walk("true", &[]).exits(128).stderr_has("c.txt");
-    assert_eq!(repo.state(), before);
+    repo.write("../report.json", "- [A-1] [High] Wrong, `c.txt:1`");
+    repo.sh("mkdir tests; touch tests/mine; ls -di tests >../inodes");
+    let fixer = "echo BAD >tests/new; mkdir -p own/deep; echo x >own/deep/test_x";
+    repo.walk("mkdir -p ../$$; [ ! -e tests/new ]", &["--fixer", fixer, "--attempts", "1"]).ok();
+    repo.sh("ls -di tests | cmp - ../inodes; [ ! -e own ]");
+}
+
+#[test]
+fn a_program_that_holds_a_file_open_keeps_writing_to_it() {
+    let repo = dirty();
+    repo.sh(
+        "exec 7>>notes; git fix walk ../report.json --yes --test 'echo during >&7'; echo after >&7",
+    );
+    assert_eq!(repo.sh("uniq notes | xargs"), "mine during after");
+}
+
+#[test]
+fn nothing_that_holds_work_is_open_to_others() {
+    let repo = dirty();
+    repo.sh("mkdir -m 700 private; echo SECRET >private/key; echo SECRET >>a.txt; chmod 600 a.txt");
+    // Files below a folder that others cannot enter are left out.
+    let open =
+        "find .git/fix -type d ! -perm -001 -prune -o -type f -perm -004 -exec grep -l SECRET {} +";
+    let gate = format!("{open} >>../open; echo newer >private/key");
+    repo.walk(&gate, &[]).ok();
+    assert_eq!(kept(&repo), ["SECRET\n"]);
+    assert_eq!(repo.read("../open") + &repo.run(open).out, "");
 }
 
 #[test]

@@ -18,12 +18,15 @@ fn judges_see_what_the_hook_made_of_the_change() {
 }
 
 #[test]
-fn what_is_saved_while_a_judge_runs_is_kept_and_named() {
+fn what_is_saved_while_a_judge_runs_stays_unless_it_is_on_the_fix() {
     let repo = two_files(&[]);
     repo.write("a.txt", "new\n");
-    let judge = "echo precious | tee -a a.txt b.txt >notes.txt; echo APPROVED";
+    let judge = "echo precious | tee -a a.txt b.txt >notes.txt; git add b.txt; echo APPROVED";
     let ran = repo.fix(&["one", "-m", "why", "--yes", "--test", "true", "--judge", judge]).exits(1);
-    ran.stderr_has("notes.txt changed while the judges ran");
-    let kept = repo.sh("cd .git/fix/kept/*; cat a.txt b.txt notes.txt");
-    assert_eq!(kept, "new\nprecious\nold\nprecious\nprecious");
+    ran.stderr_has("notes.txt changed while the judges ran; that stays in place");
+    assert_eq!(
+        repo.sh("git show :b.txt; cat b.txt notes.txt"),
+        "old\nprecious\nold\nprecious\nprecious"
+    );
+    assert_eq!(repo.sh("cat .git/fix/kept/*/*"), "new\nprecious");
 }

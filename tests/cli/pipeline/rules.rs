@@ -197,7 +197,10 @@ fn hooks_that_are_skipped() {
 fn a_file_that_another_writer_has_claimed() {
     // From inside the run, since one that would set work aside does not start among other writers.
     let config = "format: \"GIT_FIX_WRITER=other git fix claim shop/a.py; true\"";
-    Row { config, setup: "git fix hook install", ..PLAIN }.gives(|_| Answer::Refused("claimed"));
+    // A fixer that names no file beforehand cannot be told from that writer.
+    let applies_to = |mode| !matches!(mode, Mode::One(Author::Fixer));
+    Row { config, setup: "git fix hook install", applies_to, ..PLAIN }
+        .gives(|_| Answer::Refused("claimed"));
 }
 
 const NOT_HERE: Row =

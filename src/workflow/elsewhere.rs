@@ -1,0 +1,133 @@
+//! Runs whose gates do not run in the user's checkout: when that is so, and what the user is told.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
+
+use super::run::{Context, Run, left_in_place};
+use crate::config::WipMode;
+use crate::engine::{CoverageProbe, PipelineOptions};
+use crate::error::{Error, Result};
+use crate::ledger::claims::{Claims, Writer};
+use crate::path::RepoPath;
+use crate::project::holds_settings;
+use crate::queue::Queue;
+use crate::repo::Repo;
+use crate::text;
+use crate::workspace::{CheckoutKind, Isolation, Site, WorkHandling, WorkspaceOptions};
+
+/// What the sessions of one command share.
+#[derive(Default)]
+pub(super) struct Elsewhere {
+    isolation: OnceCell<Isolation>,
+    /// The files of a session whose gates were shown to read the worktree.
+    proven: RefCell<BTreeSet<RepoPath>>,
+    has_named_settings: Cell<bool>,
+}
+
+/// Why a run is isolated.
+pub(super) enum Isolates {
+    AsAsked,
+    /// No mode was chosen, and this writer's work must not be set aside.
+    For(Writer),
+}
+
+impl Context<'_> {
+    pub(super) fn isolates(self) -> Result<Option<Isolates>> {
+        Ok(match self.options.wip_mode(self.config) {
+            Some(WipMode::Isolate) => Some(Isolates::AsAsked),
+            None if self.options.checkout == CheckoutKind::Users => {
+                let (me, claims) = (Writer::current(self.config), Claims::load(&self.repo.store)?);
+                let other = claims.of_others(me.as_ref()).next();
+                other.map(|claim| Isolates::For(claim.writer.clone()))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Run<'_> {
+    fn isolation(&self) -> Result<&Isolation> {
+        let Context { repo, console, config, .. } = self.context;
+        if let Some(isolation) = self.elsewhere.isolation.get() {
+            return Ok(isolation);
+        }
+        if let Some(Isolates::For(writer)) = self.context.isolates()? {
+            console.note(&format!(
+                "another writer, {writer}, is at work in this checkout, so this run uses `--wip isolate`"
+            ));
+        }
+        let opened =
+            Isolation::open(repo, console, &left_in_place(config)?, config.setup.as_deref())?;
+        let root = opened.worktree.root.display();
+        console.note(&format!("testing in {root}; your uncommitted work stays where it is"));
+        Ok(self.elsewhere.isolation.get_or_init(|| opened))
+    }
+
+    /// Where the files are that fixes start from, which is where a linter should run.
+    pub fn tree_to_fix(&self) -> Result<&Repo> {
+        if self.context.isolates()?.is_none() {
+            return Ok(self.checkout);
+        }
+        let isolation = self.isolation()?;
+        isolation.follow(&self.checkout.head()?).map(|()| &isolation.worktree)
+    }
+
+    /// Where a session with these options takes place. Asks for the proof that this needs.
+    pub(super) fn site(&self, queue: &Queue, options: &mut PipelineOptions) -> Result<Site<'_>> {
+        let is_isolated = options.workspace.work == WorkHandling::Isolate;
+        let isolation = is_isolated.then(|| self.isolation()).transpose()?;
+        let targets = &options.workspace.targets;
+        let is_proven = !targets.is_empty() && targets.is_subset(&self.elsewhere.proven.borrow());
+        if is_isolated && !is_proven && options.tests.coverage == CoverageProbe::None {
+            options.tests.coverage = CoverageProbe::EveryGate;
+        }
+        let linters = queue.sources.iter().filter_map(|it| it.origin.command.as_deref());
+        let gates = options.tests.gates.iter().map(|gate| gate.command.as_str());
+        self.name_unused_settings(is_isolated, &Vec::from_iter(linters.chain(gates)))?;
+        Ok(Site { checkout: self.checkout, lock: self.lock, isolation })
+    }
+
+    pub(super) fn note_proof(&self, workspace: &WorkspaceOptions, has_proof: bool) {
+        if has_proof {
+            self.elsewhere.proven.borrow_mut().extend(workspace.targets.iter().cloned());
+        }
+    }
+
+    /// Once, if `commands` run in a worktree of ours, which has only what is committed.
+    pub(super) fn name_unused_settings(&self, is_isolated: bool, commands: &[&str]) -> Result<()> {
+        let Context { repo, console, config, options, .. } = self.context;
+        let is_elsewhere = is_isolated || options.checkout == CheckoutKind::OwnWorktree;
+        if !is_elsewhere || self.elsewhere.has_named_settings.replace(true) {
+            return Ok(());
+        }
+        let (status, left) = (repo.status_with_conflicts()?, left_in_place(config)?);
+        let paths = status.tracked.keys().chain(left.untracked_work(repo, &status.untracked));
+        let settings =
+            Vec::from_iter(paths.filter(|it| holds_settings(it, commands.iter().copied())));
+        if !settings.is_empty() {
+            console.warn(&format!(
+                "your uncommitted settings in {} are not in effect: the worktree has what is committed",
+                text::some_of(settings)
+            ));
+        }
+        Ok(())
+    }
+
+    /// For an error before the first fix. A run that was isolated without being asked to is refused
+    /// as a stash is, and says why it could not be.
+    pub(super) fn explain(&self, workspace: &WorkspaceOptions, error: Error) -> Error {
+        let is_unasked = workspace.work == WorkHandling::Isolate
+            && matches!(self.context.isolates(), Ok(Some(Isolates::For(_))));
+        let is_worktrees = ["gates-miss-worktree", "no-usable-gate"].contains(&error.code);
+        if !(is_unasked && is_worktrees) {
+            return error;
+        }
+        let stash = WorkspaceOptions { work: WorkHandling::SetAsideAll, ..workspace.clone() };
+        match stash.check_other_writers(self.checkout) {
+            Err(refusal) => {
+                refusal.hint(format!("`--wip isolate` does not work here: {}", error.message))
+            }
+            Ok(()) => error,
+        }
+    }
+}

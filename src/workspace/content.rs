@@ -1,0 +1,138 @@
+//! One version of a file, in memory.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::finding::lines;
+use crate::repo::Mode;
+
+/// A file, or a symlink with its target as the bytes.
+#[derive(Debug, Clone, Eq, Serialize, Deserialize)]
+pub struct Content {
+    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+    pub bytes: Arc<[u8]>,
+    /// Permission bits. `None` for a symlink.
+    pub permissions: Option<u32>,
+    /// Set for a file with a `working-tree-encoding`, whose `bytes` are git's form of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoded: Option<Encoded>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Encoded {
+    /// The exact bytes, if this version was read from a file.
+    pub on_disk: Option<Arc<[u8]>>,
+}
+
+impl PartialEq for Content {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.bytes, self.permissions) == (&other.bytes, other.permissions)
+    }
+}
+
+fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&BASE64_STANDARD.encode(bytes))
+}
+
+fn from_base64<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<[u8]>, D::Error> {
+    BASE64_STANDARD
+        .decode(String::deserialize(from)?)
+        .map(Arc::from)
+        .map_err(serde::de::Error::custom)
+}
+
+impl Content {
+    pub fn new(bytes: Vec<u8>, mode: Mode) -> Self {
+        let permissions = if mode == Mode::Executable { 0o755 } else { 0o644 };
+        let permissions = (mode != Mode::Symlink).then_some(permissions);
+        Self { bytes: bytes.into(), permissions, encoded: None }
+    }
+
+    #[must_use]
+    pub fn with_bytes(&self, bytes: Vec<u8>) -> Self {
+        let encoded = self.encoded.as_ref().map(|_| Encoded::default());
+        Self { bytes: bytes.into(), permissions: self.permissions, encoded }
+    }
+
+    /// With the permission bits of `file`, where git sees the same mode in both.
+    #[must_use]
+    pub fn with_permissions_of(self, file: Option<&Self>) -> Self {
+        let alike = file.filter(|file| file.mode() == self.mode());
+        Self { permissions: alike.map_or(self.permissions, |file| file.permissions), ..self }
+    }
+
+    pub fn mode(&self) -> Mode {
+        match self.permissions {
+            None => Mode::Symlink,
+            Some(bits) if bits & 0o100 != 0 => Mode::Executable,
+            Some(_) => Mode::File,
+        }
+    }
+
+    /// Whether git would store these very bytes, whatever the file's attributes.
+    pub fn is_in_gits_form(&self) -> bool {
+        self.encoded.is_some() || self.permissions.is_none()
+    }
+
+    /// Whether git would see no difference.
+    pub fn same(a: Option<&Self>, b: Option<&Self>) -> bool {
+        a.map(|a| (&a.bytes, a.mode())) == b.map(|b| (&b.bytes, b.mode()))
+    }
+
+    /// Whether `version` has the change from `old` to `new`, or has been edited on top of it: it
+    /// has most of the lines that the change adds, or if it adds none, few of those that it removes.
+    pub fn may_have_change(version: Option<&Self>, old: Option<&Self>, new: Option<&Self>) -> bool {
+        if Self::same(version, old) || Self::same(version, new) {
+            return !Self::same(version, old);
+        }
+        if let Some(with_change) = Self::merge(old, version, new) {
+            return !Self::same(old, new) && Self::same(with_change.as_ref(), version);
+        }
+        let [version, old, new] = [version, old, new].map(|side| {
+            HashSet::<_>::from_iter(
+                side.into_iter().flat_map(|it| lines::split(&it.bytes)).map(lines::bare),
+            )
+        });
+        let (added, removed) = (&new - &old, &old - &new);
+        if added.is_empty() {
+            return 2 * (&removed & &version).len() < removed.len();
+        }
+        2 * (&added & &version).len() >= added.len()
+    }
+
+    /// Whether they differ in more than a formatter changes: spacing, punctuation and order.
+    pub fn is_reworded(a: Option<&Self>, b: Option<&Self>) -> bool {
+        let [a, b] = [a, b].map(|side| {
+            let words = side
+                .iter()
+                .flat_map(|it| it.bytes.split(|b| b.is_ascii() && !b.is_ascii_alphanumeric()));
+            let mut words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+            words.sort_unstable();
+            words
+        });
+        a != b
+    }
+
+    /// Both sides' changes to `base`. The outer `None` is a collision, the inner one no file.
+    #[allow(clippy::option_option)]
+    pub fn merge(
+        base: Option<&Self>,
+        ours: Option<&Self>,
+        theirs: Option<&Self>,
+    ) -> Option<Option<Self>> {
+        if Self::same(base, theirs) || Self::same(ours, theirs) {
+            return Some(ours.cloned());
+        }
+        let Some(((base, ours), theirs)) = base.zip(ours).zip(theirs) else {
+            return Self::same(base, ours).then(|| theirs.cloned());
+        };
+        if [base, ours, theirs].iter().any(|side| side.permissions.is_none()) {
+            return Self::same(Some(base), Some(ours)).then(|| Some(theirs.clone()));
+        }
+        let bytes = crate::finding::merge(&base.bytes, &ours.bytes, &theirs.bytes)?;
+        Some(Some(if theirs.mode() == base.mode() { ours } else { theirs }.with_bytes(bytes)))
+    }
+}

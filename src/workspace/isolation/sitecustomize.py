@@ -1,0 +1,71 @@
+"""Makes Python import from git fix's worktree what it would import from the user's checkout.
+
+Python runs this at start-up, after the .pth files. An editable install is either an entry of
+sys.path or a finder, so both are turned. Installed packages stay where they are.
+"""
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec, spec_from_file_location
+
+CHECKOUT = os.environ.get("GIT_FIX_CHECKOUT", "")
+WORKTREE = os.environ.get("GIT_FIX_WORKTREE", "")
+
+
+def is_within(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder + os.sep)
+
+
+def redirected(path: str) -> str:
+    """The same place in the worktree, for a path to the checkout's own code."""
+    real = os.path.realpath(path)
+    if not os.path.isabs(path) or not is_within(real, CHECKOUT) or is_within(real, WORKTREE):
+        return path
+    inside = real[len(CHECKOUT) :]
+    is_installed = {"site-packages", "dist-packages"} & set(inside.split(os.sep))
+    is_python = any(
+        is_within(real, os.path.realpath(prefix)) and is_within(os.path.realpath(prefix), CHECKOUT)
+        for prefix in (sys.prefix, sys.base_prefix)
+    )
+    return path if is_installed or is_python else WORKTREE + inside
+
+
+class Finder:
+    """Asks the other finders, and turns their answer."""
+
+    def find_spec(
+        self, name: str, path: "list[str] | None" = None, target: object = None
+    ) -> "ModuleSpec | None":
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+            if spec is not None:
+                return self.turned(spec)
+        return None
+
+    @staticmethod
+    def turned(spec: ModuleSpec) -> "ModuleSpec | None":
+        if spec.has_location and redirected(spec.origin) != spec.origin:
+            file = redirected(spec.origin)
+            if not os.path.exists(file):
+                message = "No module named {!r} in the tree to be committed".format(spec.name)
+                raise ModuleNotFoundError(message, name=spec.name)
+            return spec_from_file_location(spec.name, file)
+        folders = [] if spec.has_location else list(spec.submodule_search_locations or [])
+        if any(redirected(folder) != folder for folder in folders):
+            spec.submodule_search_locations = [redirected(folder) for folder in folders]
+        return spec
+
+
+def run_next_sitecustomize() -> None:
+    """This file hides the one that the installation may have."""
+    here = os.path.dirname(__file__)
+    spec = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != here])
+    if spec is not None and spec.loader is not None:
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+if CHECKOUT and WORKTREE:
+    sys.path[:] = [redirected(entry) for entry in sys.path]
+    sys.meta_path.insert(0, Finder())
+run_next_sitecustomize()

@@ -1,0 +1,108 @@
+//! What a command did to the repository besides its files: commits, staging, flags and settings.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::journal::AGENT_REFLOG_MARK;
+use crate::error::Result;
+use crate::path::RepoPath;
+use crate::process::os;
+use crate::repo::{Files, Head, Repo};
+use crate::store;
+
+/// The repository before the command ran.
+pub(super) struct GitState {
+    pub head: Head,
+    pub staged: Files,
+    settings: Vec<SettingsFile>,
+    hidden: BTreeSet<RepoPath>,
+}
+
+impl GitState {
+    pub fn of(repo: &Repo, staged: Files) -> Result<Self> {
+        let hidden = repo.index().hidden()?.into_iter().collect();
+        Ok(Self { head: repo.head()?, staged, settings: git_settings(repo)?, hidden })
+    }
+
+    /// Undoes the command's commits and staging, and leaves their content in the work tree. What is
+    /// staged of files that are `theirs` stays. Says what happened, if it cannot be undone safely.
+    pub fn restore(
+        &self,
+        repo: &Repo,
+        own: &BTreeSet<RepoPath>,
+        theirs: impl Fn(&RepoPath) -> bool,
+    ) -> Result<Option<String>> {
+        let meddling = self.take_back_commits(repo, own, theirs)?;
+        unhide_files(repo, &self.hidden)?;
+        let has_reconfigured = git_settings(repo)? != self.settings;
+        Ok(meddling
+            .or_else(|| has_reconfigured.then(|| "changed git's configuration or hooks".into())))
+    }
+
+    /// Someone else's commit is followed as any other, unless it changes the command's `own` files.
+    fn take_back_commits(
+        &self,
+        repo: &Repo,
+        own: &BTreeSet<RepoPath>,
+        theirs: impl Fn(&RepoPath) -> bool,
+    ) -> Result<Option<String>> {
+        let (mut head, now, mut staged) = (&self.head, repo.head()?, self.staged.clone());
+        if now.name != head.name {
+            return Ok(Some(format!("switched from {} to {}", head.label(), now.label())));
+        }
+        if !repo.moved_only_by(head, AGENT_REFLOG_MARK)? {
+            let committed = repo.changes(repo.tree_of(head.commit)?, repo.tree_of(now.commit)?)?;
+            let moves = repo.moves_since(head)?;
+            if moves.iter().any(|why| why.starts_with(AGENT_REFLOG_MARK))
+                || own.is_empty()
+                || committed.keys().any(|path| own.contains(path))
+            {
+                return Ok(Some("else committed on the branch".into()));
+            }
+            staged.retain(|path, _| !committed.contains_key(path));
+            head = &now;
+        }
+        if now == *head {
+            staged.retain(|path, _| !theirs(path));
+            let staged_now = repo.index().staged(repo.tree_of(now.commit)?)?;
+            staged.extend(staged_now.into_iter().filter(|(path, _)| theirs(path)));
+        }
+        repo.put_back(head, &staged).map(|()| None)
+    }
+}
+
+/// Takes off any new flag that would keep an edit out of git's status, and so out of the diff.
+fn unhide_files(repo: &Repo, hidden_before: &BTreeSet<RepoPath>) -> Result<()> {
+    let mut hidden = repo.index().hidden()?;
+    hidden.retain(|path| !hidden_before.contains(path));
+    if hidden.is_empty() {
+        return Ok(());
+    }
+    let commit_lock = repo.commit_lock_for_clean_up()?;
+    let lock = commit_lock.lock_index()?;
+    lock.index().unhide(&hidden)?;
+    lock.write()
+}
+
+#[derive(PartialEq)]
+struct SettingsFile {
+    path: PathBuf,
+    bytes: Option<Vec<u8>>,
+    is_executable: bool,
+}
+
+fn git_settings(repo: &Repo) -> Result<Vec<SettingsFile>> {
+    let files = [
+        repo.common_dir.join("config"),
+        repo.git_dir.join("config.worktree"),
+        repo.common_dir.join("info/attributes"),
+        repo.common_dir.join("info/exclude"),
+        repo.store.shared.join("config.yaml"),
+    ];
+    let files = files.into_iter().chain(store::list(&repo.hooks_dir)?);
+    let read = |path: PathBuf| {
+        let (bytes, is_executable) = (store::read(&path)?, os::is_executable(&path));
+        Ok(SettingsFile { path, bytes, is_executable })
+    };
+    files.filter(|file| file.is_file()).map(read).collect()
+}
