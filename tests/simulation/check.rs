@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::drive::Transcript;
-use crate::plan::{Conduct, Effect, Fix, Mode, Place, Plan, path};
+use crate::plan::{Conduct, Edit, Effect, Fix, Mode, Place, Plan, path};
 use crate::scene::{Scene, gate};
 
 type Verdict<T = ()> = Result<T, String>;
@@ -74,6 +74,11 @@ pub fn check(plan: &Plan, scene: &Scene, transcript: &Transcript) -> Verdict<Vec
     events
         .extend(checker.log.iter().filter_map(|entry| entry["reason"].as_str().map(str::to_owned)));
     events.extend(scene.read("cat ~/committed").lines().map(|_| "neighbour".into()));
+    for deed in ["typed", "staged", "stashed"] {
+        events.extend(scene.read(&format!("cat ~/{deed}")).lines().map(|_| deed.into()));
+    }
+    events
+        .extend(checker.ours().filter(|_| plan.place == Place::Isolate).map(|_| "isolated".into()));
     events.extend(transcript.was_signalled.then(|| "killed".into()));
     events.extend(transcript.error.iter().map(|code| format!("error {code}")));
     Ok(events)
@@ -173,10 +178,11 @@ impl Checker<'_> {
                 "none" => continue,
                 "dirty" => {
                     let named = commit.trailers("Fix-Uncommitted").concat();
-                    require!(
-                        !named.contains("src/") && !named.contains("helper"),
-                        "{id} names {named}"
-                    );
+                    let is_typed_in =
+                        |file| self.plan.later_edits().any(|(_, edit)| edit.file == file);
+                    let untouched = (0..self.plan.files).filter(|&file| !is_typed_in(file));
+                    let mut untouched = untouched.map(path).chain(["helper".into()]);
+                    require!(!untouched.any(|file| named.contains(&file)), "{id} names {named}");
                     require!(self.may_see_work(), "{id} says dirty with no work in view");
                     continue;
                 }
@@ -203,14 +209,26 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Whether the neighbour got to do this `deed` of an edit.
+    fn has_done(&self, deed: &str, edit: &Edit) -> bool {
+        let steps = self.scene.read(&format!("cat ~/{deed}"));
+        let mut done = self.plan.later_edits().filter(|(_, later)| *later == edit);
+        done.any(|(step, _)| steps.lines().any(|line| line == step.to_string()))
+    }
+
     fn may_see_work(&self) -> bool {
+        if matches!(self.plan.place, Place::Isolate | Place::Worktree) {
+            return false;
+        }
         let has_uncommitted_file = self.scene.read("ls ~/copies/neighbour").lines().count()
             > self.scene.read("cat ~/committed").lines().count();
         // In a stepped walk, the gate's log from the step before is one more untracked file.
         let has_work = !(self.plan.work.is_empty() && self.plan.edits.is_empty())
             || (self.plan.writes_log && self.plan.mode == Mode::Step);
         let stays = self.plan.place == Place::Keep || self.plan.mode == Mode::One;
-        (has_work && stays) || has_uncommitted_file
+        (has_work && stays)
+            || has_uncommitted_file
+            || !self.scene.read("cat ~/typed ~/diary").is_empty()
     }
 
     /// The user's work and the neighbour's are where they were, with the fixes of `main` in them.
@@ -225,11 +243,16 @@ impl Checker<'_> {
                 self.transcript.typed.contains(&fix.number)
                     && (plan.mode == Mode::One || on_disk.contains(&fix.name()))
             };
-            let wanted = plan.text(file, |fix| has_landed(fix) || is_typed(fix), |_| true);
+            let is_there =
+                |edit: &Edit, deed| plan.edits.contains(edit) || self.has_done(deed, edit);
+            let has_fix = |fix: &Fix| has_landed(fix) || is_typed(fix);
+            let wanted = plan.text(file, has_fix, |edit| is_there(edit, "typed"));
             require!(on_disk == wanted, "{} holds\n{on_disk}", path(file));
             let staged = scene.read(&format!("git show :{}", path(file)));
             require!(
-                staged == plan.text(file, has_landed, |edit| edit.is_staged),
+                staged
+                    == plan
+                        .text(file, has_landed, |edit| edit.is_staged && is_there(edit, "staged")),
                 "the index holds\n{staged}"
             );
         }
@@ -241,7 +264,11 @@ impl Checker<'_> {
         let compare = "[ ! -d ~/copies ] || diff -r ~/copies/neighbour neighbour 2>&1
             for file in $(cat ~/committed 2>/dev/null); do
                 git show main:$file | cmp - $file 2>&1; git show :$file | cmp - $file 2>&1
-            done; find .git -name '*.lock' ! -path '*/fix/*'; find .git/fix/kept -type f ! -name gate.log";
+            done
+            for step in $(cat ~/diary 2>/dev/null); do
+                { cat diary.txt; git stash list --format=%H:diary.txt | xargs -r git show; } |
+                    grep -qx $step || echo the diary lacks $step
+            done; find .git -name '*.lock' ! -path '*/fix/*'; find .git/fix/kept -type f ! -name gate.log ! -name gate.sh";
         let differences = scene.read(compare);
         require!(differences.is_empty(), "{differences}");
         Ok(())
@@ -338,7 +365,10 @@ impl Checker<'_> {
             let is_blamed = self.entries_about(fix, "defer").any(|it| it["reason"] == "regression")
                 && self.entries_about(fix, "reopen").next().is_none();
             require!(!is_blamed || is_refused || has_unnamed_flake, "{} is blamed", fix.name());
-            let is_in_the_way = plan.edits.iter().any(|edit| edit.file == fix.file);
+            // An edit of another line stands in no isolated fix's way.
+            let later = plan.later_edits().map(|(_, edit)| edit);
+            let is_in_the_way = plan.edits.iter().chain(later).any(|edit| edit.file == fix.file)
+                && (plan.place != Place::Isolate || plan.mode == Mode::Step);
             require!(
                 is_disturbed || is_refused || is_in_the_way || has_unnamed_flake,
                 "{} did not land, and the error is {error:?}",

@@ -39,6 +39,7 @@ pub fn drive(plan: &Plan, scene: &Scene) -> Transcript {
     let mut transcript = Transcript::default();
     let place = match plan.place {
         Place::Stash => "",
+        Place::Isolate => "--wip isolate",
         Place::Keep => "--wip keep",
         Place::Worktree => "--worktree",
     };

@@ -55,7 +55,10 @@ fn the_five_promises_hold() {
     }
     // Otherwise the scenes would prove little.
     if seeds() == QUICK_SEEDS {
-        for event in ["each", "batch", "partial", "dirty", "regression", "neighbour", "killed"] {
+        let deeds = ["neighbour", "typed", "staged", "stashed", "killed"];
+        for event in
+            ["each", "batch", "partial", "dirty", "regression", "isolated"].into_iter().chain(deeds)
+        {
             assert!(seen.contains_key(event), "no seed gave {event}");
         }
     }

@@ -40,11 +40,17 @@ impl Fix {
 }
 
 /// An uncommitted edit of one line in a file that may get fixes.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Edit {
     pub file: usize,
     pub line: usize,
     pub is_staged: bool,
+}
+
+impl Edit {
+    pub fn new_line(&self) -> String {
+        format!("typed in line {}", self.line)
+    }
 }
 
 /// Uncommitted work elsewhere.
@@ -78,6 +84,7 @@ pub enum Conduct {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Stash,
+    Isolate,
     Keep,
     Worktree,
 }
@@ -97,6 +104,12 @@ pub enum Event {
     /// The neighbour commits a file of their own with this word in it.
     Commit(Effect),
     Publish,
+    /// The neighbour changes a line of a file that may get fixes, and may stage that line.
+    Edit(Edit),
+    /// The neighbour adds a line to their diary, stashes that file, and may pop it at once.
+    Stash {
+        pops: bool,
+    },
     Signal(&'static str),
 }
 
@@ -154,12 +167,18 @@ impl Plan {
             8 => Mode::Step,
             _ => Mode::One,
         };
-        let place =
-            match (mode, pick(random, &[Place::Stash, Place::Stash, Place::Keep, Place::Worktree]))
-            {
-                (Mode::Step | Mode::One, Place::Worktree) | (Mode::One, _) => Place::Stash,
-                (_, place) => place,
-            };
+        let places = [
+            Place::Stash,
+            Place::Stash,
+            Place::Isolate,
+            Place::Isolate,
+            Place::Keep,
+            Place::Worktree,
+        ];
+        let place = match (mode, pick(random, &places)) {
+            (Mode::Step | Mode::One, Place::Worktree) | (Mode::One, Place::Keep) => Place::Stash,
+            (_, place) => place,
+        };
 
         // The first line of a file says that it is whole.
         let mut spots: Vec<_> =
@@ -200,6 +219,16 @@ impl Plan {
                 0..4 => Event::Commit(pick(random, &[Good, Good, Good, Right, Bad])),
                 4 => Event::Publish,
                 5 => Event::Signal(pick(random, &["KILL", "KILL", "INT", "TERM"])),
+                6..10 => {
+                    let (file, line) = spots.pop().unwrap();
+                    // As above, and the same holds for each file of a stepped walk.
+                    let is_fixed = fixes.iter().any(|fix| fix.file == file);
+                    if is_fixed && matches!(mode, Mode::One | Mode::Step) {
+                        continue;
+                    }
+                    Event::Edit(Edit { file, line, is_staged: random.bool() })
+                }
+                10..12 => Event::Stash { pops: random.bool() },
                 _ => continue,
             };
             events.push((step, event));
@@ -235,7 +264,15 @@ impl Plan {
         matches!(self.suite, Suite::PerTest | Suite::PerTestWithKnownFailure)
     }
 
-    /// A file's text with these fixes and edits in it.
+    /// The neighbour's edits, each with its step.
+    pub fn later_edits(&self) -> impl Iterator<Item = (usize, &Edit)> {
+        self.events.iter().filter_map(|(step, event)| match event {
+            Event::Edit(edit) => Some((*step, edit)),
+            _ => None,
+        })
+    }
+
+    /// A file's text with these fixes and edits in it, the neighbour's included.
     pub fn text(
         &self,
         file: usize,
@@ -246,8 +283,9 @@ impl Plan {
         for fix in self.fixes.iter().filter(|fix| fix.file == file && has_fix(fix)) {
             lines[fix.line] = fix.new_line();
         }
-        for edit in self.edits.iter().filter(|edit| edit.file == file && has_edit(edit)) {
-            lines[edit.line] = format!("the user's line {}", edit.line);
+        let edits = self.edits.iter().chain(self.later_edits().map(|(_, edit)| edit));
+        for edit in edits.filter(|edit| edit.file == file && has_edit(edit)) {
+            lines[edit.line] = edit.new_line();
         }
         lines.join("\n") + "\n"
     }

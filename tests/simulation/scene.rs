@@ -7,7 +7,7 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::json;
 
-use crate::plan::{Conduct, Edit, Event, Fix, Mode, Plan, Suite, Work, old_line, path};
+use crate::plan::{Conduct, Edit, Event, Fix, Mode, Place, Plan, Suite, Work, old_line, path};
 
 /// Counts the runs of the gate and the hook, and plays the event that is due.
 const STEP: &str = "n=1; until mkdir ~/steps/$n 2>/dev/null; do n=$((n + 1)); done
@@ -73,7 +73,7 @@ impl Scene {
     pub fn other_work(&self) -> String {
         self.read(&format!(
             "git ls-files -s -v -- {OTHER_FILES}; git --no-optional-locks status --porcelain -- {OTHER_FILES}
-            git stash list --format=%H
+            git stash list --format='%H %gs' | grep -v diary
             for file in {OTHER_FILES}; do [ ! -e $file ] || {{ cksum $file; ls -l $file | cut -c-10; }}; done"
         ))
     }
@@ -81,7 +81,7 @@ impl Scene {
     fn commit_project(&self, plan: &Plan) {
         (0..plan.files)
             .for_each(|file| self.write(&path(file), &plan.text(file, |_| false, |_| false)));
-        for name in ["half.txt", "gone.txt", "run.sh", "stashed.txt"] {
+        for name in ["half.txt", "gone.txt", "run.sh", "stashed.txt", "diary.txt"] {
             self.write(name, "committed\n");
         }
         self.write("gate.sh", include_str!("gate.sh"));
@@ -91,7 +91,11 @@ impl Scene {
             plan.has_red_gate
                 .then(|| json!({"name": "red", "run": "sh ~/step; false", "paths": [path(0)]})),
         );
-        self.write(".git-fix.yaml", &json!({"gates": gates, "protected": ["gate.sh"]}).to_string());
+        let mut config = json!({"gates": gates, "protected": ["gate.sh"]});
+        if (plan.mode, plan.place) == (Mode::One, Place::Isolate) {
+            config["wip"] = json!({"mode": "isolate"});
+        }
+        self.write(".git-fix.yaml", &config.to_string());
         self.must("mkdir ~/steps; git init -q -b main --template=; git add -A; git commit -qm start; git tag start");
         if let Some(hook) = plan.hook {
             let name = format!(".git/hooks/{hook}");
@@ -164,6 +168,25 @@ impl Scene {
                 Event::Publish => {
                     commit("Good", &format!("git fix publish -m neighbour -- {file}"))
                 }
+                Event::Edit(edit) => {
+                    let (file, old) = (path(edit.file), old_line(edit.file, edit.line));
+                    let change = format!("sed 's/^{old}$/{}/'", edit.new_line());
+                    let stage = format!(
+                        "blob=$(git show :{file} | {change} | git hash-object -w --stdin)
+                        git update-index --cacheinfo 100644,$blob,{file} && echo {step} >>~/staged"
+                    );
+                    // The line is not there while the file is broken on purpose.
+                    format!(
+                        "cd ~/repo; grep -qx '{old}' {file} || exit
+                        {change} {file} >~/typed.$$; cat ~/typed.$$ >{file}; echo {step} >>~/typed\n{}",
+                        if edit.is_staged { &stage } else { "" }
+                    )
+                }
+                Event::Stash { pops } => format!(
+                    "cd ~/repo; echo {step} | tee -a ~/diary >>diary.txt
+                    {git} stash push -q -m diary -- diary.txt && echo {step} >>~/stashed {}",
+                    if *pops { format!("&& {git} stash pop -q") } else { String::new() }
+                ),
                 Event::Signal(signal) => format!(": >~/signalled; kill -{signal} $(cat ~/pid)"),
             };
             self.write(&format!("../events/{step}"), &script);
@@ -186,7 +209,8 @@ impl Scene {
             };
         }
         self.must(&script);
-        let write_all = |has_edit: fn(&Edit) -> bool| {
+        let write_all = |wanted: fn(&Edit) -> bool| {
+            let has_edit = |edit: &Edit| plan.edits.contains(edit) && wanted(edit);
             (0..plan.files)
                 .for_each(|file| self.write(&path(file), &plan.text(file, |_| false, has_edit)));
         };
