@@ -91,6 +91,12 @@ impl<P: Preparation> Draft<P> {
 }
 
 impl<P> Draft<P> {
+    /// After a `git gc --prune=now` the stages start again, which writes the objects anew.
+    pub fn check_objects<R>(&self, workspace: &Workspace<'_>) -> Result<(), Stop<R>> {
+        let is_whole = |commit: &PendingCommit| workspace.repo.has_all(commit.tree, &commit.files);
+        if self.commits().iter().all(is_whole) { Ok(()) } else { Err(Stop::HeadMoved) }
+    }
+
     pub fn commits(&self) -> &[PendingCommit] {
         &self.commits
     }

@@ -64,6 +64,7 @@ impl Lander<'_, '_> {
         }
 
         let update = BranchUpdate::begin(&commit_lock)?;
+        draft.check_objects(self.workspace)?;
         let (mut tip, mut records) = (self.workspace.head().commit, Vec::new());
         for ((commit, history), message) in draft.commits().iter().zip(&histories).zip(&messages) {
             tip = Some(update.write_commit(NewCommit {

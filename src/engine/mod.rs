@@ -53,4 +53,6 @@ pub use recorder::{News, OnRejection};
 pub use summary::FindingSummary;
 pub use terms::{Outcome, ProbeHook, Terms, Trial};
 pub use test::Expect;
-pub use testing::{BrokenGate, CacheUse, CoverageProbe, NewTest, TestOptions, Testing, no_gate};
+pub use testing::{
+    BrokenGate, CacheUse, CoverageProbe, NewTest, Proof, TestOptions, Testing, no_gate,
+};

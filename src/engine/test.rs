@@ -146,6 +146,9 @@ pub(super) fn test<P>(
             Some(rejection) => Err(rejection.into()),
             None => Ok(run),
         });
+    if !matches!(run, Err(Stop::Failed(_))) {
+        draft.check_objects(workspace)?;
+    }
     let run = run.map_err(|stop| draft.blame(stop, workspace))?;
     let unnoticed = tester.unnoticed().clone();
     let evidence = Evidence {

@@ -47,6 +47,22 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     Some(merged)
 }
 
+/// `ours`, with those of the other side's changes that collide with none of its own.
+pub fn merge_what_fits(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+    let own = hunks(base, ours);
+    let collides = |old: &Range<usize>| {
+        own.iter()
+            .any(|own| own.old == *old || (own.old.start < old.end && old.start < own.old.end))
+    };
+    let (mut fitting, mut done) = (Vec::new(), 0);
+    for hunk in hunks(base, theirs).into_iter().filter(|hunk| !collides(&hunk.old)) {
+        fitting.extend([&base[done..hunk.old.start], &theirs[hunk.new]].concat());
+        done = hunk.old.end;
+    }
+    fitting.extend(&base[done..]);
+    merge(base, ours, &fitting).unwrap_or_else(|| ours.to_vec())
+}
+
 #[cfg(test)]
 mod tests {
     use super::merge;

@@ -19,10 +19,11 @@ use serde::{Deserialize, Serialize};
 pub use applied::AppliedEdits;
 pub use edit::{Edit, Misfit, Splice, Witness, place_all};
 pub use evidence::{Fit, fit};
-pub use merge::merge;
+pub use merge::{merge, merge_what_fits};
 pub use presence::holds_change;
 pub use span::{Breaks, Grid, Position, Span, Text, Unit};
 pub use suggestions::{AnchoredEdits, AppliedSuggestions};
+pub use together::removes_import_in_use;
 pub use trace::{LineDigests, Sighting, Trace};
 
 #[derive(

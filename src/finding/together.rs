@@ -44,6 +44,16 @@ pub(super) fn check(seen: &[u8], fix: &[Splice], now: &Edited<'_>) -> Result<(),
     if removes_needed_one || uses_removed_one { Err(Misfit::Import) } else { Ok(()) }
 }
 
+/// Whether the change from `old` to `new` removes an import that `work`, an edit of `old`, has begun
+/// to use. `merged` has both.
+pub fn removes_import_in_use(old: &[u8], new: &[u8], work: &[u8], merged: &[u8]) -> bool {
+    if work == old {
+        return false;
+    }
+    let [old, new, work, merged] = [old, new, work, merged].map(Imports::of);
+    old.lost_in(&new).any(|name| merged.count(name) == 0 && work.uses(name) > old.uses(name))
+}
+
 fn is_code(line: &&[u8]) -> bool {
     line.trim_ascii().first().is_some_and(|&byte| byte != b'#')
 }

@@ -26,6 +26,8 @@ pub struct Failure {
     pub tests: Vec<String>,
     pub log: PathBuf,
     pub could_not_start: bool,
+    /// The gate names a test runner, and failed without a result from it.
+    pub is_before_tests: bool,
     /// Tests are missing and others are new, so their names may differ on each run.
     pub(super) may_be_renamed: bool,
 }
@@ -105,6 +107,9 @@ impl Baseline {
             tests: if broken.is_empty() { missing } else { broken },
             log: run.finished.log.clone(),
             could_not_start: ended.could_not_start(),
+            is_before_tests: run.names_runner
+                && run.results.is_empty()
+                && !before.results.is_empty(),
         })
     }
 

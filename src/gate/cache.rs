@@ -70,7 +70,14 @@ impl Cache {
         let Stored { code, took, results, failed_lines, is_incomplete } =
             store::load(&file).ok()??;
         let finished = Finished { ended: Ended::Exit(code), log: PathBuf::new(), took };
-        Some(Run { finished, results, failed_lines, is_incomplete, is_cached: true })
+        Some(Run {
+            finished,
+            results,
+            failed_lines,
+            is_incomplete,
+            names_runner: false,
+            is_cached: true,
+        })
     }
 
     /// For a run that saw this tree and nothing else.

@@ -72,6 +72,7 @@ pub struct Run {
     failed_lines: FailedLines,
     /// A failure may have kept some of its tests or commands from running, or hidden theirs.
     pub is_incomplete: bool,
+    names_runner: bool,
     pub is_cached: bool,
 }
 
@@ -179,6 +180,6 @@ impl Gate {
                 || results.stopped_early()
                 || make::had_more_to_run(&self.command, place.dir, &finished.tail())
                     .unwrap_or(has_hidden_runner));
-        Ok(Run { finished, results, failed_lines, is_incomplete, is_cached: false })
+        Ok(Run { finished, results, failed_lines, is_incomplete, names_runner, is_cached: false })
     }
 }

@@ -28,6 +28,11 @@ pub fn mode(metadata: &Metadata) -> u32 {
     metadata.mode() & 0o7777
 }
 
+/// How many hard links the file has.
+pub fn names(metadata: &Metadata) -> u64 {
+    metadata.nlink()
+}
+
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }

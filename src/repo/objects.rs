@@ -1,7 +1,7 @@
 //! Blobs and trees.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
 use gix::objs::tree::{Editor, EntryKind};
@@ -221,6 +221,18 @@ impl Repo {
     /// What `tree` has at `path`, unless that is a folder.
     pub fn file_entry(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
         Ok(self.entry(tree, path)?.filter(|entry| entry.mode != Mode::Folder))
+    }
+
+    /// Whether the objects are there that `edit_tree` made `tree` of. A garbage collection may take
+    /// them until a commit leads to them.
+    pub fn has_all(&self, tree: Oid, files: &Files) -> bool {
+        let folders = BTreeSet::from_iter(files.keys().flat_map(RepoPath::folders));
+        let is_there = |entry: &Entry| entry.mode == Mode::Gitlink || self.has(entry.id);
+        (self.has(tree) || tree == self.empty_tree())
+            && files.values().flatten().all(is_there)
+            && folders.into_iter().filter_map(RepoPath::from_path).all(|folder| {
+                self.entry(tree, &folder).is_ok_and(|entry| entry.iter().all(is_there))
+            })
     }
 
     pub fn edit_tree(&self, tree: Oid, files: &Files) -> Result<Oid> {

@@ -16,6 +16,12 @@ impl Repo {
             .join(&text::digest(&[self.git_dir.as_os_str().as_encoded_bytes()])[..12])
     }
 
+    pub fn is_own_worktree(&self) -> bool {
+        let name = self.root.file_name().unwrap_or_default().as_encoded_bytes();
+        let is_in_cache = self.root.ancestors().nth(2).is_some_and(|it| it.ends_with("git-fix"));
+        self.is_linked_worktree() && is_in_cache && name.starts_with(b"git-fix-")
+    }
+
     fn own_worktree_at(&self, dir: &std::path::Path) -> Option<Self> {
         Self::at(dir)
             .ok()
@@ -26,6 +32,7 @@ impl Repo {
     pub fn own_worktrees(&self) -> Result<Vec<Self>> {
         Ok(store::list(&self.own_worktrees_folder())?
             .iter()
+            .filter(|dir| dir.join(".git").is_file())
             .filter_map(|dir| self.own_worktree_at(dir))
             .collect())
     }

@@ -1,14 +1,12 @@
 //! Runs whose gates do not run in the user's checkout: when that is so, and what the user is told.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeSet;
 
 use super::run::{Context, Run, left_in_place};
 use crate::config::WipMode;
-use crate::engine::{CoverageProbe, PipelineOptions};
+use crate::engine::{PipelineOptions, Proof};
 use crate::error::{Error, Result};
 use crate::ledger::claims::{Claims, Writer};
-use crate::path::RepoPath;
 use crate::project::holds_settings;
 use crate::queue::Queue;
 use crate::repo::Repo;
@@ -19,8 +17,7 @@ use crate::workspace::{CheckoutKind, Isolation, Site, WorkHandling, WorkspaceOpt
 #[derive(Default)]
 pub(super) struct Elsewhere {
     isolation: OnceCell<Isolation>,
-    /// The files of a session whose gates were shown to read the worktree.
-    proven: RefCell<BTreeSet<RepoPath>>,
+    pub proof: RefCell<Proof>,
     has_named_settings: Cell<bool>,
 }
 
@@ -72,25 +69,15 @@ impl Run<'_> {
         isolation.follow(&self.checkout.head()?).map(|()| &isolation.worktree)
     }
 
-    /// Where a session with these options takes place. Asks for the proof that this needs.
+    /// Where a session with these options takes place. They get what earlier ones have proved.
     pub(super) fn site(&self, queue: &Queue, options: &mut PipelineOptions) -> Result<Site<'_>> {
         let is_isolated = options.workspace.work == WorkHandling::Isolate;
         let isolation = is_isolated.then(|| self.isolation()).transpose()?;
-        let targets = &options.workspace.targets;
-        let is_proven = !targets.is_empty() && targets.is_subset(&self.elsewhere.proven.borrow());
-        if is_isolated && !is_proven && options.tests.coverage == CoverageProbe::None {
-            options.tests.coverage = CoverageProbe::EveryGate;
-        }
+        options.tests.proof.clone_from(&self.elsewhere.proof.borrow());
         let linters = queue.sources.iter().filter_map(|it| it.origin.command.as_deref());
         let gates = options.tests.gates.iter().map(|gate| gate.command.as_str());
         self.name_unused_settings(is_isolated, &Vec::from_iter(linters.chain(gates)))?;
         Ok(Site { checkout: self.checkout, lock: self.lock, isolation })
-    }
-
-    pub(super) fn note_proof(&self, workspace: &WorkspaceOptions, has_proof: bool) {
-        if has_proof {
-            self.elsewhere.proven.borrow_mut().extend(workspace.targets.iter().cloned());
-        }
     }
 
     /// Once, if `commands` run in a worktree of ours, which has only what is committed.

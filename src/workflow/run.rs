@@ -11,8 +11,8 @@ use crate::agent::{AgentOptions, Agents};
 use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::{Attendance, Console, WarnsOnce};
 use crate::engine::{
-    BrokenGate, CacheUse, CoverageProbe, HookUse, Pipeline, PipelineOptions, Placement, SignOff,
-    TestOptions, Testing, check_template,
+    BrokenGate, CacheUse, CoverageProbe, HookUse, Pipeline, PipelineOptions, Placement, Proof,
+    SignOff, TestOptions, Testing, check_template,
 };
 use crate::error::{Error, Result};
 use crate::gate::Gate;
@@ -124,6 +124,7 @@ impl RunOptions {
                 testing: self.testing,
                 broken_gate: BrokenGate::EndsTheRun,
                 coverage,
+                proof: Proof::default(),
                 cache: self.cache,
                 rename_regression: None,
             },
@@ -302,7 +303,7 @@ impl Run<'_> {
             let worked = work(&mut Session::new(pipeline, queue, progress, attendance));
             summary.test_runs = pipeline.tester.runs();
             summary.commits = pipeline.commits();
-            self.note_proof(&workspace, pipeline.tester.has_proof());
+            self.elsewhere.proof.replace(pipeline.tester.proof().clone());
             summary.untested = pipeline.untested_fixes();
             worked
         });

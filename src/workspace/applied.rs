@@ -5,9 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::blobs::content_of;
+use super::disk::Spellings;
 use super::journal::{Journal, Step};
+use super::kept::tell_overwritten;
 use super::{Change, Content, Keeper, Kept, disk};
+use crate::console::Console;
 use crate::error::{Error, Result};
+use crate::finding::merge_what_fits;
 use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
 
@@ -95,32 +99,35 @@ impl AppliedFiles {
             } else {
                 Content::merge(expected.as_ref(), now.as_ref(), new.as_ref())
             };
-            let Some(merged) = merged else {
-                let problem = format!("{path} was edited while a fix for it was being prepared");
-                return Err(Error::refused(CHANGED_MEANWHILE, problem)
-                    .hint("your edit is untouched; run the command again"));
-            };
+            let merged = merged.ok_or_else(|| changed_meanwhile(&path))?;
             self.adopt(journal, &path, old.as_ref(), new.as_ref())?;
             writes.push((path, Change { old: now, new: merged }));
         }
         if !writes.is_empty() {
             journal.flush()?;
         }
-        writes.iter().try_for_each(|(path, it)| self.write(repo, path, &it.old, &it.new))
+        let mut spellings = Spellings::default();
+        for (path, change) in &writes {
+            if !self.write(repo, path, change, &mut spellings)? {
+                return Err(changed_meanwhile(path));
+            }
+        }
+        Ok(())
     }
 
+    /// `false` if someone has just saved the file, which then stays so.
     fn write(
         &self,
         repo: &Repo,
         path: &RepoPath,
-        now: &Option<Content>,
-        new: &Option<Content>,
-    ) -> Result<()> {
-        disk::update(repo, path, now.as_ref(), new.as_ref())?;
-        if new.is_none() {
+        change: &Change,
+        spellings: &mut Spellings,
+    ) -> Result<bool> {
+        let is_written = disk::update(repo, path, change, spellings)?;
+        if change.new.is_none() {
             disk::prune_folders(repo, path, &self.spared_folders);
         }
-        Ok(())
+        Ok(is_written)
     }
 
     pub fn lend<'a>(
@@ -208,33 +215,68 @@ impl AppliedFiles {
         Ok(stashed)
     }
 
-    /// Takes the fix out of each file. An edit that someone made on top of it stays; if the two
-    /// cannot be told apart, the whole file is kept first.
-    pub fn roll_back(&mut self, repo: &Repo) -> Result<Vec<Kept>> {
-        let keeper = Keeper::new(repo);
-        let mut kept = Vec::new();
+    /// Takes the fix out of each file. An edit that someone made on top of it stays, and where it
+    /// is to the fix's own lines, so do those. Gives what lent files held, which is kept first.
+    pub fn roll_back(&mut self, repo: &Repo, console: &dyn Console) -> Result<Vec<Kept>> {
+        let (keeper, mut kept, mut spellings) =
+            (Keeper::new(repo), Vec::new(), Spellings::default());
         // New files go first, in case an old one needs their folder's place.
         let (new, old): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|(_, file)| file.before.is_none());
         for (path, file) in new.into_iter().chain(old) {
-            let now = disk::read(repo, path)?;
-            let is = |version: &Option<Content>| Content::same(now.as_ref(), version.as_ref());
-            let merged = match () {
-                () if is(&file.before) => continue,
-                () if is(&file.after) || is(&file.previous) => Some(file.before.clone()),
-                () if file.is_lent => None,
-                () if now.is_none() => continue,
-                () => Content::merge(file.after.as_ref(), now.as_ref(), file.before.as_ref()),
-            };
-            if let (None, Some(now)) = (&merged, &now) {
-                kept.push(keeper.keep(path, now)?);
-            }
-            let without_fix = merged.as_ref().unwrap_or(&file.before);
-            if *without_fix != now {
-                self.write(repo, path, &now, without_fix)?;
+            loop {
+                let now = disk::read(repo, path)?;
+                let without_fix = match (file.without_fix(now.as_ref()), &now) {
+                    (Some(without_fix), _) => without_fix,
+                    (None, Some(now)) if file.is_lent => {
+                        kept.push(keeper.keep(path, now)?);
+                        tell_overwritten(&kept[kept.len() - 1..], console);
+                        file.before.clone()
+                    }
+                    (None, None) => file.before.clone(),
+                    (None, Some(now)) => {
+                        console.warn(&format!(
+                            "{path} was edited in the lines of a fix that is rolled back; that \
+                             edit stays, and may hold part of the fix"
+                        ));
+                        Some(file.without_what_fits(now))
+                    }
+                };
+                let change = Change { old: now, new: without_fix };
+                if change.is_nothing() || self.write(repo, path, &change, &mut spellings)? {
+                    break;
+                }
             }
         }
         self.files.clear();
         Ok(kept)
     }
+}
+
+impl AppliedFile {
+    /// The outer `None` if what is there `now` cannot be told from the fix.
+    #[allow(clippy::option_option)]
+    fn without_fix(&self, now: Option<&Content>) -> Option<Option<Content>> {
+        let is = |version: &Option<Content>| Content::same(now, version.as_ref());
+        match () {
+            () if [&self.before, &self.after, &self.previous].into_iter().any(is) => {
+                Some(self.before.clone())
+            }
+            () if self.is_lent => None,
+            () if now.is_none() => Some(None),
+            () => Content::merge(self.after.as_ref(), now, self.before.as_ref()),
+        }
+    }
+
+    fn without_what_fits(&self, now: &Content) -> Content {
+        let Some((before, after)) = self.before.as_ref().zip(self.after.as_ref()) else {
+            return now.clone();
+        };
+        now.with_bytes(merge_what_fits(&after.bytes, &now.bytes, &before.bytes))
+    }
+}
+
+fn changed_meanwhile(path: &RepoPath) -> Error {
+    let problem = format!("{path} was edited while a fix for it was being prepared");
+    Error::refused(CHANGED_MEANWHILE, problem).hint("your edit is untouched; run the command again")
 }

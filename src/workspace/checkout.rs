@@ -214,8 +214,7 @@ impl<'r> Workspace<'r> {
             }
             let unstaged =
                 if tree == self.tree { self.staged_without_fix(&paths) } else { Ok(Files::new()) };
-            kept = self.applied.roll_back(self.repo)?;
-            recovery::tell_overwritten(&kept, self.console);
+            kept = self.applied.roll_back(self.repo, self.console)?;
             staged::set_entries(self.repo, &unstaged?)?;
         }
         self.journal.settle().map(|()| kept)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::finding::lines;
+use crate::finding::{lines, removes_import_in_use};
 use crate::repo::Mode;
 
 /// A file, or a symlink with its target as the bytes.
@@ -103,17 +103,32 @@ impl Content {
         2 * (&added & &version).len() >= added.len()
     }
 
-    /// Whether they differ in more than a formatter changes: spacing, punctuation and order.
+    /// Whether they differ in more than layout: spacing, quotes, brackets and separators.
     pub fn is_reworded(a: Option<&Self>, b: Option<&Self>) -> bool {
+        let is_layout = |byte: &&u8| byte.is_ascii_whitespace() || b"'\"(),;\\".contains(byte);
         let [a, b] = [a, b].map(|side| {
-            let words = side
-                .iter()
-                .flat_map(|it| it.bytes.split(|b| b.is_ascii() && !b.is_ascii_alphanumeric()));
-            let mut words = Vec::from_iter(words.filter(|word| !word.is_empty()));
-            words.sort_unstable();
-            words
+            side.into_iter().flat_map(|it| it.bytes.iter()).filter(move |byte| !is_layout(byte))
         });
-        a != b
+        a.ne(b)
+    }
+
+    pub fn words(version: Option<&Self>) -> HashSet<&[u8]> {
+        let is_gap = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+        version.iter().flat_map(|it| it.bytes.split(is_gap)).filter(|it| !it.is_empty()).collect()
+    }
+
+    /// The user's `work` with the fix from `old` to `new` in it, as `merge` gives it. The fix must
+    /// not take away an import that the work needs.
+    #[allow(clippy::option_option)]
+    pub fn merge_fix(
+        old: Option<&Self>,
+        work: Option<&Self>,
+        new: Option<&Self>,
+    ) -> Option<Option<Self>> {
+        let merged = Self::merge(old, work, new)?;
+        let [old, new, work, both] =
+            [old, new, work, merged.as_ref()].map(|it| it.map_or(&[][..], |it| &it.bytes));
+        (!removes_import_in_use(old, new, work, both)).then_some(merged)
     }
 
     /// Both sides' changes to `base`. The outer `None` is a collision, the inner one no file.

@@ -1,11 +1,14 @@
 //! Reading, replacing and moving files in a work tree. A file is replaced whole or not at all,
 //! and nothing is ever reached through a symlink.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
 use std::io::{BufRead as _, BufReader, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::changes::Change;
 use super::content::{Content, Encoded};
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
@@ -62,17 +65,30 @@ fn read_file(repo: &Repo, path: &RepoPath, file: &Path) -> Result<Option<Content
     }))
 }
 
-/// Where names ignore case: the file's name as its folder spells it, if that is not how `path` does.
-pub fn other_spelling(repo: &Repo, path: &RepoPath) -> Result<Option<RepoPath>> {
-    if repo.settings.flag("core.ignoreCase") != Some(true) || !exists(&repo.root, path)? {
-        return Ok(None);
+/// How folders spell their files' names, where names ignore case. Each folder is listed once.
+#[derive(Default)]
+pub struct Spellings(HashMap<PathBuf, HashMap<String, Vec<OsString>>>);
+
+impl Spellings {
+    /// The file's name on disk, if that is not how `path` has it.
+    pub fn other(&mut self, repo: &Repo, path: &RepoPath) -> Result<Option<RepoPath>> {
+        if repo.settings.flag("core.ignoreCase") != Some(true) || !exists(&repo.root, path)? {
+            return Ok(None);
+        }
+        let folded = |name: &OsStr| name.to_string_lossy().to_lowercase();
+        let (folder, name) = (path.as_path().with_file_name(""), os::path(path.file_name()));
+        let names = self.0.entry(folder.clone()).or_insert_with(|| {
+            let mut names = HashMap::<_, Vec<_>>::new();
+            for entry in fs::read_dir(repo.root.join(&folder)).into_iter().flatten().flatten() {
+                names.entry(folded(&entry.file_name())).or_default().push(entry.file_name());
+            }
+            names
+        });
+        Ok(match names.get(&folded(name.as_os_str())).map(Vec::as_slice) {
+            Some([only]) if only != name => RepoPath::from_path(&folder.join(only)),
+            _ => None,
+        })
     }
-    let folder = path.as_path().parent().unwrap_or(Path::new(""));
-    let files = store::list(&repo.root.join(folder))?;
-    let paths =
-        files.iter().filter_map(|file| RepoPath::from_path(&folder.join(file.file_name()?)));
-    let mut alike = Vec::from_iter(paths.filter(|other| other.folded() == path.folded()));
-    Ok(alike.pop().filter(|other| other != path && alike.is_empty()))
 }
 
 /// Compares two files or symlinks in bounded memory.
@@ -96,13 +112,25 @@ pub fn same_bytes(a: &Path, b: &Path) -> Result<bool> {
     compare().cannot("read", b.display())
 }
 
-/// Writes a version of the work tree's `path` to some other file.
-pub fn create(repo: &Repo, path: &RepoPath, file: &Path, content: &Content) -> Result<()> {
-    let bytes = match &content.encoded {
+pub fn bytes_on_disk(repo: &Repo, path: &RepoPath, content: &Content) -> Result<Arc<[u8]>> {
+    Ok(match &content.encoded {
         None => content.bytes.clone(),
         Some(Encoded { on_disk: Some(bytes) }) => bytes.clone(),
         Some(_) => repo.encode(path, &content.bytes)?.ok_or_else(|| unencodable(path))?.into(),
-    };
+    })
+}
+
+/// Writes into a file that is out of the work tree, so that whoever holds it open keeps it. `false`
+/// if that cannot be done, or would change another name of the file too.
+pub fn refill(file: &Path, bytes: &[u8], content: &Content) -> bool {
+    let is_alone = fs::symlink_metadata(file).is_ok_and(|it| it.is_file() && os::names(&it) == 1);
+    let write = |bits| fs::write(file, bytes).and_then(|()| os::set_mode(file, bits)).is_ok();
+    is_alone && content.permissions.is_some_and(write)
+}
+
+/// Writes a version of the work tree's `path` to some other file.
+pub fn create(repo: &Repo, path: &RepoPath, file: &Path, content: &Content) -> Result<()> {
+    let bytes = bytes_on_disk(repo, path, content)?;
     store::make_parent(file)?;
     store::remove(file)?;
     match content.permissions {
@@ -137,32 +165,45 @@ pub fn write(repo: &Repo, path: &RepoPath, content: Option<&Content>) -> Result<
     }
 }
 
-/// The same, for a file that was just seen to hold `old`. The two versions swap places, which shows
-/// whether someone has saved it since. That is merged with `new`, or else put back.
+/// The same, for a file that was seen to hold `old`. Where the two versions can swap places, that
+/// shows whether someone has saved the file since, and the save is merged with `new`. `false` if the
+/// file holds a save and not `new`.
 pub fn update(
     repo: &Repo,
     path: &RepoPath,
-    old: Option<&Content>,
-    new: Option<&Content>,
-) -> Result<()> {
-    let (Some(mut old), Some(mut new)) = (old.cloned(), new.cloned()) else {
-        return write(repo, path, new);
-    };
-    let file = repo.file(&other_spelling(repo, path)?.unwrap_or_else(|| path.clone()));
-    loop {
-        let draft = draft(repo, path, &new)?;
+    Change { old, new }: &Change,
+    spellings: &mut Spellings,
+) -> Result<bool> {
+    let path = &spellings.other(repo, path)?.unwrap_or_else(|| path.clone());
+    let (mut old, mut new, mut has_new) = (old.clone(), new.clone(), true);
+    let mut has_refilled = false;
+    while let Some(content) = new.as_ref().filter(|_| old.is_some()) {
+        let (draft, bytes) = (draft(repo, path, content)?, bytes_on_disk(repo, path, content)?);
         signal::crash_point();
-        if !exists(&repo.root, path)? || os::exchange(&draft, &file).is_err() {
-            return bring(repo, &draft, path);
+        if !exists(&repo.root, path)? || os::exchange(&draft, &repo.file(path)).is_err() {
+            break;
         }
-        forget_bytecode(&file);
-        let found = read_file(repo, path, &draft)?;
-        let Some(saved) = found.filter(|found| !Content::same(Some(found), Some(&old))) else {
-            return store::remove(&draft);
-        };
-        let merged = Content::merge(Some(&old), Some(&saved), Some(&new)).flatten();
-        old = std::mem::replace(&mut new, merged.unwrap_or(saved));
+        forget_bytecode(&repo.file(path));
+        let mut found = read_file(repo, path, &draft)?;
+        if Content::same(found.as_ref(), old.as_ref()) {
+            // The file that programs hold open gets the new text too, and goes back in its place.
+            let is_swapped_back = !std::mem::replace(&mut has_refilled, true)
+                && refill(&draft, &bytes, content)
+                && os::exchange(&draft, &repo.file(path)).is_ok();
+            old.clone_from(&new);
+            found = if is_swapped_back { read_file(repo, path, &draft)? } else { new.clone() };
+            if Content::same(found.as_ref(), new.as_ref()) {
+                return store::remove(&draft).map(|()| has_new);
+            }
+        }
+        let merged = Content::merge(old.as_ref(), found.as_ref(), new.as_ref());
+        has_new &= merged.is_some();
+        old = std::mem::replace(&mut new, merged.unwrap_or(found));
     }
+    if !Content::same(read(repo, path)?.as_ref(), old.as_ref()) {
+        return Ok(false);
+    }
+    write(repo, path, new.as_ref()).map(|()| has_new)
 }
 
 /// Moves a file into the work tree. It gets a new mtime, or build tools would keep what they made
@@ -174,7 +215,7 @@ pub fn bring(repo: &Repo, from: &Path, path: &RepoPath) -> Result<()> {
             format!("cannot write {path}: {} is a symlink", link.display()),
         ));
     }
-    let file = repo.file(&other_spelling(repo, path)?.unwrap_or_else(|| path.clone()));
+    let file = repo.file(path);
     if metadata(&repo.root, path)?.is_some_and(|found| found.is_dir()) {
         fs::remove_dir(&file).cannot("replace the folder", path)?;
     }
@@ -235,5 +276,30 @@ pub fn forget_bytecode(file: &Path) {
                 let _ = fs::remove_file(compiled);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What `update` says and leaves, when it expects `one two` and the file has been `saved` since.
+    fn update_after(saved: &str) -> (bool, String) {
+        let dir = tempfile::tempdir().unwrap();
+        let repo = Repo::create(dir.path(), "Tester", "tester@example.invalid").unwrap();
+        let path = RepoPath::new("a").unwrap();
+        fs::write(repo.file(&path), saved).unwrap();
+        let [old, new] =
+            ["one\ntwo\n", "ONE\ntwo\n"].map(|it| Some(Content::new(it.into(), Mode::File)));
+        let has_new =
+            update(&repo, &path, &Change { old, new }, &mut Spellings::default()).unwrap();
+        (has_new, fs::read_to_string(repo.file(&path)).unwrap())
+    }
+
+    #[test]
+    fn a_save_at_the_last_moment_is_never_overwritten() {
+        assert_eq!(update_after("uno\ntwo\n"), (false, "uno\ntwo\n".into()));
+        let (has_new, text) = update_after("one\ndos\n");
+        assert_eq!(text, if has_new { "ONE\ndos\n" } else { "one\ndos\n" });
     }
 }

@@ -75,6 +75,6 @@ impl BaseFiles for Forecast<'_> {
         if let Some(&staged) = self.staged.get(path) {
             versions.push(staged.map(|entry| self.content(path, entry)).transpose()?);
         }
-        Ok(versions.iter().all(|work| Content::merge(base, work.as_ref(), new).is_some()))
+        Ok(versions.iter().all(|work| Content::merge_fix(base, work.as_ref(), new).is_some()))
     }
 }

@@ -101,6 +101,10 @@ pub(super) fn undone_steps(store: &Store) -> Result<Vec<Step>> {
     Log::read_whole_records(&undone_file(store))
 }
 
+pub(super) fn has_lost_its_start(store: &Store) -> Result<bool> {
+    Ok(file(store).exists() && !matches!(steps(store)?.first(), Some(Step::Begin(_))))
+}
+
 pub(super) fn is_open(store: &Store) -> bool {
     file(store).exists() || undone_file(store).exists()
 }

@@ -79,3 +79,12 @@ impl<'r> Keeper<'r> {
         .map(|()| kept)
     }
 }
+
+pub(super) fn tell_overwritten(kept: &[Kept], console: &dyn Console) {
+    for Kept { path, copy } in kept {
+        console.warn(&format!(
+            "{path} had changed on top of a fix that was rolled back; that version is kept in {}",
+            copy.display()
+        ));
+    }
+}

@@ -51,6 +51,8 @@ impl Workspace<'_> {
         to.entries.keys().for_each(|path| self.applied.forget(path));
         match &mut self.isolated {
             Some((isolation, merger)) => {
+                let from = self.repo.head()?;
+                self.journal.note(&[Step::Landing { from, tip: to.tip, records: Vec::new() }])?;
                 merger.settle(to.changes)?;
                 isolation.worktree.adopt_commit(to.tip)?;
                 self.staged.landed(self.repo.index().signature(), to.entries.keys());

@@ -28,7 +28,8 @@ impl Workspace<'_> {
         let (started, own) = (Timestamp::now(), BTreeSet::from_iter(changes.paths().cloned()));
         self.applied.lend(&self.journal, &own)?;
         let result = command(self);
-        let (mut contents, mut theirs) = (Contents::new(), self.written_by_others(&own, started)?);
+        let (mut contents, mut theirs) =
+            (Contents::new(), self.written_by_others(&own, started, |path| own.contains(path))?);
         for (path, Change { old, new }) in changes.iter() {
             let now = disk::read(self.repo, path)?;
             let is = |version: &Option<Content>| Content::same(now.as_ref(), version.as_ref());
@@ -46,6 +47,9 @@ impl Workspace<'_> {
             let base = below.get(path).map_or(old, |below| &below.old);
             self.applied.adopt(&self.journal, path, base.as_ref(), now.as_ref())?;
             contents.insert(path.clone(), now);
+        }
+        if result.is_err() {
+            self.keep_rewrites(changes, &contents)?;
         }
         let result = result?;
         refuse_contested(&(&theirs & &own)).map(|()| (result, contents))
@@ -89,13 +93,15 @@ impl Workspace<'_> {
         &self,
         own: &BTreeSet<RepoPath>,
         started: Timestamp,
+        is_of_interest: impl Fn(&RepoPath) -> bool,
     ) -> Result<BTreeSet<RepoPath>> {
         let claims = Claims::load(&self.repo.store)?;
         let claimed = claims.of_others(self.options.writer.as_ref());
         let claimed = claimed.filter(|claim| claim.time >= started || !own.contains(&claim.path));
         let mut theirs = BTreeSet::from_iter(claimed.map(|claim| claim.path.clone()));
         let Some(snapshot) = &self.work.snapshot else { return Ok(theirs) };
-        for path in snapshot.paths().filter(|path| !self.work.proposed.contains(path)) {
+        let held = snapshot.paths().filter(|path| !self.work.proposed.contains(path));
+        for path in held.filter(|path| is_of_interest(path)) {
             let is_as_laid = |now: Option<Content>| {
                 own.contains(path) && Content::same(now.as_ref(), self.applied.after(path))
             };

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::stash::belongs_to_a_tool;
+use super::stash::is_installed_or_cached;
 use super::{Content, Keeper, disk};
 use crate::error::{Error, Result};
 use crate::ledger::claims::Claims;
@@ -25,16 +25,20 @@ pub struct ReadOnly<'r> {
 /// What changed, if it is no reason to stop: caches, logs and new files.
 pub type SideEffects = BTreeSet<RepoPath>;
 
-fn uncommitted<'a>(repo: &'a Repo, status: &'a Status) -> impl Iterator<Item = &'a RepoPath> {
-    let untracked = status.untracked.iter().filter(|path| !belongs_to_a_tool(repo, path));
-    status.tracked.keys().chain(&status.unmerged).chain(untracked)
+/// With the files that git is told not to look at. Caches and environments are left out.
+fn uncommitted(repo: &Repo, status: &Status) -> Result<BTreeSet<RepoPath>> {
+    let untracked = status.untracked.iter().filter(|path| !is_installed_or_cached(repo, path));
+    let mut paths = BTreeSet::from_iter(repo.index().hidden()?);
+    paths.retain(|path| repo.file(path).exists());
+    paths.extend(status.tracked.keys().chain(&status.unmerged).chain(untracked).cloned());
+    Ok(paths)
 }
 
 impl<'r> ReadOnly<'r> {
     pub fn begin(repo: &'r Repo) -> Result<Self> {
         let (started, status, mut before) =
             (jiff::Timestamp::now(), repo.status_with_conflicts()?, BTreeMap::new());
-        for path in uncommitted(repo, &status) {
+        for path in &uncommitted(repo, &status)? {
             let is_small =
                 disk::metadata(&repo.root, path)?.is_some_and(|it| it.len() <= MOST_COPIED_BYTES);
             let signature = os::signature(&repo.file(path));
@@ -59,13 +63,14 @@ impl<'r> ReadOnly<'r> {
         let claims = Claims::load(&repo.store)?;
         let claimed = BTreeSet::from_iter(claims.made_since(self.started).map(|it| &it.path));
         let (mut changed, mut side_effects) = (Vec::new(), SideEffects::new());
-        for path in BTreeSet::from_iter(uncommitted(repo, &status).chain(self.before.keys())) {
+        let now = uncommitted(repo, &status)?;
+        for path in BTreeSet::from_iter(now.iter().chain(self.before.keys())) {
             if claimed.contains(path) || !self.has_changed(path)? {
                 continue;
             }
             let name = path.file_name();
             let is_own = !self.before.contains_key(path)
-                || name.starts_with(b".")
+                || name.ends_with(b"cache")
                 || name.ends_with(b".log")
                 || name.ends_with(b".lock")
                 || disk::read(repo, path)?.is_some_and(|now| *now.bytes == *output);
@@ -81,8 +86,13 @@ impl<'r> ReadOnly<'r> {
         let (command, files) = (text::one_line(command), text::some_of(&changed));
         let problem = format!("{files} changed while `{command}` ran, and a linter must only read");
         let mut error = Error::refused("source-changed-files", problem)
-            .hint("if it fixes files, turn that off; `git diff` shows what it did, and nothing is undone")
-            .hint("if that was your own save, run the command again, or use `--wip isolate`");
+            .hint("if it fixes files, turn that off");
+        if repo.is_own_worktree() {
+            return Err(error.hint("it ran in a worktree, so your own files are as they were"));
+        }
+        error = error
+            .hint("nothing is undone: `git diff` shows the change")
+            .hint("if it was your own save, run the command again; a walk with `--wip isolate` ignores saves");
         let keeper = Keeper::new(repo);
         for path in changed {
             if let Some((_, Some(work))) = self.before.get(path) {

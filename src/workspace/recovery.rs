@@ -71,7 +71,6 @@ pub(super) fn recover_holding(
         signal::defer();
         console.note("recovering from a run that was stopped");
         undo_steps(repo, &snapshots, &mut done, console)?;
-        tell_overwritten(&done.kept, console);
     }
     for snapshot in snapshots {
         let restored = restore(repo, snapshot, console)?;
@@ -117,13 +116,19 @@ fn undo_steps(
     applied.spared_folders = snapshots.iter().flat_map(Snapshot::folders).collect();
     let (mut landing, mut observing, mut is_merging) = (None, None, false);
     let mut claimed = BTreeSet::new();
+    if journal::has_lost_its_start(&repo.store)? {
+        console.warn(
+            "the journal is damaged, so a fix that was on trial may stay; `git diff` shows it",
+        );
+    }
     for step in journal::steps(&repo.store)? {
         match step {
             Step::Started { group } => done.commands_ended += usize::from(group.end_leftovers()),
             Step::Landing { from, tip, .. } => landing = Some((from, tip)),
             Step::Begin(info) => {
                 repo.remove_hook_index_of(info.pid)?;
-                let claims = Claims::load(&repo.store)?;
+                // Nothing is worth holding up the work for.
+                let claims = Claims::load(&repo.store).unwrap_or_default();
                 claimed.extend(claims.made_since(info.started).map(|claim| claim.path.clone()));
             }
             Step::Observing { head, staged, dirty } => observing = Some((head, staged, dirty)),
@@ -152,7 +157,7 @@ fn undo_steps(
             let tree = repo.tree_of(repo.head()?.commit)?;
             let committed = repo.changes(repo.tree_of(from.commit)?, tree)?;
             committed.keys().for_each(|path| applied.forget(path));
-            applied.roll_back(repo)
+            applied.roll_back(repo, console)
         }
         _ => roll_back(repo, applied, console),
     };
@@ -221,7 +226,7 @@ fn roll_back(repo: &Repo, mut applied: AppliedFiles, console: &dyn Console) -> R
     }
     tell_committed(repo, &taken, console)?;
     staged::set_entries(repo, &unstaged)?;
-    applied.roll_back(repo)
+    applied.roll_back(repo, console)
 }
 
 /// For a fix on trial that someone's commit has taken along.
@@ -237,15 +242,6 @@ pub(super) fn tell_committed(repo: &Repo, paths: &[RepoPath], console: &dyn Cons
     // The warning stands, and a rollback must not wait for the ledger.
     let _ = ledger::append(&repo.store, &[Record::new(Action::Attempt, None).noting(problem)]);
     Ok(())
-}
-
-pub(super) fn tell_overwritten(kept: &[Kept], console: &dyn Console) {
-    for Kept { path, copy } in kept {
-        console.warn(&format!(
-            "{path} had changed on top of a fix that was rolled back; that version is kept in {}",
-            copy.display()
-        ));
-    }
 }
 
 pub(super) fn restore(repo: &Repo, snapshot: Snapshot, console: &dyn Console) -> Result<Restored> {

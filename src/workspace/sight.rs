@@ -81,14 +81,16 @@ impl Workspace<'_> {
         let entry = repo.file_entry(self.tree, path)?.filter(|it| it.mode != Mode::Gitlink);
         let is_ours = !self.is_in_users_checkout() && !self.work.in_place.contains(path);
         let Some(entry) = entry.filter(|_| is_ours) else { return Ok(false) };
-        let keeper = Keeper::under(repo, &Snapshot::archive(&repo.store));
-        let is_news = self.sight.known.insert(path.clone());
-        if let Some(written) = disk::read(repo, path)?.filter(|_| is_news) {
-            self.console.warn(&format!(
-                "{path} was rewritten in the worktree, which is undone and not committed; that \
-                 version is in {}",
-                keeper.keep(path, &written)?.copy.display()
-            ));
+        if let Some(written) = disk::read(repo, path)? {
+            let copy =
+                Keeper::under(repo, &Snapshot::archive(&repo.store)).keep(path, &written)?.copy;
+            if self.sight.known.insert(path.clone()) {
+                self.console.warn(&format!(
+                    "{path} was rewritten in the worktree, which is undone each time and not \
+                     committed; that version is in {}",
+                    copy.display()
+                ));
+            }
         }
         disk::write(repo, path, Some(&content_of(repo, path, entry)?)).map(|()| true)
     }

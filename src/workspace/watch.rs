@@ -12,12 +12,12 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use super::journal::{AGENT_REFLOG_MARK, Step};
+use super::kept::tell_overwritten;
 use super::lending;
 use super::meddling::GitState;
 use super::stash::is_marked;
 use super::{
     BaseFiles as _, Change, Changes, Content, Contents, Keeper, Workspace, content_of, disk,
-    recovery,
 };
 use crate::error::{Error, Result};
 use crate::ledger::{self, Action, Record};
@@ -94,7 +94,7 @@ pub fn run(
 
     let finished = run_side_by_side(workspace, jobs);
 
-    let theirs = workspace.written_by_others(&own, started)?;
+    let theirs = workspace.written_by_others(&own, started, |_| true)?;
     let stays = |path: &RepoPath| theirs.contains(path) || (spares_others && !own.contains(path));
     let meddling = git.restore(repo, &own, stays)?;
     for path in &theirs {
@@ -120,8 +120,7 @@ pub fn run(
     paths.retain(|path| !stays(path));
     let changes = collect_changes(workspace, laid, tree, paths)?;
     if purpose == Purpose::Read || meddling.is_some() || finished.is_err() {
-        let is_doubtful = |path: &&RepoPath| purpose == Purpose::Read || !own.contains(path);
-        workspace.keep_copies(&changes, changes.paths().filter(is_doubtful))?;
+        workspace.keep_copies(&changes, changes.paths())?;
     }
     workspace.journal.note(&[Step::Observed])?;
     let (finished, contested) = (finished?, lending::contested(&(&own & &theirs)));
@@ -203,7 +202,7 @@ fn put_back_work(workspace: &mut Workspace<'_>, copies: Contents) -> Result<Vec<
         let now = disk::read(repo, &path)?;
         if !Content::same(now.as_ref(), before.as_ref()) {
             let kept = now.map(|now| keeper.keep(&path, &now)).transpose()?;
-            recovery::tell_overwritten(kept.as_slice(), workspace.console);
+            tell_overwritten(kept.as_slice(), workspace.console);
             disk::write(repo, &path, before.as_ref())?;
             restored.push(path.clone());
         }

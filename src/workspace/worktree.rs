@@ -1,7 +1,7 @@
 //! Linked worktrees of our own, for `--worktree`, `--jobs` and `--wip isolate`. The user's checkout is not touched,
 //! and an edit that someone made in one of ours is kept before a run resets it.
 
-use super::isolation;
+use super::isolation::Placement;
 use super::journal::{self, Journal};
 use super::options::no_commits;
 use super::{Activity, Content, Keeper, Recovered, RunLock, content_of, disk};
@@ -12,7 +12,7 @@ use crate::process::{Job, ROLE, Watch, signal};
 use crate::repo::{Files, Head, Oid, Repo};
 use crate::text;
 
-pub const LACKS_FILES: &str = "a worktree has no ignored or untracked files and no submodules; a \
+pub(super) const LACKS_FILES: &str = "a worktree has no ignored or untracked files and no submodules; a \
                                `setup:` command can add them";
 
 /// The branch of a run that names none.
@@ -76,7 +76,7 @@ pub fn recover(repo: &Repo, console: &dyn Console) -> Result<Vec<Recovered>> {
         all.extend(super::recover(&worktree, console)?);
         let head = worktree.head()?;
         let Ok(_lock) = RunLock::take(&worktree, console) else { continue };
-        isolation::withdraw(&worktree.store)?;
+        Placement::of(&worktree).withdraw()?;
         if let (Some(_), Some(tip)) = (head.branch(), head.commit) {
             keep_edits(&worktree, console)?;
             worktree.reset_to(tip, None)?;

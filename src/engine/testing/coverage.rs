@@ -9,10 +9,9 @@ use std::collections::BTreeSet;
 use super::Tester;
 use crate::console::Event;
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Gate, OnFailure};
+use crate::gate::{Baseline, Failure, Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::policy::change::is_test_file;
-use crate::project::Project;
 use crate::repo::Repo;
 use crate::text;
 use crate::workspace::{BaseFiles as _, Change, Changes, Workspace};
@@ -21,14 +20,24 @@ use crate::workspace::{BaseFiles as _, Change, Changes, Workspace};
 pub(super) const BROKEN: &[u8] =
     b")]} git fix has broken this file to see whether a gate notices {[(\n";
 
+/// A script that compiles, and fails when it is loaded.
+fn failing_on_import(path: &RepoPath, text: &[u8]) -> Option<Vec<u8>> {
+    let ending: &[u8] = match path.as_path().extension()?.to_str()? {
+        "py" => b"\n\nraise RuntimeError(\"git fix has broken this file\")\n",
+        "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => {
+            b"\nthrow new Error(\"git fix has broken this file\");\n"
+        }
+        _ => return None,
+    };
+    Some([text, ending].concat())
+}
+
 /// What the gates must be shown to notice before they are trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CoverageProbe {
     None,
     /// That the files to be fixed are broken.
     Tree,
-    /// The same, by each gate, since what passes lands on the user's own branch.
-    EveryGate,
     /// Each of them, or its fixes count as untested.
     EachFile,
 }
@@ -37,21 +46,14 @@ pub(super) struct Coverage {
     /// What is still to be shown.
     wanted: CoverageProbe,
     probed: BTreeSet<RepoPath>,
-    unnoticed: BTreeSet<RepoPath>,
-    has_proof: bool,
+    pub unnoticed: BTreeSet<RepoPath>,
     /// Test runs that were spent on broken files.
     pub runs: usize,
 }
 
 impl Coverage {
     pub fn new(wanted: CoverageProbe) -> Self {
-        Self {
-            wanted,
-            probed: BTreeSet::new(),
-            unnoticed: BTreeSet::new(),
-            has_proof: false,
-            runs: 0,
-        }
+        Self { wanted, probed: BTreeSet::new(), unnoticed: BTreeSet::new(), runs: 0 }
     }
 
     /// For when another gate has come into use.
@@ -82,10 +84,14 @@ pub(super) fn unseen(workspace: &Workspace<'_>, worktree: &Repo, blind: &[Baseli
     ));
     if workspace.isolation().is_some() {
         error = error
-            .hint("test in the checkout instead, with `--wip stash` or `--wip keep`")
+            .hint("if they test this checkout, run them here with `--wip stash` or `--wip keep`")
             .hint("if a gate is for other files, give it `paths:` in .git-fix.yaml");
     }
     error.hint("if no test covers those files, `--check-reach` commits their fixes as untested")
+}
+
+pub(super) fn has_tests(gates: &[Baseline]) -> bool {
+    gates.iter().any(|it| !it.run.results.is_empty())
 }
 
 /// A runner finds its tests in the folder that it runs in, wherever they import the code from. So a
@@ -101,22 +107,16 @@ impl Tester {
         &self.coverage.unnoticed
     }
 
-    /// Whether the gates have been shown to read the worktree.
-    pub fn has_proof(&self) -> bool {
-        self.coverage.has_proof
-    }
-
     /// For the files that are known at the start, and later for those that a fixer chose.
     pub(in crate::engine) fn probe_coverage(
         &mut self,
         workspace: &mut Workspace<'_>,
         paths: &BTreeSet<RepoPath>,
     ) -> Result<()> {
+        self.prove_isolation(workspace, paths)?;
         match self.coverage.wanted {
             CoverageProbe::None => Ok(()),
-            CoverageProbe::Tree | CoverageProbe::EveryGate => {
-                self.probe_tree(workspace, &code_among(paths))
-            }
+            CoverageProbe::Tree => self.probe_tree(workspace, &code_among(paths)),
             CoverageProbe::EachFile => self.probe_each_file(workspace, paths),
         }
     }
@@ -143,8 +143,13 @@ impl Tester {
         Ok(())
     }
 
-    /// Each gate on its own, or a linter that sees this tree would speak for tests that do not.
-    fn probe_tree(&mut self, workspace: &mut Workspace<'_>, paths: &[RepoPath]) -> Result<()> {
+    /// The gates that fail with these files broken, and those that do not. Each runs on its own, or a
+    /// linter that sees this tree would speak for tests that do not.
+    pub(super) fn sort_by_sight(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        paths: &[RepoPath],
+    ) -> Result<(Vec<Baseline>, Vec<Baseline>)> {
         let (mut seeing, mut blind) = (Vec::new(), Vec::new());
         for baseline in self.baselines.gates.clone() {
             let is_it = |gate: &Gate| gate.command == baseline.gate.command;
@@ -154,23 +159,13 @@ impl Tester {
                 Noticed::Untried => {}
             }
         }
-        let has_tests = |gates: &[Baseline]| gates.iter().any(|it| !it.run.results.is_empty());
+        Ok((seeing, blind))
+    }
+
+    fn probe_tree(&mut self, workspace: &mut Workspace<'_>, paths: &[RepoPath]) -> Result<()> {
+        let (seeing, blind) = self.sort_by_sight(workspace, paths)?;
         if !blind.is_empty() && (seeing.is_empty() || (has_tests(&blind) && !has_tests(&seeing))) {
             return Err(unseen(workspace, workspace.repo, &blind));
-        }
-        if self.coverage.wanted == CoverageProbe::EveryGate {
-            // Such as `cargo build` for an example, or another language's tests.
-            let Project { gates, runners, .. } =
-                Project::detect(&workspace.checkout.root, &workspace.checkout.prefix);
-            let is_stock =
-                |gate: &Gate| gates.iter().chain(&runners).any(|it| it.run == gate.command);
-            let may_pass_over = |gate: &Gate| {
-                has_tests(&seeing) && (is_stock(gate) || paths.iter().all(is_test_file))
-            };
-            blind.retain(|baseline| !may_pass_over(&baseline.gate));
-            if !blind.is_empty() {
-                return Err(unseen(workspace, workspace.repo, &blind));
-            }
         }
         for Baseline { gate, .. } in blind {
             workspace.console.warn(&format!(
@@ -180,7 +175,7 @@ impl Tester {
             ));
         }
         if !seeing.is_empty() {
-            (self.coverage.wanted, self.coverage.has_proof) = (CoverageProbe::None, true);
+            self.coverage.wanted = CoverageProbe::None;
         }
         Ok(())
     }
@@ -193,6 +188,29 @@ impl Tester {
         paths: &[RepoPath],
         wanted: impl Fn(&Gate) -> bool,
     ) -> Result<Noticed> {
+        let failure =
+            self.fail_with(workspace, laid, paths, &wanted, |_, _| Some(BROKEN.into()))?;
+        let failure = match failure {
+            // A compiler or a linter before the tests says nothing of what those read.
+            Some(Some(early)) if early.is_before_tests && workspace.isolation().is_some() => self
+                .fail_with(workspace, laid, paths, &wanted, failing_on_import)?
+                .or(Some(Some(early))),
+            other => other,
+        };
+        Ok(failure
+            .map_or(Noticed::Untried, |it| if it.is_some() { Noticed::Yes } else { Noticed::No }))
+    }
+
+    /// The outer `None` if there is nothing to break, or no gate for it.
+    #[allow(clippy::option_option)]
+    fn fail_with(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        laid: &Changes,
+        paths: &[RepoPath],
+        wanted: impl Fn(&Gate) -> bool,
+        damage: fn(&RepoPath, &[u8]) -> Option<Vec<u8>>,
+    ) -> Result<Option<Option<Failure>>> {
         let mut broken = Vec::new();
         for path in paths {
             let old = match laid.get(path) {
@@ -200,13 +218,13 @@ impl Tester {
                 None => workspace.read(path).or_else(|stop| stop.rejection().map(|_| None))?,
             };
             let new = old.as_ref().filter(|old| old.permissions.is_some());
-            let new = new.map(|old| old.with_bytes(BROKEN.into()));
+            let new = new.and_then(|old| Some(old.with_bytes(damage(path, &old.bytes)?)));
             broken.extend(new.is_some().then(|| (path.clone(), Change { old, new })));
         }
         let broken = Changes::from_iter(broken);
         let applies = |gate: &Gate| wanted(gate) && gate.covers(broken.paths());
         if broken.is_empty() || !self.baselines.gates.iter().any(|it| applies(&it.gate)) {
-            return Ok(Noticed::Untried);
+            return Ok(None);
         }
         let files = text::some_of(broken.paths());
         workspace
@@ -216,6 +234,6 @@ impl Tester {
         let failure = self.try_gates(workspace, applies, OnFailure::Report)?;
         self.coverage.runs += 1;
         workspace.roll_back()?;
-        Ok(if failure.is_some() { Noticed::Yes } else { Noticed::No })
+        Ok(Some(failure))
     }
 }

@@ -9,6 +9,7 @@
 //! | `notices` | What the user is told of it |
 //! | `view` | What the gates saw besides the tree |
 //! | `coverage` | Whether the gates notice a file at all |
+//! | `proof` | Whether they read an isolated run's worktree |
 //! | `expectations` | What became of single tests, for `--expect-pass` and `bug` |
 //! | `worktrees` | Testing several commits at once, for `--jobs` |
 
@@ -16,6 +17,7 @@ mod baseline;
 mod coverage;
 mod expectations;
 mod notices;
+mod proof;
 mod view;
 mod worktrees;
 
@@ -24,6 +26,7 @@ use std::time::Duration;
 
 pub use coverage::CoverageProbe;
 pub use expectations::NewTest;
+pub use proof::Proof;
 pub(super) use view::View;
 
 use crate::error::{Error, Result};
@@ -67,6 +70,7 @@ pub struct TestOptions {
     pub testing: Testing,
     pub broken_gate: BrokenGate,
     pub coverage: CoverageProbe,
+    pub proof: Proof,
     pub cache: CacheUse,
     /// Other words for a regression, from its summary and the names of its tests.
     pub rename_regression: Option<fn(&str) -> Option<String>>,
@@ -188,7 +192,7 @@ impl Tester {
         let run = GateRun { view: self.view_of_run(workspace, changes, &seen)?, comparison };
         self.note_flaky(workspace, &run.comparison.flaky);
         if run.comparison.failure().is_none() {
-            self.worktrees.note_pass_in_checkout(workspace.console, tree);
+            self.worktrees.note_pass_in_checkout(workspace, tree);
         }
         if let Some(cache) =
             self.cache_for(workspace, tree, &seen).filter(|_| run.view == View::TreeAlone)
@@ -336,6 +340,6 @@ fn check_run_stands(workspace: &Workspace<'_>, changes: &Changes) -> Result<(), 
     let Some(path) = workspace.lost_fix(changes)? else { return Ok(()) };
     let note = format!("{path} was changed while the gates ran");
     Err(Rejection::new(Cause::WipConflict, note)
-        .hint("if a gate formats or fixes files, move that step to `format:`")
+        .hint("walk again to try it anew; if a gate made the change, move that step to `format:`")
         .into())
 }

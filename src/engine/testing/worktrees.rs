@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::coverage::{BROKEN, Noticed, code_among, unseen};
 use super::view::Observation;
 use super::{GateRun, Tester, View};
-use crate::console::{Console, Event};
+use crate::console::Event;
 use crate::engine::draft::Draft;
 use crate::error::Result;
 use crate::gate::{Comparison, Gate, OnFailure, Place};
@@ -34,10 +34,11 @@ impl TestWorktrees {
     }
 
     /// Says so once if a tree that passes in the checkout failed in a worktree.
-    pub fn note_pass_in_checkout(&mut self, console: &dyn Console, tree: Oid) {
+    pub fn note_pass_in_checkout(&mut self, workspace: &Workspace<'_>, tree: Oid) {
+        let console = workspace.console;
         if self.failed == Some(tree) && !std::mem::replace(&mut self.has_warned, true) {
             console.warn("a fix that passes here failed in another worktree, which saves no time");
-            console.hint(&format!("a test may be flaky, or else: {}", worktree::LACKS_FILES));
+            console.hint(&format!("a test may be flaky, or else: {}", workspace.worktree_lacks()));
         }
     }
 }

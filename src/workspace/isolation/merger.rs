@@ -59,7 +59,7 @@ impl<'r> Merger<'r> {
         }
         let now = disk::read(self.checkout, path)?;
         let old = self.offered.get(path).map_or(old, |edit| edit.new.as_ref());
-        Ok(Content::merge(old, now.as_ref(), new).map(|new| Change { old: now, new }))
+        Ok(Content::merge_fix(old, now.as_ref(), new).map(|new| Change { old: now, new }))
     }
 
     fn staged(&mut self, tree: Oid) -> Result<&Files> {
@@ -151,7 +151,7 @@ impl<'r> Merger<'r> {
 
     /// The branch has not moved.
     pub fn take_back(&mut self, console: &dyn Console) -> Result<()> {
-        recovery::tell_overwritten(&self.applied.roll_back(self.checkout)?, console);
+        self.applied.roll_back(self.checkout, console)?;
         self.journal.settle()
     }
 
@@ -168,8 +168,10 @@ impl<'r> Merger<'r> {
         let (checkout, staged) = (self.checkout, self.staged(tree)?.clone());
         let mut unstaged = Files::new();
         for (path, Change { old, new }) in self.offered.iter() {
-            if Content::same(disk::read(checkout, path)?.as_ref(), new.as_ref()) {
-                disk::update(checkout, path, new.as_ref(), old.as_ref())?;
+            let reversal = Change { old: new.clone(), new: old.clone() };
+            if Content::same(disk::read(checkout, path)?.as_ref(), new.as_ref())
+                && disk::update(checkout, path, &reversal, &mut disk::Spellings::default())?
+            {
                 unstaged.insert(path.clone(), checkout.file_entry(tree, path)?);
             }
         }

@@ -4,7 +4,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `dependencies` | Making the checkout's ignored dependencies available there |
+//! | `dependencies`, `planner` | Which of the checkout's ignored files it gets, and in what form |
 //! | `placed` | The copies and links that this takes, and removing them again |
 //! | `python`, `sitecustomize.py` | Making Python's environments import the worktree's code |
 //! | `merger` | Bringing a tested fix into the checkout |
@@ -12,13 +12,14 @@
 mod dependencies;
 mod merger;
 mod placed;
+mod planner;
 mod python;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 pub(super) use merger::Merger;
-pub(super) use placed::withdraw;
+pub(super) use placed::Placement;
 
 use super::options::check_head;
 use super::stash::belongs_to_a_tool;
@@ -28,7 +29,7 @@ use crate::error::Result;
 use crate::path::RepoPath;
 use crate::process::signal;
 use crate::repo::{Head, Oid, Repo};
-use crate::store::{self, Store};
+use crate::store;
 use dependencies::Dependencies;
 
 pub struct Isolation {
@@ -38,7 +39,7 @@ pub struct Isolation {
     pub(super) shared_work: BTreeSet<RepoPath>,
     dependencies: Dependencies,
     /// Of each worktree that has been given those.
-    supplied: RefCell<Vec<Store>>,
+    supplied: RefCell<Vec<Placement>>,
 }
 
 impl Isolation {
@@ -63,7 +64,7 @@ impl Isolation {
             !(left_in_place.files.contains(path) || belongs_to_a_tool(checkout, path))
         });
         let shared_work = shared_work.cloned().collect();
-        let supplied = RefCell::new(vec![worktree.store.clone()]);
+        let supplied = RefCell::new(vec![Placement::of(&worktree)]);
         let mut isolation = Self { worktree, lock, shared_work, dependencies, supplied };
         isolation.dependencies.supply(&mut isolation.worktree, commit)?;
         worktree::set_up_before_run(&isolation.worktree, &isolation.lock, setup)?;
@@ -80,7 +81,7 @@ impl Isolation {
     /// A further worktree with the same dependencies, for `--jobs`.
     pub fn another_worktree(&self, checkout: &Repo, number: usize, commit: Oid) -> Result<Repo> {
         let mut worktree = checkout.own_worktree(&format!("isolate-{number}"), commit)?;
-        self.supplied.borrow_mut().push(worktree.store.clone());
+        self.supplied.borrow_mut().push(Placement::of(&worktree));
         self.dependencies.supply(&mut worktree, commit).map(|()| worktree)
     }
 }
@@ -88,7 +89,7 @@ impl Isolation {
 impl Drop for Isolation {
     fn drop(&mut self) {
         // What is left is removed by the next run, or by `recover`.
-        self.supplied.get_mut().iter().for_each(|store| drop(withdraw(store)));
+        self.supplied.get_mut().iter().for_each(|placement| drop(placement.withdraw()));
         // Or the next run would keep what a linter or `setup:` has changed, as someone's edit.
         if let Ok(head) = self.worktree.head() {
             let _ = self.follow(&head);

@@ -1,63 +1,23 @@
 //! Python in a worktree, with the packages that are installed for the checkout.
 //!
-//! A virtual environment in the checkout gets a counterpart that reads its packages and has a folder
-//! of its own to install into, so no `pip install` or `uv sync` in the worktree can change the user's.
-//! Wherever an environment lies, `sitecustomize.py` turns its editable installs to the worktree.
+//! `sitecustomize.py` turns editable installs to the worktree. Any Python finds it on `PYTHONPATH`,
+//! and a virtual environment of ours runs it even in a process that has lost that variable.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::dependencies::Planner;
-use super::placed::Item;
+use serde_json::json;
+
+use super::placed::{Item, Plan};
+use super::planner::{PTH, Packages, Planner};
 use crate::error::{Context as _, Result};
-use crate::process::{Environment, Exec, os};
+use crate::process::{Environment, Exec};
 use crate::repo::Repo;
-use crate::store;
 
-const MOST_SCRIPT_BYTES: u64 = 64 * 1024;
-
-pub(super) fn is_environment(folder: &Path) -> bool {
-    ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
-}
-
-/// For the virtual environment in this folder of the checkout.
-pub(super) fn add_environment(planner: &mut Planner<'_>, venv: &Path) {
-    for child in planner.children(venv) {
-        if child.ends_with("bin") {
-            planner.children(&child).iter().for_each(|program| add_program(planner, venv, program));
-        } else if child.ends_with("lib") {
-            for version in planner.children(&child) {
-                let packages = version.join("site-packages");
-                let path = serde_json::json!(planner.from.join(&packages).to_string_lossy());
-                let line = format!("import site; site.addsitedir({path})\n");
-                planner.put(&packages.join("git-fix.pth"), Item::Text(line.into(), 0o644));
-            }
-        } else {
-            planner.add_one(&child);
-        }
-    }
-}
-
-/// A script names its environment's interpreter by the whole path.
-fn add_program(planner: &mut Planner<'_>, venv: &Path, program: &Path) {
-    let source = planner.from.join(program);
-    let found = source.symlink_metadata().ok().filter(std::fs::Metadata::is_file);
-    let small = found.as_ref().filter(|found| found.len() <= MOST_SCRIPT_BYTES);
-    match small.zip(small.and_then(|_| std::fs::read_to_string(&source).ok())) {
-        Some((found, script)) => {
-            let [old, new] = [planner.from, planner.to].map(|root| root.join(venv));
-            let script = script.replace(&*old.to_string_lossy(), &new.to_string_lossy());
-            planner.put(program, Item::Text(script.into(), os::mode(found)));
-        }
-        None if found.is_some() && !is_python(program) => planner.put(program, Item::Link(source)),
-        None => planner.add_one(program),
-    }
-}
-
-fn is_python(program: &Path) -> bool {
-    program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))
-}
+/// In a worktree's side folder.
+const HOOK: &str = "hook";
+const ACTIVE: &str = "venv";
 
 /// The environments that the checkout's commands run in.
 pub(super) struct Environments {
@@ -71,17 +31,50 @@ impl Environments {
         let of_poetry = || {
             let is_elsewhere = root.join("poetry.lock").exists() && !root.join(".venv").exists();
             let ask = is_elsewhere.then(|| Exec::new("poetry").args(["env", "info", "--path"]))?;
-            ask.dir(root).line().ok().map(PathBuf::from).filter(|it| is_environment(it))
+            ask.dir(root).line().ok().map(PathBuf::from)
         };
-        Self { active: env::var_os("VIRTUAL_ENV").map(PathBuf::from).or_else(of_poetry) }
+        let active = env::var_os("VIRTUAL_ENV").map(PathBuf::from).or_else(of_poetry);
+        let active = active.filter(|venv| venv.join("pyvenv.cfg").is_file());
+        Self { active: active.and_then(|venv| venv.canonicalize().ok()) }
     }
 
-    /// For a worktree that has its dependencies. A path into the checkout leads there instead.
-    pub fn variables(&self, checkout: &Path, worktree: &Repo) -> Result<Environment> {
+    fn outside(&self, checkout: &Path) -> Option<&Path> {
+        self.active.as_deref().filter(|venv| !venv.starts_with(checkout))
+    }
+
+    /// Adds what goes into the worktree's `side` folder, and has each environment run the hook.
+    pub fn complete(&self, plan: &mut Plan, checkout: &Path, worktree: &Path, side: &Path) {
+        if let Some(venv) = self.outside(checkout) {
+            let counterpart = side.join(ACTIVE);
+            let mut planner = Planner::new(venv, &counterpart, Packages::Linked);
+            planner.add_entry(Path::new(""));
+            plan.extend(planner.plan);
+        }
+        let hook = side.join(HOOK).join("sitecustomize.py");
+        let literal = |path: &Path| json!(path.to_string_lossy()).to_string();
+        for (_, item) in plan.iter_mut().filter(|(path, _)| path.ends_with(PTH)) {
+            if let Item::Text(text, _) = item {
+                let run =
+                    "exec(compile(open(hook, 'rb').read(), hook, 'exec'), {'__name__': 'git_fix'})";
+                text.extend(format!("import sys; hook = {}; {run}\n", literal(&hook)).bytes());
+            }
+        }
+        let roots = format!("ROOTS = ({}, {})", literal(checkout), literal(worktree));
+        let source = include_str!("sitecustomize.py").replacen(r#"ROOTS = ("", "")"#, &roots, 1);
+        plan.push((hook, Item::Text(source.into(), 0o644)));
+    }
+
+    /// For a worktree that has its dependencies. A path into the checkout, or into the active
+    /// environment, leads to its counterpart instead.
+    pub fn variables(&self, checkout: &Path, worktree: &Path, side: &Path) -> Result<Environment> {
+        let active = self.outside(checkout).map(|venv| (venv, side.join(ACTIVE)));
+        let pairs = Vec::from_iter([(checkout, worktree.to_owned())].into_iter().chain(active));
         let redirected = |path: PathBuf| {
             let real = path.canonicalize().unwrap_or_default();
-            let inside = path.strip_prefix(checkout).or(real.strip_prefix(checkout));
-            let there = inside.ok().map(|inside| worktree.root.join(inside));
+            let there = pairs.iter().find_map(|(old, new)| {
+                let inside = path.strip_prefix(old).or(real.strip_prefix(old)).ok()?;
+                Some(PathBuf::from_iter(&new.join(inside)))
+            });
             there.filter(|there| path.is_absolute() && there.exists()).unwrap_or(path)
         };
         let list = |first: Option<PathBuf>, name| -> Result<OsString> {
@@ -89,12 +82,8 @@ impl Environments {
             let inherited = inherited.iter().flat_map(env::split_paths).map(redirected);
             env::join_paths(first.into_iter().chain(inherited)).cannot("set", name)
         };
-        let hook = worktree.root.with_file_name("python");
-        store::write(&hook.join("sitecustomize.py"), include_bytes!("sitecustomize.py"))?;
         let mut variables = vec![
-            ("GIT_FIX_CHECKOUT", checkout.into()),
-            ("GIT_FIX_WORKTREE", worktree.root.clone().into()),
-            ("PYTHONPATH", list(Some(hook), "PYTHONPATH")?),
+            ("PYTHONPATH", list(Some(side.join(HOOK)), "PYTHONPATH")?),
             ("PATH", list(None, "PATH")?),
         ];
         variables.extend(self.active.clone().map(|it| ("VIRTUAL_ENV", redirected(it).into())));

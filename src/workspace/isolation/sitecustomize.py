@@ -1,7 +1,8 @@
 """Makes Python import from git fix's worktree what it would import from the user's checkout.
 
-Python runs this at start-up, after the .pth files. An editable install is either an entry of
-sys.path or a finder, so both are turned. Installed packages stay where they are.
+Python runs this at start-up, after the .pth files, and may run it twice. An editable install is
+either an entry of sys.path or a finder, so both are turned.
+Installed packages stay where they are.
 """
 
 import os
@@ -9,8 +10,9 @@ import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 
-CHECKOUT = os.environ.get("GIT_FIX_CHECKOUT", "")
-WORKTREE = os.environ.get("GIT_FIX_WORKTREE", "")
+# Filled in when the file is written.
+ROOTS = ("", "")
+CHECKOUT, WORKTREE = ROOTS
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -33,6 +35,8 @@ def redirected(path: str) -> str:
 
 class Finder:
     """Asks the other finders, and turns their answer."""
+
+    is_git_fixs = True
 
     def find_spec(
         self, name: str, path: "list[str] | None" = None, target: object = None
@@ -65,7 +69,8 @@ def run_next_sitecustomize() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-if CHECKOUT and WORKTREE:
-    sys.path[:] = [redirected(entry) for entry in sys.path]
-    sys.meta_path.insert(0, Finder())
-run_next_sitecustomize()
+# A strict install of setuptools is a folder of links to the code, which the finder turns.
+sys.path[:] = [entry if "__editable__." in entry else redirected(entry) for entry in sys.path]
+sys.meta_path[:] = [Finder()] + [it for it in sys.meta_path if not hasattr(it, "is_git_fixs")]
+if __name__ == "sitecustomize":
+    run_next_sitecustomize()

@@ -13,7 +13,7 @@ use crate::path::RepoPath;
 use crate::process::{os, signal};
 use crate::repo::Repo;
 use crate::store;
-use crate::workspace::{Content, Keeper, Kept, disk};
+use crate::workspace::{Change, Content, Keeper, Kept, disk};
 
 #[derive(Debug, Default)]
 pub struct Restored {
@@ -163,9 +163,25 @@ impl Snapshot {
                 return Ok(false);
             };
             disk::create(repo, path, &results.join(path.as_path()), &merged)?;
-            disk::update(repo, path, Some(&now), Some(&merged))?;
+            let change = Change { old: Some(now), new: Some(merged) };
+            if !disk::update(repo, path, &change, &mut disk::Spellings::default())? {
+                return Ok(false);
+            }
         }
-        disk::rename(&file, &self.dir.join("replaced").join(path.as_path())).map(|()| true)
+        // The user's own file gets the result too, and goes back, since a program may hold it open.
+        let copy = self.dir.join("replaced").join(path.as_path());
+        if let Some(saved) = self.read(repo, path)?.filter(|_| copy.symlink_metadata().is_err()) {
+            disk::create(repo, path, &copy, &saved)?;
+        }
+        match disk::read(repo, path)? {
+            Some(merged)
+                if disk::refill(&file, &disk::bytes_on_disk(repo, path, &merged)?, &merged) =>
+            {
+                disk::bring(repo, &file, path)
+            }
+            _ => disk::rename(&file, &copy),
+        }
+        .map(|()| true)
     }
 }
 

@@ -140,12 +140,13 @@ impl Snapshot {
             return Ok(false);
         }
         let (base, saved) = (self.read_base(repo, path)?, self.read(repo, path)?);
-        Ok(Content::merge(base.as_ref(), saved.as_ref(), content).is_some()
+        Ok(Content::merge_fix(base.as_ref(), saved.as_ref(), content).is_some()
             && (held.staged() == held.base
                 || merge_entries(repo, path, [held.base, held.staged(), entry()?])?.is_some()))
     }
 
-    /// Whether the work tree's file has the work in it again, as when an editor has saved it.
+    /// Whether the work tree's file has the work in it again, as when an editor has saved it. It
+    /// must have most of the words that the work brought, which no formatter would make up.
     pub fn is_back_in_place(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
         const MOST_BYTES: u64 = 16 * 1024 * 1024;
         let is_small = |root: &Path| {
@@ -155,11 +156,11 @@ impl Snapshot {
             return Ok(false);
         }
         let (base, saved) = (self.read_base(repo, path)?, self.read(repo, path)?);
-        Ok(Content::may_have_change(
-            disk::read(repo, path)?.as_ref(),
-            base.as_ref(),
-            saved.as_ref(),
-        ))
+        let now = disk::read(repo, path)?;
+        let [base, saved, now] = [&base, &saved, &now].map(Option::as_ref);
+        let typed = &Content::words(saved) - &Content::words(base);
+        let found = (&typed & &Content::words(now)).len();
+        Ok(found > 0 && 2 * found >= typed.len() && Content::may_have_change(now, base, saved))
     }
 
     /// What was staged for `path`, if that is neither HEAD's version nor the saved file.

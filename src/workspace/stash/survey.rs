@@ -147,8 +147,11 @@ fn is_named_by_a_tool(repo: &Repo, path: &RepoPath) -> bool {
 
 /// Whether an untracked file is a tool's setting, or part of an environment or a cache.
 pub fn belongs_to_a_tool(repo: &Repo, path: &RepoPath) -> bool {
-    is_named_by_a_tool(repo, path)
-        || path.parts().any(|part| part == b"__pycache__")
+    is_named_by_a_tool(repo, path) || is_installed_or_cached(repo, path)
+}
+
+pub fn is_installed_or_cached(repo: &Repo, path: &RepoPath) -> bool {
+    path.parts().any(|part| part == b"__pycache__" || part == b"node_modules")
         || path.folders().chain([path.as_path()]).any(|folder| is_marked(&repo.root.join(folder)))
 }
 

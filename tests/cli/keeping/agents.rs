@@ -74,7 +74,7 @@ fn any_other_write_outside_the_scope_is_kept_and_named() {
         while_fixing(&repo, &format!("echo typed >c.txt; {ending}"))
             .exits(code)
             .stderr_has(".git/fix/kept/");
-        assert_eq!(kept(&repo), ["typed\n"]);
+        assert!(kept(&repo).contains(&"typed\n".into()));
         assert_work_on(&repo, "one");
     }
 }

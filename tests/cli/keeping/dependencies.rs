@@ -43,8 +43,10 @@ fn packages_and_small_files_are_there_and_build_output_is_not() {
 fn a_workspace_package_is_the_worktrees() {
     let link = "mkdir -p node_modules/@shop; ln -s ../.. node_modules/@shop/near; ln -s $PWD node_modules/far";
     let repo = with_ignored("node_modules", link);
-    for package in ["@shop/near", "far"] {
-        assert_guards(&repo, &format!("cd node_modules/{package} && {STRICT}"), &[]);
+    // As node does for a package's own imports, `cd -P` goes by the real path.
+    repo.sh("mkdir -p node_modules/loader/lib; touch node_modules/loader/lib/x");
+    for package in ["@shop/near", "far", "loader/lib && cd -P ../../far"] {
+        assert_guards(&repo, &format!("cd -P node_modules/{package} && {STRICT}"), &[]);
         repo.fix(&["undo"]).ok();
     }
 }
@@ -53,14 +55,20 @@ fn a_workspace_package_is_the_worktrees() {
 fn what_is_done_to_them_in_the_worktree_does_not_reach_the_checkout() {
     let repo = with_ignored(
         "node_modules .env",
-        "mkdir -p node_modules/left; echo x | tee .env >node_modules/left/x",
+        "mkdir -p node_modules/left node_modules/.made; echo x | tee .env node_modules/.made/x >node_modules/left/x",
     );
     repo.write(
         ".git-fix.yaml",
         "setup: cat node_modules/left/x && rm -r node_modules/* && mkdir node_modules/own",
     );
     let before = files_in(&repo.root.join("node_modules"));
-    assert_guards(&repo, &format!("echo more >>.env && ls node_modules/own && {STRICT}"), &[]);
+    assert_guards(
+        &repo,
+        &format!(
+            "echo more | tee -a .env >node_modules/.made/x && ls node_modules/own && {STRICT}"
+        ),
+        &[],
+    );
     assert_eq!(
         (files_in(&repo.root.join("node_modules")), repo.read(".env")),
         (before, "x\n".into())
@@ -75,7 +83,7 @@ fn copies_are_private_and_go_with_the_run_or_its_recovery() {
     assert_eq!(repo.sh(&format!("{copies}; ls -ld {THERE}/.. | cut -c1-10")), "1\ndrwx------");
     assert_eq!(repo.sh(&format!("git fix recover >&2; {copies}")), "0");
     repo.write(".env", "SECRET 2\n");
-    assert_guards(&repo, &format!("grep -q 2 .env && {STRICT}"), &[]);
+    assert_guards(&repo, &format!("grep -q 2 .env && touch .env && {STRICT}"), &[]);
     assert_eq!(repo.sh(copies), "0");
 }
 
@@ -110,12 +118,13 @@ fn with_package(tests: &[(&str, &str)], total: (&str, &str)) -> Sandbox {
 
 fn python_package() -> Sandbox {
     let test = "import till\nassert till.TOTAL == 22\n";
-    let files = [("tests/check.py", test), (".gitignore", ".venv/\n__pycache__/\n")];
+    let files = [("tests/check.py", test), (".gitignore", ".venv/\nbuild/\n__pycache__/\n")];
     with_package(&files, ("src/till/__init__.py", "A = 11\nTOTAL = 22\nC = 33\n"))
 }
 
-/// The two kinds of editable install: a folder on the path, and a finder.
-const EDITABLE: [&str; 2] = [
+/// The kinds of editable install: a folder of links, the code on the path, and a finder.
+const EDITABLE: [&str; 3] = [
+    "links=$PWD/build/__editable__.till/till; mkdir -p $links; ln -s $PWD/src/till/*.py $links; dirname $links >$site/till.pth",
     "echo $PWD/src >$site/till.pth",
     "echo 'import finder' >$site/till.pth; cat >$site/finder.py <<E
 import sys, importlib.util as u
@@ -138,22 +147,39 @@ fn an_editable_install_imports_the_worktrees_code() {
 
 #[test]
 #[ignore = "needs python3"]
-fn what_a_script_of_the_environment_installs_stays_in_the_worktree() {
-    let repo = python_package();
-    repo.sh(&format!(
-        "python3 -m venv --without-pip .venv; site=$(echo .venv/lib/*/site-packages); {}",
-        EDITABLE[0]
-    ));
-    let install = "import sysconfig; open(sysconfig.get_path('purelib') + '/till.pth', 'w')";
-    repo.write(
-        ".venv/bin/install",
-        format!("#!{}/.venv/bin/python\n{install}\n", repo.root.display()),
-    );
-    repo.sh("chmod +x .venv/bin/install; echo 'setup: install' >.git-fix.yaml");
-    let before = files_in(&repo.root.join(".venv"));
-    let ran = repo.run(". .venv/bin/activate; git fix walk ../report.json --yes --json --wip isolate --test 'python tests/check.py'");
-    assert_eq!(ran.fates(), ["fixed", "regression", "fixed"], "{ran}");
-    assert!(files_in(&repo.root.join(".venv")) == before);
+fn what_a_script_of_the_environment_installs_does_not_reach_it() {
+    for venv in ["repo/.venv", "env"] {
+        let repo = python_package();
+        let venv = repo.home.join(venv);
+        let path = venv.display();
+        repo.sh(&format!(
+            "python3 -m venv --without-pip {path}; site=$(echo {path}/lib/*/site-packages); {}",
+            EDITABLE[1]
+        ));
+        let install = "import sysconfig; open(sysconfig.get_path('purelib') + '/till.pth', 'w')";
+        repo.write(venv.join("bin/add"), format!("#!{path}/bin/python\n{install}\n"));
+        repo.sh(&format!("chmod +x {path}/bin/add; echo 'setup: add' >.git-fix.yaml"));
+        let before = files_in(&venv);
+        // As a test does that starts Python with an environment of its own.
+        let gate = "env -i $(command -v python) tests/check.py";
+        let ran = repo.run(&format!(". {path}/bin/activate; git fix walk ../report.json --yes --json --wip isolate --test '{gate}'"));
+        assert_eq!(ran.fates(), ["fixed", "regression", "fixed"], "{ran}");
+        assert!(files_in(&venv) == before);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_step_before_the_tests_does_not_prove_what_they_read() {
+    let test = "import till\ndef test_total(): assert till.TOTAL == 22\n";
+    let files = [("tests/test_till.py", test), (".gitignore", "__pycache__/\n")];
+    let repo = with_package(&files, ("src/till.py", "A = 11\nTOTAL = 22\nC = 33\n"));
+    repo.sh("mkdir ~/installed; git show :src/till.py >~/installed/till.py");
+    let gate = |path| format!("python3 -m compileall -q src && PYTHONPATH={path} pytest -q");
+    repo.walk(&gate("~/installed"), &["--wip", "isolate"])
+        .exits(1)
+        .stderr_has("do not test that tree");
+    assert_guards(&repo, &gate("src"), &[]);
 }
 
 #[test]

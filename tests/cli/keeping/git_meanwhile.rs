@@ -93,3 +93,17 @@ fn publish_refuses_a_file_that_is_set_aside() {
         assert_work_on(&repo, "ONE");
     }
 }
+
+#[test]
+fn a_garbage_collection_takes_nothing_that_a_commit_needs() {
+    for flags in [&[][..], &["--wip", "isolate"], &["--strategy", "batch"]] {
+        let repo = Sandbox::with(&[("deep/a.txt", LINES)]);
+        repo.report(
+            &[["one", "ONE"], ["two", "BAD"], ["six", "SIX"]]
+                .map(|[old, new]| ["deep/a.txt", "R", old, new]),
+        );
+        let ran = repo.walk(&format!("git prune; {}", crate::speed::STRICT), flags).ok();
+        assert_eq!(ran.fates(), ["fixed", "regression", "fixed"]);
+        repo.sh("git fsck --no-dangling");
+    }
+}

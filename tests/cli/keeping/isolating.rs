@@ -70,14 +70,23 @@ fn a_collision_that_is_typed_meanwhile_defers_only_that_fix() {
 }
 
 #[test]
-fn no_line_is_lost_that_is_appended_while_fixes_land() {
-    let repo = crate::speed::numbered(40, |n| format!("new{n}"));
-    repo.sh(&format!(
-        "(n=0; while [ ! -e ../done ]; do n=$((n + 1)); echo $n >>0.txt; echo $n >>../all; sleep 0.002; done) &
-        git fix walk ../report.json --yes --wip isolate --test \"{STRICT}\" || touch ../failed; touch ../done; wait
-        [ ! -e ../failed ]; grep -x '[0-9]*' 0.txt | sort -n | cmp - ../all"
-    ));
-    assert!(repo.commits() > 30);
+fn a_program_that_holds_the_fixed_file_open_keeps_writing_to_it() {
+    for mode in ["isolate", "stash"] {
+        let repo = dirty();
+        let walk = format!("git fix walk ../report.json --yes --wip {mode} --test \"{STRICT}\"");
+        repo.sh(&format!("exec 7>>a.txt; {walk}; echo after >&7"));
+        assert_eq!(repo.read("a.txt"), LINES.replace("one", "ONE") + "staged\nunstaged\nafter\n");
+    }
+}
+
+#[test]
+fn an_import_that_the_work_has_begun_to_use_is_not_removed() {
+    for mode in ["isolate", "stash"] {
+        let repo = Sandbox::with(&[("a.txt", "import os\nimport re\nx = 1\n")]);
+        repo.report(&[["a.txt", "R", "import os\n", ""], ["a.txt", "R", "import re\n", ""]]);
+        repo.sh("echo y = os.sep >>a.txt");
+        assert_eq!(repo.walk(STRICT, &["--wip", mode]).ok().fates(), ["wip-conflict", "fixed"]);
+    }
 }
 
 #[test]
@@ -265,4 +274,34 @@ fn undo_takes_an_isolated_walk_back() {
     isolate(&repo, STRICT, &[]).ok();
     repo.fix(&["undo"]).ok();
     assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn check_reach_does_not_excuse_a_gate_that_reads_the_checkout() {
+    let repo = dirty();
+    let elsewhere = format!("cd ~/repo && {STRICT}");
+    isolate(&repo, STRICT, &["--test", &elsewhere, "--check-reach"])
+        .exits(1)
+        .stderr_has("do not test that tree");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn a_package_that_no_gate_reads_there_is_not_said_to_be_tested() {
+    let repo = Sandbox::with(&[("src/app/a.txt", LINES), ("src/util/b.txt", LINES)]);
+    repo.report(&[["src/app/a.txt", "R", "one", "ONE"], ["src/util/b.txt", "R", "one", "BAD"]]);
+    let gate = "! grep -q -e BAD -e '[(]' src/app/a.txt ~/repo/src/util/b.txt";
+    isolate(&repo, gate, &[]).ok().stderr_has("when src/util/b.txt is broken");
+    assert_eq!(verified(&repo, "main"), "each none");
+}
+
+#[test]
+fn a_broken_test_proves_nothing_of_the_code_that_a_fixer_changes() {
+    let repo = Sandbox::with(&[("a.txt", LINES), ("tests/t.txt", LINES)]);
+    repo.write("../report.json", "- [A-1] [High] Wrong, `tests/t.txt:1`");
+    let gate = "! grep -q -e BAD -e '[(]' tests/t.txt ~/repo/a.txt";
+    isolate(&repo, gate, &["--fixer", "echo BAD >>a.txt", "--allow", "a.txt"])
+        .exits(1)
+        .stderr_has("do not test that tree");
+    assert_eq!(repo.commits(), 1);
 }

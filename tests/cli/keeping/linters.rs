@@ -47,3 +47,13 @@ fn a_projects_own_fix_mode_is_turned_off() {
         assert_eq!(repo.read("a.py"), "import os\n");
     }
 }
+
+#[test]
+fn a_write_to_a_dotfile_or_to_a_file_that_git_overlooks_stops_it_too() {
+    for file in [".lintrc", "CLAUDE.md", "c.txt"] {
+        let repo = dirty();
+        repo.sh(&format!("git update-index --skip-worktree c.txt; echo mine >{file}"));
+        repo.fix(&["walk", "-n", "--from", &format!("echo gone >{file}")]).exits(1);
+        assert_eq!(kept(&repo), ["mine\n"], "{file}");
+    }
+}

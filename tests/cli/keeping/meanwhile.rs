@@ -89,14 +89,14 @@ fn an_untracked_file_saved_during_the_baseline_is_not_taken_for_the_gates() {
 }
 
 #[test]
-fn what_a_rollback_overwrites_is_saved_and_shown() {
+fn an_edit_of_a_fixs_own_line_stays_and_the_rest_of_the_fix_goes() {
     let repo = dirty();
-    let gate = on_trial(&format!("{EDIT}; edit a.txt ONE typed; echo x >>c.txt; false"));
-    let id = repo.walk(&gate, &[]).ok().json()["findings"][0]["id"].clone();
-    assert_work_on(&repo, "one");
-    assert_eq!(repo.read("c.txt"), format!("{LINES}x\n"));
-    assert_eq!(kept(&repo), [LINES.replace("one", "typed")]);
-    repo.fix(&["show", id.as_str().unwrap()]).ok().stdout_has(".git/fix/kept/");
+    repo.report(&[["a.txt", "R", "one\ntwo\nthree", "ONE\ntwo\nTHREE"]]);
+    let gate =
+        on_trial(&format!("{EDIT}; edit a.txt ONE typed; false")) + " && ! grep -q THREE a.txt";
+    repo.walk(&gate, &[]).ok().stderr_has("a.txt was edited in the lines of a fix");
+    assert_eq!(repo.read("a.txt"), LINES.replace("one", "typed") + "staged\nunstaged\n");
+    assert_eq!((repo.commits(), kept(&repo)), (1, vec![]));
 }
 
 #[test]
@@ -201,4 +201,24 @@ fn a_save_while_a_hook_fails_is_kept_and_named() {
     repo.hook("pre-commit", "! grep -q ONE a.txt || { sed -i s/three/typed/ a.txt; false; }");
     repo.walk("true", &[]).stderr_has(".git/fix/kept/");
     assert_eq!(kept(&repo), [LINES.replace("one", "ONE").replace("three", "typed")]);
+}
+
+#[test]
+fn a_save_is_kept_when_a_signal_ends_the_hook() {
+    let repo = dirty();
+    repo.hook("pre-commit", "echo typed >>a.txt; kill -TERM $(cat ../pid); sleep 60");
+    let walk = "echo $$ >../pid; exec git-fix walk ../report.json --yes --test true";
+    repo.run(walk).exits(143).stderr_has(".git/fix/kept/");
+    assert_eq!(kept(&repo), [LINES.replace("one", "ONE") + "typed\n"]);
+}
+
+#[test]
+fn a_formatter_that_changes_a_line_which_the_work_deletes_is_not_taken_for_the_user() {
+    let config = (".git-fix.yaml", "format: sed -i 's/^three$/three;/'");
+    let repo = crate::sandbox::Sandbox::with(&[("a.txt", LINES), config]);
+    repo.report(&[["a.txt", "R", "one", "ONE"]]);
+    repo.sh("sed -i /three/d a.txt");
+    let before = repo.state();
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["wip-conflict"]);
+    assert_eq!((repo.state(), kept(&repo)), (before, vec![]));
 }
