@@ -5,9 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::blobs::content_of;
-use super::disk::Spellings;
 use super::journal::{Journal, Step};
 use super::kept::tell_overwritten;
+use super::spellings::Spellings;
 use super::{Change, Content, Keeper, Kept, disk};
 use crate::console::Console;
 use crate::error::{Error, Result};

@@ -1,8 +1,7 @@
 //! Reading, replacing and moving files in a work tree. A file is replaced whole or not at all,
 //! and nothing is ever reached through a symlink.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ffi::{OsStr, OsString};
+use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io::{BufRead as _, BufReader, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use std::sync::Arc;
 
 use super::changes::Change;
 use super::content::{Content, Encoded};
+use super::spellings::Spellings;
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
 use crate::process::{os, signal};
@@ -63,32 +63,6 @@ fn read_file(repo: &Repo, path: &RepoPath, file: &Path) -> Result<Option<Content
         }
         None => Content { bytes: bytes.into(), permissions, encoded: None },
     }))
-}
-
-/// How folders spell their files' names, where names ignore case. Each folder is listed once.
-#[derive(Default)]
-pub struct Spellings(HashMap<PathBuf, HashMap<String, Vec<OsString>>>);
-
-impl Spellings {
-    /// The file's name on disk, if that is not how `path` has it.
-    pub fn other(&mut self, repo: &Repo, path: &RepoPath) -> Result<Option<RepoPath>> {
-        if repo.settings.flag("core.ignoreCase") != Some(true) || !exists(&repo.root, path)? {
-            return Ok(None);
-        }
-        let folded = |name: &OsStr| name.to_string_lossy().to_lowercase();
-        let (folder, name) = (path.as_path().with_file_name(""), os::path(path.file_name()));
-        let names = self.0.entry(folder.clone()).or_insert_with(|| {
-            let mut names = HashMap::<_, Vec<_>>::new();
-            for entry in fs::read_dir(repo.root.join(&folder)).into_iter().flatten().flatten() {
-                names.entry(folded(&entry.file_name())).or_default().push(entry.file_name());
-            }
-            names
-        });
-        Ok(match names.get(&folded(name.as_os_str())).map(Vec::as_slice) {
-            Some([only]) if only != name => RepoPath::from_path(&folder.join(only)),
-            _ => None,
-        })
-    }
 }
 
 /// Compares two files or symlinks in bounded memory.
@@ -174,7 +148,7 @@ pub fn update(
     Change { old, new }: &Change,
     spellings: &mut Spellings,
 ) -> Result<bool> {
-    let path = &spellings.other(repo, path)?.unwrap_or_else(|| path.clone());
+    let path = &spellings.other(repo, path).unwrap_or_else(|| path.clone());
     let (mut old, mut new, mut has_new) = (old.clone(), new.clone(), true);
     let mut has_refilled = false;
     while let Some(content) = new.as_ref().filter(|_| old.is_some()) {

@@ -48,7 +48,7 @@ impl BaseFiles for Forecast<'_> {
         match self.repo.file_entry(self.tree, path)? {
             None if is_here && is_on_disk => Err(base::untracked(path)),
             None => Ok(None),
-            Some(_) if self.work.contains(path) && !self.options.carries(path) => {
+            Some(_) if self.work.contains(path) && !self.options.carries(self.repo, path) => {
                 Err(base::uncommitted(path))
             }
             Some(_) if is_here && !is_on_disk && !self.work.contains(path) => {
@@ -59,7 +59,7 @@ impl BaseFiles for Forecast<'_> {
     }
 
     fn holds_work_in(&self, path: &RepoPath) -> bool {
-        self.work.contains(path) && self.options.carries(path)
+        self.work.contains(path) && self.options.carries(self.repo, path)
     }
 
     fn can_carry(

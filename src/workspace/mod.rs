@@ -9,6 +9,7 @@
 //! | `opening`, `commands`, `landing` | Its start and end; running something in it; moving its branch |
 //! | `options`, `lock` | What a run may do with uncommitted work; one run at a time |
 //! | `content`, `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
+//! | `spellings` | Names that ignore case |
 //! | `base`, `forecast` | Which files a fix may edit, in a run and in a dry run |
 //! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
 //! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
@@ -44,6 +45,7 @@ mod read_only;
 mod recovery;
 mod scan;
 mod sight;
+mod spellings;
 mod staged;
 mod stash;
 pub mod watch;

@@ -8,7 +8,7 @@ use super::isolation::{Isolation, Merger};
 use super::journal::{self, Journal, Step};
 use super::sight::Sight;
 use super::staged::StagedFiles;
-use super::stash::{Survey, UncommittedWork, belongs_to_a_tool, hides_files};
+use super::stash::{Survey, UncommittedWork, belongs_to_a_tool};
 use super::{CheckoutKind, RunLock, Snapshot, Workspace, WorkspaceOptions, recovery};
 use crate::console::Console;
 use crate::error::Result;
@@ -90,10 +90,8 @@ impl<'r> Workspace<'r> {
                 || options.targets.contains(path)
         };
         // Like the files that it hides, a `.gitignore` is not counted among what the gates see.
-        let stays = |path: &&RepoPath| {
-            hides_files(repo, path) && !options.left_in_place.offered.contains(path)
-        };
-        let work = work.iter().filter(is_work).filter(|path| !stays(path)).cloned();
+        let work =
+            work.iter().filter(is_work).filter(|path| !options.must_stay(repo, path)).cloned();
         let (to_go, in_place) = work.partition(|path| options.sets_aside(path));
         self.work.in_place = in_place;
         Ok(to_go)

@@ -65,8 +65,15 @@ impl WorkspaceOptions {
     }
 
     /// Whether a fix can be merged with the work in this file.
-    pub(super) fn carries(&self, path: &RepoPath) -> bool {
-        self.work == WorkHandling::Isolate || self.sets_aside(path)
+    pub(super) fn carries(&self, repo: &Repo, path: &RepoPath) -> bool {
+        self.work == WorkHandling::Isolate || (self.sets_aside(path) && !self.must_stay(repo, path))
+    }
+
+    /// Set aside, a `.gitignore` would bare what it hides to `git clean` and `git add -A`.
+    pub(super) fn must_stay(&self, repo: &Repo, path: &RepoPath) -> bool {
+        path.file_name() == b".gitignore"
+            && repo.file(path).is_file()
+            && !self.left_in_place.offered.contains(path)
     }
 
     /// The uncommitted work, if a run may start here. It only reads.

@@ -151,7 +151,7 @@ impl Rounds<'_> {
             return Ok(None);
         }
         console.note(&format!("\nround {round}"));
-        let seen_in = self.run.tree_to_fix()?;
+        let seen_in = if review.is_some() { self.run.checkout } else { self.run.tree_to_fix()? };
         let mut inputs = Sources { reports: Vec::new(), pull_request: None, ..sources.clone() }
             .read(seen_in, console)?;
         inputs.extend(

@@ -16,6 +16,7 @@ use crate::text;
 use crate::workspace::applied::{AppliedFiles, CHANGED_MEANWHILE};
 use crate::workspace::blobs::merge_entries;
 use crate::workspace::journal::{self, Journal, RunInfo, Step};
+use crate::workspace::spellings::Spellings;
 use crate::workspace::staged::{self, StagedFiles};
 use crate::workspace::{
     Change, Changes, Content, Keeper, Landing, RunLock, content_of, disk, recovery,
@@ -170,7 +171,7 @@ impl<'r> Merger<'r> {
         for (path, Change { old, new }) in self.offered.iter() {
             let reversal = Change { old: new.clone(), new: old.clone() };
             if Content::same(disk::read(checkout, path)?.as_ref(), new.as_ref())
-                && disk::update(checkout, path, &reversal, &mut disk::Spellings::default())?
+                && disk::update(checkout, path, &reversal, &mut Spellings::default())?
             {
                 unstaged.insert(path.clone(), checkout.file_entry(tree, path)?);
             }

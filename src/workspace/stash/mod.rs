@@ -22,9 +22,7 @@ use std::collections::BTreeSet;
 pub(super) use restore::Restored;
 pub use snapshot::Snapshot;
 pub use survey::LeftInPlace;
-pub(super) use survey::{
-    Survey, belongs_to_a_tool, hides_files, is_installed_or_cached, is_marked,
-};
+pub(super) use survey::{Survey, belongs_to_a_tool, is_installed_or_cached, is_marked};
 
 use crate::path::RepoPath;
 

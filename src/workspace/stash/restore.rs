@@ -13,6 +13,7 @@ use crate::path::RepoPath;
 use crate::process::{os, signal};
 use crate::repo::Repo;
 use crate::store;
+use crate::workspace::spellings::Spellings;
 use crate::workspace::{Change, Content, Keeper, Kept, disk};
 
 #[derive(Debug, Default)]
@@ -164,7 +165,7 @@ impl Snapshot {
             };
             disk::create(repo, path, &results.join(path.as_path()), &merged)?;
             let change = Change { old: Some(now), new: Some(merged) };
-            if !disk::update(repo, path, &change, &mut disk::Spellings::default())? {
+            if !disk::update(repo, path, &change, &mut Spellings::default())? {
                 return Ok(false);
             }
         }

@@ -16,6 +16,7 @@ use crate::process::{os, signal};
 use crate::repo::{Files, IndexLock, Oid, Repo, Status};
 use crate::store;
 use crate::workspace::disk;
+use crate::workspace::spellings::Spellings;
 
 impl Snapshot {
     /// Records `paths` as they are. Nothing in the checkout changes yet.
@@ -28,7 +29,7 @@ impl Snapshot {
         let maybe_indexed = paths.iter().filter(|path| !status.untracked.contains(path));
         let index = repo.index().entries(maybe_indexed)?;
         let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
-        let mut spellings = disk::Spellings::default();
+        let mut spellings = Spellings::default();
         for path in paths {
             let change = status.tracked.get(path);
             let in_head = change.is_some() || !status.untracked.contains(path);
@@ -41,7 +42,7 @@ impl Snapshot {
             }
             let on_disk = disk::exists(&repo.root, path)?;
             // An untracked file has its name from its folder.
-            let spelling = if in_head { spellings.other(repo, path)? } else { None };
+            let spelling = if in_head { spellings.other(repo, path) } else { None };
             files.push(Held { path: path.clone(), base, index: entry, on_disk, spelling });
             for folder in path.folders().filter_map(RepoPath::from_path) {
                 if !folders.contains_key(&folder) {

@@ -112,12 +112,6 @@ fn repositories_above<'a>(
     Ok(found.map(|(folder, _)| folder.as_path().to_owned()).collect())
 }
 
-/// Whether it is a `.gitignore` that is there. Set aside, it would bare what it hides to `git clean`
-/// and `git add -A`.
-pub fn hides_files(repo: &Repo, path: &RepoPath) -> bool {
-    path.file_name() == b".gitignore" && repo.file(path).is_file()
-}
-
 impl LeftInPlace {
     pub fn untracked_work<'a>(
         &'a self,

@@ -54,7 +54,7 @@ for test in shop/test_*.sh; do sh "$test" || exit 1; done"#;
 /// In `bug` it brings a test first. Elsewhere it is asked only for the fix.
 const FIXER: &str = r#"case $GIT_FIX_PHASE in
 diagnose | test) echo 'grep -q new shop/a.py' >shop/test_bug.sh ;;
-fix) cp ../wanted shop/a.py ;;
+fix) cp ~/wanted shop/a.py ;;
 esac
 echo '{"status": "fixed", "root_cause_layer": 3, "judgment": "unambiguous", "fix_type": "logic",
   "fix_description": "say new"}'"#;
@@ -70,7 +70,7 @@ pub fn project(config: &str, wanted: &str) -> Sandbox {
     repo.write("../wanted", format!("{wanted}\n"));
     repo.script("../gate", GATE);
     repo.script("../fixer", FIXER);
-    repo.script("../editor", "cp ../wanted shop/a.py");
+    repo.script("../editor", "cp ~/wanted shop/a.py");
     repo.report(&[[FILE, "R1", "old", wanted]]);
     repo
 }
@@ -99,7 +99,7 @@ impl Mode {
         let (report, fixer) = match self.author() {
             Author::Linter | Author::Person => ("../report.json", ""),
             Author::Reviewer => ("../threads.json --unsafe", ""),
-            Author::Fixer => ("../threads.json --severity info", "--fixer ../fixer"),
+            Author::Fixer => ("../threads.json --severity info", "--fixer ~/fixer"),
         };
         let common = format!("--test \"sh $HOME/gate\" {fixer} {flags}");
         let script = match self {
@@ -115,7 +115,7 @@ impl Mode {
                 format!("git fix walk {report} --step {common}; ../editor; git fix walk --continue")
             }
             Self::EditAtThePrompt => {
-                let walk = format!("GIT_EDITOR=../editor exec git-fix walk {report} {common}");
+                let walk = format!("GIT_EDITOR=~/editor exec git-fix walk {report} {common}");
                 return Screen::open(repo, &walk).answering(&["e", "q"]);
             }
         };

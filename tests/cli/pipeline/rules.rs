@@ -216,3 +216,12 @@ fn the_primary_checkout_on_record() {
     Row { flags: "--allow-out-of-tree", ..NOT_HERE }
         .gives(|author| lifted(author, "Out-Of-Tree: authorized via ALLOW_OUT_OF_TREE=1"));
 }
+
+#[test]
+fn an_isolated_run_under_the_guard_and_a_hook() {
+    // The hook passes only in a linked worktree.
+    let setup =
+        "printf '#!/bin/sh\\n[ -f .git ]' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit
+        git fix hook install";
+    Row { config: "wip: {mode: isolate}", setup, ..PLAIN }.gives(committed);
+}
