@@ -6,6 +6,9 @@ use crate::engine::{Candidate, OnRejection, Trial};
 use crate::error::Result;
 use crate::gate::OnFailure;
 
+/// A busy neighbour must not keep a search going for ever.
+pub(super) const MOST_RESTARTS: usize = 3;
+
 /// The parts of a list that are still to be tried, as a stack with the earliest on top.
 struct Parts<'a, T>(Vec<&'a [T]>);
 
@@ -29,15 +32,24 @@ impl<'a, T> Parts<'a, T> {
 /// For a candidate that the gates have failed, or that is too large to risk whole.
 pub fn part_that_passes(session: &mut Session<'_, '_>, candidate: &Candidate) -> Result<Candidate> {
     session.start_all(std::slice::from_ref(candidate));
-    let (mut good, mut parts) = (Vec::new(), Parts(Vec::new()));
+    let (mut good, mut parts) = (Vec::<&[_]>::new(), Parts(Vec::new()));
+    let (mut passed_on, mut restarts) = (session.pipeline.workspace.tree(), 0..MOST_RESTARTS);
     parts.split(&candidate.proposals);
-    while let Some(part) = parts.next(session.largest_batch(good.len())) {
+    while let Some(part) = parts.next(session.largest_batch(good.iter().map(|it| it.len()).sum())) {
         let on_failure = if part.len() == 1 { OnFailure::Blame } else { OnFailure::Report };
-        match (
-            session.pipeline.probe(&candidate.of_only([&good, part].concat()), on_failure)?,
-            part,
-        ) {
-            (Trial::Passed(()), _) => good.extend_from_slice(part),
+        let tried = candidate.of_only([&good.concat(), part].concat());
+        let trial = session.pipeline.probe(&tried, on_failure)?;
+        let tree = session.pipeline.workspace.tree();
+        match (trial, part) {
+            (Trial::Passed(()), _) => {
+                good.push(part);
+                passed_on = tree;
+            }
+            // Someone has committed, so what passed before may be what fails now.
+            _ if tree != passed_on && !good.is_empty() && restarts.next().is_some() => {
+                parts.0.push(part);
+                parts.0.extend(good.drain(..).rev());
+            }
             (Trial::Rejected(mut rejected), [_]) => {
                 rejected.proposals = part.to_vec();
                 session.reject(rejected, OnRejection::Defer)?;
@@ -45,7 +57,7 @@ pub fn part_that_passes(session: &mut Session<'_, '_>, candidate: &Candidate) ->
             (Trial::Rejected(_), _) => parts.split(part),
         }
     }
-    Ok(candidate.of_only(good))
+    Ok(candidate.of_only(good.concat()))
 }
 
 #[cfg(test)]

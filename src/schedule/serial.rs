@@ -15,9 +15,17 @@ pub fn land(session: &mut Session<'_, '_>, candidate: &Candidate) -> Result<()> 
             return Ok(());
         }
     }
-    let passing = search::part_that_passes(session, &candidate)?;
-    match session.submit(&session.still_open(&[passing]), &Terms::default())? {
-        Outcome::FailedTogether(rejected) => session.reject(rejected, OnRejection::Defer),
-        _ => Ok(()),
+    let (mut left, mut restarts) = (candidate, 0..search::MOST_RESTARTS);
+    loop {
+        let searched_on = session.pipeline.workspace.tree();
+        left = search::part_that_passes(session, &left)?;
+        let passing = session.still_open(std::slice::from_ref(&left));
+        let Outcome::FailedTogether(rejected) = session.submit(&passing, &Terms::default())? else {
+            return Ok(());
+        };
+        // After someone's commit, one of them may be to blame and not all.
+        if session.pipeline.workspace.tree() == searched_on || restarts.next().is_none() {
+            return session.reject(rejected, OnRejection::Defer);
+        }
     }
 }

@@ -57,7 +57,9 @@ impl Workspace<'_> {
 
     /// What a lent file holds besides `fixed` is not part of the fix, and stays when that goes.
     pub fn leave_rewrite(&mut self, path: &RepoPath, fixed: Option<&Content>) -> Result<()> {
-        self.applied.adopt(&self.journal, path, None, fixed)
+        self.applied.adopt(&self.journal, path, None, fixed)?;
+        // Or a rollback would take the rewrite for the version before, whose write was cut short.
+        self.applied.give_up(&self.journal, path, true)
     }
 
     /// For what a command that failed has made of `offered`, which may be someone's typing.

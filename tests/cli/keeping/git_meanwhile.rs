@@ -107,3 +107,20 @@ fn a_garbage_collection_takes_nothing_that_a_commit_needs() {
         repo.sh("git fsck --no-dangling");
     }
 }
+
+#[test]
+fn a_commit_during_the_search_of_a_group_gets_no_good_fix_blamed() {
+    // It comes in the first or second run that the first fix passes, and makes that fix bad.
+    for run in 1..=2 {
+        let repo = Sandbox::with(&[("a.txt", LINES), ("b.txt", "")]);
+        let fixes = [["one", "ONE"], ["two", "BAD"], ["four", "FOUR"], ["six", "SIX"]];
+        repo.report(&fixes.map(|[old, new]| ["a.txt", "R", old, new]));
+        let gate = format!(
+            "if grep -q ONE a.txt && ! grep -q BAD a.txt && echo >>../runs && [ $(wc -l <../runs) = {run} ]
+            then echo strict >b.txt; git commit -qm strict b.txt; fi
+            ! grep -q BAD a.txt && {{ [ ! -s b.txt ] || ! grep -q ONE a.txt; }} || exit 1"
+        );
+        let fates = repo.walk(&gate, &["--group", "rule"]).ok().fates();
+        assert_eq!(fates, ["regression", "regression", "fixed", "fixed"], "{run}");
+    }
+}

@@ -222,3 +222,11 @@ fn a_formatter_that_changes_a_line_which_the_work_deletes_is_not_taken_for_the_u
     assert_eq!(repo.walk("true", &[]).ok().fates(), ["wip-conflict"]);
     assert_eq!((repo.state(), kept(&repo)), (before, vec![]));
 }
+
+#[test]
+fn a_save_while_the_hook_runs_stays_when_the_fix_then_fails() {
+    let repo = dirty();
+    repo.hook("pre-commit", "sed -i s/three/typed/ a.txt");
+    repo.walk("! grep -q ONE a.txt", &[]).ok();
+    assert_eq!(repo.sh("head -n3 a.txt | xargs"), "one two typed");
+}
