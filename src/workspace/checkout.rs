@@ -2,7 +2,7 @@
 //! is then rolled back or committed.
 //!
 //! Under `--wip isolate` they are laid out in a worktree of ours, which follows the checkout's HEAD.
-//! A file is overwritten only if it holds what was last put there.
+//! What someone else has written to a file is merged, and not overwritten.
 
 use std::collections::BTreeSet;
 

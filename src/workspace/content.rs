@@ -103,6 +103,11 @@ impl Content {
         2 * (&added & &version).len() >= added.len()
     }
 
+    /// Whether the change from `old` to `new` could still be made to `version`, with no collision.
+    pub fn lacks_change(version: Option<&Self>, old: Option<&Self>, new: Option<&Self>) -> bool {
+        Self::merge(old, version, new).is_some_and(|with| !Self::same(with.as_ref(), version))
+    }
+
     /// Whether they differ in more than layout: spacing, quotes, brackets and separators.
     pub fn is_reworded(a: Option<&Self>, b: Option<&Self>) -> bool {
         let is_layout = |byte: &&u8| byte.is_ascii_whitespace() || b"'\"(),;\\".contains(byte);

@@ -21,6 +21,11 @@ pub fn linked_folder<'p>(root: &Path, path: &'p RepoPath) -> Option<&'p Path> {
     path.folders().find(|folder| root.join(folder).is_symlink())
 }
 
+/// Whether a file or a symlink stands where `path` needs a folder.
+pub fn is_under_a_file(root: &Path, path: &RepoPath) -> bool {
+    path.folders().any(|above| root.join(above).symlink_metadata().is_ok_and(|it| !it.is_dir()))
+}
+
 /// What is at `path` under `root`, folders included.
 pub fn metadata(root: &Path, path: &RepoPath) -> Result<Option<Metadata>> {
     if linked_folder(root, path).is_some() {

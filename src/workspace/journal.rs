@@ -105,6 +105,11 @@ pub(super) fn has_lost_its_start(store: &Store) -> Result<bool> {
     Ok(file(store).exists() && !matches!(steps(store)?.first(), Some(Step::Begin(_))))
 }
 
+/// After an error in mid-landing, only recovery can tell whether the commit was made.
+pub(super) fn is_landing(store: &Store) -> Result<bool> {
+    Ok(steps(store)?.iter().any(|step| matches!(step, Step::Landing { .. })))
+}
+
 pub(super) fn is_open(store: &Store) -> bool {
     file(store).exists() || undone_file(store).exists()
 }

@@ -35,7 +35,7 @@ impl Workspace<'_> {
             let is = |version: &Option<Content>| Content::same(now.as_ref(), version.as_ref());
             // From an editor whose buffer never had the fix.
             let is_stale = || {
-                Content::merge(old.as_ref(), now.as_ref(), new.as_ref()).is_some_and(|it| !is(&it))
+                Content::lacks_change(now.as_ref(), old.as_ref(), new.as_ref())
                     && Content::is_reworded(old.as_ref(), now.as_ref())
             };
             if !is(new) && self.is_in_users_checkout() && (theirs.contains(path) || is_stale()) {

@@ -50,10 +50,11 @@ impl GitState {
         if now.name != head.name {
             return Ok(Some(format!("switched from {} to {}", head.label(), now.label())));
         }
-        if !repo.moved_only_by(head, AGENT_REFLOG_MARK)? {
+        let (moves, is_agents) =
+            (repo.moves_since(head)?, |why: &String| why.starts_with(AGENT_REFLOG_MARK));
+        if !moves.iter().all(is_agents) {
             let committed = repo.changes(repo.tree_of(head.commit)?, repo.tree_of(now.commit)?)?;
-            let moves = repo.moves_since(head)?;
-            if moves.iter().any(|why| why.starts_with(AGENT_REFLOG_MARK))
+            if moves.iter().any(is_agents)
                 || own.is_empty()
                 || committed.keys().any(|path| own.contains(path))
             {

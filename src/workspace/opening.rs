@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::applied::AppliedFiles;
 use super::blobs::Blobs;
 use super::isolation::{Isolation, Merger};
-use super::journal::{self, Journal, Step};
+use super::journal::{self, Journal};
 use super::sight::Sight;
 use super::staged::StagedFiles;
 use super::stash::{Survey, UncommittedWork, belongs_to_a_tool};
@@ -99,15 +99,16 @@ impl<'r> Workspace<'r> {
 
     fn set_work_aside(&mut self, mut survey: Survey) -> Result<()> {
         let repo = self.repo;
-        if !self.sort_work(&survey)?.is_empty() {
+        let mut work = self.sort_work(&survey)?;
+        if !work.is_empty() {
             let commit_lock = self.commit_lock()?;
             let index_lock = commit_lock.lock_index()?;
             // A commit or a `git add` may have ended while we waited for it.
             if !survey.is_current(repo)? {
                 survey = self.options.survey(repo)?;
                 (self.head, self.tree) = (survey.head.clone(), repo.tree_of(survey.head.commit)?);
+                work = self.sort_work(&survey)?;
             }
-            let work = self.sort_work(&survey)?;
             let snapshot = Snapshot::prepare(repo, self.tree, &survey.status, &work)?;
             let snapshot = self.work.snapshot.insert(snapshot);
             let dir = snapshot.dir.strip_prefix(repo.current_dir()).unwrap_or(&snapshot.dir);
@@ -152,8 +153,7 @@ impl<'r> Workspace<'r> {
 
     fn put_work_back(&mut self, lock: &RunLock) -> Result<()> {
         let (repo, store) = (self.repo, &self.repo.store);
-        // After an error in mid-landing only the journal knows whether the commit was made.
-        if journal::steps(store)?.iter().any(|step| matches!(step, Step::Landing { .. })) {
+        if journal::is_landing(store)? {
             return recovery::recover_holding(repo, &lock.lock, self.console).map(drop);
         }
         let with_fix = self.applied.paths().cloned().collect();

@@ -53,10 +53,7 @@ impl Dependencies {
         clean(worktree)?;
         let (tree, mut free) = (worktree.tree_of(Some(commit))?, Vec::new());
         for path in &self.entries {
-            let is_under_a_file = |above| worktree.root.join(above).is_file();
-            if worktree.entry(tree, path)?.is_none()
-                && disk::linked_folder(&worktree.root, path).is_none()
-                && !path.folders().any(is_under_a_file)
+            if worktree.entry(tree, path)?.is_none() && !disk::is_under_a_file(&worktree.root, path)
             {
                 free.push(path);
             }

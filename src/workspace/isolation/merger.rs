@@ -53,9 +53,8 @@ impl<'r> Merger<'r> {
         new: Option<&Content>,
     ) -> Result<Option<Change>> {
         let root = &self.checkout.root;
-        let is_file = |above| root.join(above).symlink_metadata().is_ok_and(|it| !it.is_dir());
         let is_folder = disk::metadata(root, path)?.is_some_and(|found| found.is_dir());
-        if is_folder || path.folders().any(is_file) {
+        if is_folder || disk::is_under_a_file(root, path) {
             return Ok(None);
         }
         let now = disk::read(self.checkout, path)?;
@@ -187,10 +186,7 @@ impl<'r> Merger<'r> {
         let tree = repo.tree_of(repo.head()?.commit)?;
         for (path, Change { old, new }) in self.landed.iter() {
             let (old, new) = (old.as_ref(), new.as_ref());
-            let lacks_fix = |it: Option<Content>| {
-                Content::merge(old, it.as_ref(), new)
-                    .is_some_and(|with_fix| !Content::same(with_fix.as_ref(), it.as_ref()))
-            };
+            let lacks_fix = |it: Option<Content>| Content::lacks_change(it.as_ref(), old, new);
             if lacks_fix(disk::read(repo, path)?)
                 && let Some(entry) = repo.file_entry(tree, path)?
                 && !lacks_fix(Some(content_of(repo, path, entry)?))
@@ -210,8 +206,7 @@ impl<'r> Merger<'r> {
 
     pub fn close(self, lock: &RunLock, console: &dyn Console) -> Result<()> {
         let store = &self.checkout.store;
-        // After an error in mid-landing only the journal knows whether the commit was made.
-        if journal::steps(store)?.iter().any(|step| matches!(step, Step::Landing { .. })) {
+        if journal::is_landing(store)? {
             return recovery::recover_holding(self.checkout, &lock.lock, console).map(drop);
         }
         unfinished::record(store)?;

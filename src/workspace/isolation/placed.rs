@@ -38,7 +38,6 @@ struct Placed {
 }
 
 /// Where things were placed, for removing them.
-#[derive(Clone)]
 pub(in crate::workspace) struct Placement {
     root: PathBuf,
     list: PathBuf,

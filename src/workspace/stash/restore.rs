@@ -189,9 +189,7 @@ impl Snapshot {
 /// Whether something newer has made `path` a folder with files in it, or put a file where it needs a
 /// folder. A folder that holds nothing but Python's bytecode is cleared away.
 fn is_blocked(repo: &Repo, path: &RepoPath) -> Result<bool> {
-    let is_file =
-        |folder| repo.root.join(folder).symlink_metadata().is_ok_and(|found| !found.is_dir());
-    if path.folders().any(is_file) {
+    if disk::is_under_a_file(&repo.root, path) {
         return Ok(true);
     }
     if disk::metadata(&repo.root, path)?.is_none_or(|found| !found.is_dir()) {
