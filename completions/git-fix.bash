@@ -364,7 +364,7 @@ _git_fix_words() {
             fi
             case "${prev}" in
                 --scope)
-                    COMPREPLY=($(compgen -W "paths publish claims warn off" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "paths shared publish claims warn off" -- "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -1055,12 +1055,28 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__publish)
-            opts="-m -F -f -s -S -n -h --message --file --staged --claimed --force --amend --no-edit --signoff --gpg-sign --no-gpg-sign --trailer --allow-out-of-tree --dry-run --json --color --repo --help"
+            opts="-S -n -q -p -f -a -o -m -F -C -c -t -e -v -s -h --amend --allow-empty --no-verify --gpg-sign --no-gpg-sign --allow-out-of-tree --dry-run --quiet --pathspec-from-file --pathspec-file-nul --claimed --staged --patch --lines --force --all --only --message --file --reuse-message --reedit-message --fixup --squash --template --edit --no-edit --verbose --no-verbose --no-status --cleanup --signoff --trailer --author --date --reset-author --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --gpg-sign)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                -S)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --pathspec-from-file)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --lines)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --message)
                     COMPREPLY=()
                     return 0
@@ -1077,15 +1093,51 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
-                --gpg-sign)
+                --reuse-message)
                     COMPREPLY=()
                     return 0
                     ;;
-                -S)
+                -C)
                     COMPREPLY=()
+                    return 0
+                    ;;
+                --reedit-message)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --fixup)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --squash)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --template)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                -t)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --cleanup)
+                    COMPREPLY=($(compgen -W "strip whitespace verbatim scissors default" -- "${cur}"))
                     return 0
                     ;;
                 --trailer)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --author)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --date)
                     COMPREPLY=()
                     return 0
                     ;;

@@ -373,23 +373,49 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from abort" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from abort" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from abort" -s h -l help -d 'Print help'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s S -l gpg-sign -d 'Sign the commit, with this key or the configured one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l pathspec-from-file -d 'Read the files from here, one on a line; `-` is stdin' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l lines -d 'Commit only the changes that touch these lines of one file; may be repeated' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s m -l message -d 'The message; each further one is a paragraph' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s F -l file -d 'Take the message from a file; `-` is stdin' -r -F
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s S -l gpg-sign -d 'Sign the commit, with this key or the configured one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s C -l reuse-message -d 'Take the message and the author from a commit' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s c -l reedit-message -d 'The same, and edit the message' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l fixup -d 'Make a commit that `git rebase --autosquash` folds into COMMIT; `amend:COMMIT` replaces its message too, and `reword:COMMIT` only that' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l squash -d 'The same, and add this message to that of COMMIT' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s t -l template -d 'Start the editor with this file [default: as commit.template says]' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l cleanup -d 'How to tidy the message [default: as commit.cleanup says]' -r -f -a "strip\t''
+whitespace\t''
+verbatim\t''
+scissors\t''
+default\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l trailer -d 'Add a trailer' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l author -d 'The author, as `Name <email>` or a part of an earlier author\'s name' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l date -d 'The author\'s date' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l staged -d 'Commit the staged version of the files'
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l claimed -d 'Commit the files that this writer has claimed'
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s f -l force -d 'Allow ignored files'
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l amend -d 'Replace the last commit'
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-edit -d 'With --amend, keep the message'
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s s -l signoff -d 'Add a Signed-off-by trailer'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l amend -d 'Replace the last commit; this works at a rebase\'s `edit` stop too'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l allow-empty -d 'Commit even if no file has changed'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-verify -d 'Skip the repository\'s pre-commit and commit-msg hooks, but not the guard; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-gpg-sign -d 'Do not sign, whatever commit.gpgSign says'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s n -l dry-run -d 'Show what would be committed'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s q -l quiet -d 'Do not print the summary of the commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l pathspec-file-nul -d 'In that list, a NUL ends each name'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l claimed -d 'Commit the files that this writer has claimed'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l staged -d 'Commit the staged version of the files'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s p -l patch -d 'Pick hunks at git\'s prompt'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s f -l force -d 'Allow ignored files, and half of a rename'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s a -l all -d 'Refused, with a command that names the files'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s o -l only -d 'What publish always does'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s e -l edit -d 'Edit the message, wherever it comes from'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-edit -d 'Take the message as it is'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s v -l verbose -d 'Show the diff in the editor; twice, the unstaged changes too'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-verbose -d 'Show no diff, whatever commit.verbose says'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-status -d 'Show no list of files in the editor'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s s -l signoff -d 'Add a Signed-off-by trailer'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l reset-author -d 'With --amend, -C or -c, make yourself the author, now'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand claim" -l writer -d 'Act for this writer [default: $GIT_FIX_WRITER, or a coding agent\'s session]' -r
@@ -412,7 +438,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and not __fish_see
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and not __fish_seen_subcommand_from install uninstall status run" -f -a "uninstall" -d 'Remove the guard, and put earlier hooks back'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and not __fish_seen_subcommand_from install uninstall status run" -f -a "status" -d 'Say which protections are live, and name the gaps'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and not __fish_seen_subcommand_from install uninstall status run" -f -a "run" -d 'Check the commit that is being made; for hooks and hook managers'
-complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -l scope -d 'Which commits it accepts [default: as configured, or paths]' -r -f -a "paths\t'Commits that name their paths, without a file that only another writer claimed'
+complete -c git-fix -n "__fish_git_fix_using_subcommand hook; and __fish_seen_subcommand_from install" -l scope -d 'Which commits it accepts [default: as configured; else it asks, or takes paths]' -r -f -a "paths\t'Commits that name their paths, without a file that only another writer claimed'
+shared\t'As `paths` for anyone with a writer id, and for all while another writer has claims'
 publish\t'Only the commits of git fix itself'
 claims\t'Any commit without a file that only another writer claimed'
 warn\t'Any commit, with a warning where `paths` would refuse'

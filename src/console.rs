@@ -41,6 +41,8 @@ pub enum Event<'a> {
     Hint(&'a str),
     /// What a command printed.
     Output(&'a str),
+    /// What a hook is printing now. It may be a question, so it goes to a terminal as it is.
+    HookOutput(&'a [u8]),
     Diff(&'a str),
     Finding(&'a Card<'a>),
     Settled {

@@ -79,7 +79,7 @@ fn no_two_files_of_a_folder_import_each_other() {
 fn only_the_last_stage_and_publish_move_a_branch() {
     let mut users = sources();
     users.retain(|file, text| !file.starts_with("repo/") && text.contains("BranchUpdate::begin"));
-    assert_eq!(Vec::from_iter(users.keys()), ["engine/land.rs", "workflow/publish/mod.rs"]);
+    assert_eq!(Vec::from_iter(users.keys()), ["engine/land.rs", "workflow/publish/commit.rs"]);
 }
 
 #[test]

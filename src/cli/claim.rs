@@ -118,6 +118,7 @@ impl Args {
                 (repo, paths)
             }
         };
+        let paths = claim::as_tracked(&repo, &paths)?;
         let writer = claim::writer(&repo, named, event.session_id.map(Writer))?;
         if self.release {
             let released = claim::release(&repo, &writer, &paths)?;

@@ -10,13 +10,15 @@ use crate::config::{self, Config, FILE_NAME, Scope};
 use crate::console::Console as _;
 use crate::error::{Context as _, Error, Result};
 use crate::hook::{self, GUARD_HOOKS, Installed, Manager};
+use crate::ledger::claims::{Claims, Writer};
+use crate::policy::guard::Rules;
 use crate::repo::Repo;
 use crate::workflow::guard;
 
 /// Install or inspect the guard against unscoped commits
 ///
-/// The guard refuses a commit that names no paths, even with `--no-verify`. It stops accidents, not
-/// a determined person.
+/// The guard refuses a commit that names no paths, even with `--no-verify`. With the scope `shared`,
+/// a person who is alone in the checkout commits as usual. It stops accidents, not a determined person.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git fix hook install --scope paths")]
 pub struct Args {
@@ -27,9 +29,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Add the guard to this clone; hooks that are there keep running
-    #[command(after_help = "Example:\n  git fix hook install --scope claims")]
+    #[command(after_help = "Example:\n  git fix hook install --scope shared")]
     Install {
-        /// Which commits it accepts [default: as configured, or paths]
+        /// Which commits it accepts [default: as configured; else it asks, or takes paths]
         #[arg(long)]
         scope: Option<Scope>,
         /// Allow commits only in linked worktrees
@@ -69,10 +71,34 @@ pub(super) struct State {
     setup_gaps: Vec<String>,
 }
 
+/// What the scope lets through, and whether that is everything just now.
+fn scope_gaps(rules: &Rules<'_>) -> Vec<String> {
+    let scope = rules.config.scope;
+    let idle = |why| format!("scope `{scope}` protects nothing at present: {why}");
+    let dot = "`git commit -- .` names a path, so it passes; scope `publish` closes that".into();
+    match scope {
+        Scope::Publish => Vec::new(),
+        Scope::Shared if !rules.is_shared() => vec![
+            idle("you have no writer id, and nobody has a claim"),
+            "a person without a writer id can commit an agent's work that is not claimed".into(),
+        ],
+        Scope::Paths | Scope::Shared => vec![dot],
+        Scope::Claims if rules.claims.of_others(rules.writer).next().is_none() => {
+            vec![idle("no other writer has a claim")]
+        }
+        Scope::Claims => {
+            vec!["a plain commit passes unless another writer has claimed one of its files".into()]
+        }
+        Scope::Warn | Scope::Off => vec![idle("no commit is refused for what it holds")],
+    }
+}
+
 impl State {
     pub fn of(repo: &Repo) -> Result<Self> {
-        let config =
-            Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?.guard;
+        let all = Config::committed(repo, repo.tree_of(repo.head()?.commit)?, &mut Vec::new())?;
+        let (writer, claims) = (Writer::current(&all), Claims::load(&repo.store)?);
+        let config = all.guard;
+        let rules = Rules { repo, config: &config, claims: &claims, writer: writer.as_ref() };
         let mut gaps = hook::gaps(repo);
         let live = hook::is_live(repo);
         if Config::load(repo).is_ok_and(|on_disk| on_disk.guard != config) {
@@ -81,20 +107,7 @@ impl State {
             ));
         }
         let setup_gaps = gaps.clone();
-        gaps.extend(match config.scope {
-            _ if !live => None,
-            Scope::Paths => Some(
-                "`git commit -- .` names a path, so it passes; scope `publish` closes that".into(),
-            ),
-            Scope::Claims => Some(
-                "a plain commit passes unless another writer has claimed one of its files".into(),
-            ),
-            Scope::Warn | Scope::Off => Some(format!(
-                "with scope `{}`, no commit is refused for what it holds",
-                config.scope
-            )),
-            Scope::Publish => None,
-        });
+        gaps.extend(scope_gaps(&rules).into_iter().filter(|_| live));
         gaps.extend(live.then(|| ALWAYS_PASSES.into()));
         let routes = GUARD_HOOKS
             .iter()
@@ -140,12 +153,27 @@ impl State {
     }
 }
 
+/// `None` for the default, which is not saved, so that a team's later choice applies.
+fn ask_for_scope(app: &App) -> Result<Option<Scope>> {
+    app.ui.note("paths   every commit must name its files; a plain `git commit` is always refused");
+    app.ui.note("shared  the same for coding agents, and while another writer has claims; alone, you commit as usual");
+    loop {
+        match app.ui.ask("Which scope, paths or shared [paths]")?.trim().to_lowercase() {
+            answer if "paths".starts_with(&answer) => return Ok(None),
+            answer if "shared".starts_with(&answer) => return Ok(Some(Scope::Shared)),
+            _ => {}
+        }
+    }
+}
+
 fn install(
     app: &App,
     repo: &Repo,
     scope: Option<Scope>,
     require_worktree: Option<bool>,
 ) -> Result<()> {
+    let is_open = || !app.ui.json && app.ui.can_ask() && !config::sets_guard_scope(repo);
+    let scope = if scope.is_none() && is_open() { ask_for_scope(app)? } else { scope };
     let installed = hook::install(repo, &std::env::current_exe().cannot("find", "this program")?)?;
     let mut keys = serde_yaml::Mapping::new();
     keys.extend(scope.map(|scope| ("scope".into(), scope.to_string().into())));
@@ -176,7 +204,8 @@ fn install(
     app.ui.result(&json, || text)?;
     state.setup_gaps.iter().filter(|_| state.live).for_each(|gap| app.ui.warn(gap));
     match state.config.scope {
-        Scope::Paths | Scope::Publish => app.ui.hint("an editor's commit button names no paths and is refused; `--scope claims` allows it"),
+        Scope::Paths | Scope::Publish => app.ui.hint("an editor's commit button names no paths and is refused; `--scope shared` allows it while you work alone"),
+        Scope::Shared => app.ui.hint("have agents claim their files, so that your own plain commits are refused while they work"),
         Scope::Claims => app.ui.hint("plain commits, as from an editor's commit button, pass unless they hold another writer's file"),
         Scope::Warn | Scope::Off => {}
     }

@@ -34,7 +34,7 @@ mod walked;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ArgMatches, ColorChoice, FromArgMatches as _, Parser, Subcommand};
+use clap::{ArgMatches, ColorChoice, CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::queue::Decision;
@@ -68,7 +68,9 @@ struct Cli {
     repo: Option<PathBuf>,
 }
 
+// Defining every command's flags would take a tenth of a `publish`, so only the typed one's are.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Walk(Box<walk::Args>),
     List(list::Args),
@@ -89,7 +91,7 @@ enum Command {
     One(Box<one::Args>),
     Bug(Box<bug::Args>),
     Pass(Box<pass::Args>),
-    Publish(publish::Args),
+    Publish(Box<publish::Args>),
     Claim(claim::Args),
     Hook(hook::Args),
     /// Show what is running, what is held and what is open
@@ -156,7 +158,7 @@ fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> 
         Some(Command::One(args)) => args.run(app),
         Some(Command::Bug(args)) => args.run(app),
         Some(Command::Pass(args)) => args.run(app),
-        Some(Command::Publish(args)) => args.run(app),
+        Some(Command::Publish(args)) => args.run(app, given),
         Some(Command::Claim(args)) => args.run(app),
         Some(Command::Hook(args)) => args.run(app),
         Some(Command::Status) | None => status::run(app),
@@ -170,7 +172,9 @@ fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> 
 
 pub fn main() -> ExitCode {
     let parse = |given: ArgMatches| Ok((Cli::from_arg_matches(&given)?, given));
-    let (cli, given) = match help::command().try_get_matches().and_then(parse) {
+    // The help screen needs every command's description, so it is made only if it may be shown.
+    let given = Cli::command().try_get_matches().or_else(|_| help::command().try_get_matches());
+    let (cli, given) = match given.and_then(parse) {
         Ok(parsed) => parsed,
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
             let said = usage.to_string();

@@ -207,6 +207,10 @@ impl Console for Terminal {
                 self.say(&format!("{}\n", format!("hint: {}", text::printable(hint)).yellow()))
             }
             Event::Output(output) => self.say(&render::quoted(output)),
+            Event::HookOutput(bytes) if io::stderr().is_terminal() => {
+                let _ = io::stderr().write_all(bytes);
+            }
+            Event::HookOutput(_) => {}
             Event::Diff(diff) => self.say(&render::diff(diff)),
             Event::Finding(card) => {
                 self.say(&format!("\n{}", render::card(card, os::terminal_width())))

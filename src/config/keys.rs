@@ -149,6 +149,8 @@ pub enum Scope {
     /// Commits that name their paths, without a file that only another writer claimed
     #[default]
     Paths,
+    /// As `paths` for anyone with a writer id, and for all while another writer has claims
+    Shared,
     /// Only the commits of git fix itself
     Publish,
     /// Any commit without a file that only another writer claimed
@@ -161,7 +163,7 @@ pub enum Scope {
 
 impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(["paths", "publish", "claims", "warn", "off"][*self as usize])
+        f.pad(["paths", "shared", "publish", "claims", "warn", "off"][*self as usize])
     }
 }
 

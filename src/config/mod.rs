@@ -125,6 +125,13 @@ impl Config {
     }
 }
 
+/// Whether any file says which scope the guard has.
+pub fn sets_guard_scope(repo: &Repo) -> bool {
+    let text = Config::load_as_text(repo).unwrap_or_default();
+    let keys: Value = serde_yaml::from_str(&text).unwrap_or_default();
+    !keys["guard"]["scope"].is_null()
+}
+
 /// Sets keys under `guard:` in the clone's own file. Comments survive unless it had that section.
 pub fn set_guard_keys(repo: &Repo, guard: Mapping) -> Result<()> {
     let file = clone_file(repo);

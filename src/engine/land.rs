@@ -11,13 +11,12 @@ use super::record::{History, outcome};
 use super::rules::Rules;
 use super::test::Verified;
 use super::{HookUse, Rejected, candidate};
-use crate::console::Event;
 use crate::error::{Error, Result};
-use crate::finding::AppliedSuggestions;
-use crate::hook::{HookStop, Hooks};
+use crate::finding::{AppliedSuggestions, lines};
+use crate::hook::Hooks;
 use crate::ledger::{Action, Record};
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::{self, BranchUpdate, HookName, NewCommit, Oid, Signing};
+use crate::repo::{BranchUpdate, HookName, MessageEncoding, NewCommit, Oid};
 use crate::text;
 use crate::workspace::{CheckoutKind, Landing, Workspace};
 
@@ -28,6 +27,11 @@ pub(super) struct Landed {
     /// How many of the fixes say `Fix-Verified: none`.
     pub untested: usize,
     pub suggestions: AppliedSuggestions,
+}
+
+struct EncodedMessage {
+    bytes: Vec<u8>,
+    encoding: MessageEncoding,
 }
 
 pub(super) struct Lander<'a, 'r> {
@@ -67,18 +71,14 @@ impl Lander<'_, '_> {
         draft.check_objects(self.workspace)?;
         let (mut tip, mut records) = (self.workspace.head().commit, Vec::new());
         for ((commit, history), message) in draft.commits().iter().zip(&histories).zip(&messages) {
-            tip = Some(update.write_commit(NewCommit {
-                tree: commit.tree,
-                parents: tip.as_slice(),
-                message,
-                author: None,
-                signing: &Signing::Configured,
-            })?);
+            let new = NewCommit::new(commit.tree, tip.as_slice(), &message.bytes);
+            tip = Some(update.write_commit(NewCommit { encoding: message.encoding, ..new })?);
             let placed = |record| self.on_this_branch(Record { commit: tip, ..record });
             records.extend(history.records().into_iter().map(placed));
         }
-        if let Some((tip, message)) = tip.zip(messages.last()) {
-            self.move_branch(update, draft, tip, &records, &repo::subject(message))?;
+        if let Some(tip) = tip.filter(|_| !messages.is_empty()) {
+            let repo = self.workspace.repo;
+            self.move_branch(update, draft, tip, &records, &repo.subject(&repo.commit(tip)?)?)?;
         }
 
         for (lifted, _) in histories.iter().flat_map(History::all_overrides) {
@@ -94,7 +94,9 @@ impl Lander<'_, '_> {
             ));
         }
         if self.runs_any(&[HookName::PostCommit]) {
-            self.workspace.with_hooks(|hooks| messages.iter().for_each(|_| hooks.after_commit()));
+            let tell =
+                |hooks: &Hooks<'_>| messages.iter().for_each(|it| hooks.after_commit(&it.bytes));
+            self.workspace.with_hooks(tell);
         }
         let untested =
             histories.iter().filter(|history| history.verification.verified == Verified::None);
@@ -142,30 +144,35 @@ impl Lander<'_, '_> {
         &self,
         commit: &PendingCommit,
         history: &mut History<'_>,
-    ) -> Result<Vec<u8>, Stop> {
+    ) -> Result<EncodedMessage, Stop> {
         history.overrides.extend(self.rules.check_paths(&Vec::from_iter(commit.files.keys()))?);
         history.overrides.extend((self.hooks == HookUse::Skip).then_some(Override::Hooks));
         let findings = candidate::findings_of(commit.proposals());
         let text =
             commit.message.text(&Vec::from_iter(findings.iter().map(|(finding, _)| *finding)));
-        let message = format!("{}\n\n{}\n", text.trim_end(), history.trailers().join("\n"));
+        let (repo, tree, trailers) =
+            (self.workspace.repo, self.workspace.tree(), history.trailers());
+        let (bytes, encoding) =
+            repo.encode_message(&format!("{}\n\n{}\n", text.trim_end(), trailers.join("\n")))?;
         if !self.runs_any(&[HookName::PrepareCommitMsg, HookName::CommitMsg]) {
-            return Ok(message.into_bytes());
+            return Ok(EncodedMessage { bytes, encoding });
         }
-        let (repo, tree) = (self.workspace.repo, self.workspace.tree());
-        self.workspace.console.tell(Event::Busy("running the message hooks"));
+        let rules = repo.message_rules(None, false)?.starting_from(&bytes);
+        // A hook may reword the credits, and not the record of how the commit came about.
+        let record = lines::split(&bytes).rev().take(trailers.len()).map(lines::bare);
+        let is_credit = |line: &&[u8]| {
+            line.starts_with(b"Co-authored-by:") || line.starts_with(b"Signed-off-by:")
+        };
+        let mut record = Vec::from_iter(record.filter(|line| !is_credit(line)).map(Vec::from));
+        record.reverse();
         let hooked = self.workspace.with_hooks(|hooks| {
             let index = hooks.index(tree, &commit.files)?;
-            hooks.write_message(message.as_bytes())?;
-            hooks.prepare_message(&["message"], &index)?;
-            hooks.check_message(&index)?;
-            Ok::<_, HookStop>(hooks.read_message()?)
+            hooks.check_message(hooks.prepare_message(bytes, &["message"], &index)?, &index)
         })?;
-        let message = repo.clean_message(&hooked, repo.cleanup(false)?);
-        if message.trim_ascii().is_empty() {
+        if rules.is_empty(&hooked, b"", &record) {
             return Err(Rejection::new(Cause::MessageHook, "a hook left the message empty").into());
         }
-        Ok(message)
+        Ok(EncodedMessage { bytes: rules.with_trailers(&rules.clean(&hooked), &record), encoding })
     }
 
     fn on_this_branch(&self, record: Record) -> Record {

@@ -107,7 +107,6 @@ impl Preparer<'_, '_> {
         if self.hooks == HookUse::Skip || !has_hook || is_revert(&admitted) {
             return Ok(Prepared(admitted));
         }
-        self.workspace.console.tell(Event::Busy("running the pre-commit hook"));
         let _commit_lock = self.workspace.hook_lock()?;
         let offered = admitted.changes();
         let mut run = self.ask_hook(offered)?;
@@ -198,7 +197,7 @@ impl Preparer<'_, '_> {
         let (ended, contents) = self.workspace.lend(self.below, &unfixed, |workspace| {
             workspace.with_hooks(|hooks| {
                 let index = hooks.index(tree, &files)?;
-                repo.pre_commit_on(fixed, &index)?.map_or(Ok(HookEnd::Passed), hooks.run)
+                (hooks.run)(repo.pre_commit_on(fixed, &index)?)
             })
         })?;
         // A hook that fails because it reformats would accept the file afterwards.

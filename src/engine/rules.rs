@@ -17,6 +17,7 @@ use crate::policy::change::{Breach, FileChange, Protection, Rule};
 use crate::policy::guard;
 use crate::policy::origin::Consequence;
 use crate::policy::pass::Pass;
+use crate::policy::publish_command::PublishCommand;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Head, Repo};
 use crate::text;
@@ -142,7 +143,11 @@ impl<'r> Rules<'r> {
         let Some(config) = &self.guard else { return Ok(Vec::new()) };
         let placed = self.check_placement(paths)?;
         let claims = Claims::load(&self.repo.store)?;
-        let claimed = self.guard_rules(config, &claims).check_claims(paths, self.console);
+        let claimed = self.guard_rules(config, &claims).check_claims(
+            paths,
+            &PublishCommand::default(),
+            self.console,
+        );
         let claimed = claimed.map_err(|refusal| Rejection {
             hint: Some(CLAIMED.into()),
             ..Rejection::new(Cause::Policy, refusal.message)
@@ -185,7 +190,11 @@ impl<'r> Rules<'r> {
     fn check_placement(&self, paths: &[&RepoPath]) -> Result<Option<guard::Override>> {
         let Some(config) = &self.guard else { return Ok(None) };
         let is_overridden = self.placement == Placement::Overridden;
-        let placed = self.guard_rules(config, &Claims::default()).placement(paths, is_overridden);
+        let placed = self.guard_rules(config, &Claims::default()).placement(
+            paths,
+            is_overridden,
+            &PublishCommand::default(),
+        );
         placed
             .map_err(|error| error.hint("`walk`, `one` and `bug` make their own with `--worktree`"))
     }

@@ -4,9 +4,9 @@ use super::{GUARD_HOOKS, calls_guard, text_of};
 use crate::repo::{HookName, Repo};
 
 const PRE_COMMIT_ENTRIES: &str = include_str!("../../.pre-commit-hooks.yaml");
-const PRE_COMMIT_FILES: [&str; 3] =
+pub(super) const PRE_COMMIT_FILES: [&str; 3] =
     [".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml"];
-const LEFTHOOK_FILES: [&str; 5] =
+pub(super) const LEFTHOOK_FILES: [&str; 5] =
     ["lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook.toml", "lefthook-local.yml"];
 
 /// Where git has hooks in its configuration, prek defines its own there and writes no file.

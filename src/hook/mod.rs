@@ -3,7 +3,9 @@
 
 mod install;
 mod manager;
+mod message;
 mod run;
+mod shield;
 
 pub use install::{Installed, install, uninstall};
 pub use manager::Manager;

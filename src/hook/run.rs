@@ -5,12 +5,12 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use super::has_other_work;
+use super::{has_other_work, shield};
 use crate::error::{Error, Result};
 use crate::process::Exec;
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::{Files, HookIndex, HookName, Oid, Repo};
-use crate::{store, text};
+use crate::repo::{CommitFacts, Files, HookIndex, HookName, Oid, Repo};
+use crate::text;
 
 pub enum HookEnd {
     Passed,
@@ -67,18 +67,31 @@ impl From<HookStop> for Stop {
 pub struct Hooks<'a> {
     pub repo: &'a Repo,
     pub run: &'a dyn Fn(Exec) -> Result<HookEnd>,
+    pub commit: CommitFacts<'a>,
+    /// Those that `--no-verify` turns off.
+    pub skipped: &'a [HookName],
 }
 
 impl<'a> Hooks<'a> {
+    pub fn new(repo: &'a Repo, run: &'a dyn Fn(Exec) -> Result<HookEnd>) -> Self {
+        Self { repo, run, commit: CommitFacts::default(), skipped: &[] }
+    }
+
     pub fn has_any(repo: &Repo, names: &[HookName]) -> bool {
         names.iter().any(|&name| has_other_work(repo, name))
     }
 
-    /// `tree` with `files`, for hooks to look at.
-    pub fn index(&self, tree: Oid, files: &Files) -> Result<HookIndex<'a>> {
+    pub fn runs(&self, name: HookName) -> bool {
+        !self.skipped.contains(&name) && has_other_work(self.repo, name)
+    }
+
+    /// `tree` with the `declared` files, for hooks to look at.
+    pub fn index(&self, tree: Oid, declared: &Files) -> Result<HookIndex<'a>> {
         let index = self.repo.hook_index(tree)?;
-        index.index.set(files)?;
-        self.repo.shield_other_files(&index, files)?;
+        index.index.set(&self.repo.changes_among(tree, declared)?)?;
+        if self.runs(HookName::PreCommit) {
+            shield::hide_other_files(self.repo, &index, declared)?;
+        }
         Ok(index)
     }
 
@@ -88,10 +101,10 @@ impl<'a> Hooks<'a> {
         args: &[&OsStr],
         index: Option<&HookIndex<'_>>,
     ) -> Result<(), HookStop> {
-        if !has_other_work(self.repo, name) {
+        if !self.runs(name) {
             return Ok(());
         }
-        match (self.run)(self.repo.hook(name, args, index)?)? {
+        match (self.run)(self.repo.hook(name, args, index, self.commit)?)? {
             HookEnd::Passed => Ok(()),
             HookEnd::Failed(log) => Err(HookStop::Rejected(HookRejection {
                 hook: name,
@@ -120,33 +133,20 @@ impl<'a> Hooks<'a> {
         }))
     }
 
-    /// Not `COMMIT_EDITMSG` itself, which every writer shares; the name lets editors know the kind.
-    pub fn message_file(&self) -> PathBuf {
-        self.repo.store.local.join("COMMIT_EDITMSG")
-    }
-
-    pub fn write_message(&self, message: &[u8]) -> Result<()> {
-        store::write(&self.message_file(), message)
-    }
-
-    pub fn read_message(&self) -> Result<Vec<u8>> {
-        Ok(store::read(&self.message_file())?.unwrap_or_default())
-    }
-
-    /// `source` is what git passes after the file: `message`, or `commit` and `HEAD`, or nothing.
-    pub fn prepare_message(&self, source: &[&str], index: &HookIndex<'_>) -> Result<(), HookStop> {
-        let file = self.message_file();
-        let args: Vec<_> =
-            [file.as_os_str()].into_iter().chain(source.iter().map(OsStr::new)).collect();
-        self.call(HookName::PrepareCommitMsg, &args, Some(index))
-    }
-
-    pub fn check_message(&self, index: &HookIndex<'_>) -> Result<(), HookStop> {
-        self.call(HookName::CommitMsg, &[self.message_file().as_os_str()], Some(index))
-    }
-
     /// Its failure changes nothing, as in git.
-    pub fn after_commit(&self) {
-        let _ = self.call(HookName::PostCommit, &[], None);
+    pub fn after_commit(&self, message: &[u8]) {
+        if self.runs(HookName::PostCommit) {
+            let _ = self.repo.show_message_to_hooks(message);
+            let _ = self.call(HookName::PostCommit, &[], None);
+        }
+    }
+
+    /// Tells notes and the `post-rewrite` hook. Neither can undo the commit.
+    pub fn after_amend(&self, old: Oid, new: Oid) -> Result<()> {
+        self.repo.copy_notes_after_amend(old, new)?;
+        if self.runs(HookName::PostRewrite) {
+            (self.run)(self.repo.post_rewrite_hook(old, new, self.commit)?)?;
+        }
+        Ok(())
     }
 }

@@ -1,9 +1,12 @@
 //! The scope rule and the placement rule, which the pipeline, `publish` and the guard hook share.
 
+use std::collections::BTreeSet;
+
+use super::publish_command::PublishCommand;
 use crate::config::{GuardConfig, Scope};
 use crate::console::Console;
 use crate::error::{Error, Result};
-use crate::ledger::claims::{Claims, Writer};
+use crate::ledger::claims::{Claim, Claims, Writer};
 use crate::ledger::{Action, Record};
 use crate::path::{Globs, RepoPath};
 use crate::repo::Repo;
@@ -51,8 +54,20 @@ impl Override {
 pub enum Made {
     ByGitFix,
     WithPaths,
-    /// Plain, `-a` or `-i`.
+    /// Plain, `-a`, or `-p` with no paths.
     FromIndex,
+    /// `-i`, or `-p` with paths while other files are staged.
+    WithPathsAndIndex,
+}
+
+/// A commit that someone is trying to make.
+pub struct Attempt<'a> {
+    pub made: Made,
+    /// All that it would change.
+    pub paths: &'a [&'a RepoPath],
+    /// Those that the writer has named, and so has called their own.
+    pub named: BTreeSet<RepoPath>,
+    pub command: &'a PublishCommand,
 }
 
 pub struct Rules<'a> {
@@ -80,10 +95,27 @@ impl Rules<'_> {
         scoped && !self.restricts_placement()
     }
 
+    /// Whether there is any sign of a second writer, or of a coding agent.
+    pub fn is_shared(&self) -> bool {
+        self.writer.is_some() || self.claims.of_others(self.writer).next().is_some()
+    }
+
+    /// Another writer's claim on a file that this one has not claimed too.
+    pub fn only_claimant(&self, path: &RepoPath) -> Option<&Claim> {
+        let theirs = self.claims.of_others(self.writer).find(|claim| claim.path == *path);
+        theirs.filter(|_| !self.is_claimed_by_me(path))
+    }
+
+    fn is_claimed_by_me(&self, path: &RepoPath) -> bool {
+        self.claims.of(self.writer).any(|claim| claim.path == *path)
+    }
+
     fn accepts(&self, made: Made) -> bool {
+        let names_its_files = matches!(made, Made::ByGitFix | Made::WithPaths);
         match self.config.scope {
             Scope::Publish => made == Made::ByGitFix,
-            Scope::Paths | Scope::Warn => made != Made::FromIndex,
+            Scope::Paths | Scope::Warn => names_its_files,
+            Scope::Shared => names_its_files || !self.is_shared(),
             Scope::Claims | Scope::Off => true,
         }
     }
@@ -92,25 +124,20 @@ impl Rules<'_> {
         self.config.require_worktree && !self.repo.is_linked_worktree()
     }
 
-    fn publish_command(&self, paths: &[&RepoPath]) -> String {
-        let words: Vec<_> =
-            paths.iter().map(|path| text::shell_word(&self.repo.relative(path))).collect();
-        let files =
-            if (1..=20).contains(&words.len()) { words.join(" ") } else { "FILE...".into() };
-        format!("git fix publish -m MESSAGE -- {files}")
-    }
-
     /// The scope rule for a commit that `git fix` makes. As for any commit, another writer's claim
     /// refuses it only where the guard is live; a file that is shared is always named.
     pub fn check_claims(
         &self,
         paths: &[&RepoPath],
+        command: &PublishCommand,
         console: &dyn Console,
     ) -> Result<Option<Override>> {
         let others = self.claims.of_others(self.writer);
         let shared: Vec<_> = others.filter(|claim| paths.contains(&&claim.path)).collect();
         let is_guarded = !shared.is_empty() && hook::is_live(self.repo);
-        let lifted = if is_guarded { self.scope(Made::ByGitFix, paths, console)? } else { None };
+        let named = paths.iter().copied().cloned().collect();
+        let attempt = Attempt { made: Made::ByGitFix, paths, named, command };
+        let lifted = if is_guarded { self.scope(&attempt, console)? } else { None };
         for claim in shared {
             console.warn(&format!(
                 "{} is also claimed by {}, whose edits may be in this commit",
@@ -121,13 +148,8 @@ impl Rules<'_> {
     }
 
     /// The override that was needed, if one was. An error is the refusal.
-    pub fn scope(
-        &self,
-        made: Made,
-        paths: &[&RepoPath],
-        console: &dyn Console,
-    ) -> Result<Option<Override>> {
-        match self.scope_refusal(made, paths) {
+    pub fn scope(&self, attempt: &Attempt<'_>, console: &dyn Console) -> Result<Option<Override>> {
+        match self.scope_refusal(attempt) {
             None => Ok(None),
             Some(refusal) if self.config.scope == Scope::Warn => {
                 console.warn(&refusal.message);
@@ -141,53 +163,72 @@ impl Rules<'_> {
         }
     }
 
-    fn scope_refusal(&self, made: Made, paths: &[&RepoPath]) -> Option<Error> {
+    /// The first line says what happened and what to do, since an editor may show no more.
+    fn scope_refusal(&self, attempt: &Attempt<'_>) -> Option<Error> {
+        let Attempt { made, paths, named, .. } = attempt;
         if paths.is_empty() || self.config.scope == Scope::Off {
             return None;
         }
-        let is_mine =
-            |path: &RepoPath| self.claims.of(self.writer).any(|claim| claim.path == *path);
-        let foreign: Vec<_> = self
-            .claims
-            .of_others(self.writer)
-            .filter(|claim| paths.contains(&&claim.path) && !is_mine(&claim.path))
-            .collect();
-        let own: Vec<_> = paths
-            .iter()
-            .copied()
-            .filter(|path| foreign.iter().all(|claim| claim.path != **path))
-            .collect();
-        let command = format!("commit your own files with: {}", self.publish_command(&own));
-        if !self.accepts(made) {
-            let problem = match self.config.scope {
-                Scope::Publish => "this repository takes commits only from `git fix publish`",
-                _ => "this commit names no paths, so it could sweep in someone else's work",
+        if !self.accepts(*made) {
+            let others = Vec::from_iter(paths.iter().filter(|path| !named.contains(path)));
+            let problem = match (self.config.scope, made) {
+                (Scope::Publish, _) => {
+                    "this repository takes commits only from `git fix publish`".into()
+                }
+                (_, Made::WithPathsAndIndex) => format!(
+                    "this commit takes the whole index, {}; use `git fix publish`",
+                    match others.is_empty() {
+                        true => "whatever is staged there".into(),
+                        false => format!("which also holds {}", text::some_of(others)),
+                    }
+                ),
+                _ => {
+                    "this commit names no paths; name your files, as with `git fix publish`".into()
+                }
             };
-            let refusal = Error::refused(
-                "unscoped-commit",
-                format!("{problem}\nit would commit:{}", listing(paths)),
-            );
-            return Some(refusal.hint(command).hint(
-                "for work staged by hunks, use `git fix publish --staged`; it takes `--amend` too",
-            ));
+            let problem = format!("git fix guard: {problem}\nit would commit:{}", listing(paths));
+            let refusal = self.with_offer(Error::refused("unscoped-commit", problem), attempt);
+            return Some(match self.config.scope == Scope::Paths && !self.is_shared() {
+                true => refusal.hint(
+                    "to commit as usual when you work alone: git fix hook install --scope shared",
+                ),
+                false => refusal,
+            });
         }
-        let first = foreign.first()?;
-        let named = foreign.iter().map(|claim| format!("{} ({})", claim.path, claim.writer));
+        let foreign = Vec::from_iter(paths.iter().filter_map(|path| self.only_claimant(path)));
+        let writer = text::shell_word(&foreign.first()?.writer.0);
+        let files = foreign.iter().map(|claim| format!("{} ({})", claim.path, claim.writer));
         let problem = format!(
-            "this commit holds a file that only another writer claimed: {}",
-            text::some_of(named)
+            "git fix guard: leave out what only another writer claimed: {}",
+            text::some_of(files)
         );
-        let release =
-            format!("git fix claim --release --writer {}", text::shell_word(&first.writer.0));
         Some(
-            Error::refused("claimed-by-another", problem)
-                .hint(command)
-                .hint(format!("if that writer is gone: {release}")),
+            self.with_offer(Error::refused("claimed-by-another", problem), attempt)
+                .hint(format!("if that writer is gone: git fix claim --release --writer {writer}")),
         )
     }
 
+    /// Adds a command for the writer's own files. It names none that may be someone else's.
+    fn with_offer(&self, refusal: Error, attempt: &Attempt<'_>) -> Error {
+        let free = attempt.paths.iter().copied().filter(|path| self.only_claimant(path).is_none());
+        let (own, unknown): (Vec<_>, Vec<_>) =
+            free.partition(|path| attempt.named.contains(path) || self.is_claimed_by_me(path));
+        let command = |paths| attempt.command.naming(self.repo, paths);
+        match (&own[..], &unknown[..]) {
+            ([], []) => refusal,
+            ([], [_]) => refusal.hint(format!("if this file is yours: {}", command(&unknown))),
+            ([], _) => refusal.hint(format!("choose your own among them: {}", command(&[]))),
+            _ => refusal.hint(format!("commit your own files with: {}", command(&own))),
+        }
+    }
+
     /// `allowed` is the flag that does what the variable does.
-    pub fn placement(&self, paths: &[&RepoPath], allowed: bool) -> Result<Option<Override>> {
+    pub fn placement(
+        &self,
+        paths: &[&RepoPath],
+        allowed: bool,
+        command: &PublishCommand,
+    ) -> Result<Option<Override>> {
         if !self.restricts_placement() {
             return Ok(None);
         }
@@ -213,7 +254,7 @@ impl Rules<'_> {
         if !exempt.is_empty() {
             refusal = refusal.hint(format!(
                 "split the commit; this part may be made here: {}",
-                self.publish_command(&exempt)
+                command.naming(self.repo, &exempt)
             ));
         }
         Err(refusal

@@ -6,8 +6,10 @@
 //! | `origin` | Which of those bind which kind of author |
 //! | `guard` | Who may commit a file, and in which checkout: claims and placement |
 //! | `pass` | What an open pass forbids |
+//! | `publish_command` | The command that a refusal offers |
 
 pub mod change;
 pub mod guard;
 pub mod origin;
 pub mod pass;
+pub mod publish_command;

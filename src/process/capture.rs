@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use super::invocation::Invocation;
 use crate::error::{Context as _, Result};
 
 /// The most that a file holds, unless the job asks for another limit.
@@ -54,6 +55,15 @@ impl Capture {
         self.end.extend(rest);
         self.left_out += self.end.drain(..self.end.len().saturating_sub(KEPT_AT_END)).len() as u64;
         Ok(())
+    }
+
+    /// A process that writes to a pipe with no reader is killed, so `cat` takes our place for as
+    /// long as anyone has the other end.
+    pub fn discard_the_rest(&mut self) {
+        let Some(pipe) = self.pipe.take() else { return };
+        if let Ok(cat) = Invocation::new("cat").in_own_group() {
+            let _ = cat.dir("/").stdin_file(pipe).stdout_null().stderr_null().start();
+        }
     }
 
     /// The cut is also noted in the last line, since people are shown the end.

@@ -139,13 +139,19 @@ impl Exec {
 
     /// Runs with the user's terminal, as an editor or a hook does. Says whether it succeeded.
     pub fn attached(self) -> Result<bool> {
+        let terminal = (!io::stdin().is_terminal()).then(os::terminal_for_input);
+        self.run_reading(terminal.and_then(Result::ok))
+    }
+
+    /// Like `attached`, for a prompt whose answers may come through a pipe.
+    pub fn with_our_stdin(self) -> Result<bool> {
+        self.run_reading(None)
+    }
+
+    fn run_reading(self, stdin: Option<File>) -> Result<bool> {
         // Our stdout is for results.
-        let mut command = self.invocation.in_our_group()?.stdout_to_stderr();
-        if !io::stdin().is_terminal()
-            && let Ok(terminal) = os::terminal()
-        {
-            command = command.stdin_file(terminal);
-        }
+        let command = self.invocation.in_our_group()?.stdout_to_stderr();
+        let command = stdin.into_iter().fold(command, |command, file| command.stdin_file(file));
         let status = command.run().cannot("run", self.invocation.name())?.status;
         signal::check()?;
         Ok(status.success())
@@ -222,6 +228,11 @@ impl Output {
     pub fn complaint(&self) -> String {
         let said = text::printable(&text::decode(&self.stderr));
         said.trim().trim_start_matches("fatal: ").trim_start_matches("error: ").to_owned()
+    }
+
+    /// Git's reason for giving up, without the warnings and the advice before it.
+    pub fn last_complaint(&self) -> String {
+        self.complaint().lines().last().unwrap_or_default().trim_start_matches("fatal: ").to_owned()
     }
 
     pub fn checked(self) -> Result<Vec<u8>> {

@@ -3,6 +3,9 @@
 //! Each runs in a process group of its own, and only once the caller has recorded that group. Its
 //! output goes to a log of limited size. The group is killed when the command ends; at the time limit
 //! or on a signal it gets TERM first. A descendant that leaves the group with `setsid` is out of reach.
+//!
+//! A hook is treated as git treats it: what it leaves in the background goes on, and where there is a
+//! terminal it runs in our own group, since only that may read the terminal.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -12,12 +15,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use duct::unix::HandleExt as _;
 use duct::{Expression, Handle};
 use rustix::process::Signal;
 
 use super::capture::{self, Capture, KEPT_BYTES};
 use super::invocation::Invocation;
-use super::{Exec, Group, signal};
+use super::{Exec, Group, os, signal};
 use crate::error::{Context as _, Result};
 use crate::{store, text};
 
@@ -119,9 +123,17 @@ pub fn tail(log: &Path) -> String {
     text::printable(&String::from_utf8_lossy(&bytes))
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Command,
+    Hook,
+    HookOnTerminal,
+}
+
 #[derive(Debug)]
 pub struct Job {
     shell: Invocation,
+    kind: Kind,
     stdout: Option<PathBuf>,
     timeout: Duration,
     kept_bytes: u64,
@@ -131,7 +143,8 @@ impl Job {
     fn new(script: &str) -> Self {
         let mut shell = Invocation::new("sh");
         shell.add_args(["-c", &format!("{PROLOGUE}{script}"), "sh"]);
-        Self { shell, stdout: None, timeout: DEFAULT_TIMEOUT, kept_bytes: KEPT_BYTES }
+        let (kind, timeout) = (Kind::Command, DEFAULT_TIMEOUT);
+        Self { shell, kind, stdout: None, timeout, kept_bytes: KEPT_BYTES }
             .stdin_from(Path::new("/dev/null"))
     }
 
@@ -149,6 +162,12 @@ impl Job {
         job.shell.dir = dir;
         job.shell.env.extend(env);
         job
+    }
+
+    /// The program that runs one of the repository's hooks.
+    pub fn hook(exec: Exec) -> Self {
+        let kind = if os::terminal().is_ok() { Kind::HookOnTerminal } else { Kind::Hook };
+        Self { kind, ..Self::of(exec) }
     }
 
     /// The script's `"$@"`.
@@ -208,7 +227,7 @@ impl Job {
         self
     }
 
-    /// Fails only if we are interrupted or the system fails. No member of the group outlives it.
+    /// Fails only if we are interrupted or the system fails.
     pub fn run(self, log: &Path, watch: Watch<'_>) -> Result<Finished> {
         self.run_and_read(log, watch, &mut |_| {})
     }
@@ -237,8 +256,11 @@ impl Job {
         drop(go_ahead);
         let mut started = Started { process, captures, seen };
         let ended = started.wait(&group, self.timeout);
-        group.send(Signal::KILL);
-        let ended = ended.and_then(|ended| started.finish().map(|()| ended));
+        let has_ended_by_itself = matches!(ended, Ok(Ended::Exit(_) | Ended::Killed(_)));
+        if self.kind == Kind::Command || !has_ended_by_itself {
+            started.send(&group, Signal::KILL);
+        }
+        let ended = ended.and_then(|ended| started.finish(self.kind).map(|()| ended));
         recorded?;
         signal::check()?;
         let ended = ended.cannot("write", log.display())?;
@@ -254,7 +276,10 @@ impl Job {
                 pipe
             })
         };
-        let command = self.shell.in_own_group()?;
+        let command = match self.kind {
+            Kind::HookOnTerminal => self.shell.in_our_group()?,
+            Kind::Command | Kind::Hook => self.shell.in_own_group()?,
+        };
         let command = match &self.stdout {
             Some(path) => command.stdout_file(pipe_to(path)?),
             None => command.stdout_to_stderr(),
@@ -270,6 +295,13 @@ struct Started<'a> {
 }
 
 impl Started<'_> {
+    /// To the group, or to the process alone if it leads none.
+    fn send(&self, group: &Group, signal: Signal) {
+        if !group.send(signal) {
+            let _ = self.process.send_signal(signal.as_raw());
+        }
+    }
+
     /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
     fn wait(&mut self, group: &Group, limit: Duration) -> io::Result<Ended> {
         let start = Instant::now();
@@ -278,7 +310,7 @@ impl Started<'_> {
         {
             return Ok(ended);
         }
-        group.send(Signal::TERM);
+        self.send(group, Signal::TERM);
         let asked = Instant::now();
         self.copy_until(|| asked.elapsed() >= GRACE)?;
         Ok(Ended::TimedOut(limit))
@@ -300,11 +332,14 @@ impl Started<'_> {
         }
     }
 
-    fn finish(mut self) -> io::Result<()> {
+    fn finish(mut self, kind: Kind) -> io::Result<()> {
         for _ in 0..MOST_READS_AFTER_THE_END {
             if !capture::copy_some(&mut self.captures, Duration::ZERO, self.seen)? {
                 break;
             }
+        }
+        if kind != Kind::Command {
+            self.captures.iter_mut().for_each(Capture::discard_the_rest);
         }
         self.captures.into_iter().try_for_each(Capture::finish)
     }

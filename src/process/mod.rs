@@ -7,10 +7,12 @@
 //! - `capture`: keeping the start and the end of a job's output.
 //! - `invocation`: the program, arguments, folder and environment of either.
 //! - `group`: ending a process group, also that of a run which died.
+//! - `ancestors`: the commands that started this one.
 //! - `signal`: putting signals off until work can stop safely.
 //! - `notifier`: being told what is written in a folder.
 //! - `os`: file and terminal facts.
 
+pub mod ancestors;
 mod capture;
 mod exec;
 mod group;

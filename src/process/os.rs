@@ -4,15 +4,18 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, Read as _};
+use std::io::{self, BufRead as _, BufReader, IsTerminal as _};
 use std::os::unix::ffi::OsStrExt as _;
 use std::os::unix::fs::{
     DirBuilderExt as _, MetadataExt as _, OpenOptionsExt as _, PermissionsExt as _,
 };
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{AtFlags, CWD, RenameFlags, Timestamps, UTIME_NOW, renameat_with, utimensat};
+use rustix::fs::{
+    AtFlags, CWD, FileType, RenameFlags, Timespec, Timestamps, UTIME_NOW, renameat_with, utimensat,
+};
 
 use super::signal;
 use crate::error::{Context as _, Result};
@@ -94,6 +97,13 @@ pub struct Signature {
     modified: (i64, i64),
 }
 
+impl Signature {
+    /// Whether the file is still the same one, even if it was written.
+    pub fn is_of_same_file(self, other: Self) -> bool {
+        (self.device, self.inode) == (other.device, other.inode)
+    }
+}
+
 pub fn signature(path: &Path) -> Option<Signature> {
     let m = fs::symlink_metadata(path).ok()?;
     let modified = (m.mtime(), m.mtime_nsec());
@@ -105,25 +115,44 @@ pub fn terminal() -> io::Result<File> {
     File::options().read(true).write(true).open("/dev/tty")
 }
 
+/// Whether stdin is `/dev/null` or the like, from which no answer can come.
+pub fn stdin_is_void() -> bool {
+    let kind = rustix::fs::fstat(io::stdin()).map(|stat| FileType::from_raw_mode(stat.st_mode));
+    !io::stdin().is_terminal() && matches!(kind, Ok(FileType::CharacterDevice) | Err(_))
+}
+
 pub fn terminal_width() -> Option<usize> {
     let size = rustix::termios::tcgetwinsize(io::stderr()).ok()?;
     (size.ws_col > 0).then_some(size.ws_col.into())
 }
 
+/// The terminal by its own name, as another program's stdin. On macOS, `poll` and `kqueue` do not
+/// work on `/dev/tty`.
+pub(super) fn terminal_for_input() -> io::Result<File> {
+    match rustix::termios::ttyname(io::stderr(), Vec::new()) {
+        Ok(name) => File::open(path(name.as_bytes())).or_else(|_| terminal()),
+        Err(_) => terminal(),
+    }
+}
+
 /// A line from the terminal, or `None` at its end. A signal ends the wait.
-pub fn read_line(mut terminal: &File) -> Result<Option<String>> {
-    let tick = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
-    let mut line = Vec::new();
+///
+/// A thread does the reading, since `poll` does not work on macOS's `/dev/tty`.
+pub fn read_line(terminal: &File) -> Result<Option<String>> {
+    let terminal = terminal.try_clone().cannot("read", "the terminal")?;
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut line = Vec::new();
+        // What is typed ahead must stay for the next reader, which may be an editor.
+        let _ = BufReader::with_capacity(1, terminal).read_until(b'\n', &mut line);
+        sender.send(line)
+    });
     loop {
+        let received = receiver.recv_timeout(Duration::from_millis(50));
         signal::check()?;
-        if !matches!(poll(&mut [PollFd::new(&terminal, PollFlags::IN)], Some(&tick)), Ok(1..)) {
-            continue;
-        }
-        let mut byte = [0];
-        match terminal.read(&mut byte) {
-            Ok(1) if byte == *b"\n" => return Ok(Some(String::from_utf8_lossy(&line).into())),
-            Ok(1) => line.extend(byte),
-            _ => return signal::check().map(|()| None),
+        if received != Err(RecvTimeoutError::Timeout) {
+            let line = received.unwrap_or_default();
+            return Ok(line.strip_suffix(b"\n").map(|line| String::from_utf8_lossy(line).into()));
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Repo;
 use crate::text;
+use crate::workspace::spellings;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Unresolved {
@@ -87,6 +88,21 @@ impl<'r> Resolver<'r> {
     /// `bases` are the folders that relative paths are likeliest to start from, best first. A tool
     /// writes all its paths in one way, so for a tool the others settle an ambiguous one.
     pub fn resolve(
+        &self,
+        paths: &BTreeSet<&Arc<str>>,
+        bases: &[&Path],
+        by_tool: bool,
+    ) -> Result<Resolved> {
+        let (repo, mut resolved) = (self.repo, self.find(paths, bases, by_tool)?);
+        let tree = repo.tree_of(repo.head()?.commit)?;
+        let tracked = spellings::as_tracked(repo, tree, resolved.values().flatten())?;
+        for path in resolved.values_mut().flatten() {
+            *path = tracked.get(path).unwrap_or(path).clone();
+        }
+        Ok(resolved)
+    }
+
+    fn find(
         &self,
         paths: &BTreeSet<&Arc<str>>,
         bases: &[&Path],

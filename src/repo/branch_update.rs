@@ -26,11 +26,19 @@ pub enum BranchMove {
 impl<'l> BranchUpdate<'l> {
     /// Refuses during a merge, a rebase or the like.
     pub fn begin(lock: &'l CommitLock<'_>) -> Result<Self> {
+        Self::begin_if(lock, Repo::refuse_during_operation)
+    }
+
+    /// `check` is called with the index locked, when no git operation can begin.
+    pub fn begin_if(
+        lock: &'l CommitLock<'_>,
+        check: impl FnOnce(&Repo) -> Result<()>,
+    ) -> Result<Self> {
         signal::check()?;
         let repo = lock.repo();
         let index = lock.lock_index()?;
         let from = repo.head()?;
-        repo.refuse_during_operation()?;
+        check(repo)?;
         Ok(Self { repo, index, from })
     }
 

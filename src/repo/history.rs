@@ -75,8 +75,8 @@ impl Repo {
         tip: Oid,
         needle: &str,
     ) -> Result<Vec<(Oid, Timestamp, String)>> {
-        let log =
-            self.git(["log", "-z", "--no-show-signature", "--format=%H %ct %B", MESSAGE_DEPTH]);
+        let log = self.git(["log", "-z", "--no-show-signature", "--encoding=UTF-8"]);
+        let log = log.args(["--format=%H %ct %B", MESSAGE_DEPTH]);
         let output = log.args(["-F", &format!("--grep={needle}"), &tip.to_string(), "--"]).run()?;
         let rows = fields(&output).map(String::from_utf8_lossy).filter_map(|row| {
             let mut words = row.splitn(3, ' ');

@@ -1,16 +1,18 @@
 //! Running the repository's own hooks as `git commit -- FILE` would.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::identity::Role;
 use super::lock::COMMIT_LOCK_VARIABLE;
-use super::{Files, Head, Index, Oid, Repo};
+use super::{Files, Head, Ident, Index, Oid, Repo};
 use crate::error::Result;
 use crate::process::{Exec, os};
 use crate::store;
 
 /// Holds the path of the index that our own commit shows to its hooks.
 const OWN_COMMIT: &str = "GIT_FIX_COMMIT";
+const MESSAGE_FILE: &str = "COMMIT_EDITMSG";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum HookName {
@@ -53,6 +55,14 @@ impl HookIndex<'_> {
     }
 }
 
+/// What hooks are told of a commit through their environment.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CommitFacts<'a> {
+    /// `None` is the user, now.
+    pub author: Option<&'a Ident>,
+    pub opens_editor: bool,
+}
+
 impl Repo {
     pub fn has_hook_file(&self, name: HookName) -> bool {
         os::is_executable(&self.hooks_dir.join(name.as_str()))
@@ -68,18 +78,15 @@ impl Repo {
     /// For a worktree that stands in for the checkout whose HEAD this is. Hooks ask for the branch's
     /// name, to protect it or to put it in the message.
     pub fn show_branch_to_hooks(&mut self, head: &Head) {
-        self.branch_for_hooks = head.branch().map(|_| head.name.clone());
+        self.head_for_hooks = head.branch().map(|_| head.clone());
     }
 
-    /// A git dir whose HEAD file holds `head`. `None` where HEAD is not such a file.
-    fn stand_in(&self, name: &str, head: &str) -> Result<Option<PathBuf>> {
-        if self.uses_reftable() {
-            return Ok(None);
-        }
-        let dir = self.store.local.join(name);
-        store::write(&dir.join("HEAD"), format!("{head}\n").as_bytes())?;
-        store::write(&dir.join("commondir"), self.common_dir.as_os_str().as_encoded_bytes())?;
-        Ok(Some(dir))
+    /// Git, with the hooks turned off that are files and those that are configured.
+    pub(super) fn git_without_hooks(&self) -> Exec {
+        let hooks = self.settings.all().filter(|(key, _)| key.starts_with("hook."));
+        let hooks = hooks.filter_map(|(key, _)| key.strip_suffix(".command"));
+        let off = hooks.flat_map(|hook| ["-c".into(), format!("{hook}.enabled=false")]);
+        self.git(["-c", "core.hooksPath=/dev/null"]).args(off)
     }
 
     /// The commands of the hooks that git 2.54 and later take from the configuration.
@@ -112,14 +119,44 @@ impl Repo {
         Ok(HookIndex { index, tree })
     }
 
-    /// pre-commit and prek take every unstaged edit out of the checkout while they run, and fail
-    /// if one appears. Other writers' files are hidden from them, so that those are left alone.
-    pub fn shield_other_files(&self, hooks: &HookIndex<'_>, own: &Files) -> Result<()> {
-        let stashes = [".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml"];
-        if stashes.iter().any(|name| self.root.join(name).exists()) {
-            hooks.index.hide_all_but(own)?;
-        }
-        Ok(())
+    /// `COMMIT_EDITMSG`, by the name that git gives to hooks, which run at the root.
+    pub fn message_file_for_hooks(&self) -> PathBuf {
+        self.as_hooks_know(&self.git_dir.join(MESSAGE_FILE)).into()
+    }
+
+    fn as_hooks_know<'p>(&self, file: &'p Path) -> &'p Path {
+        let is_usual = self.git_dir == self.root.join(".git");
+        file.strip_prefix(&self.root).ok().filter(|_| is_usual).unwrap_or(file)
+    }
+
+    /// Puts a message where hooks look for it, once no `git commit` that holds the index needs the
+    /// file. Gives the file.
+    pub fn show_message_to_hooks(&self, message: &[u8]) -> Result<PathBuf> {
+        self.wait_for_index()?;
+        let file = self.git_dir.join(MESSAGE_FILE);
+        store::write(&file, message).map(|()| file)
+    }
+
+    fn with_commit(&self, exec: Exec, facts: CommitFacts<'_>) -> Result<Exec> {
+        let author = self.author_or_user(facts.author)?;
+        Ok(author.export(Role::Author, exec).env(COMMIT_LOCK_VARIABLE, self.commit_lock_file()))
+    }
+
+    /// `git hook run`, up to the hook's name. It starts in the user's folder, for `GIT_PREFIX`.
+    fn hook_runner(&self, facts: CommitFacts<'_>) -> Result<Exec> {
+        let mut borrowed = OsString::from("core.hooksPath=");
+        borrowed.push(&self.hooks_dir);
+        // Or a sparse checkout would show the files again that are hidden from the hooks.
+        let is_sparse = self.settings.flag("core.sparseCheckout") == Some(true);
+        let hidden = is_sparse.then(|| "sparse.expectFilesOutsideOfPatterns=true".into());
+        let settings = self.borrows_hooks.then_some(borrowed).into_iter().chain(hidden);
+        let run = self.git(settings.flat_map(|setting| ["-c".into(), setting]));
+        let run = run.args(["hook", "run", "--ignore-missing"]).dir(&self.nearest_dir());
+        let Some(head) = &self.head_for_hooks else { return self.with_commit(run, facts) };
+        let stand_in = self.stand_in("on-branch", head)?;
+        // It is there already after the first time.
+        let _ = os::symlink(self.git_dir.join(MESSAGE_FILE), stand_in.dir.join(MESSAGE_FILE));
+        self.with_commit(stand_in.enter(run), facts)
     }
 
     /// `index` is that of the commit being made, for the hooks that run before it.
@@ -128,59 +165,58 @@ impl Repo {
         name: HookName,
         args: impl IntoIterator<Item = S>,
         index: Option<&HookIndex<'_>>,
+        facts: CommitFacts<'_>,
     ) -> Result<Exec> {
-        let index = index.map_or(self.index_file.as_path(), |hooks| hooks.index.file());
-        let mut borrowed = OsString::from("core.hooksPath=");
-        borrowed.push(&self.hooks_dir);
-        let options = self.borrows_hooks.then(|| ["-c".into(), borrowed]);
-        let run = self.git(options.into_iter().flatten());
-        let run = run.args(["hook", "run", "--ignore-missing", name.as_str(), "--"]).args(args);
-        let run =
-            run.env("GIT_INDEX_FILE", index).env(COMMIT_LOCK_VARIABLE, self.commit_lock_file());
-        let run = if index == self.index_file { run } else { run.env(OWN_COMMIT, index) };
-        let on_branch = |branch| self.stand_in("on-branch", &format!("ref: {branch}"));
-        let run = match self.branch_for_hooks.as_ref().map(on_branch).transpose()?.flatten() {
-            Some(dir) => run.env("GIT_DIR", dir).env("GIT_WORK_TREE", &self.root),
-            None => run,
-        };
-        self.as_author(run.env("GIT_EDITOR", ":"), None)
+        let run = self.hook_runner(facts)?.args([name.as_str(), "--"]).args(args);
+        let run = if facts.opens_editor { run } else { run.env("GIT_EDITOR", ":") };
+        Ok(match index.map(|hooks| hooks.index.file()) {
+            Some(index) => run.env("GIT_INDEX_FILE", index).env(OWN_COMMIT, index),
+            None => run.env("GIT_INDEX_FILE", self.as_hooks_know(&self.index_file)),
+        })
     }
 
-    /// The `pre-commit` hook, shown a commit of `index` as though HEAD were `head`. `None` where
-    /// HEAD is not a file that can be stood in for.
-    pub fn pre_commit_on(&self, head: Oid, index: &HookIndex<'_>) -> Result<Option<Exec>> {
-        let Some(dir) = self.stand_in("stand-in", &head.to_string())? else { return Ok(None) };
-        let hook = self.hook(HookName::PreCommit, [""; 0], Some(index))?;
-        Ok(Some(hook.env("GIT_DIR", dir).env("GIT_WORK_TREE", &self.root)))
+    /// The `pre-commit` hook, shown a commit of `index` as though HEAD were `head`.
+    pub fn pre_commit_on(&self, head: Oid, index: &HookIndex<'_>) -> Result<Exec> {
+        let hook = self.hook(HookName::PreCommit, [""; 0], Some(index), CommitFacts::default())?;
+        Ok(self.stand_in("stand-in", &Head::detached(head))?.enter(hook))
     }
 
-    /// Tells notes and the `post-rewrite` hook of an amended commit. Neither can undo it.
-    pub fn announce_amend(&self, old: Oid, new: Oid) -> Result<()> {
-        let pair = format!("{old} {new}\n");
-        self.git(["notes", "copy", "--for-rewrite=amend"]).input(pair.clone()).output()?;
-        // `git hook run` cannot pass input before 2.40.
-        if self.has_hook_file(HookName::PostRewrite) {
-            let hook = Exec::new(self.hooks_dir.join(HookName::PostRewrite.as_str()));
-            hook.arg("amend")
-                .env(COMMIT_LOCK_VARIABLE, self.commit_lock_file())
-                .dir(&self.root)
-                .input(pair)
-                .output()?;
+    /// Git's editor on `file`, in the environment that `git commit` gives it.
+    pub fn message_editor(
+        &self,
+        editor: &str,
+        file: &Path,
+        index: &HookIndex<'_>,
+        facts: CommitFacts<'_>,
+    ) -> Result<Exec> {
+        let edit = Exec::shell(editor).arg(file).dir(&self.root).env("GIT_PREFIX", &self.prefix);
+        let author = self.author_or_user(facts.author)?;
+        Ok(author.export(Role::Author, edit).env("GIT_INDEX_FILE", index.index.file()))
+    }
+
+    /// Lets the notes of an amended commit follow it, as `notes.rewriteRef` says.
+    pub fn copy_notes_after_amend(&self, old: Oid, new: Oid) -> Result<()> {
+        let copy = self.git(["notes", "copy", "--for-rewrite=amend"]);
+        copy.input(format!("{old} {new}\n")).output().map(drop)
+    }
+
+    pub fn post_rewrite_hook(&self, old: Oid, new: Oid, facts: CommitFacts<'_>) -> Result<Exec> {
+        let (name, input) = (HookName::PostRewrite.as_str(), self.store.local.join("rewritten"));
+        store::write(&input, format!("{old} {new}\n").as_bytes())?;
+        if self.version()? >= (2, 40) {
+            let run = self.hook_runner(facts)?.arg("--to-stdin").arg(input);
+            return Ok(run.args([name, "--", "amend"]));
         }
-        Ok(())
+        // Before that, `git hook run` cannot pass input.
+        let run = Exec::new("sh").args(["-c", r#""$0" amend <"$1""#]);
+        let run = run.args([self.hooks_dir.join(name), input]).dir(&self.root);
+        self.with_commit(run.env("GIT_PREFIX", &self.prefix), facts)
     }
 
     /// Whether the hook that is running belongs to a commit of ours, which is checked already.
     pub fn in_own_commit() -> bool {
         let own = std::env::var_os(OWN_COMMIT);
         own.is_some() && own == std::env::var_os("GIT_INDEX_FILE")
-    }
-
-    /// Whether the commit whose hook is running names its paths.
-    pub fn commit_names_paths(&self) -> bool {
-        self.index_file
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"next-index-"))
     }
 
     /// Sets a key in the clone's own configuration.

@@ -1,14 +1,17 @@
 //! Reading and editing an index file. Only git writes one.
 //!
 //! Git replaces an index and never writes into one, so a hard link is a free private copy that
-//! keeps the stat data, the format and the extensions.
+//! keeps the stat data, the format and the extensions. Where there are no hard links, it is copied.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::index_file::{self, Row};
 use super::objects::raw_diff;
 use super::{Entry, Files, Mode, Oid, Repo, fields, listed, literal};
 use crate::error::{Context as _, Result};
@@ -31,7 +34,7 @@ pub struct IndexEntry {
 }
 
 pub struct Index<'r> {
-    repo: &'r Repo,
+    pub(super) repo: &'r Repo,
     file: PathBuf,
     private: bool,
 }
@@ -52,8 +55,9 @@ impl Repo {
 
     pub(super) fn copy_of_index(&self, file: PathBuf) -> Result<Index<'_>> {
         let copy = self.scratch_index(file)?;
-        let linked = store::if_present(std::fs::hard_link(&self.index_file, &copy.file));
-        linked.cannot("link", self.index_file.display())?;
+        let made = fs::hard_link(&self.index_file, &copy.file)
+            .or_else(|_| copy_with_time(&self.index_file, &copy.file));
+        store::if_present(made).cannot("copy", self.index_file.display())?;
         Ok(copy)
     }
 
@@ -75,6 +79,14 @@ impl Repo {
     pub fn add(&self, paths: &[&str]) -> Result<()> {
         self.git(["add", "-f", "--"]).args(paths).run().map(drop)
     }
+}
+
+/// Git distrusts the stat data of files that are as new as the index, so a copy keeps its time.
+fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
+    let mut original = File::open(from)?;
+    let mut copy = File::create_new(to)?;
+    io::copy(&mut original, &mut copy)?;
+    copy.set_modified(original.metadata()?.modified()?)
 }
 
 impl Index<'_> {
@@ -165,7 +177,7 @@ impl Index<'_> {
             let bits = if *mode == Mode::Executable { 0o755 } else { 0o644 };
             match mode {
                 Mode::Symlink => os::symlink("stand-in", &file),
-                _ => std::fs::write(&file, "").and_then(|()| os::set_mode(&file, bits)),
+                _ => fs::write(&file, "").and_then(|()| os::set_mode(&file, bits)),
             }
             .cannot("write", file.display())?;
         }
@@ -226,29 +238,12 @@ impl Index<'_> {
 
     /// Saves a process. `None` for a sparse or split index, which only git reads in full.
     fn look_up(&self, paths: &[&RepoPath]) -> Option<Vec<(RepoPath, IndexEntry)>> {
-        use gix::index::entry::Flags as Bits;
-        let bytes = std::fs::read(&self.file).ok()?;
-        let (time, options) =
-            (std::time::UNIX_EPOCH.into(), gix::index::decode::Options::default());
-        let (state, _) =
-            gix::index::State::from_bytes(&bytes, time, self.repo.hash, options).ok()?;
-        if state.is_sparse() || state.link().is_some() {
-            return None;
-        }
-        let row = |path: &&RepoPath| {
-            let found = state.entries()[state.entry_range(path.bytes().into())?].last()?;
-            let flags = Flags {
-                intent_to_add: false,
-                skip_worktree: found.flags.contains(Bits::SKIP_WORKTREE),
-                assume_unchanged: found.flags.contains(Bits::ASSUME_VALID),
-            };
-            let entry = Entry::parse(
-                format!("{:06o}", found.mode.bits()).as_bytes(),
-                found.id.to_string().as_bytes(),
-            )?;
-            Some(((*path).clone(), IndexEntry { entry, flags }))
+        let rows = index_file::look_up(&self.file, self.repo.hash.len_in_bytes(), paths)?;
+        let entry = |Row { path, entry, assume_unchanged, skip_worktree }| {
+            let flags = Flags { intent_to_add: false, skip_worktree, assume_unchanged };
+            (path, IndexEntry { entry, flags })
         };
-        Some(paths.iter().filter_map(row).collect())
+        Some(rows.into_iter().map(entry).collect())
     }
 
     pub fn paths(&self) -> Result<Vec<RepoPath>> {
@@ -291,12 +286,9 @@ impl Index<'_> {
         Ok(untracked.map(|(path, _)| path).collect())
     }
 
-    /// Makes git pass over every file but these.
-    pub(super) fn hide_all_but(&self, shown: &Files) -> Result<()> {
-        self.update(
-            &["--skip-worktree"],
-            self.paths()?.iter().filter(|path| !shown.contains_key(path)),
-        )
+    /// Makes git pass over every other file.
+    pub fn hide_all_but(&self, is_shown: impl Fn(&RepoPath) -> bool) -> Result<()> {
+        self.update(&["--skip-worktree"], self.paths()?.iter().filter(|path| !is_shown(path)))
     }
 }
 

@@ -1,10 +1,11 @@
 //! Changing the shared index and the branch together, so that a crash can be finished or undone.
 //!
 //! `index.lock` is made as a hard link to a token file of ours. That proves who owns it, and the
-//! token says which commit the prepared index belongs to.
+//! token says which commit the prepared index belongs to. Where there are no hard links, a line
+//! in the lock is the proof.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,7 @@ use crate::store::{self, Lock, Log};
 
 const COMMIT_PATIENCE: Duration = Duration::from_mins(10);
 const INDEX_PATIENCE: Duration = Duration::from_secs(5);
+const OWN_INDEX_LOCK: &[u8] = b"held by git fix\n";
 
 /// Names the lock that a hook's parent holds, so that a `publish` inside the hook can share it.
 pub(super) const COMMIT_LOCK_VARIABLE: &str = "GIT_FIX_TURN";
@@ -56,8 +58,29 @@ impl Repo {
     }
 
     fn owns_index_lock(&self) -> bool {
-        let token = os::signature(&self.token_file());
-        token.is_some() && token == os::signature(&self.index_lock_file())
+        let (token, lock) = (os::signature(&self.token_file()), self.index_lock_file());
+        let start = || store::read_up_to(&lock, OWN_INDEX_LOCK.len() as u64).ok().flatten();
+        token.is_some()
+            && (token == os::signature(&lock) || start().is_some_and(|it| it == OWN_INDEX_LOCK))
+    }
+
+    /// `None` if someone else has it.
+    fn create_index_lock(&self) -> Result<Option<()>> {
+        let lock = self.index_lock_file();
+        let write = || {
+            let written = File::create_new(&lock)?.write_all(OWN_INDEX_LOCK);
+            written.or_else(|cause| fs::remove_file(&lock).and(Err(cause)))
+        };
+        match fs::hard_link(self.token_file(), &lock).or_else(|_| write()) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(None),
+            other => other.map(Some).cannot("create", lock.display()),
+        }
+    }
+
+    /// Gives a git command that holds the index a moment to end.
+    pub(super) fn wait_for_index(&self) -> Result<()> {
+        let is_free = || Ok((!self.index_lock_file().exists()).then_some(()));
+        store::retry(INDEX_PATIENCE, is_free).map(drop)
     }
 
     /// Whether a writer died while it held the index.
@@ -170,11 +193,7 @@ impl<'r> CommitLock<'r> {
         release(repo)?;
         let token = Log::open(&repo.token_file())?;
         let lock = repo.index_lock_file();
-        let taken =
-            store::retry(INDEX_PATIENCE, || match fs::hard_link(repo.token_file(), &lock) {
-                Err(e) if e.kind() == ErrorKind::AlreadyExists => Ok(None),
-                other => other.map(Some).cannot("create", lock.display()),
-            });
+        let taken = store::retry(INDEX_PATIENCE, || repo.create_index_lock());
         signal::crash_point();
         let index = taken.and_then(|taken| match taken {
             Some(()) => repo.copy_of_index(repo.next_index_file(std::process::id())),

@@ -7,32 +7,46 @@
 mod branch_update;
 mod branches;
 mod commit;
+mod draft;
 mod encoding;
+mod git_command;
 mod history;
 mod hooks;
+mod identity;
 mod index;
+mod index_file;
 mod lock;
 mod message;
+mod message_encoding;
 mod objects;
+mod operation;
+mod pathspec;
 mod refs;
 mod remote;
 mod settings;
+mod stand_in;
 mod status;
 mod worktrees;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 pub use branch_update::{BranchMove, BranchUpdate};
-pub use commit::{Commit, NewCommit, Signing, subject};
+pub use commit::{Commit, NewCommit, Signing, first_line};
+pub use draft::{Autosquash, DraftOptions, MessageDraft};
+pub use git_command::{GitCommit, Takes};
 pub use history::Replaced;
-pub use hooks::{HookIndex, HookName};
+pub use hooks::{CommitFacts, HookIndex, HookName};
+pub use identity::Ident;
 pub use index::{Flags, Index, IndexEntry};
 pub use lock::{CommitLock, IndexLock};
-pub use message::Cleanup;
+pub use message::MessageRules;
+pub use message_encoding::MessageEncoding;
 pub use objects::{Entry, Files, Mode, Oid};
+pub use operation::PreparedChange;
+pub use pathspec::{Untracked, listed_paths};
 pub use refs::Head;
 pub use settings::Settings;
 pub use status::{Changed, Status};
@@ -58,7 +72,7 @@ pub struct Repo {
     /// The hooks are another worktree's, so git has to be told where they are.
     borrows_hooks: bool,
     /// The branch that hooks are told that they commit on, in a worktree that is on none.
-    branch_for_hooks: Option<String>,
+    head_for_hooks: Option<Head>,
     /// What is set for the project's own commands in this work tree.
     pub environment: Environment,
     index_file: PathBuf,
@@ -68,7 +82,8 @@ pub struct Repo {
     env: Vec<(&'static str, PathBuf)>,
     objects: OnceCell<gix::odb::Handle>,
     recent_trees: RefCell<HashMap<Oid, Vec<u8>>>,
-    identity: OnceCell<commit::Identity>,
+    /// The author and the committer.
+    identity: OnceCell<[Ident; 2]>,
     encoded_files: OnceCell<BTreeSet<RepoPath>>,
 }
 
@@ -114,7 +129,7 @@ impl Repo {
             settings: Settings::parse(&settings.checked()?),
             store: Store::new(common_dir, git_dir),
             borrows_hooks: false,
-            branch_for_hooks: None,
+            head_for_hooks: None,
             environment: Environment::new(),
             index_file: index.into(),
             objects_dir: objects.into(),
@@ -174,6 +189,19 @@ impl Repo {
 
     pub fn current_dir(&self) -> PathBuf {
         self.root.join(&self.prefix)
+    }
+
+    /// The user's folder, or the root once a fix has removed that.
+    fn nearest_dir(&self) -> PathBuf {
+        Some(self.current_dir()).filter(|dir| dir.is_dir()).unwrap_or_else(|| self.root.clone())
+    }
+
+    /// A name in the form that git records, which on macOS is the composed one.
+    pub fn precomposed(&self, name: &OsStr) -> OsString {
+        match self.settings.flag("core.precomposeUnicode") {
+            Some(true) => gix::utils::str::precompose_os_string(name.into()).into_owned(),
+            _ => name.into(),
+        }
     }
 
     /// The work tree's name for a path on this machine, if it is inside. Symlinks that lead to the

@@ -223,6 +223,17 @@ impl Repo {
         Ok(self.entry(tree, path)?.filter(|entry| entry.mode != Mode::Folder))
     }
 
+    /// Those of `files` that would change `tree`.
+    pub fn changes_among(&self, tree: Oid, files: &Files) -> Result<Files> {
+        let mut changes = Files::new();
+        for (path, &entry) in files {
+            if entry != self.file_entry(tree, path)? {
+                changes.insert(path.clone(), entry);
+            }
+        }
+        Ok(changes)
+    }
+
     /// Whether the objects are there that `edit_tree` made `tree` of. A garbage collection may take
     /// them until a commit leads to them.
     pub fn has_all(&self, tree: Oid, files: &Files) -> bool {

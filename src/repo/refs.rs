@@ -1,4 +1,4 @@
-//! HEAD, branches, and operations that git has in progress.
+//! HEAD, and moving the branch that it names.
 
 use gix::refs::{Target, file};
 use serde::{Deserialize, Serialize};
@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::{Oid, Repo};
 use crate::error::{Context as _, Error, Result};
 use crate::process::{Running, Watch};
-use crate::store;
-
-const PREPARED_MESSAGES: [&str; 2] = ["MERGE_MSG", "SQUASH_MSG"];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
@@ -19,6 +16,10 @@ pub struct Head {
 }
 
 impl Head {
+    pub fn detached(commit: Oid) -> Self {
+        Self { name: "HEAD".into(), commit: Some(commit) }
+    }
+
     pub fn branch(&self) -> Option<&str> {
         self.name.strip_prefix("refs/heads/")
     }
@@ -43,6 +44,12 @@ impl Repo {
         // As deep as git follows symbolic refs.
         for _ in 0..5 {
             let dir = if name == "HEAD" { &self.git_dir } else { &self.common_dir };
+            // With `core.preferSymlinkRefs`. gix would read through the link.
+            let link = std::fs::read_link(dir.join(&name)).ok();
+            if let Some(next) = link.filter(|next| next.starts_with("refs")) {
+                name = next.to_string_lossy().into_owned();
+                continue;
+            }
             let found = file::Store::at(dir.clone(), self.hash).try_find(name.as_str());
             match found.cannot("read", &name)?.map(|found| found.target) {
                 Some(Target::Symbolic(next)) => name = next.as_bstr().to_string(),
@@ -86,52 +93,5 @@ impl Repo {
             return Ok(false);
         }
         output.checked().map(|_| true)
-    }
-
-    /// The merge, rebase, cherry-pick or revert that is under way, by git's name for it.
-    pub fn operation(&self) -> Result<Option<&'static str>> {
-        let folders = [
-            ("rebase-apply/applying", "am"),
-            ("rebase-merge", "rebase"),
-            ("rebase-apply", "rebase"),
-        ];
-        let heads = [
-            ("MERGE_HEAD", "merge"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("REVERT_HEAD", "revert"),
-        ];
-        let on_disk = |(name, _): &(&str, &str)| self.git_dir.join(name).exists();
-        if let Some((_, operation)) = folders.into_iter().chain(heads).find(on_disk) {
-            return Ok(Some(operation));
-        }
-        if let Ok(todo) = std::fs::read(self.git_dir.join("sequencer/todo")) {
-            return Ok(Some(if todo.starts_with(b"revert") { "revert" } else { "cherry-pick" }));
-        }
-        for (name, operation) in heads.into_iter().skip(1).filter(|_| self.uses_reftable()) {
-            if self.resolve(name)?.is_some() {
-                return Ok(Some(operation));
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn refuse_during_operation(&self) -> Result<()> {
-        let Some(operation) = self.operation()? else { return Ok(()) };
-        let what = if operation == "am" { "patch series" } else { operation };
-        Err(Error::refused("operation-in-progress", format!("a {what} is in progress")).hint(format!(
-            "finish it with `git {operation} --continue`, or drop it with `git {operation} --abort`"
-        )))
-    }
-
-    /// As any commit does. Left behind, it would pass the next commit off as git's own.
-    pub fn forget_prepared_message(&self) -> Result<()> {
-        PREPARED_MESSAGES.iter().try_for_each(|name| store::remove(&self.git_dir.join(name)))
-    }
-
-    /// Whether git itself prepared the commit being made. A squash merge and a clean revert leave
-    /// nothing but their message.
-    pub fn is_replaying(&self) -> Result<bool> {
-        let prepared = PREPARED_MESSAGES.iter().any(|name| self.git_dir.join(name).exists());
-        Ok(prepared || self.operation()?.is_some())
     }
 }

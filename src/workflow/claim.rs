@@ -9,6 +9,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
 use crate::process::ROLE;
 use crate::repo::Repo;
+use crate::workspace::spellings;
 
 /// The `named` writer, else the one that a variable names, else the agent's `session`.
 pub fn writer(repo: &Repo, named: Option<Writer>, session: Option<Writer>) -> Result<Writer> {
@@ -19,6 +20,12 @@ pub fn writer(repo: &Repo, named: Option<Writer>, session: Option<Writer>) -> Re
 /// A fixer's edit hook claims nothing, or its edits would count as another writer's.
 pub fn is_fixers_hook() -> bool {
     std::env::var_os(ROLE).is_some_and(|role| role == "fixer")
+}
+
+/// As git spells them, since that is how a commit's files are matched with claims.
+pub fn as_tracked(repo: &Repo, paths: &BTreeSet<RepoPath>) -> Result<BTreeSet<RepoPath>> {
+    let tracked = spellings::as_tracked(repo, repo.tree_of(repo.head()?.commit)?, paths)?;
+    Ok(paths.iter().map(|path| tracked.get(path).unwrap_or(path).clone()).collect())
 }
 
 pub fn claim(repo: &Repo, writer: &Writer, paths: &BTreeSet<RepoPath>) -> Result<()> {

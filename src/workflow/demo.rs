@@ -7,7 +7,7 @@ use serde_json::json;
 use super::publish::{Request, publish};
 use crate::console::Console;
 use crate::error::{Context as _, Error, Result};
-use crate::repo::Repo;
+use crate::repo::{DraftOptions, Repo};
 use crate::store;
 
 pub const REPORT: &str = "report.sarif";
@@ -104,8 +104,8 @@ pub fn create(dir: Option<&Path>, console: &dyn Console) -> Result<Repo> {
         console,
         &Request {
             paths,
-            ignored: super::publish::Ignored::Committed,
-            message: Some(b"Open the shop".into()),
+            doubtful: super::publish::Doubtful::Committed,
+            draft: DraftOptions { text: Some(b"Open the shop".into()), ..DraftOptions::default() },
             ..Request::default()
         },
     )?;

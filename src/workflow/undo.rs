@@ -158,7 +158,7 @@ fn targets(repo: &Repo, held: &[HeldFix], finding: Option<&Item>) -> Result<Vec<
         by_commit.entry(fix.commit).or_default().push(fix.clone());
     }
     let target = |commit| {
-        let subject = text::one_line(&repo.commit(commit)?.subject());
+        let subject = text::one_line(&repo.subject(&repo.commit(commit)?)?);
         Ok(Target { commit, subject, fixes: by_commit.remove(&Some(commit)).unwrap_or_default() })
     };
     commits.into_iter().map(target).collect()

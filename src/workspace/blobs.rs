@@ -97,7 +97,7 @@ pub(super) fn write_blob(repo: &Repo, path: &RepoPath, content: &Content) -> Res
 
 /// Both sides' changes to an entry. The outer `None` is a collision, the inner one no file.
 #[allow(clippy::option_option)]
-pub(super) fn merge_entries(
+pub fn merge_entries(
     repo: &Repo,
     path: &RepoPath,
     [base, ours, theirs]: [Option<Entry>; 3],

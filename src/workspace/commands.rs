@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use super::{BaseFiles as _, Workspace, disk};
+use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::hook::{HookEnd, Hooks};
 use crate::path::RepoPath;
@@ -27,18 +28,25 @@ impl Workspace<'_> {
         move |group| journal.watch(group)
     }
 
-    pub fn run(&self, job: Job) -> Result<Finished> {
-        job.with(&self.repo.environment)
-            .run(&self.scratch_name().with_added_extension("log"), &self.process_watcher())
+    fn new_log(&self) -> PathBuf {
+        self.scratch_name().with_added_extension("log")
     }
 
-    /// The repository's hooks, with their output in logs.
+    pub fn run(&self, job: Job) -> Result<Finished> {
+        job.with(&self.repo.environment).run(&self.new_log(), &self.process_watcher())
+    }
+
+    /// The repository's hooks, with their output in logs, and on the terminal, where they may ask.
     pub fn with_hooks<T>(&self, work: impl FnOnce(&Hooks<'_>) -> T) -> T {
         let run = |hook: Exec| {
-            let Finished { ended, log, .. } = self.run(Job::of(hook))?;
+            self.console.tell(Event::Idle);
+            let job = Job::hook(hook).with(&self.repo.environment);
+            let mut show = |output: &[u8]| self.console.tell(Event::HookOutput(output));
+            let Finished { ended, log, .. } =
+                job.run_and_read(&self.new_log(), &self.process_watcher(), &mut show)?;
             Ok(if ended.succeeded() { HookEnd::Passed } else { HookEnd::Failed(Some(log)) })
         };
-        work(&Hooks { repo: self.repo, run: &run })
+        work(&Hooks::new(self.repo, &run))
     }
 
     /// The untracked file, out of sight, that a command line names, which would be why it cannot start.

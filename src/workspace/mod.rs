@@ -9,7 +9,7 @@
 //! | `opening`, `commands`, `landing` | Its start and end; running something in it; moving its branch |
 //! | `options`, `lock` | What a run may do with uncommitted work; one run at a time |
 //! | `content`, `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
-//! | `spellings` | Names that ignore case |
+//! | `spellings` | Names that ignore case, or are normalised |
 //! | `base`, `forecast` | Which files a fix may edit, in a run and in a dry run |
 //! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
 //! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
@@ -45,14 +45,14 @@ mod read_only;
 mod recovery;
 mod scan;
 mod sight;
-mod spellings;
+pub mod spellings;
 mod staged;
 mod stash;
 pub mod watch;
 pub mod worktree;
 
 pub use base::BaseFiles;
-pub use blobs::content_of;
+pub use blobs::{content_of, merge_entries};
 pub use changes::{Change, Changes, Contents};
 pub use checkout::Workspace;
 pub use content::Content;

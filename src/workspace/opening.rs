@@ -35,7 +35,8 @@ impl<'r> Workspace<'r> {
         options: WorkspaceOptions,
     ) -> Result<Self> {
         let Site { checkout, lock, isolation } = site;
-        let survey = checkout.with_identity(|| options.survey(checkout))?;
+        let survey = options.survey(checkout)?;
+        checkout.check_identity()?;
         let (repo, head) = (isolation.map_or(checkout, |it| &it.worktree), survey.head.clone());
         signal::defer();
         isolation.iter().try_for_each(|isolation| isolation.follow(&head))?;

@@ -197,7 +197,7 @@ impl PassCheck {
                 );
             }
         }
-        if let Some(fault) = subject_fault(&commit.subject(), &config.pass) {
+        if let Some(fault) = subject_fault(&repo.subject(&commit)?, &config.pass) {
             self.refuse("bad-subject", fault, "git fix publish --amend -s -m 'fix: ...'");
         }
         let message = String::from_utf8_lossy(&commit.message);

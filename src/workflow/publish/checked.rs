@@ -1,7 +1,8 @@
 //! The hooks that run before a published commit, and what they leave of its files.
 
+use super::declared::Declared;
 use super::message::Composer;
-use super::{Publisher, Version, entries, head_moved};
+use super::{Publisher, Source, entries, head_moved};
 use crate::error::{Error, Result};
 use crate::hook::Hooks;
 use crate::path::RepoPath;
@@ -12,10 +13,15 @@ use crate::text;
 pub(super) struct Checked {
     offered: Files,
     passed: Files,
-    pub message: Vec<u8>,
 }
 
-/// With `--staged`, a hook's `git add` would take in the hunks that were left out.
+impl Checked {
+    pub fn by_no_hook(offered: Files) -> Self {
+        Self { passed: offered.clone(), offered }
+    }
+}
+
+/// Where a part of a file is committed, a hook's `git add` would take in the hunks that were left out.
 fn refuse_swept_hunks(
     offered: &Files,
     passed: &Files,
@@ -29,52 +35,57 @@ fn refuse_swept_hunks(
         let problem =
             format!("a hook staged all of {path}, with the hunks that were not to be committed");
         Err(Error::refused("hook-failed", problem)
-            .hint("commit the whole file, without `--staged`"))
+            .hint("commit the whole file, or skip the hook with `--no-verify`"))
     })
 }
 
 impl Publisher<'_> {
-    /// Runs the hooks that come before a commit, and the editor.
+    /// Runs the hooks that come before a commit, and the editor. Gives the message too.
     pub(super) fn check(
         &self,
         hooks: &Hooks<'_>,
         composer: &Composer<'_>,
         offered: Files,
-    ) -> Result<Checked> {
-        let Self { repo, paths, .. } = self;
+    ) -> Result<(Checked, Vec<u8>)> {
+        let Self { repo, declared, .. } = self;
         let tree = repo.tree_of(self.start.commit)?;
-        let index = hooks.index(tree, &entries::changes(repo, tree, &offered)?)?;
-        let is_whole = self.request.version == Version::WorkTree;
+        let index = hooks.index(tree, &offered)?;
+        let is_whole = matches!(self.source, Source::WorkTree);
         if is_whole {
             // For the stat data, without which plumbing in a hook takes them for unstaged edits.
-            self.take(&index.index, tree)?;
+            entries::from_work_tree(repo, &index.index, declared)?;
         }
-        let on_disk =
-            || entries::take(repo, &repo.private_index()?, paths, Version::WorkTree, tree);
-        let is_shared = !is_whole && Hooks::has_any(repo, &[HookName::PreCommit]);
-        let before = is_shared.then(on_disk).transpose()?;
+        let on_disk = || entries::from_work_tree(repo, &repo.private_index()?, declared);
+        let before = (!is_whole && hooks.runs(HookName::PreCommit)).then(on_disk).transpose()?;
         hooks.call(HookName::PreCommit, &[], Some(&index))?;
-        let mut passed = entries::over(repo, tree, paths, &Hooks::changes(&index, &offered)?)?;
+        let staged = Hooks::changes(&index, &offered)?;
+        let mut passed = entries::over(repo, tree, &declared.paths, &staged)?;
         if let Some(before) = before.filter(|_| passed != offered) {
             refuse_swept_hunks(&offered, &passed, (&before, &on_disk()?))?;
         }
-        if is_whole {
-            // A formatter may rewrite a file and not stage it.
-            let unstaged = paths.iter().filter(|path| passed.get(path) == offered.get(path));
-            let unstaged = unstaged.cloned().collect();
-            let mut now = entries::take(repo, &index.index, &unstaged, Version::WorkTree, tree)?;
-            now.retain(|path, entry| entry.is_some() && offered.get(path) != Some(entry));
-            if !now.is_empty() {
-                self.console.warn(&format!(
-                    "{} changed while the pre-commit hook ran, and is committed with that change",
-                    text::some_of(now.keys())
-                ));
-            }
-            passed.extend(now);
+        // Not even a hook puts back what is private by now.
+        passed.extend(declared.removed.iter().map(|path| (path.clone(), None)));
+        if is_whole && hooks.runs(HookName::PreCommit) {
+            passed.extend(self.rewritten(&index.index, &offered, &passed)?);
         }
-        let changes = entries::changes(repo, tree, &passed)?;
-        let message = composer.compose(Some((hooks, &index)), &changes, self.console)?;
-        Ok(Checked { offered, passed, message })
+        let message = composer.compose(hooks, &index, self.console)?;
+        Ok((Checked { offered, passed }, message))
+    }
+
+    /// The files that a formatter has rewritten and not staged.
+    fn rewritten(&self, index: &Index<'_>, offered: &Files, passed: &Files) -> Result<Files> {
+        let present = self.declared.paths.difference(&self.declared.removed);
+        let paths = present.filter(|path| passed.get(path) == offered.get(path)).cloned().collect();
+        let mut now =
+            entries::from_work_tree(self.repo, index, &Declared { paths, ..Declared::default() })?;
+        now.retain(|path, entry| entry.is_some() && offered.get(path) != Some(entry));
+        if !now.is_empty() {
+            self.console.warn(&format!(
+                "{} changed while the pre-commit hook ran, and is committed with that change",
+                text::some_of(now.keys())
+            ));
+        }
+        Ok(now)
     }
 
     /// Brings `index` to what is committed. That is what the hooks passed, whatever came since.
@@ -84,22 +95,26 @@ impl Publisher<'_> {
         checked: Option<&Checked>,
         base: Oid,
     ) -> Result<Files> {
-        let Self { repo, paths, .. } = self;
-        let now = self.take(index, base)?;
-        let Some(Checked { offered, passed, .. }) = checked else {
-            return entries::changes(repo, base, &now);
+        let repo = self.repo;
+        let Some(Checked { offered, passed }) = checked else {
+            return repo.changes_among(base, &self.take(index, base)?);
         };
-        let committed = |tree| entries::over(repo, tree, paths, &Files::new());
+        let committed = |tree| entries::over(repo, tree, &self.declared.paths, &Files::new());
         if committed(base)? != committed(repo.tree_of(self.start.commit)?)? {
             return Err(head_moved());
         }
+        if let Source::Parts(parts) = &self.source {
+            parts.stage(repo, index, base, passed)?;
+            return repo.changes_among(base, passed);
+        }
+        let now = self.take(index, base)?;
         // Hunks that were staged meanwhile may be nowhere else.
         let may_replace = |path: &RepoPath| {
-            self.request.version == Version::WorkTree || now.get(path) == offered.get(path)
+            matches!(self.source, Source::WorkTree) || now.get(path) == offered.get(path)
         };
         let mut behind = passed.clone();
         behind.retain(|path, entry| now.get(path) != Some(entry) && may_replace(path));
         index.set(&behind)?;
-        entries::changes(repo, base, passed)
+        repo.changes_among(base, passed)
     }
 }

@@ -2,28 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::{Version, paths};
+use super::declared::Declared;
+use super::paths;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::repo::{Files, Index, Mode, Oid, Repo};
 use crate::text;
 use crate::workspace::disk;
 
-/// Every declared file's entry, once `index` holds the version that is wanted.
-pub(super) fn take(
-    repo: &Repo,
-    index: &Index<'_>,
-    paths: &BTreeSet<RepoPath>,
-    version: Version,
-    tree: Oid,
-) -> Result<Files> {
-    match version {
-        Version::WorkTree => from_work_tree(repo, index, paths),
-        Version::Staged => from_index(repo, index, paths, tree),
-    }
-}
-
-fn from_work_tree(repo: &Repo, index: &Index<'_>, paths: &BTreeSet<RepoPath>) -> Result<Files> {
+/// Stages the declared files in `index` as they are on disk, and gives their entries.
+pub(super) fn from_work_tree(repo: &Repo, index: &Index<'_>, declared: &Declared) -> Result<Files> {
+    let Declared { paths, removed } = declared;
+    index.set(&removed.iter().map(|path| (path.clone(), None)).collect())?;
     let is_behind_link = |path: &RepoPath| disk::linked_folder(&repo.root, path).is_some();
     let is_folder = |path: &RepoPath| repo.file(path).symlink_metadata().is_ok_and(|m| m.is_dir());
     // `update-index` cannot take these in one step. A submodule stays, checked out or not.
@@ -33,9 +23,8 @@ fn from_work_tree(repo: &Repo, index: &Index<'_>, paths: &BTreeSet<RepoPath>) ->
         found.is_some_and(|found| found.entry.mode != Mode::Gitlink || is_behind_link(path))
     });
     index.set(&gone.map(|(path, _)| (path, None)).collect())?;
-    index.stage(
-        paths.iter().filter(|path| !is_behind_link(path) && !paths::is_plain_folder(repo, path)),
-    )?;
+    let is_file = |path: &&RepoPath| !is_behind_link(path) && !paths::is_plain_folder(repo, path);
+    index.stage(paths.difference(removed).filter(is_file))?;
     let (mut files, mut overlooked) = (Files::new(), Files::new());
     for (path, found) in index.entries(paths)? {
         let (entry, flags) =
@@ -58,7 +47,7 @@ fn from_work_tree(repo: &Repo, index: &Index<'_>, paths: &BTreeSet<RepoPath>) ->
     Ok(files)
 }
 
-fn from_index(
+pub(super) fn from_index(
     repo: &Repo,
     index: &Index<'_>,
     paths: &BTreeSet<RepoPath>,
@@ -83,15 +72,4 @@ pub(super) fn over(
 ) -> Result<Files> {
     let entry = |path| changes.get(path).map_or_else(|| repo.file_entry(tree, path), |&e| Ok(e));
     paths.iter().map(|path| Ok((path.clone(), entry(path)?))).collect()
-}
-
-/// Those of `files` that would change `tree`.
-pub(super) fn changes(repo: &Repo, tree: Oid, files: &Files) -> Result<Files> {
-    let mut changes = Files::new();
-    for (path, &entry) in files {
-        if entry != repo.file_entry(tree, path)? {
-            changes.insert(path.clone(), entry);
-        }
-    }
-    Ok(changes)
 }

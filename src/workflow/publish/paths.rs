@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Ignored;
+use super::request::Doubtful;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::repo::{Mode, Oid, Repo};
@@ -15,7 +15,13 @@ fn folder(name: impl std::fmt::Display) -> Error {
         "is-a-folder",
         format!("'{name}' is a folder, which could hold someone else's files"),
     )
-    .hint("name each file; `git status --short` lists them")
+}
+
+const NO_PATTERNS: &str = "it looks like a glob, which could match someone else's files";
+
+/// Whether the refusal is of a folder or a glob.
+pub(super) fn is_about_a_pattern(error: &Error) -> bool {
+    error.code == "is-a-folder" || error.hints.iter().any(|hint| hint == NO_PATTERNS)
 }
 
 /// A path as typed, from the current folder or absolute.
@@ -40,33 +46,11 @@ pub fn is_plain_folder(repo: &Repo, path: &RepoPath) -> bool {
     file.symlink_metadata().is_ok_and(|found| found.is_dir()) && !file.join(".git").exists()
 }
 
-/// A claimed file that is ignored, or gone again, is no reason to refuse the rest.
-pub(super) fn without_scratch(
-    repo: &Repo,
-    tree: Oid,
-    claimed: Vec<RepoPath>,
-    ignored: Ignored,
-) -> Result<BTreeSet<RepoPath>> {
-    let (mut kept, mut new) = (BTreeSet::new(), Vec::new());
-    for (path, staged) in repo.index().entries(&claimed)? {
-        if staged.is_some() || repo.file_entry(tree, &path)?.is_some() {
-            kept.insert(path);
-        } else if disk::metadata(&repo.root, &path)?.is_some() && !is_plain_folder(repo, &path) {
-            new.push(path);
-        }
-    }
-    let ignored = repo
-        .index()
-        .ignored(&new.iter().filter(|_| ignored == Ignored::Refused).collect::<Vec<_>>())?;
-    kept.extend(new.into_iter().filter(|path| !ignored.contains(path)));
-    Ok(kept)
-}
-
 pub(super) fn check(
     repo: &Repo,
     tree: Oid,
     paths: &BTreeSet<RepoPath>,
-    ignored: Ignored,
+    doubtful: Doubtful,
 ) -> Result<()> {
     let (mut new, mut absent) = (Vec::new(), Vec::new());
     for path in paths {
@@ -86,9 +70,9 @@ pub(super) fn check(
     }
     let staged = repo.index().entries(absent)?;
     if let Some((path, _)) = staged.iter().find(|(_, entry)| entry.is_none()) {
-        return Err(unknown(repo, path)?);
+        return Err(unknown(repo, path));
     }
-    match repo.index().ignored(if ignored == Ignored::Committed { &[] } else { &new })?.first() {
+    match repo.index().ignored(if doubtful == Doubtful::Committed { &[] } else { &new })?.first() {
         Some(path) => Err(Error::input("ignored", format!("'{path}' is ignored and untracked"))
             .hint("add `--force` to commit it all the same")),
         None => Ok(()),
@@ -136,17 +120,9 @@ fn check_replaced(
     })
 }
 
-fn unknown(repo: &Repo, path: &RepoPath) -> Result<Error> {
-    let error = Error::input(
-        "unknown-path",
-        format!(
-            "'{}' is no file here, and git does not know it",
-            text::one_line(&repo.relative(path))
-        ),
-    );
-    Ok(if path.bytes().iter().any(|b| b"*?[".contains(b)) {
-        error.hint("it looks like a glob, and paths are literal; leave it unquoted for the shell to expand")
-    } else {
-        error.hint("`git status --short` lists the changed files")
-    })
+fn unknown(repo: &Repo, path: &RepoPath) -> Error {
+    let typed = text::one_line(&repo.relative(path));
+    let is_pattern = typed.starts_with(':') || typed.contains(['*', '?', '[']);
+    Error::input("unknown-path", format!("'{typed}' is no file here, and git does not know it"))
+        .hint(if is_pattern { NO_PATTERNS } else { "`git status --short` lists the changed files" })
 }
