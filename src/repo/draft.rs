@@ -47,6 +47,11 @@ pub struct MessageDraft {
 }
 
 impl DraftOptions {
+    /// Whether there is a message and nothing that git would have to work out.
+    pub fn is_plain(&self) -> bool {
+        self.text.is_some() && self.flags().is_empty()
+    }
+
     fn flags(&self) -> Vec<OsString> {
         let autosquash = self.autosquash.as_ref().map(|kind| match kind {
             Autosquash::Fixup(revision) => format!("--fixup={revision}"),
@@ -102,13 +107,15 @@ impl CommitLock<'_> {
         status: Option<&Index<'_>>,
     ) -> Result<MessageDraft> {
         let repo = self.repo();
-        let (flags, user) = (options.flags(), repo.ident_now(Role::Author)?);
-        if let Some(text) = options.text.as_ref().filter(|_| flags.is_empty() && status.is_none()) {
+        let user = repo.ident_now(Role::Author)?;
+        if let Some(text) = options.text.as_ref().filter(|_| options.is_plain() && status.is_none())
+        {
             return Ok(MessageDraft { text: rules.tidy(text), author: user });
         }
         let empty = repo.scratch_index(repo.store.local.join("index.draft"))?;
         let git = repo.git_without_hooks().dir(&repo.nearest_dir());
-        let git = git.args(["commit", "--edit", "--no-verify", "--allow-empty"]).args(flags);
+        let git =
+            git.args(["commit", "--edit", "--no-verify", "--allow-empty"]).args(options.flags());
         let git = git.arg(format!("--cleanup={}", rules.cleanup_name()));
         let git = git.args(status.is_none().then_some("--no-status"));
         let git = git.args(options.verbosity.map(|_| "--no-verbose"));

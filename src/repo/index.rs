@@ -3,6 +3,7 @@
 //! Git replaces an index and never writes into one, so a hard link is a free private copy that
 //! keeps the stat data, the format and the extensions. Where there are no hard links, it is copied.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -16,8 +17,10 @@ use super::objects::raw_diff;
 use super::{Entry, Files, Mode, Oid, Repo, fields, listed, literal};
 use crate::error::{Context as _, Result};
 use crate::path::RepoPath;
-use crate::process::{Exec, os};
+use crate::process::{Exec, Running, os};
 use crate::store;
+
+const STAGE: [&str; 4] = ["--add", "--remove", "--replace", "--ignore-skip-worktree-entries"];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,12 +40,14 @@ pub struct Index<'r> {
     pub(super) repo: &'r Repo,
     file: PathBuf,
     private: bool,
+    /// A git that has read this index, and waits to be told what to stage.
+    stager: RefCell<Option<Running>>,
 }
 
 impl Repo {
     /// The index that everyone shares. Only an `IndexLock` changes it.
     pub fn index(&self) -> Index<'_> {
-        Index { repo: self, file: self.index_file.clone(), private: false }
+        Index { repo: self, file: self.index_file.clone(), private: false, stager: None.into() }
     }
 
     /// An empty index that is removed when dropped.
@@ -50,7 +55,7 @@ impl Repo {
         store::make_parent(&file)?;
         store::remove(&file)?;
         store::remove(&file.with_added_extension("lock"))?;
-        Ok(Index { repo: self, file, private: true })
+        Ok(Index { repo: self, file, private: true, stager: None.into() })
     }
 
     pub(super) fn copy_of_index(&self, file: PathBuf) -> Result<Index<'_>> {
@@ -100,6 +105,7 @@ impl Index<'_> {
     }
 
     pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Exec {
+        self.dismiss_stager();
         let git = self.repo.git(args);
         if self.private { git.env("GIT_INDEX_FILE", &self.file) } else { git }
     }
@@ -123,7 +129,21 @@ impl Index<'_> {
 
     /// Takes these paths from the work tree, as `git add` would.
     pub fn stage<'a>(&self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<()> {
-        self.update(&["--add", "--remove", "--replace", "--ignore-skip-worktree-entries"], paths)
+        match self.stager.take() {
+            Some(stager) => stager.input(listed(paths)).finish()?.checked().map(drop),
+            None => self.update(&STAGE, paths),
+        }
+    }
+
+    /// Lets git start up and read the index before it is known what `stage` will get.
+    pub fn expect_staging(&self) {
+        let stage = self.git(["update-index"]).args(STAGE).args(["-z", "--stdin"]);
+        self.stager.replace(stage.input("").start().ok());
+    }
+
+    /// It holds this index's lock until its input ends.
+    pub(super) fn dismiss_stager(&self) {
+        self.stager.take().map(Running::finish);
     }
 
     /// Sets entries, without flags or stat data.
@@ -294,6 +314,7 @@ impl Index<'_> {
 
 impl Drop for Index<'_> {
     fn drop(&mut self) {
+        self.dismiss_stager();
         if self.private {
             // The next user of the name removes it too.
             let _ = store::remove(&self.file);

@@ -271,6 +271,7 @@ impl IndexLock<'_> {
 
 impl Drop for IndexLock<'_> {
     fn drop(&mut self) {
+        self.index.dismiss_stager();
         self.mover.take().into_iter().for_each(|(_, mover)| mover.cancel());
         // If this fails, the token stays and the next writer tries again.
         let _ = release(self.repo);

@@ -81,7 +81,7 @@ pub struct Repo {
     /// Set over what our caller's environment says, which may be relative or name another worktree.
     env: Vec<(&'static str, PathBuf)>,
     objects: OnceCell<gix::odb::Handle>,
-    recent_trees: RefCell<HashMap<Oid, Vec<u8>>>,
+    recent_objects: RefCell<HashMap<(gix::objs::Kind, Oid), Vec<u8>>>,
     /// The author and the committer.
     identity: OnceCell<[Ident; 2]>,
     encoded_files: OnceCell<BTreeSet<RepoPath>>,
@@ -139,7 +139,7 @@ impl Repo {
             },
             env: env.map(|(name, path)| (name, path.to_owned())).collect(),
             objects: OnceCell::new(),
-            recent_trees: RefCell::default(),
+            recent_objects: RefCell::default(),
             identity: OnceCell::new(),
             encoded_files: OnceCell::new(),
         })

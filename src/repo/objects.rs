@@ -111,7 +111,7 @@ impl Repo {
         if id == self.empty_tree() {
             return Ok(Vec::new());
         }
-        if let Some(bytes) = self.recent_trees.borrow().get(&id).filter(|_| kind == Kind::Tree) {
+        if let Some(bytes) = self.recent_objects.borrow().get(&(kind, id)) {
             return Ok(bytes.clone());
         }
         let mut buffer = Vec::new();
@@ -120,20 +120,20 @@ impl Repo {
             // Only git can fetch what a partial clone lacks.
             _ => self.git(["cat-file", &kind.to_string(), &id.to_string()]).foreground().run()?,
         };
-        if kind == Kind::Tree {
-            self.remember_tree(id, bytes.clone());
+        if kind != Kind::Blob {
+            self.remember(kind, id, bytes.clone());
         }
         Ok(bytes)
     }
 
-    /// Each path that is looked up or edited reads the same few trees again.
-    fn remember_tree(&self, id: Oid, bytes: Vec<u8>) {
+    /// Each path that is looked up or edited reads the same commit and the same few trees again.
+    fn remember(&self, kind: Kind, id: Oid, bytes: Vec<u8>) {
         const MOST: usize = 64;
-        let mut trees = self.recent_trees.borrow_mut();
-        if trees.len() == MOST {
-            trees.clear();
+        let mut recent = self.recent_objects.borrow_mut();
+        if recent.len() == MOST {
+            recent.clear();
         }
-        trees.insert(id, bytes);
+        recent.insert((kind, id), bytes);
     }
 
     pub(super) fn write(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
@@ -266,7 +266,7 @@ impl Repo {
             let mut bytes = Vec::new();
             tree.write_to(&mut bytes).cannot("write", "a tree")?;
             let id = self.write(Kind::Tree, &bytes)?;
-            self.remember_tree(id, bytes);
+            self.remember(Kind::Tree, id, bytes);
             Ok(id.0)
         });
         written.map(Oid)

@@ -2,7 +2,10 @@
 
 use super::checked::Checked;
 use super::message::Composer;
-use super::{IfUnchanged, Published, Publisher, Source, head_moved, refuse_during_operation};
+use super::{
+    Editing, IfUnchanged, Published, Publisher, Request, Source, Version, head_moved,
+    refuse_during_operation,
+};
 use crate::error::{Error, Result};
 use crate::hook::{HookEnd, Hooks};
 use crate::policy::guard::Override;
@@ -20,8 +23,31 @@ fn uncommitted(head: Head, files: Files) -> Published {
     Published { commit: None, head, subject: String::new(), files }
 }
 
+fn begin<'l>(lock: &'l CommitLock<'_>, request: &Request) -> Result<BranchUpdate<'l>> {
+    BranchUpdate::begin_if(lock, |repo| refuse_during_operation(repo, request))
+}
+
+/// Where no hook, editor or prompt comes first, the index is locked at once, and git reads it while
+/// the request is being checked.
+pub(super) fn begin_early<'l>(
+    lock: &'l CommitLock<'_>,
+    request: &Request,
+) -> Result<Option<BranchUpdate<'l>>> {
+    let is_plain = request.draft.is_plain()
+        && (&request.version, request.editing, request.dry_run)
+            == (&Version::WorkTree, Editing::Never, false)
+        && !Hooks::has_any(lock.repo(), &HOOKS_BEFORE);
+    let update = is_plain.then(|| begin(lock, request)).transpose()?;
+    Ok(update.inspect(|update| update.index().expect_staging()))
+}
+
 impl Publisher<'_> {
-    pub(super) fn publish(&self, lock: &CommitLock<'_>, lifted: &[Override]) -> Result<Published> {
+    pub(super) fn publish<'l>(
+        &self,
+        lock: &'l CommitLock<'_>,
+        early: Option<BranchUpdate<'l>>,
+        lifted: &[Override],
+    ) -> Result<Published> {
         let Self { repo, request, console, .. } = *self;
         let tree = repo.tree_of(self.start.commit)?;
         let offer = || self.take(&repo.private_index()?, tree);
@@ -47,7 +73,7 @@ impl Publisher<'_> {
         } else {
             (None, composer.compose_alone()?)
         };
-        let published = self.commit(lock, checked.as_ref(), &message, author)?;
+        let published = self.commit(lock, early, checked.as_ref(), &message, author)?;
         if let Some(commit) = published.commit {
             lifted.iter().for_each(|lifted| console.warn(&lifted.warning()));
             repo.forget_prepared_message().unwrap_or_else(|error| console.warn(&error.message));
@@ -80,9 +106,10 @@ impl Publisher<'_> {
     }
 
     /// Builds the commit on whatever HEAD is by now, and again if it moves.
-    fn commit(
+    fn commit<'l>(
         &self,
-        lock: &CommitLock<'_>,
+        lock: &'l CommitLock<'_>,
+        mut early: Option<BranchUpdate<'l>>,
         checked: Option<&Checked>,
         message: &[u8],
         author: &Ident,
@@ -92,8 +119,7 @@ impl Publisher<'_> {
         let amended = amended.map(|commit| repo.commit(commit)).transpose()?;
         let subject = text::one_line(&repo.message_as_text(first_line(message))?);
         loop {
-            let mut update =
-                BranchUpdate::begin_if(lock, |repo| refuse_during_operation(repo, request))?;
+            let mut update = early.take().map_or_else(|| begin(lock, request), Ok)?;
             let head = update.from().clone();
             if head.name != self.start.name || (request.amends() && head != self.start) {
                 return Err(head_moved());

@@ -80,6 +80,7 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     // Another writer's hook may hide files while it runs, so nothing is looked at without the lock.
     let commit_lock = repo.commit_lock(|| console.note("waiting for another writer's commit"))?;
     refuse_during_operation(repo, request)?;
+    let early = commit::begin_early(&commit_lock, request)?;
     let start = repo.head()?;
     if request.amends() && start.commit.is_none() {
         return Err(Error::refused("no-commits", "there is no commit to amend"));
@@ -114,7 +115,7 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
     };
 
     let publisher = Publisher { repo, console, request, declared, source, start };
-    let published = publisher.publish(&commit_lock, &lifted)?;
+    let published = publisher.publish(&commit_lock, early, &lifted)?;
     if published.files.is_empty() && !request.needs_no_change() {
         // Only a hint.
         let _ = publisher.mention_other_version();
