@@ -186,12 +186,6 @@ impl Running {
         Self { input: input.into(), ..self }
     }
 
-    /// Ends a program that is still waiting for its input, and sends none of it.
-    pub fn cancel(self) {
-        let _ = self.process.kill();
-        let _ = self.input([]).finish();
-    }
-
     pub fn finish(self) -> Result<Output> {
         let name = self.name.clone();
         self.feed_and_wait().cannot("run", name)
@@ -301,13 +295,6 @@ mod tests {
     fn input_can_be_given_after_the_start() {
         let running = Exec::new("cat").input("early").start().unwrap();
         assert_eq!(running.input("late").finish().unwrap().stdout, b"late");
-    }
-
-    #[test]
-    fn a_cancelled_program_gets_no_input() {
-        let dir = tempfile::tempdir().unwrap();
-        sh("read -r _ && : >ran").dir(dir.path()).input("go\n").start().unwrap().cancel();
-        assert!(!dir.path().join("ran").exists());
     }
 
     #[test]

@@ -52,11 +52,6 @@ impl<'l> BranchUpdate<'l> {
         self.index.index()
     }
 
-    /// Lets the git that will move the branch start up while the commit is being made.
-    pub fn expect(&mut self, reflog: &str) {
-        self.index.expect_commit(reflog);
-    }
-
     /// Writes the object, which no ref leads to until `finish`.
     pub fn write_commit(&self, new: NewCommit<'_>) -> Result<Oid> {
         self.repo.write_commit(new)

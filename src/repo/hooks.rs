@@ -21,6 +21,7 @@ pub enum HookName {
     CommitMsg,
     PostCommit,
     PostRewrite,
+    ReferenceTransaction,
 }
 
 impl HookName {
@@ -31,6 +32,7 @@ impl HookName {
             Self::CommitMsg => "commit-msg",
             Self::PostCommit => "post-commit",
             Self::PostRewrite => "post-rewrite",
+            Self::ReferenceTransaction => "reference-transaction",
         }
     }
 }

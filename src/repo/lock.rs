@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Head, Index, Oid, Repo};
 use crate::error::{Context as _, Error, Result};
-use crate::process::{Group, Running, os, signal};
+use crate::process::{Group, os, signal};
 use crate::store::{self, Lock, Log};
 
 const COMMIT_PATIENCE: Duration = Duration::from_mins(10);
@@ -26,7 +26,7 @@ pub(super) const COMMIT_LOCK_VARIABLE: &str = "GIT_FIX_TURN";
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]
 enum Token {
-    Move { from: Head, to: Oid, by: Group, writer: u32 },
+    Move { from: Head, to: Oid, by: Option<Group>, writer: u32 },
 }
 
 /// The right to commit in this worktree. Writers take turns, their hooks included.
@@ -144,7 +144,7 @@ impl<'r> CommitLock<'r> {
         }
         let noted = Log::read_whole_records(&repo.token_file())?.pop();
         if let Some(Token::Move { from, to, by, writer }) = noted {
-            by.end_leftovers();
+            by.as_ref().map(Group::end_leftovers);
             self.drop_ref_locks(&from, to)?;
             let landed = repo.head()?.name == from.name && repo.has_moved(&from, to)?;
             let next = repo.next_index_file(writer);
@@ -204,7 +204,7 @@ impl<'r> CommitLock<'r> {
             .hint("wait for the other git command; if none is running, remove that file")),
         });
         match index {
-            Ok(index) => Ok(IndexLock { repo, token, index, mover: None }),
+            Ok(index) => Ok(IndexLock { repo, token, index }),
             Err(error) => release(repo).and(Err(error)),
         }
     }
@@ -223,8 +223,6 @@ pub struct IndexLock<'t> {
     repo: &'t Repo,
     token: Log,
     index: Index<'t>,
-    /// With the reflog message that it was started for.
-    mover: Option<(String, Running)>,
 }
 
 impl IndexLock<'_> {
@@ -241,24 +239,14 @@ impl IndexLock<'_> {
         Ok(())
     }
 
-    /// Lets the git that will move the branch start up while the commit is being made.
-    pub(super) fn expect_commit(&mut self, reflog: &str) {
-        self.mover = self.repo.start_mover(reflog).ok().map(|mover| (reflog.into(), mover));
-    }
-
     /// Moves the branch and then the index. `false`, with nothing changed, if HEAD had moved.
-    pub(super) fn commit(mut self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
+    pub(super) fn commit(self, from: &Head, to: Oid, reflog: &str) -> Result<bool> {
         if self.repo.head()? != *from {
             return Ok(false);
         }
-        let mover = match self.mover.take_if(|(expected, _)| expected == reflog) {
-            Some((_, mover)) => mover,
-            None => self.repo.start_mover(reflog)?,
-        };
-        let token = &self.token;
-        let moved = self.repo.move_ref(from, to, mover, &|by| {
+        let moved = self.repo.move_ref(from, to, reflog, |by| {
             let writer = std::process::id();
-            token.append(&[Token::Move { from: from.clone(), to, by: by.clone(), writer }])?;
+            self.token.append(&[Token::Move { from: from.clone(), to, by, writer }])?;
             signal::crash_point();
             Ok(())
         })?;
@@ -272,7 +260,6 @@ impl IndexLock<'_> {
 impl Drop for IndexLock<'_> {
     fn drop(&mut self) {
         self.index.dismiss_stager();
-        self.mover.take().into_iter().for_each(|(_, mover)| mover.cancel());
         // If this fails, the token stays and the next writer tries again.
         let _ = release(self.repo);
     }

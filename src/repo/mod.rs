@@ -16,6 +16,7 @@ mod identity;
 mod index;
 mod index_file;
 mod lock;
+mod loose_ref;
 mod message;
 mod message_encoding;
 mod objects;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Oid, Repo};
 use crate::error::{Context as _, Error, Result};
-use crate::process::{Running, Watch};
+use crate::process::Group;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
@@ -71,23 +71,23 @@ impl Repo {
         commit.map_or_else(|| Ok(self.empty_tree()), |commit| Ok(self.commit(commit)?.tree))
     }
 
-    /// It does nothing until `move_ref` tells it what to move.
-    pub(super) fn start_mover(&self, why: &str) -> Result<Running> {
-        self.git(["update-ref", "--no-deref", "-z", "--stdin", "-m", why]).input("").start()
-    }
-
     /// Compare and swap, with the reflog and the `reference-transaction` hook. `false` if the ref
-    /// had moved.
+    /// had moved. `note` is called before anything changes, and again if a git is started for it.
     pub(super) fn move_ref(
         &self,
         from: &Head,
         to: Oid,
-        mover: Running,
-        watch: Watch<'_>,
+        why: &str,
+        note: impl Fn(Option<Group>) -> Result<()>,
     ) -> Result<bool> {
+        note(None)?;
+        if self.move_loose_branch(from, to, why)? {
+            return Ok(true);
+        }
         let old = from.commit.unwrap_or(Oid(self.hash.null()));
-        let running = mover.input(format!("update {}\0{to}\0{old}\0", from.name));
-        watch(&running.group())?;
+        let update = self.git(["update-ref", "--no-deref", "-z", "--stdin", "-m", why]);
+        let running = update.input(format!("update {}\0{to}\0{old}\0", from.name)).start()?;
+        note(Some(running.group()))?;
         let output = running.finish()?;
         if !output.succeeded() && self.head()? != *from {
             return Ok(false);

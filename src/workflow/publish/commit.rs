@@ -119,13 +119,11 @@ impl Publisher<'_> {
         let amended = amended.map(|commit| repo.commit(commit)).transpose()?;
         let subject = text::one_line(&repo.message_as_text(first_line(message))?);
         loop {
-            let mut update = early.take().map_or_else(|| begin(lock, request), Ok)?;
+            let update = early.take().map_or_else(|| begin(lock, request), Ok)?;
             let head = update.from().clone();
             if head.name != self.start.name || (request.amends() && head != self.start) {
                 return Err(head_moved());
             }
-            let reflog = self.reflog(&head, &subject);
-            update.expect(&reflog);
             let base = repo.tree_of(head.commit)?;
             let files = self.settle(update.index(), checked, base)?;
             if files.is_empty() && !request.needs_no_change() {
@@ -139,7 +137,7 @@ impl Publisher<'_> {
                 (new.parents, new.extra_headers) = (&amended.parents, &amended.extra_headers);
             }
             let commit = update.write_commit(new)?;
-            if update.finish(commit, &reflog)? == BranchMove::Done {
+            if update.finish(commit, &self.reflog(&head, &subject))? == BranchMove::Done {
                 return Ok(Published { commit: Some(commit), head, subject, files });
             }
         }
