@@ -8,10 +8,12 @@ use scene::Scene;
 const EDIT: &str = "echo x >>d0/f0.txt";
 
 fn publish() {
-    for (files, rounds) in [(1_000, 101), (100_000, 21)] {
+    for (files, rounds) in [(1_000, 301), (100_000, 21)] {
+        // Late in the index, where it takes longest to find, and in a full folder.
+        let file = Scene::name(files * 9 / 10 - 1);
         let scripts = [
-            format!("{EDIT}; git add d0/f0.txt; git commit -qm m -- d0/f0.txt"),
-            format!("{EDIT}; git fix publish -m m -- d0/f0.txt"),
+            format!("echo x >>{file}; git add {file}; git commit -qm m -- {file}"),
+            format!("echo x >>{file}; git fix publish -m m -- {file}"),
         ];
         let [git, ours] = Scene::new(files).medians(rounds, [&scripts[0], &scripts[1]]);
         println!(

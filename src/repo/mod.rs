@@ -7,6 +7,7 @@
 mod branch_update;
 mod branches;
 mod commit;
+mod discovery;
 mod draft;
 mod encoding;
 mod git_command;
@@ -52,6 +53,7 @@ pub use refs::Head;
 pub use settings::Settings;
 pub use status::{Changed, Status};
 
+use self::discovery::Places;
 use crate::error::{Context as _, Error, Result};
 use crate::path::RepoPath;
 use crate::process::{Environment, Exec, os};
@@ -91,54 +93,37 @@ pub struct Repo {
 impl Repo {
     /// The repository that git would use in `dir`.
     pub fn discover(dir: &Path) -> Result<Self> {
-        Self::open(|| Exec::new("git").dir(dir))
+        Self::open(dir, || Exec::new("git").dir(dir))
     }
 
     /// The worktree at `dir`, whatever the environment names.
     pub fn at(dir: &Path) -> Result<Self> {
         let names = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
-        Self::open(|| names.into_iter().fold(Exec::new("git").dir(dir), Exec::without_env))
+        Self::open(dir, || names.into_iter().fold(Exec::new("git").dir(dir), Exec::without_env))
     }
 
-    fn open(git: impl Fn() -> Exec) -> Result<Self> {
-        let settings = git().args(["config", "-z", "--list"]).start()?;
-        let places = git()
-            .args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])
-            .args(["--git-common-dir", "--git-path", "hooks", "--git-path", "index"])
-            .args(["--git-path", "objects", "--show-object-format", "--show-prefix"])
-            .output()?;
-        let settings = settings.finish()?;
-        if !places.succeeded() {
-            return Err(Error::input("no-repository", places.complaint())
-                .hint("run it in a git checkout, or try `git fix demo`"));
-        }
-        let lines: Vec<_> = places.stdout.split(|&b| b == b'\n').map(os::path).collect();
-        let [root, git_dir, common_dir, hooks_dir, index, objects, format, prefix, _] = lines[..]
-        else {
-            return Err(Error::input("no-repository", "the current folder's path holds a newline"));
-        };
-        let env = [("GIT_DIR", git_dir), ("GIT_WORK_TREE", root), ("GIT_INDEX_FILE", index)];
+    fn open(dir: &Path, git: impl Fn() -> Exec) -> Result<Self> {
+        let (places, settings) = discovery::discover(dir, git)?;
+        let Places { root, git_dir, common_dir, hooks_dir, index, objects, prefix, hash } = places;
+        let env = [("GIT_DIR", &git_dir), ("GIT_WORK_TREE", &root), ("GIT_INDEX_FILE", &index)];
         let inherits_dir = std::env::var_os("GIT_DIR").is_some();
         let env =
             env.into_iter().filter(|(name, _)| inherits_dir || std::env::var_os(name).is_some());
         Ok(Self {
-            root: root.into(),
-            git_dir: git_dir.into(),
-            common_dir: common_dir.into(),
-            hooks_dir: hooks_dir.into(),
-            prefix: prefix.into(),
-            settings: Settings::parse(&settings.checked()?),
-            store: Store::new(common_dir, git_dir),
+            env: env.map(|(name, path)| (name, path.clone())).collect(),
+            store: Store::new(&common_dir, &git_dir),
+            root,
+            git_dir,
+            common_dir,
+            hooks_dir,
+            prefix,
+            settings,
             borrows_hooks: false,
             head_for_hooks: None,
             environment: Environment::new(),
-            index_file: index.into(),
-            objects_dir: objects.into(),
-            hash: match format.to_str() {
-                Some("sha256") => gix::hash::Kind::Sha256,
-                _ => gix::hash::Kind::Sha1,
-            },
-            env: env.map(|(name, path)| (name, path.to_owned())).collect(),
+            index_file: index,
+            objects_dir: objects,
+            hash,
             objects: OnceCell::new(),
             recent_objects: RefCell::default(),
             identity: OnceCell::new(),
