@@ -22,13 +22,12 @@ pub fn groups(root: &Command) -> impl Iterator<Item = (&'static str, Vec<&Comman
 
 /// The whole command line.
 pub fn command() -> Command {
-    let (root, mut built) = (super::Cli::command(), super::Cli::command());
-    built.build();
+    let root = super::Cli::command();
     let mut screen = format!(
         "{} git fix [--json] [--color WHEN] [--repo DIR] [COMMAND]\n\n",
         "Usage:".bold().underline()
     );
-    for (task, commands) in groups(&built) {
+    for (task, commands) in groups(&root) {
         for (number, command) in commands.into_iter().enumerate() {
             let (label, about) =
                 (if number == 0 { task } else { "" }, command.get_about().unwrap_or_default());

@@ -34,7 +34,7 @@ mod walked;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ArgMatches, ColorChoice, CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
+use clap::{ArgMatches, Args as _, ColorChoice, FromArgMatches as _, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::queue::Decision;
@@ -57,6 +57,12 @@ use terminal::Terminal;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
     /// Print the result as one JSON object
     #[arg(long, global = true, help_heading = "Common options")]
     json: bool,
@@ -68,9 +74,7 @@ struct Cli {
     repo: Option<PathBuf>,
 }
 
-// Defining every command's flags would take a tenth of a `publish`, so only the typed one's are.
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     Walk(Box<walk::Args>),
     List(list::Args),
@@ -170,11 +174,23 @@ fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> 
     }
 }
 
+/// Defining every command's flags would take a tenth of a `publish`. So the commands that run with each
+/// commit or edit are first tried alone.
+fn parse_alone() -> Option<ArgMatches> {
+    let (name, define): (_, fn(_) -> _) = match std::env::args_os().nth(1)?.to_str()? {
+        "publish" => ("publish", publish::Args::augment_args),
+        "hook" => ("hook", hook::Args::augment_args),
+        "claim" => ("claim", claim::Args::augment_args),
+        _ => return None,
+    };
+    let root = Common::augment_args(clap::Command::new("git-fix"));
+    root.subcommand(define(clap::Command::new(name))).try_get_matches().ok()
+}
+
 pub fn main() -> ExitCode {
     let parse = |given: ArgMatches| Ok((Cli::from_arg_matches(&given)?, given));
-    // The help screen needs every command's description, so it is made only if it may be shown.
-    let given = Cli::command().try_get_matches().or_else(|_| help::command().try_get_matches());
-    let (cli, given) = match given.and_then(parse) {
+    let given = parse_alone().map_or_else(|| help::command().try_get_matches(), Ok);
+    let (Cli { command, common }, given) = match given.and_then(parse) {
         Ok(parsed) => parsed,
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
             let said = usage.to_string();
@@ -184,9 +200,9 @@ pub fn main() -> ExitCode {
         }
         Err(usage) => usage.exit(),
     };
-    let app = App { ui: Terminal::new(cli.json, cli.color), dir: cli.repo };
+    let app = App { ui: Terminal::new(common.json, common.color), dir: common.repo };
     let own = given.subcommand().map_or(&given, |(_, own)| own);
-    ExitCode::from(match run(&app, cli.command, own) {
+    ExitCode::from(match run(&app, command, own) {
         Ok(Exit::Done) => 0,
         Ok(Exit::No) => 1,
         Ok(Exit::Code(code)) => code,

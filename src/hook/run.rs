@@ -87,10 +87,10 @@ impl<'a> Hooks<'a> {
 
     /// `tree` with the `declared` files, for hooks to look at.
     pub fn index(&self, tree: Oid, declared: &Files) -> Result<HookIndex<'a>> {
-        let index = self.repo.hook_index(tree)?;
+        let mut index = self.repo.hook_index(tree)?;
         index.index.set(&self.repo.changes_among(tree, declared)?)?;
         if self.runs(HookName::PreCommit) {
-            shield::hide_other_files(self.repo, &index, declared)?;
+            shield::hide_other_files(self.repo, &mut index, declared)?;
         }
         Ok(index)
     }

@@ -51,7 +51,7 @@ fn staged_by(scripts: &str) -> Vec<RepoPath> {
     arguments.flat_map(text::command_words).filter_map(RepoPath::new).collect()
 }
 
-pub(super) fn hide_other_files(repo: &Repo, hooks: &HookIndex<'_>, own: &Files) -> Result<()> {
+pub(super) fn hide_other_files(repo: &Repo, hooks: &mut HookIndex<'_>, own: &Files) -> Result<()> {
     let scripts = scripts(repo);
     let folders = own.keys().flat_map(RepoPath::folders).chain([Path::new("")]);
     let is_needed = stashes(&scripts)

@@ -51,6 +51,11 @@ pub fn create_private(file: &Path) -> io::Result<File> {
     File::options().write(true).create_new(true).mode(0o600).open(file)
 }
 
+/// A new file that nobody can write again.
+pub fn create_read_only(file: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(0o444).open(file)
+}
+
 /// Swaps two files in one step. Not every file system can.
 pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
     Ok(renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?)

@@ -145,12 +145,10 @@ impl Repo {
     }
 
     /// `git hook run`, up to the hook's name. It starts in the user's folder, for `GIT_PREFIX`.
-    fn hook_runner(&self, facts: CommitFacts<'_>) -> Result<Exec> {
+    fn hook_runner(&self, index: Option<&HookIndex<'_>>, facts: CommitFacts<'_>) -> Result<Exec> {
         let mut borrowed = OsString::from("core.hooksPath=");
         borrowed.push(&self.hooks_dir);
-        // Or a sparse checkout would show the files again that are hidden from the hooks.
-        let is_sparse = self.settings.flag("core.sparseCheckout") == Some(true);
-        let hidden = is_sparse.then(|| "sparse.expectFilesOutsideOfPatterns=true".into());
+        let hidden = index.and_then(|it| it.index.setting).map(OsString::from);
         let settings = self.borrows_hooks.then_some(borrowed).into_iter().chain(hidden);
         let run = self.git(settings.flat_map(|setting| ["-c".into(), setting]));
         let run = run.args(["hook", "run", "--ignore-missing"]).dir(&self.nearest_dir());
@@ -169,7 +167,7 @@ impl Repo {
         index: Option<&HookIndex<'_>>,
         facts: CommitFacts<'_>,
     ) -> Result<Exec> {
-        let run = self.hook_runner(facts)?.args([name.as_str(), "--"]).args(args);
+        let run = self.hook_runner(index, facts)?.args([name.as_str(), "--"]).args(args);
         let run = if facts.opens_editor { run } else { run.env("GIT_EDITOR", ":") };
         Ok(match index.map(|hooks| hooks.index.file()) {
             Some(index) => run.env("GIT_INDEX_FILE", index).env(OWN_COMMIT, index),
@@ -206,7 +204,7 @@ impl Repo {
         let (name, input) = (HookName::PostRewrite.as_str(), self.store.local.join("rewritten"));
         store::write(&input, format!("{old} {new}\n").as_bytes())?;
         if self.version()? >= (2, 40) {
-            let run = self.hook_runner(facts)?.arg("--to-stdin").arg(input);
+            let run = self.hook_runner(None, facts)?.arg("--to-stdin").arg(input);
             return Ok(run.args([name, "--", "amend"]));
         }
         // Before that, `git hook run` cannot pass input.

@@ -40,6 +40,8 @@ pub struct Index<'r> {
     pub(super) repo: &'r Repo,
     file: PathBuf,
     private: bool,
+    /// What every git that uses it must be told.
+    pub(super) setting: Option<&'static str>,
     /// A git that has read this index, and waits to be told what to stage.
     stager: RefCell<Option<Running>>,
 }
@@ -47,7 +49,13 @@ pub struct Index<'r> {
 impl Repo {
     /// The index that everyone shares. Only an `IndexLock` changes it.
     pub fn index(&self) -> Index<'_> {
-        Index { repo: self, file: self.index_file.clone(), private: false, stager: None.into() }
+        Index {
+            repo: self,
+            file: self.index_file.clone(),
+            private: false,
+            setting: None,
+            stager: None.into(),
+        }
     }
 
     /// An empty index that is removed when dropped.
@@ -55,7 +63,7 @@ impl Repo {
         store::make_parent(&file)?;
         store::remove(&file)?;
         store::remove(&file.with_added_extension("lock"))?;
-        Ok(Index { repo: self, file, private: true, stager: None.into() })
+        Ok(Index { repo: self, file, private: true, setting: None, stager: None.into() })
     }
 
     pub(super) fn copy_of_index(&self, file: PathBuf) -> Result<Index<'_>> {
@@ -106,7 +114,7 @@ impl Index<'_> {
 
     pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Exec {
         self.dismiss_stager();
-        let git = self.repo.git(args);
+        let git = self.repo.git(self.setting.iter().flat_map(|setting| ["-c", setting])).args(args);
         if self.private { git.env("GIT_INDEX_FILE", &self.file) } else { git }
     }
 
@@ -307,7 +315,10 @@ impl Index<'_> {
     }
 
     /// Makes git pass over every other file.
-    pub fn hide_all_but(&self, is_shown: impl Fn(&RepoPath) -> bool) -> Result<()> {
+    pub fn hide_all_but(&mut self, is_shown: impl Fn(&RepoPath) -> bool) -> Result<()> {
+        // In a sparse checkout, git takes that mark off any file that is there.
+        let is_sparse = self.repo.settings.flag("core.sparseCheckout") == Some(true);
+        self.setting = is_sparse.then_some("core.sparseCheckout=false");
         self.update(&["--skip-worktree"], self.paths()?.iter().filter(|path| !is_shown(path)))
     }
 }

@@ -17,6 +17,7 @@ mod identity;
 mod index;
 mod index_file;
 mod lock;
+mod loose_object;
 mod loose_ref;
 mod message;
 mod message_encoding;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
 use gix::objs::tree::{Editor, EntryKind};
-use gix::objs::{Exists as _, Find as _, Kind, TreeRef, TreeRefIter, Write as _, WriteTo as _};
+use gix::objs::{Exists as _, Find as _, Kind, TreeRef, TreeRefIter, WriteTo as _};
 use serde::{Deserialize, Serialize};
 
 use super::{Repo, fields, listed};
@@ -142,7 +142,11 @@ impl Repo {
             let write = self.git(["hash-object", "-w", "--stdin", "-t", &kind.to_string()]);
             return Oid::parse(write.input(bytes).run()?);
         }
-        self.objects()?.write_buf(kind, bytes).map(Oid).cannot("write", "an object")
+        let id =
+            gix::objs::compute_hash(self.hash, kind, bytes).map(Oid).cannot("hash", "an object")?;
+        super::loose_object::write(&self.objects_dir, id, kind, bytes)
+            .cannot("write", "an object")?;
+        Ok(id)
     }
 
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {

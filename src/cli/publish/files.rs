@@ -11,7 +11,7 @@ use crate::workflow::publish::{Doubtful, MoreFiles, Version};
 #[command(next_help_heading = "Files")]
 pub struct FileFlags {
     /// Files to commit: new, changed or deleted; never folders or globs
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", help_heading = None::<&str>)]
     files: Vec<PathBuf>,
     /// Read the files from here, one on a line; `-` is stdin
     #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "patch"])]
