@@ -1,12 +1,13 @@
 //! The scope rule, the placement rule and their overrides.
 
 use super::{inert, last, message, shared};
+use crate::prompts::Screen;
 use crate::sandbox::Sandbox;
 
 pub const UNSCOPED: &str = "Unscoped-Publish: authorized via ALLOW_UNSCOPED_COMMIT=1";
 const OUT_OF_TREE: &str = "Out-Of-Tree: authorized via ALLOW_OUT_OF_TREE=1";
 
-fn guarded(flags: &str) -> Sandbox {
+pub fn guarded(flags: &str) -> Sandbox {
     let repo = shared();
     repo.sh(&format!("git fix hook install {flags}"));
     repo
@@ -27,6 +28,7 @@ fn each_scope_accepts_its_own_kinds_of_commit() {
     for (scope, expected) in [
         ("paths", "11111000"),
         ("publish", "11111110"),
+        ("shared", "00000000"),
         ("claims", "00000000"),
         ("warn", "00000000"),
         ("off", "00000000"),
@@ -45,17 +47,6 @@ fn each_scope_accepts_its_own_kinds_of_commit() {
 #[test]
 fn the_warn_scope_says_what_it_would_refuse() {
     guarded("--scope warn").run("git commit -m m").ok().stderr_has("names no paths");
-}
-
-#[test]
-fn a_refusal_says_why_in_one_line_and_what_to_run() {
-    let repo = guarded("");
-    let ran = inert(&repo, "cd sub; git commit -m m").exits(1).stderr_has("publish --staged");
-    assert_eq!(
-        ran.err.lines().next().unwrap(),
-        "error: this commit names no paths, so it could sweep in someone else's work"
-    );
-    ran.stderr_has("git fix publish -m MESSAGE -- ../b");
 }
 
 #[test]
@@ -89,6 +80,7 @@ fn gits_own_commits_pass_as_does_one_that_changes_no_file() {
         "git cherry-pick pick",
         "git revert HEAD",
         "git revert --no-edit HEAD",
+        "git revert --strategy=resolve HEAD",
         "git merge --squash squash; git commit",
         "git cherry-pick clash || git add a; git cherry-pick --continue",
         "git merge clash || git add a; git commit",
@@ -172,12 +164,14 @@ fn an_override_is_recorded_only_where_it_was_needed() {
 fn an_override_does_not_turn_an_empty_message_into_a_commit() {
     let repo = guarded("");
     repo.write("../template", "fill this in\n");
+    repo.write("../hashed", "#1 fill this in\n");
     for command in [
         "commit -m ''",
         "commit -nm ''",
         "commit",
         "commit -sv",
         "-c commit.template=../template commit",
+        "-c core.commentChar=auto -c commit.template=../hashed commit -v",
         "-c core.editor='sed -i.old 1d' commit -em typed",
     ] {
         inert(&repo, &format!("ALLOW_UNSCOPED_COMMIT=1 EDITOR=true git {command}"))
@@ -215,4 +209,118 @@ fn the_placement_rule_survives_a_bad_glob_and_can_be_lifted() {
     repo.sh("ALLOW_OUT_OF_TREE=1 git commit -qm Two a");
     repo.sh("git fix hook install --no-require-worktree; echo 3 >a; git commit -qm Three a");
     assert_eq!(repo.commits(), 3);
+}
+
+#[test]
+fn under_shared_a_person_alone_commits_as_usual() {
+    let repo = guarded("--scope shared");
+    let ran = repo
+        .run("yes | git add -p >&2; git commit -qm m; echo x >>a; yes | git commit -qpm m")
+        .ok();
+    assert!(!ran.err.contains("git fix"), "{ran}");
+    assert_eq!(repo.commits(), 3);
+}
+
+#[test]
+fn under_shared_anyone_with_a_writer_id_names_their_paths() {
+    let repo = guarded("--scope shared");
+    for variable in ["GIT_FIX_WRITER", "CODEX_THREAD_ID"] {
+        inert(&repo, &format!("{variable}=x git commit -m m"))
+            .exits(1)
+            .stderr_has("names no paths");
+    }
+    repo.sh("GIT_FIX_WRITER=x git commit -m m a");
+}
+
+#[test]
+fn under_shared_everyone_does_while_another_writer_has_claims() {
+    let repo = guarded("--scope shared");
+    repo.sh("git fix claim --writer bob sub/c");
+    inert(&repo, "git commit -m m").exits(1).stderr_has("names no paths");
+    repo.sh("git fix claim --release --writer bob; git commit -m m");
+}
+
+#[test]
+fn status_says_when_a_scope_protects_nothing_at_present() {
+    for (scope, is_idle) in [("paths", false), ("shared", true), ("claims", true), ("off", true)] {
+        let repo = guarded(&format!("--scope {scope}"));
+        let says_so = || repo.sh("git fix hook status").contains("protects nothing at present");
+        assert_eq!(says_so(), is_idle, "{scope}");
+        repo.sh("git fix claim --writer bob b");
+        assert_eq!(says_so(), scope == "off", "{scope}");
+    }
+}
+
+#[test]
+fn on_a_terminal_install_explains_two_scopes_and_asks() {
+    for (answer, scope) in
+        [("", "paths"), ("paths", "paths"), ("s", "shared"), ("Shared", "shared")]
+    {
+        let repo = shared();
+        let screen = Screen::open(&repo, "git fix hook install").sees("paths  ").sees("shared  ");
+        screen.answer("Which scope", "what").answer("Which scope", answer).exits(0);
+        assert_eq!(repo.run("git fix hook status --json").json()["scope"], scope);
+    }
+}
+
+#[test]
+fn install_does_not_ask_what_is_configured() {
+    let repo = Sandbox::with(&[(".git-fix.yaml", "guard: {scope: claims}")]);
+    Screen::open(&repo, "git fix hook install").sees("live: scope claims").exits(0);
+}
+
+#[test]
+fn picked_hunks_of_named_files_pass_if_nothing_else_is_staged() {
+    for command in
+        ["commit -p -m m -- a", "-c alias.ci=commit ci -qpm m a", "-C sub commit --patch -m m ../a"]
+    {
+        let repo = guarded("");
+        repo.sh(&format!("git reset -q; yes | git {command}"));
+        assert_eq!(last(&repo), "a");
+    }
+}
+
+#[test]
+fn a_message_that_looks_like_a_flag_does_not_pass_for_one() {
+    inert(&guarded(""), "git commit -i -m -p a b").exits(1);
+}
+
+/// The branch `side` edits `c`, and nothing is staged.
+fn with_a_side_branch() -> Sandbox {
+    let repo = Sandbox::with(&[("a", "a\n"), ("b", "b\n"), ("c", "1\n2\n3\n")]);
+    repo.sh("git switch -qc side; echo side >>c; git commit -qam side; git switch -q main; git fix hook install");
+    repo
+}
+
+#[test]
+fn a_message_file_left_by_a_discarded_change_does_not_turn_the_guard_off() {
+    let discard = "git restore --staged --worktree c";
+    for script in [
+        format!("git cherry-pick -n side; {discard}; echo x >>b; git add b"),
+        format!("git cherry-pick -n side; {discard}; echo x >>c; git add c"),
+        format!("echo x >>b; git add b; git cherry-pick -n side; {discard}"),
+        format!("git merge --squash side; {discard}; echo x >>b; git add b"),
+        "git cherry-pick -n side; echo x >>b; git add b".into(),
+    ] {
+        let repo = with_a_side_branch();
+        repo.sh(&script);
+        inert(&repo, "git commit -m m").exits(1).stderr_has("names no paths");
+        inert(&repo, "git commit -nm m").exits(1);
+    }
+}
+
+#[test]
+fn a_change_that_git_prepared_passes_with_later_edits_or_a_conflict() {
+    let diverge = "echo main >>c; git commit -qm main c";
+    for script in [
+        "git cherry-pick -n side".into(),
+        "git merge --squash side".into(),
+        "git cherry-pick -n side; sed -i.old s/1/one/ c; git add c".into(),
+        format!("{diverge}; ! git cherry-pick -n side; echo both >c; git add c"),
+        format!("{diverge}; ! git merge --squash side; echo both >c; git add c"),
+    ] {
+        let repo = with_a_side_branch();
+        repo.sh(&format!("{script}; git commit --no-edit"));
+        assert_eq!(last(&repo), "c", "{script}");
+    }
 }

@@ -1,6 +1,8 @@
 //! The repository's own hooks around a publish, and what may happen while they run.
 
 use super::{inert, last, message, shared, status};
+use crate::prompts::Screen;
+use crate::sandbox::{Sandbox, eventually};
 
 /// Makes a hook's git commands those of another writer.
 const ANOTHER: &str = "unset GIT_INDEX_FILE";
@@ -118,7 +120,7 @@ fn a_hook_can_publish_after_the_commit() {
 
 #[test]
 fn a_hook_may_not_sweep_in_the_hunks_that_were_left_out() {
-    let repo = crate::sandbox::Sandbox::with(&[("a", "1\n2\n3\n")]);
+    let repo = Sandbox::with(&[("a", "1\n2\n3\n")]);
     repo.hook("pre-commit", "git add a");
     repo.sh("printf 'ONE\\n2\\n3\\n' >a; git add a; echo theirs >>a");
     let before = repo.state();
@@ -128,9 +130,127 @@ fn a_hook_may_not_sweep_in_the_hunks_that_were_left_out() {
 
 #[test]
 fn a_change_during_the_hook_is_announced_and_a_removal_is_left_out() {
-    let repo = crate::sandbox::Sandbox::with(&[("a", "1\n"), ("b", "1\n")]);
+    let repo = Sandbox::with(&[("a", "1\n"), ("b", "1\n")]);
     repo.hook("pre-commit", "echo 3 >>a; rm b");
     repo.sh("echo 2 | tee a b");
     repo.fix(&["publish", "-m", "Both", "a", "b"]).ok().stderr_has("a changed while");
     assert_eq!(repo.sh("git show HEAD:a HEAD:b; git status --porcelain"), "2\n3\n2\n D b");
+}
+
+#[test]
+fn no_verify_skips_two_hooks_on_record() {
+    let repo = shared();
+    ["pre-commit", "commit-msg"].iter().for_each(|name| repo.hook(name, "exit 1"));
+    repo.sh("git fix publish --no-verify -m m a");
+    assert_eq!(message(&repo), "m");
+    repo.fix(&["log"]).stdout_has("--no-verify");
+}
+
+#[test]
+fn no_verify_does_not_skip_the_guard() {
+    let repo = shared();
+    repo.sh("git fix hook install; git fix claim --writer bob a");
+    inert(&repo, "git fix publish --no-verify -m m a").exits(1).stderr_has("bob");
+}
+
+#[test]
+fn a_hook_may_write_the_message_file_by_its_usual_name() {
+    let repo = shared();
+    repo.hook("prepare-commit-msg", "echo >>../runs; echo other >.git/COMMIT_EDITMSG");
+    repo.sh("git fix publish -m mine a");
+    assert_eq!((message(&repo), repo.read("../runs").len()), ("other".into(), 1));
+}
+
+#[test]
+fn the_message_of_a_commit_made_or_tried_during_a_hook_is_not_taken_for_ours() {
+    for theirs in ["git commit -qm theirs", "! REJECT=1 git commit -qm theirs"] {
+        let repo = shared();
+        let once = format!(
+            "[ -e ../once ] || {{ touch ../once; sleep 0.05; {ANOTHER}; {theirs}; exit; }}"
+        );
+        repo.hook(
+            "commit-msg",
+            &format!("[ -z \"$REJECT\" ] || exit 1; {once}; echo checked >>$1"),
+        );
+        repo.sh("git fix publish -m mine a");
+        assert_eq!((message(&repo), last(&repo)), ("mine\nchecked".into(), "a".into()), "{theirs}");
+    }
+}
+
+#[test]
+fn a_commit_that_is_tried_while_the_editor_is_open_does_not_touch_the_message() {
+    let repo = shared();
+    repo.script("../editor", &format!("echo mine >$1; {ANOTHER}; git commit -qm theirs"));
+    repo.sh("GIT_EDITOR=../editor git fix publish a");
+    assert_eq!(repo.sh("git log -2 --format=%s | xargs"), "mine theirs");
+}
+
+/// Runs `command` with a fix or an edit in `a`, as a walk, an isolated walk and a publish.
+fn in_each_kind_of_commit(prepare: impl Fn(&Sandbox), run: impl Fn(&Sandbox, &str)) {
+    let walk = "git fix walk ../report.json --yes --test '! grep -q [\\(] a'";
+    for command in [walk, &format!("{walk} --wip isolate"), "echo ONE >a; git fix publish -m m a"] {
+        let repo = Sandbox::with(&[("a", "one\n")]);
+        repo.report(&[["a", "R", "one", "ONE"]]);
+        prepare(&repo);
+        run(&repo, command);
+    }
+}
+
+#[test]
+fn a_job_that_a_hook_leaves_in_the_background_goes_on() {
+    let job = "(for n in $(seq 600); do [ -e ~/go ] && break; sleep 0.1; done; echo late; touch ~/${0##*/}) &";
+    let names = ["pre-commit", "post-commit"];
+    in_each_kind_of_commit(
+        |repo| names.iter().for_each(|name| repo.hook(name, job)),
+        |repo, command| {
+            repo.sh(&format!("{command} >~/out 2>&1; touch ~/go"));
+            eventually(command, || names.iter().all(|name| repo.exists(&format!("../{name}"))));
+        },
+    );
+}
+
+#[test]
+fn a_hook_can_ask_on_the_terminal() {
+    let ask = r#"exec </dev/tty; printf 'Ticket? '; read -r ticket; echo "Ticket: $ticket" >>"$1""#;
+    in_each_kind_of_commit(
+        |repo| repo.hook("prepare-commit-msg", ask),
+        |repo, command| {
+            Screen::open(repo, command).answer("Ticket? ", "T-1").exits(0);
+            assert!(message(repo).contains("Ticket: T-1"), "{command}");
+        },
+    );
+}
+
+#[test]
+fn a_hook_finds_the_message_in_the_git_dir() {
+    in_each_kind_of_commit(
+        |repo| repo.hook("commit-msg", r#"cp "$(git rev-parse --git-dir)/COMMIT_EDITMSG" ~/seen"#),
+        |repo, command| {
+            repo.sh(command);
+            assert_eq!(repo.read("../seen").trim_end(), message(repo), "{command}");
+        },
+    );
+}
+
+#[test]
+fn a_hook_that_rejects_a_fix_on_a_terminal_is_on_record() {
+    let repo = Sandbox::with(&[("a", "one\n")]);
+    repo.report(&[["a", "R", "one", "ONE"]]);
+    repo.hook("commit-msg", "echo not today; exit 1");
+    Screen::open(&repo, "git fix walk ../report.json --yes --test true")
+        .sees("not today")
+        .answering(&[]);
+    repo.run("git fix show $(git fix list --format ids)").stdout_has("not today");
+}
+
+#[test]
+fn ctrl_c_at_a_hooks_question_rolls_the_fix_back() {
+    let repo = Sandbox::with(&[("a", "one\n")]);
+    repo.report(&[["a", "R", "one", "ONE"]]);
+    repo.write("notes", "mine\n");
+    repo.hook("pre-commit", "echo 'Sure?'; read -r _ </dev/tty");
+    let before = repo.state();
+    let screen = Screen::open(&repo, "exec git-fix walk ../report.json --yes --test true");
+    screen.answer("Sure?", "\u{3}").exits(130);
+    assert_eq!(repo.state(), before);
 }

@@ -33,6 +33,71 @@ fn on_a_detached_head() {
 }
 
 #[test]
+fn with_a_symlink_as_head() {
+    works("", "base; ln -sf refs/heads/main .git/HEAD");
+}
+
+#[test]
+fn a_symlink_as_head_stays_on_its_branch() {
+    let repo = shared();
+    repo.report(&[["sub/c", "R", "c", "C"]]);
+    repo.sh("ln -sf refs/heads/main .git/HEAD; git fix publish -m m a");
+    repo.walk("true", &[]).ok();
+    assert_eq!(repo.sh("readlink .git/HEAD; git rev-list --count main"), "refs/heads/main\n3");
+}
+
+#[test]
+fn with_an_index_of_version_4() {
+    works("", "base; git update-index --index-version 4; git update-index --skip-worktree in/f");
+}
+
+#[test]
+fn with_the_work_tree_set_elsewhere() {
+    works(
+        "",
+        "base; mkdir ../files; git config core.worktree ~/files; cp -R in out ../files; cd ../files; echo 'gitdir: ../repo/.git' >.git",
+    );
+}
+
+#[test]
+fn a_folder_that_only_looks_like_a_repository_is_passed_over() {
+    let repo = shared();
+    repo.sh("mkdir sub/.git; cd sub; git fix publish -m m ../a");
+    assert_eq!(last(&repo), "a");
+}
+
+#[test]
+fn a_repository_that_git_does_not_trust_is_refused() {
+    let script = "GIT_TEST_ASSUME_DIFFERENT_OWNER=1 git-fix publish -m m a";
+    inert(&shared(), script).exits(2).stderr_has("dubious ownership");
+}
+
+#[test]
+fn the_reflogs_are_those_that_git_writes() {
+    for setup in
+        ["true", "git config core.logAllRefUpdates false; rm -r .git/logs", "git pack-refs --all"]
+    {
+        let logs = ["fix publish", "commit"].map(|command| {
+            let repo = Sandbox::unborn("");
+            repo.sh(&format!(
+                "export GIT_AUTHOR_DATE='@1700000000 +0100' GIT_COMMITTER_DATE='@1700000001 +0200'
+                touch a; git add a; git commit -qm base; {setup}; echo x >a; git {command} -qm 'two  spaces' a
+                cat .git/refs/heads/main; cat .git/logs/HEAD .git/logs/refs/heads/main || :; find .git -name '*.lock' ! -name turn.lock"
+            ))
+        });
+        assert_eq!(logs[0], logs[1], "{setup}");
+    }
+}
+
+#[test]
+fn a_lock_on_the_branch_is_never_removed() {
+    let repo = shared();
+    repo.sh("touch .git/refs/heads/main.lock");
+    inert(&repo, "git fix publish -m m a").exits(128).stderr_has("main.lock");
+    assert!(repo.exists(".git/refs/heads/main.lock"));
+}
+
+#[test]
 fn with_packed_refs_and_objects() {
     works("", "base; git pack-refs --all; git gc -q");
 }

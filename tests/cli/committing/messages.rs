@@ -1,41 +1,8 @@
 //! Messages, the editor and signatures.
 
+use super::guard::UNSCOPED;
 use super::{inert, message, shared};
 use crate::sandbox::Sandbox;
-
-#[test]
-fn a_message_comes_out_as_git_would_write_it() {
-    let repo = shared();
-    repo.write("../text", "\n\nsubject  \r\n\n\n# kept\n---\nbody");
-    repo.write("../template", "# advice\nfrom the template\n");
-    repo.script(
-        "../editor",
-        r#"{ printf 'typed\n# dropped\n; too\n'; cat "$1"; } >../edited; cp ../edited "$1""#,
-    );
-    for (config, flags) in [
-        ("a.b=c", "-m one -m 'two  ' -m '# three'"),
-        ("a.b=c", "-F ../text"),
-        ("a.b=c", "-F - <../text"),
-        ("a.b=c", "-s -m '-x: y' --trailer 'Acked-by: Ann' --trailer Fixes=7"),
-        ("a.b=c", "-s -F ../text"),
-        ("commit.cleanup=strip", "-F ../text"),
-        ("commit.cleanup=verbatim", "-F ../text"),
-        ("i18n.commitEncoding=latin1", "-m \"$(printf 'caf\\351')\""),
-        ("a.b=c", ""),
-        ("a.b=c", "-s"),
-        ("core.commentChar=;", ""),
-        ("commit.cleanup=scissors", ""),
-        ("commit.template=../template", ""),
-    ] {
-        let [ours, gits] = ["fix publish", "commit"].map(|command| {
-            repo.sh(&format!(
-                "export GIT_EDITOR=../editor GIT_AUTHOR_DATE='@1 +0130' GIT_COMMITTER_DATE='@2 -0800'
-                git -c '{config}' {command} {flags} -- a >&2; git cat-file commit HEAD; git reset -q --soft HEAD~"
-            ))
-        });
-        assert_eq!(ours, gits, "{config} {flags}");
-    }
-}
 
 #[test]
 fn with_an_empty_message_nothing_is_committed() {
@@ -103,6 +70,8 @@ fn the_author_the_committer_and_the_zone_are_those_that_git_would_write() {
         "git config user.name ' Tester, Jr. <x>'",
         "git config author.email other@example.invalid",
         "export GIT_COMMITTER_NAME=Robot",
+        "export GIT_AUTHOR_EMAIL=; git config committer.name Other",
+        "unset TZ",
     ];
     for setup in setups {
         let repo = Sandbox::with(&[("a", "")]);
@@ -111,4 +80,95 @@ fn the_author_the_committer_and_the_zone_are_those_that_git_would_write() {
             |commit: &str| repo.sh(&format!("{setup}; echo x >>a; {commit} -m m -- a >&2; {who}"));
         assert_eq!(by("git fix publish"), by("git commit"), "{setup}");
     }
+}
+
+#[test]
+fn an_amend_message_with_no_body_is_refused() {
+    let repo = shared();
+    let script = "GIT_EDITOR='sed -i.old 2,9d' git fix publish --fixup=reword:HEAD";
+    inert(&repo, script).exits(1).stderr_has("message is empty");
+}
+
+#[test]
+fn a_message_that_a_hook_rejects_is_kept_without_its_comments() {
+    let repo = shared();
+    repo.hook("commit-msg", "[ -e ../fine ]");
+    let ran = inert(&repo, "GIT_EDITOR='sed -i.old 1s/^/typed/' git fix publish a").exits(1);
+    repo.sh(&format!("touch ../fine; git fix publish {} a", ran.err.split('`').nth(1).unwrap()));
+    assert_eq!(message(&repo), "typed");
+}
+
+#[test]
+fn quiet_prints_nothing_unless_json_is_asked_for() {
+    let repo = shared();
+    assert_eq!(repo.sh("git fix publish -q -m m a"), "");
+    assert_eq!(repo.run("git fix publish -q --json -m m b").json()["status"], "committed");
+}
+
+#[test]
+fn no_trailer_setting_drops_a_trailer_of_ours() {
+    let settings = [
+        "trailer.ifmissing=doNothing",
+        "trailer.separators=#",
+        "trailer.where=start",
+        "trailer.unscoped-publish.key=Other",
+        "trailer.unscoped-publish.cmd=true",
+    ];
+    let repo = shared();
+    repo.sh("git fix hook install");
+    for (setting, command) in
+        settings.iter().flat_map(|it| [(it, "commit -a"), (it, "fix publish a")])
+    {
+        repo.sh(&format!(
+            "echo x >>a; git fix claim --writer bob a; ALLOW_UNSCOPED_COMMIT=1 git -c '{setting}' {command} -sm m"
+        ));
+        let signed = "Signed-off-by: Tester <tester@example.invalid>";
+        assert_eq!(message(&repo), format!("m\n\n{signed}\n{UNSCOPED}"), "{setting} {command}");
+    }
+}
+
+fn one_fix(new: &str) -> Sandbox {
+    let repo = Sandbox::with(&[("a", "old\n")]);
+    let mut finding = repo.finding("a", "R", "old", "new");
+    finding["message"] = new.into();
+    repo.report_of(&[finding]);
+    repo
+}
+
+#[test]
+fn a_hook_that_applies_trailer_settings_drops_none_of_a_walks() {
+    let repo = one_fix("Title");
+    repo.sh("git config trailer.fix-verified.key Other");
+    repo.hook("commit-msg", "git interpret-trailers --in-place --trailer Ticket=1 \"$1\"");
+    repo.walk("true", &[]).ok();
+    assert!(message(&repo).ends_with("\nTicket: 1\nFix-Verified: each"), "{}", message(&repo));
+}
+
+#[test]
+fn a_walk_writes_the_configured_encoding_where_its_text_fits() {
+    for (title, encoding, subject) in
+        [("café", "latin1", "fix(ruff): R - café"), ("日本", "", "fix(ruff): R — 日本")]
+    {
+        let repo = one_fix(title);
+        repo.write(".git/fix/config.yaml", "commit: {signoff: true}");
+        repo.sh(
+            r#"git config i18n.commitEncoding latin1; git config user.name "$(printf 'Zo\353 Q')""#,
+        );
+        repo.walk("true", &[]).ok();
+        let shown = repo.sh(
+            "git log -1 --encoding=UTF-8 --format='%s|%an|%(trailers:key=Signed-off-by,valueonly)'",
+        );
+        assert_eq!(shown, format!("{subject}|Zoë Q|Zoë Q <tester@example.invalid>"));
+        assert_eq!(repo.sh("git cat-file commit @ | sed -n 's/^encoding //p'"), encoding);
+    }
+}
+
+#[test]
+fn undo_reads_a_subject_in_its_own_encoding() {
+    let repo = one_fix("café");
+    repo.sh("git config i18n.commitEncoding latin1");
+    repo.walk("true", &[]).ok();
+    repo.sh("git config --unset i18n.commitEncoding; git commit -q --allow-empty -m later");
+    repo.fix(&["undo"]).ok();
+    assert!(message(&repo).contains("café"), "{}", message(&repo));
 }

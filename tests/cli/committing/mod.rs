@@ -2,13 +2,19 @@
 
 mod claims;
 mod differential;
+mod file_systems;
 mod guard;
 mod hooks;
 mod installing;
 mod layouts;
+mod like_git;
 mod managers;
 mod messages;
+mod naming;
+mod parts;
 mod publishing;
+mod refusals;
+mod stashing_hooks;
 mod writers;
 
 use crate::sandbox::{Ran, Sandbox};
@@ -41,6 +47,14 @@ fn inert(repo: &Sandbox, script: &str) -> Ran {
     assert_eq!(repo.state(), before, "{script}\n{ran:?}");
     assert_eq!(repo.sh("ls .git | grep '[.]lock$' || true"), "");
     ran
+}
+
+/// The first whole command in a refusal.
+#[track_caller]
+fn offered(ran: &Ran) -> String {
+    let command =
+        ran.err.lines().find_map(|line| line.find(": git fix publish ").map(|at| &line[at + 2..]));
+    command.unwrap_or_else(|| panic!("no command is offered\n{ran}")).to_owned()
 }
 
 fn git_is_at_least(repo: &Sandbox, minor: u32) -> bool {

@@ -44,8 +44,8 @@ pub fn dies_at(repo: &Sandbox, args: &[&str], step: usize) -> bool {
 
 /// Collects garbage and recovers. The repository must then be sound, with no lock or copy left.
 pub fn recover(repo: &Sandbox) {
-    // Git may still be moving a ref for the dead run, and then refuses to expire its log.
-    repo.sh("git gc -q --prune=now || git gc -q --prune=now");
+    // A run that died as it moved the branch holds the branch's lock, and `gc` stops at that.
+    repo.sh("git gc -q --prune=now || { git repack -adq; git prune --expire=now; }");
     repo.fix(&["recover"]).ok();
     repo.sh("git fsck --no-dangling");
     let left = "find .git -name '*.lock' ! -path '.git/fix/*' -o -name manifest.json";
