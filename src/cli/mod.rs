@@ -11,6 +11,7 @@ mod demo;
 mod export;
 mod findings;
 mod flags;
+mod guard_state;
 mod help;
 mod hook;
 mod init;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::findings::{Selection, criticals_text};
 use super::log::local_time;
-use super::{App, Exit, hook};
+use super::{App, Exit, guard_state};
 use crate::error::Result;
 use crate::queue::Counts;
 use crate::store::Store;
@@ -17,7 +17,7 @@ use crate::workspace::Snapshot;
 
 pub(super) fn run(app: &App) -> Result<Exit> {
     let repo = app.repo()?;
-    let (status, guard) = (Status::of(&repo, &app.ui)?, hook::State::of(&repo)?);
+    let (status, guard) = (Status::of(&repo, &app.ui)?, guard_state::State::of(&repo)?);
     let next = status.next_command(&repo);
     let Status { state, run: info, pause, pass, held, kept, queue } = status;
     let counts: Counts = queue.items.iter().collect();

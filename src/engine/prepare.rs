@@ -170,10 +170,14 @@ impl Preparer<'_, '_> {
     /// A lint hook rejects a file until its last finding is fixed, which is no one fix's fault.
     fn explain(&mut self, rejection: Rejection, changes: &Changes) -> Result<Rejection, Stop> {
         let Some(log) = &rejection.log else { return Ok(rejection) };
+        let console = self.workspace.console;
+        if console.can_ask() {
+            console
+                .note("running the hook once more, without the fix, to see if that is the cause");
+        }
         if !self.hook_rejects_unfixed(changes)? {
             return Ok(rejection);
         }
-        let console = self.workspace.console;
         console.tell(Event::Output(text::last_lines(&process::tail(log), 20)));
         let files = text::some_of(changes.paths());
         let problem = format!("the pre-commit hook rejects {files} even without the fix");

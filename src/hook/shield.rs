@@ -15,8 +15,8 @@ use crate::path::RepoPath;
 use crate::repo::{Files, HookIndex, HookName, Repo};
 use crate::{store, text};
 
-/// What a script or a `package.json` holds if it may run such a tool, or do the same by hand.
-const STASHING_COMMANDS: [&str; 3] = ["lint-staged", "nano-staged", "git stash"];
+/// What a script or a `package.json` holds if it may run such a tool.
+const STASHING_COMMANDS: [&str; 2] = ["lint-staged", "nano-staged"];
 /// How the names of their configuration files start.
 const STASHING_FILES: [&str; 3] = [".lintstagedrc", "lint-staged.config.", ".nano-staged."];
 
@@ -54,7 +54,10 @@ fn staged_by(scripts: &str) -> Vec<RepoPath> {
 pub(super) fn hide_other_files(repo: &Repo, hooks: &mut HookIndex<'_>, own: &Files) -> Result<()> {
     let scripts = scripts(repo);
     let folders = own.keys().flat_map(RepoPath::folders).chain([Path::new("")]);
-    let is_needed = stashes(&scripts)
+    // With nothing to stash, a script's `git stash pop` would take an older stash.
+    let stashes_by_hand = scripts.contains("git stash") && !hooks.changes()?.is_empty();
+    let is_needed = stashes_by_hand
+        || stashes(&scripts)
         || PRE_COMMIT_FILES.iter().any(|name| repo.root.join(name).exists())
         || BTreeSet::from_iter(folders)
             .iter()

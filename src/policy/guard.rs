@@ -66,7 +66,7 @@ pub struct Attempt<'a> {
     /// All that it would change.
     pub paths: &'a [&'a RepoPath],
     /// Those that the writer has named, and so has called their own.
-    pub named: BTreeSet<RepoPath>,
+    pub named: &'a BTreeSet<RepoPath>,
     pub command: &'a PublishCommand,
 }
 
@@ -85,6 +85,10 @@ fn listing(paths: &[&RepoPath]) -> String {
         .filter(|&more| more > 0)
         .map(|more| format!("\n    and {more} more"));
     shown + &more.unwrap_or_default()
+}
+
+fn release_command(claim: &Claim) -> String {
+    format!("git fix claim --release --writer {}", text::shell_word(&claim.writer.0))
 }
 
 impl Rules<'_> {
@@ -135,7 +139,7 @@ impl Rules<'_> {
         let others = self.claims.of_others(self.writer);
         let shared: Vec<_> = others.filter(|claim| paths.contains(&&claim.path)).collect();
         let is_guarded = !shared.is_empty() && hook::is_live(self.repo);
-        let named = paths.iter().copied().cloned().collect();
+        let named = &paths.iter().copied().cloned().collect();
         let attempt = Attempt { made: Made::ByGitFix, paths, named, command };
         let lifted = if is_guarded { self.scope(&attempt, console)? } else { None };
         for claim in shared {
@@ -188,15 +192,10 @@ impl Rules<'_> {
             };
             let problem = format!("git fix guard: {problem}\nit would commit:{}", listing(paths));
             let refusal = self.with_offer(Error::refused("unscoped-commit", problem), attempt);
-            return Some(match self.config.scope == Scope::Paths && !self.is_shared() {
-                true => refusal.hint(
-                    "to commit as usual when you work alone: git fix hook install --scope shared",
-                ),
-                false => refusal,
-            });
+            return Some(self.way_to_commit_as_usual().into_iter().fold(refusal, Error::hint));
         }
         let foreign = Vec::from_iter(paths.iter().filter_map(|path| self.only_claimant(path)));
-        let writer = text::shell_word(&foreign.first()?.writer.0);
+        let release = release_command(foreign.first()?);
         let files = foreign.iter().map(|claim| format!("{} ({})", claim.path, claim.writer));
         let problem = format!(
             "git fix guard: leave out what only another writer claimed: {}",
@@ -204,8 +203,24 @@ impl Rules<'_> {
         );
         Some(
             self.with_offer(Error::refused("claimed-by-another", problem), attempt)
-                .hint(format!("if that writer is gone: git fix claim --release --writer {writer}")),
+                .hint(format!("if that writer is gone: {release}")),
         )
+    }
+
+    /// Only for a person: a coding agent is not shown how to lift the rule.
+    fn way_to_commit_as_usual(&self) -> Option<String> {
+        match (self.config.scope, self.writer, self.claims.of_others(None).next()) {
+            (Scope::Paths, None, None) => Some(
+                "to commit as usual when you work alone: git fix hook install --scope shared"
+                    .into(),
+            ),
+            (Scope::Shared, None, Some(claim)) => Some(format!(
+                "this is because {} has claims; if that writer is gone: {}",
+                claim.writer,
+                release_command(claim)
+            )),
+            _ => None,
+        }
     }
 
     /// Adds a command for the writer's own files. It names none that may be someone else's.

@@ -56,7 +56,10 @@ impl PublishCommand {
 
     /// The whole command, from the user's folder. With no `paths`, the choice is left to the user.
     pub fn naming(&self, repo: &Repo, paths: &[&RepoPath]) -> String {
-        let words = Vec::from_iter(paths.iter().map(|path| text::shell_word(&repo.relative(path))));
+        let is_from_root = self.flags.iter().any(|flag| flag.starts_with("--repo="));
+        let typed =
+            |path: &RepoPath| if is_from_root { path.lossy().into() } else { repo.relative(path) };
+        let words = Vec::from_iter(paths.iter().map(|path| text::shell_word(&typed(path))));
         let is_named = (1..=MOST_FILES).contains(&words.len());
         let is_staged = self.staged_only.iter().any(|path| !is_named || paths.contains(&path));
         let files = if is_named { words.join(" ") } else { "FILE...".into() };

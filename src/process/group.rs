@@ -1,8 +1,10 @@
 //! A process group, known by its leader's id and start time so that a reused id is never hit.
+//!
+//! A hook on a terminal runs in our own group. There its first process and all below that stand in.
 
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process_group};
 use serde::{Deserialize, Serialize};
 
 use crate::store;
@@ -20,7 +22,15 @@ impl Group {
     }
 
     pub(super) fn send(&self, signal: Signal) -> bool {
-        self.pid().is_some_and(|pid| kill_process_group(pid, signal).is_ok())
+        let Some(pid) = self.pid() else { return false };
+        if kill_process_group(pid, signal).is_ok() {
+            return true;
+        }
+        let is_alive = self.started.is_some() && start_time(self.id) == self.started;
+        for member in is_alive.then(|| with_descendants(pid)).into_iter().flatten() {
+            let _ = kill_process(member, signal);
+        }
+        is_alive
     }
 
     fn pid(&self) -> Option<Pid> {
@@ -45,6 +55,19 @@ impl Group {
         let reused = start_time(self.id).is_some_and(|now| Some(now) != self.started);
         !reused && self.boot == boot_id() && self.end(Duration::from_millis(300))
     }
+}
+
+fn with_descendants(first: Pid) -> Vec<Pid> {
+    let table = super::Exec::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="]).line();
+    let ids = table.iter().flat_map(|table| table.split_whitespace());
+    let ids = Vec::from_iter(ids.map(|id| id.parse().ok().and_then(Pid::from_raw)));
+    let (mut found, mut done) = (vec![first], 0);
+    while let Some(&parent) = found.get(done) {
+        let children = ids.chunks_exact(2).filter(|row| row[1] == Some(parent));
+        found.extend(children.filter_map(|row| row[0]));
+        done += 1;
+    }
+    found
 }
 
 #[cfg(target_os = "linux")]

@@ -8,25 +8,22 @@
 //! terminal it runs in our own group, since only that may read the terminal.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::{self, Read as _, Seek as _, SeekFrom, Write as _};
+use std::io::{self, Write as _};
 use std::os::unix::process::ExitStatusExt as _;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use duct::unix::HandleExt as _;
 use duct::{Expression, Handle};
 use rustix::process::Signal;
 
 use super::capture::{self, Capture, KEPT_BYTES};
 use super::invocation::Invocation;
-use super::{Exec, Group, os, signal};
+use super::{Ended, Exec, Finished, Group, os, signal};
 use crate::error::{Context as _, Result};
-use crate::{store, text};
+use crate::store;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_mins(30);
-const TAIL_BYTES: u64 = 16 * 1024;
 /// How long a command has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
 const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
@@ -63,65 +60,6 @@ pub type Environment = Vec<(&'static str, OsString)>;
 
 /// Told of each group before its command runs.
 pub type Watch<'a> = &'a (dyn Fn(&Group) -> Result<()> + Sync);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ended {
-    Exit(i32),
-    Killed(i32),
-    TimedOut(Duration),
-}
-
-impl Ended {
-    pub fn succeeded(self) -> bool {
-        self == Self::Exit(0)
-    }
-
-    /// The shell's codes for a command that is missing or not executable.
-    pub fn could_not_start(self) -> bool {
-        matches!(self, Self::Exit(126 | 127))
-    }
-}
-
-impl std::fmt::Display for Ended {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            _ if self.could_not_start() => write!(f, "could not start"),
-            Self::Exit(code) => write!(f, "exited with {code}"),
-            Self::Killed(signal) => write!(f, "was killed by signal {signal}"),
-            Self::TimedOut(limit) => write!(f, "timed out after {limit:?}"),
-        }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Finished {
-    pub ended: Ended,
-    pub log: PathBuf,
-    pub took: Duration,
-}
-
-impl Finished {
-    pub fn tail(&self) -> String {
-        tail(&self.log)
-    }
-
-    /// A few kilobytes at most.
-    pub fn add_to_log(&self, text: &str) -> Result<()> {
-        let log = File::options().append(true).open(&self.log);
-        log.and_then(|mut log| log.write_all(text.as_bytes())).cannot("write", self.log.display())
-    }
-}
-
-/// The end of a log, safe to print. Empty if the log is gone.
-pub fn tail(log: &Path) -> String {
-    let mut bytes = Vec::new();
-    if let Ok(mut file) = File::open(log) {
-        // Fails for a shorter file, which is then read from its start.
-        let _ = file.seek(SeekFrom::End(-(TAIL_BYTES as i64)));
-        let _ = file.take(TAIL_BYTES).read_to_end(&mut bytes);
-    }
-    text::printable(&String::from_utf8_lossy(&bytes))
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -258,7 +196,7 @@ impl Job {
         let ended = started.wait(&group, self.timeout);
         let has_ended_by_itself = matches!(ended, Ok(Ended::Exit(_) | Ended::Killed(_)));
         if self.kind == Kind::Command || !has_ended_by_itself {
-            started.send(&group, Signal::KILL);
+            group.send(Signal::KILL);
         }
         let ended = ended.and_then(|ended| started.finish(self.kind).map(|()| ended));
         recorded?;
@@ -295,13 +233,6 @@ struct Started<'a> {
 }
 
 impl Started<'_> {
-    /// To the group, or to the process alone if it leads none.
-    fn send(&self, group: &Group, signal: Signal) {
-        if !group.send(signal) {
-            let _ = self.process.send_signal(signal.as_raw());
-        }
-    }
-
     /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
     fn wait(&mut self, group: &Group, limit: Duration) -> io::Result<Ended> {
         let start = Instant::now();
@@ -310,7 +241,7 @@ impl Started<'_> {
         {
             return Ok(ended);
         }
-        self.send(group, Signal::TERM);
+        group.send(Signal::TERM);
         let asked = Instant::now();
         self.copy_until(|| asked.elapsed() >= GRACE)?;
         Ok(Ended::TimedOut(limit))

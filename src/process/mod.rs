@@ -4,6 +4,7 @@
 //!
 //! - `exec`: helper programs such as git, with their output in memory.
 //! - `job`: other people's commands, with a log, a time limit and a recorded process group.
+//! - `finished`: how a job ended, and its log.
 //! - `capture`: keeping the start and the end of a job's output.
 //! - `invocation`: the program, arguments, folder and environment of either.
 //! - `group`: ending a process group, also that of a run which died.
@@ -15,6 +16,7 @@
 pub mod ancestors;
 mod capture;
 mod exec;
+mod finished;
 mod group;
 mod invocation;
 mod job;
@@ -23,8 +25,9 @@ pub mod os;
 pub mod signal;
 
 pub use exec::{Exec, Output, Running};
+pub use finished::{Ended, Finished, tail};
 pub use group::Group;
-pub use job::{DEFAULT_TIMEOUT, Ended, Environment, Finished, Job, Watch, tail};
+pub use job::{DEFAULT_TIMEOUT, Environment, Job, Watch};
 pub use notifier::Notifier;
 
 /// Set for everything that a run starts, so that a fixer cannot start another run.

@@ -73,29 +73,35 @@ pub struct GitCommit {
     /// By their long names.
     pub flags: Vec<(&'static str, Option<String>)>,
     pub pathspecs: Vec<OsString>,
+    /// With `git -C`, the user is not in the folder that the paths start from.
+    pub runs_elsewhere: bool,
 }
 
-/// Each git above this process, from its subcommand on.
-fn running_gits() -> impl Iterator<Item = Vec<OsString>> {
-    ancestors().filter_map(|words| {
-        let mut words = words.into_iter().peekable();
+/// The nearest git above this process that runs this subcommand: the flags before it, and the words
+/// after it.
+fn running_git(subcommand: &str) -> Option<(Vec<OsString>, impl Iterator<Item = OsString>)> {
+    ancestors().find_map(|words| {
+        let (mut flags, mut words) = (Vec::new(), words.into_iter().peekable());
         words.next_if(|program| Path::new(program).ends_with("git"))?;
         while let Some(flag) = words.next_if(|word| word.as_encoded_bytes().starts_with(b"-")) {
             words.next_if(|_| GLOBAL_WITH_VALUE.iter().any(|known| flag == *known));
+            flags.push(flag);
         }
-        Some(words.collect())
+        words.next_if(|word| word == subcommand).map(|_| (flags, words))
     })
 }
 
 impl GitCommit {
     pub fn running() -> Self {
-        let commit = running_gits().find(|words| words.first().is_some_and(|it| it == "commit"));
-        Self::parse(commit.into_iter().flatten().skip(1))
+        running_git("commit").map_or_else(Self::default, |(flags, words)| Self {
+            runs_elsewhere: flags.iter().any(|flag| flag == "-C"),
+            ..Self::parse(words)
+        })
     }
 
     /// Whether `git revert` makes the commit, by itself or through `git commit`.
     pub fn is_by_revert() -> bool {
-        running_gits().any(|words| words.first().is_some_and(|it| it == "revert"))
+        running_git("revert").is_some()
     }
 
     fn parse(mut words: impl Iterator<Item = OsString>) -> Self {
@@ -162,7 +168,8 @@ mod tests {
     use super::*;
 
     fn parsed(line: &str) -> String {
-        let GitCommit { flags, pathspecs } = GitCommit::parse(line.split(' ').map(OsString::from));
+        let GitCommit { flags, pathspecs, .. } =
+            GitCommit::parse(line.split(' ').map(OsString::from));
         let flag =
             |(name, value): (_, Option<String>)| format!("{name}={}", value.unwrap_or_default());
         format!("{} {pathspecs:?}", Vec::from_iter(flags.into_iter().map(flag)).join(" "))

@@ -36,10 +36,20 @@ pub struct IndexEntry {
     pub flags: Flags,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    /// It is the one that git uses by itself.
+    Git,
+    /// A `git commit` that works on a copy.
+    Commit,
+    /// It is removed when dropped.
+    Us,
+}
+
 pub struct Index<'r> {
     pub(super) repo: &'r Repo,
     file: PathBuf,
-    private: bool,
+    owner: Owner,
     /// What every git that uses it must be told.
     pub(super) setting: Option<&'static str>,
     /// A git that has read this index, and waits to be told what to stage.
@@ -47,15 +57,18 @@ pub struct Index<'r> {
 }
 
 impl Repo {
+    fn index_at(&self, file: PathBuf, owner: Owner) -> Index<'_> {
+        Index { repo: self, file, owner, setting: None, stager: None.into() }
+    }
+
     /// The index that everyone shares. Only an `IndexLock` changes it.
     pub fn index(&self) -> Index<'_> {
-        Index {
-            repo: self,
-            file: self.index_file.clone(),
-            private: false,
-            setting: None,
-            stager: None.into(),
-        }
+        self.index_at(self.index_file.clone(), Owner::Git)
+    }
+
+    /// In a hook of `git commit -p`, which is shown `index.lock`, the index without the picked hunks.
+    pub fn index_before_commit(&self) -> Index<'_> {
+        self.index_at(self.index_file.with_extension(""), Owner::Commit)
     }
 
     /// An empty index that is removed when dropped.
@@ -63,7 +76,7 @@ impl Repo {
         store::make_parent(&file)?;
         store::remove(&file)?;
         store::remove(&file.with_added_extension("lock"))?;
-        Ok(Index { repo: self, file, private: true, setting: None, stager: None.into() })
+        Ok(self.index_at(file, Owner::Us))
     }
 
     pub(super) fn copy_of_index(&self, file: PathBuf) -> Result<Index<'_>> {
@@ -115,7 +128,7 @@ impl Index<'_> {
     pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Exec {
         self.dismiss_stager();
         let git = self.repo.git(self.setting.iter().flat_map(|setting| ["-c", setting])).args(args);
-        if self.private { git.env("GIT_INDEX_FILE", &self.file) } else { git }
+        if self.owner == Owner::Git { git } else { git.env("GIT_INDEX_FILE", &self.file) }
     }
 
     fn update<'a>(
@@ -326,7 +339,7 @@ impl Index<'_> {
 impl Drop for Index<'_> {
     fn drop(&mut self) {
         self.dismiss_stager();
-        if self.private {
+        if self.owner == Owner::Us {
             // The next user of the name removes it too.
             let _ = store::remove(&self.file);
         }
@@ -352,26 +365,5 @@ impl Repo {
             Some((RepoPath::new(&row[tab + 1..])?, Entry::parse(words.next()?, words.next()?)))
         });
         rows.collect()
-    }
-
-    /// A pack of these objects, which no garbage collection can reach.
-    pub fn pack(&self, ids: impl IntoIterator<Item = Oid>) -> Result<Vec<u8>> {
-        let input: String = ids.into_iter().map(|id| format!("{id}\n")).collect();
-        self.git(["pack-objects", "-q", "--stdout", "--window=0"]).input(input).run()
-    }
-
-    /// Of a damaged pack, it stores what can be read.
-    pub fn unpack(&self, pack: Vec<u8>) -> Result<()> {
-        let is_whole = self.is_whole_pack(&pack);
-        let output = self.git(["unpack-objects", "-q", "-r"]).input(pack).output()?;
-        if is_whole { output.checked().map(drop) } else { Ok(()) }
-    }
-
-    /// A pack ends in the hash of the rest.
-    fn is_whole_pack(&self, pack: &[u8]) -> bool {
-        let (body, sum) = pack.split_at(pack.len().saturating_sub(self.hash.len_in_bytes()));
-        let mut hasher = gix::hash::hasher(self.hash);
-        hasher.update(body);
-        hasher.try_finalize().is_ok_and(|id| id.as_bytes() == sum)
     }
 }

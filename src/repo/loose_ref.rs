@@ -11,10 +11,6 @@ use super::{Head, HookName, Oid, Repo};
 use crate::error::{Context as _, Result};
 use crate::process::signal;
 
-/// With any of these, git does more than is done here.
-const SETTINGS_FOR_GIT: [&str; 3] =
-    ["core.sharedRepository", "core.fsync", "extensions.refStorage"];
-
 /// A ref's `.lock` file, which is removed unless it takes the ref's place.
 struct RefLock(Option<PathBuf>);
 
@@ -44,7 +40,8 @@ impl Repo {
     pub(super) fn move_loose_branch(&self, from: &Head, to: Oid, why: &str) -> Result<bool> {
         let hook = HookName::ReferenceTransaction;
         let is_for_git = from.branch().is_none()
-            || SETTINGS_FOR_GIT.iter().any(|key| self.settings.get(key).is_some())
+            || self.leaves_writing_to_git()
+            || self.uses_reftable()
             || self.has_hook_file(hook)
             || !self.configured_hooks(hook).is_empty();
         let (Some(old), false) = (from.commit, is_for_git) else { return Ok(false) };

@@ -23,6 +23,7 @@ mod message;
 mod message_encoding;
 mod objects;
 mod operation;
+mod pack;
 mod pathspec;
 mod refs;
 mod remote;
@@ -158,6 +159,11 @@ impl Repo {
             .fold(git, |git, (name, value)| git.env(name, value))
             .dir(&self.root)
             .args(args)
+    }
+
+    /// Whether files in the git dir need permissions or flushes, which only git knows.
+    fn leaves_writing_to_git(&self) -> bool {
+        ["core.sharedRepository", "core.fsync"].iter().any(|key| self.settings.get(key).is_some())
     }
 
     /// As though the user were at the root.

@@ -137,8 +137,7 @@ impl Repo {
     }
 
     pub(super) fn write(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
-        // Git knows which permissions such a repository wants.
-        if self.settings.get("core.sharedRepository").is_some() {
+        if self.leaves_writing_to_git() {
             let write = self.git(["hash-object", "-w", "--stdin", "-t", &kind.to_string()]);
             return Oid::parse(write.input(bytes).run()?);
         }

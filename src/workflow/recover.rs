@@ -40,12 +40,17 @@ pub fn update_reports(repo: &Repo, console: &dyn Console) {
     }
 }
 
-pub fn mention_waiting_work(repo: &Repo, console: &dyn Console) -> Result<()> {
+pub(super) const WAITING: &str =
+    "a run of git fix was stopped, and uncommitted work may be waiting to be put back";
+
+pub(super) fn is_work_waiting(repo: &Repo) -> Result<bool> {
     let is_stopped = matches!(workspace::activity(&repo.store)?, Activity::Stopped(_));
-    if is_stopped || repo.has_unfinished_commit() {
-        console.warn(
-            "a run of git fix was stopped, and uncommitted work may be waiting to be put back",
-        );
+    Ok(is_stopped || repo.has_unfinished_commit())
+}
+
+pub fn mention_waiting_work(repo: &Repo, console: &dyn Console) -> Result<()> {
+    if is_work_waiting(repo)? {
+        console.warn(WAITING);
         console.hint("run `git fix recover`");
     }
     Ok(())

@@ -7,6 +7,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::recover::WAITING;
 use crate::config::Config;
 use crate::console::{Console, Quiet};
 use crate::error::{Error, Result};
@@ -14,6 +15,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::path::RepoPath;
 use crate::policy::guard::{Attempt, Made, Override, Rules};
 use crate::policy::pass::Pass;
+use crate::policy::publish_command::PublishCommand;
 use crate::repo::{GitCommit, HookName, Oid, Repo, Takes};
 use crate::{hook, ledger, store, text};
 
@@ -40,11 +42,11 @@ pub fn check(
         HookName::PreCommit
     };
     let console = if name == speaker { console } else { &Quiet };
-    let mut warnings = Vec::new();
+    let waiting = super::recover::is_work_waiting(repo)?;
+    let mut warnings = Vec::from_iter(waiting.then(|| format!("{WAITING}; run `git fix recover`")));
     let lifted = check_rules(repo, console, &mut warnings);
     // An editor may show only the first line, and that must be the refusal.
     let (lifted, paths) = lifted.map_err(|refusal| warnings.iter().fold(refusal, Error::hint))?;
-    super::recover::mention_waiting_work(repo, console)?;
     warnings.extend(lifted.iter().map(|lifted| lifted.warning()));
     warnings.iter().for_each(|warning| console.warn(warning));
     if name == speaker {
@@ -81,7 +83,7 @@ fn check_rules(
         return Ok(Default::default());
     }
     let staged = repo.index().staged(tree)?;
-    if prepared::is_by_git(repo, &head, &staged)? {
+    if prepared::is_by_git(&rules, &head, &staged)? {
         return Ok(Default::default());
     }
     let paths = Vec::from_iter(staged.keys());
@@ -92,23 +94,31 @@ fn check_rules(
         Takes::IndexAndHunks if paths.iter().all(|path| named.contains(path)) => Made::WithPaths,
         _ => Made::WithPathsAndIndex,
     };
-    let command = &offer::command(repo, takes, &words, &staged)?;
-    let scoped = rules.scope(&Attempt { made, paths: &paths, named, command }, console)?;
-    let placed = rules.placement(&paths, false, command)?;
-    Ok((scoped.into_iter().chain(placed).collect(), text::some_of(paths)))
+    let check = |command: &PublishCommand| {
+        let attempt = Attempt { made, paths: &paths, named: &named, command };
+        Ok::<_, Error>([rules.scope(&attempt, console)?, rules.placement(&paths, false, command)?])
+    };
+    // Working out the command looks at every file, so it is done only for a refusal.
+    let lifted = check(&PublishCommand::default())
+        .or_else(|_| check(&offer::command(repo, takes, &words, &staged)?))?;
+    Ok((lifted.into_iter().flatten().collect(), text::some_of(paths)))
 }
 
-/// A folder may hold anyone's files, so it counts only where each hunk was shown to the user.
+/// A folder may hold anyone's files, so of those only the ones count whose hunks were just picked.
 fn named_files(
     repo: &Repo,
     tree: Oid,
     takes: Takes,
     words: &GitCommit,
 ) -> Result<BTreeSet<RepoPath>> {
+    let mut named =
+        BTreeSet::from_iter(words.pathspecs.iter().filter_map(|it| repo.locate(it.as_ref())));
     if takes == Takes::IndexAndHunks && !words.pathspecs.is_empty() {
-        return repo.index().staged_matching(tree, &words.pathspecs);
+        let before = repo.index_before_commit().staged(tree)?;
+        let matched = repo.index().staged_matching(tree, &words.pathspecs)?;
+        named.extend(matched.into_iter().filter(|path| !before.contains_key(path)));
     }
-    Ok(words.pathspecs.iter().filter_map(|word| repo.locate(word.as_ref())).collect())
+    Ok(named)
 }
 
 /// Adds the trailers, unless the message is empty or the bare template: they would make it a commit.

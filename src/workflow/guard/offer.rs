@@ -37,6 +37,7 @@ pub(super) fn command(
     }
     // Git forgets the hunks that were picked for a commit that fails.
     flags.extend((takes == Takes::IndexAndHunks).then_some(("patch", None)));
+    flags.extend(words.runs_elsewhere.then(|| ("repo", Some(repo.root.display().to_string()))));
     let mut command = PublishCommand::with_flags(&flags);
     if matches!(takes, Takes::IndexAndHunks | Takes::Paths) {
         return Ok(command);

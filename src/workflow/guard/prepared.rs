@@ -4,36 +4,44 @@
 //! also hold that change, and no other file.
 
 use crate::error::Result;
+use crate::path::RepoPath;
+use crate::policy::guard::Rules;
 use crate::repo::{Files, GitCommit, Head, PreparedChange, Repo};
 use crate::workspace::merge_entries;
 
-pub(super) fn is_by_git(repo: &Repo, head: &Head, staged: &Files) -> Result<bool> {
+pub(super) fn is_by_git(rules: &Rules<'_>, head: &Head, staged: &Files) -> Result<bool> {
+    let repo = rules.repo;
     let Some(head) = head.commit.filter(|_| repo.has_prepared_message()) else { return Ok(false) };
     for change in repo.prepared_changes(head)? {
-        if has_the_same_files(&change, staged) && is_still_staged(repo, &change, staged)? {
+        let mut intact = Vec::new();
+        for path in change.files.keys() {
+            intact.extend(is_intact(repo, &change, path, staged)?.then_some(path));
+        }
+        let is_still_there = if change.is_squash {
+            !intact.is_empty()
+        } else {
+            // `cherry-pick -n` merges into the index, so its files include what anyone had staged
+            // before. If one is gone, the rest may be only those.
+            intact.len() == change.files.len()
+                && staged.keys().all(|path| rules.only_claimant(path).is_none())
+        };
+        if is_still_there && staged.keys().all(|path| change.files.contains_key(path)) {
             return Ok(true);
         }
     }
-    // Some merge strategies keep no tree.
+    // It needs a clean index, and some merge strategies keep no tree.
     Ok(GitCommit::is_by_revert())
 }
 
-/// `cherry-pick -n` merges into the index, so its files include what anyone had staged before. If one
-/// is gone, the rest may be only those.
-fn has_the_same_files(change: &PreparedChange, staged: &Files) -> bool {
-    let is_accounted_for = |path| staged.contains_key(path) || change.resolved.contains(path);
-    staged.keys().all(|path| change.files.contains_key(path))
-        && (change.is_squash || change.files.keys().all(is_accounted_for))
-}
-
-/// Whether any file still has its part of the change, with or without later edits.
-fn is_still_staged(repo: &Repo, change: &PreparedChange, staged: &Files) -> Result<bool> {
-    for (path, &now) in staged {
-        let (base, prepared) = (repo.file_entry(change.base, path)?, change.files[path]);
-        let with_change = merge_entries(repo, path, [base, now, prepared])?;
-        if with_change == Some(now) || change.resolved.contains(path) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+/// Whether the file's part of the change is staged, with or without later edits, or had a conflict.
+fn is_intact(
+    repo: &Repo,
+    change: &PreparedChange,
+    path: &RepoPath,
+    staged: &Files,
+) -> Result<bool> {
+    let was_resolved = change.resolved.contains(path);
+    let Some(&now) = staged.get(path).filter(|_| !was_resolved) else { return Ok(was_resolved) };
+    let base = repo.file_entry(change.base, path)?;
+    Ok(merge_entries(repo, path, [base, now, change.files[path]])? == Some(now))
 }

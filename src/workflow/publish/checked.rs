@@ -2,8 +2,8 @@
 
 use super::declared::Declared;
 use super::message::Composer;
-use super::{Publisher, Source, entries, head_moved};
-use crate::error::{Error, Result};
+use super::{Publisher, Source, entries, head_moved, left_out};
+use crate::error::Result;
 use crate::hook::Hooks;
 use crate::path::RepoPath;
 use crate::repo::{Files, HookName, Index, Oid};
@@ -19,24 +19,6 @@ impl Checked {
     pub fn by_no_hook(offered: Files) -> Self {
         Self { passed: offered.clone(), offered }
     }
-}
-
-/// Where a part of a file is committed, a hook's `git add` would take in the hunks that were left out.
-fn refuse_swept_hunks(
-    offered: &Files,
-    passed: &Files,
-    (before, after): (&Files, &Files),
-) -> Result<()> {
-    let is_swept = |path: &&RepoPath| {
-        let was_partial = before.get(path) != offered.get(path);
-        was_partial && passed.get(path) != offered.get(path) && passed.get(path) == after.get(path)
-    };
-    passed.keys().find(is_swept).map_or(Ok(()), |path| {
-        let problem =
-            format!("a hook staged all of {path}, with the hunks that were not to be committed");
-        Err(Error::refused("hook-failed", problem)
-            .hint("commit the whole file, or skip the hook with `--no-verify`"))
-    })
 }
 
 impl Publisher<'_> {
@@ -61,10 +43,11 @@ impl Publisher<'_> {
         let staged = Hooks::changes(&index, &offered)?;
         let mut passed = entries::over(repo, tree, &declared.paths, &staged)?;
         if let Some(before) = before.filter(|_| passed != offered) {
-            refuse_swept_hunks(&offered, &passed, (&before, &on_disk()?))?;
+            left_out::refuse_if_staged(repo, &offered, &passed, [&before, &on_disk()?])?;
         }
         // Not even a hook puts back what is private by now.
-        passed.extend(declared.removed.iter().map(|path| (path.clone(), None)));
+        let removed = declared.removed.iter().filter(|path| offered.get(path) == Some(&None));
+        passed.extend(removed.map(|path| (path.clone(), None)));
         if is_whole && hooks.runs(HookName::PreCommit) {
             passed.extend(self.rewritten(&index.index, &offered, &passed)?);
         }

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::ledger::claims::Writer;
 use crate::path::RepoPath;
 use crate::policy::guard::Rules;
+use crate::policy::publish_command::PublishCommand;
 use crate::process::os;
 use crate::repo::{Oid, Repo, Untracked};
 use crate::text;
@@ -72,14 +73,12 @@ impl Declarer<'_> {
                 _ => {}
             }
         }
-        if has_added || !unindexed.is_empty() {
-            self.refuse_half_renames(&paths)?;
-        }
         // What a user stops tracking and ignores is private by now.
-        let is_there = |path: &&RepoPath| disk::exists(&repo.root, path).unwrap_or(false);
-        let unforced =
-            unindexed.iter().filter(is_there).filter(|_| request.doubtful == Doubtful::Refused);
-        let mut removed = repo.index().ignored(&Vec::from_iter(unforced))?;
+        let mut removed = repo.index().ignored(&self.on_disk(&unindexed))?;
+        if has_added || !unindexed.is_empty() {
+            self.refuse_half_renames(&paths, removed.is_empty())?;
+        }
+        removed.retain(|_| request.doubtful == Doubtful::Refused);
         // After a rename of letter case, the old name still opens the file.
         let mut spellings = Spellings::default();
         for path in paths.iter().filter(|_| spellings::names_are_folded(repo)) {
@@ -87,6 +86,13 @@ impl Declarer<'_> {
             removed.extend((on_disk != *path && paths.contains(&on_disk)).then(|| path.clone()));
         }
         Ok(Declared { paths, removed })
+    }
+
+    fn on_disk<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>) -> Vec<&'p RepoPath> {
+        paths
+            .into_iter()
+            .filter(|path| disk::exists(&self.repo.root, path).unwrap_or(false))
+            .collect()
     }
 
     /// The file that has just this name, if there is or was one.
@@ -144,7 +150,7 @@ impl Declarer<'_> {
     }
 
     /// Half of a rename would leave the commit with two copies of the file, or none.
-    fn refuse_half_renames(&self, paths: &BTreeSet<RepoPath>) -> Result<()> {
+    fn refuse_half_renames(&self, paths: &BTreeSet<RepoPath>, may_force: bool) -> Result<()> {
         let Self { repo, tree, request, .. } = *self;
         let mut renames = Vec::new();
         for [old, new] in repo.index().staged_renames(tree)? {
@@ -169,9 +175,16 @@ impl Declarer<'_> {
         let whole =
             Vec::from_iter(BTreeSet::from_iter(paths.iter().chain(renames.iter().flatten())));
         let problem = format!("this is half of the staged rename of {}", text::some_of(named));
-        Err(Error::input("half-a-rename", problem)
-            .hint(format!("commit all of it: {}", request.command.naming(repo, &whole)))
-            .hint("if it is no rename, add `--force`"))
+        let refusal = Error::input("half-a-rename", problem);
+        if let Version::Lines(_) = request.version {
+            let staged = PublishCommand::with_flags(&[("message", None), ("staged", None)]);
+            return Err(
+                refusal.hint(format!("commit the rename first: {}", staged.naming(repo, &whole)))
+            );
+        }
+        let refusal =
+            refusal.hint(format!("commit all of it: {}", request.command.naming(repo, &whole)));
+        Err(if may_force { refusal.hint("if it is no rename, add `--force`") } else { refusal })
     }
 
     /// Adds the files that were meant to the refusal of a folder or a glob.
@@ -188,16 +201,35 @@ impl Declarer<'_> {
     }
 
     fn offer_files(&self, refusal: Error, pathspecs: &[OsString], untracked: Untracked) -> Error {
-        let Ok(changed) = self.repo.changed_matching(pathspecs, untracked) else { return refusal };
-        let (theirs, free): (Vec<_>, Vec<_>) =
-            changed.iter().partition(|path| self.rules.only_claimant(path).is_some());
-        let command = self.request.command.naming(self.repo, &free);
+        self.hints_for(pathspecs, untracked).into_iter().flatten().fold(refusal, Error::hint)
+    }
+
+    fn hints_for(&self, pathspecs: &[OsString], untracked: Untracked) -> Result<Vec<String>> {
+        let Self { repo, tree, request, rules } = *self;
+        let mut changed = repo.changed_matching(pathspecs, untracked)?;
+        if changed.is_empty() {
+            return Ok(vec!["no file there has changed".into()]);
+        }
+        for rename in repo.index().staged_renames(tree)? {
+            if rename.iter().any(|path| changed.contains(path)) {
+                changed.extend(rename);
+            }
+        }
+        // Naming a file that the user has stopped tracking would commit its contents.
+        let staged = repo.index().staged(tree)?;
+        let untracking = self.on_disk(changed.iter().filter(|it| staged.get(it) == Some(&None)));
+        let (theirs, free): (Vec<_>, Vec<_>) = (changed.iter())
+            .filter(|path| !untracking.contains(path))
+            .partition(|path| rules.only_claimant(path).is_some());
+        let hint = |files: &[&RepoPath], hint: String| (!files.is_empty()).then_some(hint);
         let hints = [
-            changed.is_empty().then(|| "no file there has changed".into()),
-            (!free.is_empty()).then(|| format!("if these are all yours: {command}")),
-            (!theirs.is_empty())
-                .then(|| format!("another writer has claimed {}", text::some_of(theirs))),
+            hint(&free, format!("if these are all yours: {}", request.command.naming(repo, &free))),
+            hint(&theirs, format!("another writer has claimed {}", text::some_of(&theirs))),
+            hint(
+                &untracking,
+                format!("`--staged` commits the removal of {}", text::some_of(&untracking)),
+            ),
         ];
-        hints.into_iter().flatten().fold(refusal, Error::hint)
+        Ok(hints.into_iter().flatten().collect())
     }
 }

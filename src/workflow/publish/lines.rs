@@ -71,17 +71,17 @@ impl Texts<'_> {
 
     fn take_apart(&self, run: Change, parts: &mut Vec<Change>) {
         let Change { old, new } = &run;
-        if old.is_empty() || old.len() == new.len() {
+        if let Some((a, b)) = self.likest_pair(&run) {
+            self.take_apart(Change { old: old.start..a, new: new.start..b }, parts);
+            parts.push(Change { old: a..a + 1, new: b..b + 1 });
+            self.take_apart(Change { old: a + 1..old.end, new: b + 1..new.end }, parts);
+        } else if old.is_empty() || old.len() == new.len() {
             let old_line = |n: usize| (old.start + n).min(old.end);
             let line = |(n, at): (usize, usize)| Change {
                 old: old_line(n)..old_line(n + 1),
                 new: at..at + 1,
             };
             parts.extend(new.clone().enumerate().map(line));
-        } else if let Some((a, b)) = self.likest_pair(&run) {
-            self.take_apart(Change { old: old.start..a, new: new.start..b }, parts);
-            parts.push(Change { old: a..a + 1, new: b..b + 1 });
-            self.take_apart(Change { old: a + 1..old.end, new: b + 1..new.end }, parts);
         } else {
             parts.push(run);
         }

@@ -8,13 +8,14 @@
 //! | `request` | What is asked for |
 //! | `declared`, `paths` | Which files are meant; whether each may be committed |
 //! | `entries`, `parts`, `lines` | Which version of each: whole, or some of its changes |
-//! | `checked`, `message` | The hooks before the commit; its message |
+//! | `checked`, `left_out`, `message` | The hooks before the commit; what they may not stage; its message |
 //! | `commit` | Writing it, and moving the branch |
 
 mod checked;
 mod commit;
 mod declared;
 mod entries;
+mod left_out;
 mod lines;
 mod message;
 mod parts;
@@ -31,7 +32,7 @@ use crate::console::Console;
 use crate::engine::Placement;
 use crate::error::{Error, Result};
 use crate::hook::Hooks;
-use crate::ledger::claims::{Claims, Writer};
+use crate::ledger::claims::{Claim, Claims, Writer};
 use crate::ledger::{self, Action, Record};
 use crate::path::RepoPath;
 use crate::policy::guard::{Override, Rules};
@@ -121,7 +122,7 @@ pub fn publish(repo: &Repo, console: &dyn Console, request: &Request) -> Result<
         let _ = publisher.mention_other_version();
     }
     // The commit stands, and a caller that saw a failure would make it again.
-    if let Err(error) = publisher.record(&published, &lifted, writer.as_ref()) {
+    if let Err(error) = publisher.record(&published, &lifted, &rules) {
         console.warn(&error.message);
     }
     Ok(published)
@@ -200,12 +201,7 @@ impl Publisher<'_> {
     }
 
     /// Logs the overrides, and ends the claims that are published.
-    fn record(
-        &self,
-        published: &Published,
-        lifted: &[Override],
-        me: Option<&Writer>,
-    ) -> Result<()> {
+    fn record(&self, published: &Published, lifted: &[Override], rules: &Rules<'_>) -> Result<()> {
         if self.request.dry_run {
             return Ok(());
         }
@@ -223,14 +219,22 @@ impl Publisher<'_> {
                 &Vec::from_iter(records.map(|it| Record { commit, ..it })),
             )?;
         }
-        // Otherwise another writer's hunks may still be waiting in the same file.
-        let is_whole = matches!(self.source, Source::WorkTree);
-        let is_settled = is_whole || published.commit.is_some();
-        Claims::release(&repo.store, |claim| {
-            (is_settled && Some(&claim.writer) == me && paths.contains(&claim.path))
-                || (is_whole && published.files.contains_key(&claim.path))
-        })
-        .map(drop)
+        let ends = |claim: &Claim| {
+            let is_own = Some(&claim.writer) == rules.writer && paths.contains(&claim.path);
+            match &self.source {
+                Source::WorkTree => is_own || published.files.contains_key(&claim.path),
+                // Another writer's hunks may still be waiting in the same file.
+                Source::Staged => is_own,
+                Source::Parts(_) => is_own && !self.is_rest_own(rules, &claim.path),
+            }
+        };
+        Claims::release(&repo.store, ends).map(drop)
+    }
+
+    /// Whether the file still has changes, and no other writer has claimed it.
+    fn is_rest_own(&self, rules: &Rules<'_>, path: &RepoPath) -> bool {
+        rules.claims.of_others(rules.writer).all(|claim| claim.path != *path)
+            && self.repo.status().is_ok_and(|status| status.paths().any(|it| it == path))
     }
 
     /// Every declared file's entry. Whole files from the work tree are staged in `index` on the way.

@@ -86,9 +86,14 @@ impl Parts {
             console.note(&format!("lines {first}-{last} are one change, so all of them are taken"));
         }
         let staged = staged_before.get(path).copied().flatten();
-        let staged = with_lines(staged, &[wanted, &wider].concat())?.0.or(staged);
+        let committed = committed.or(head);
+        let staged = match with_lines(staged, &[wanted, &wider].concat())?.0 {
+            None => staged,
+            // Only where those very lines are staged otherwise does the version on disk replace them.
+            replaced => merge_entries(repo, path, [head, staged, committed])?.unwrap_or(replaced),
+        };
         let only = |entry| Files::from([(path.clone(), entry)]);
-        Ok(Self { committed: only(committed.or(head)), staged_before, staged_after: only(staged) })
+        Ok(Self { committed: only(committed), staged_before, staged_after: only(staged) })
     }
 
     pub fn paths(&self) -> BTreeSet<RepoPath> {

@@ -254,3 +254,25 @@ fn ctrl_c_at_a_hooks_question_rolls_the_fix_back() {
     screen.answer("Sure?", "\u{3}").exits(130);
     assert_eq!(repo.state(), before);
 }
+
+#[test]
+#[ignore = "needs ps"]
+fn a_hook_on_a_terminal_is_ended_with_its_children() {
+    for (signal, then) in [("TERM", "true"), ("KILL", "git fix recover")] {
+        let repo = Sandbox::with(&[("a", "one\n")]);
+        repo.report(&[["a", "R", "one", "ONE"]]);
+        repo.script(
+            "../child",
+            &format!("echo $$ >~/child.pid; kill -{signal} $(cat ~/pid); exec sleep 90"),
+        );
+        repo.hook("pre-commit", "~/child; true");
+        repo.script(
+            "../walk",
+            "echo $$ >~/pid; exec git-fix walk ../report.json --yes --test true",
+        );
+        let is_gone = "! ps -o stat= -p $(cat ~/child.pid) | grep -qv Z";
+        let wait = format!("for n in $(seq 100); do {is_gone} && exit; sleep 0.1; done; exit 1");
+        Screen::open(&repo, &format!("~/walk; {then}; {wait}")).exits(0);
+        assert_eq!(status(&repo), "", "{signal}");
+    }
+}

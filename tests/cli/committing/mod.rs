@@ -14,6 +14,7 @@ mod naming;
 mod parts;
 mod publishing;
 mod refusals;
+mod scopes;
 mod stashing_hooks;
 mod writers;
 

@@ -134,3 +134,34 @@ fn amend_is_refused_at_a_conflict() {
             .stderr_has("rebase is in progress");
     }
 }
+
+#[test]
+fn the_command_for_a_folder_has_both_sides_of_a_rename() {
+    let repo = renamed();
+    repo.sh(&offered(&inert(&repo, "git fix publish -m m sub").exits(2)));
+    assert_eq!(last(&repo), "d sub/c");
+}
+
+#[test]
+fn lines_of_a_renamed_file_come_after_the_rename() {
+    let repo = renamed();
+    repo.sh("echo mine >>d");
+    repo.sh(&offered(&inert(&repo, "git fix publish -m m --lines 2 d").exits(2)));
+    assert_eq!((last(&repo), repo.sh("git show @:d")), ("d sub/c".into(), "c".into()));
+}
+
+#[test]
+fn the_command_for_all_leaves_out_a_file_that_is_no_longer_tracked() {
+    let repo = shared();
+    repo.sh("git rm -qf --cached a");
+    let ran = inert(&repo, "git fix publish -am m").exits(2).stderr_has("removal of a");
+    assert_eq!(offered(&ran), "git fix publish -m m -- b");
+}
+
+#[test]
+fn force_is_not_suggested_where_it_would_commit_a_private_file() {
+    let repo = untracking();
+    repo.sh("git mv sub/c d");
+    let ran = inert(&repo, "git fix publish -m m a d").exits(2);
+    assert!(!ran.err.contains("--force"), "{ran}");
+}

@@ -75,8 +75,46 @@ fn a_failing_hook_leaves_the_index_as_it_was() {
 #[test]
 fn a_hook_may_not_sweep_in_the_other_lines() {
     let repo = three_changes();
-    repo.hook("pre-commit", "git add a");
-    inert(&repo, "git fix publish --lines 2 -m m a").exits(1).stderr_has("staged all of a");
+    for hook in [
+        "git add a",
+        "git add a; echo more >>a",
+        r#"git update-index --cacheinfo 100644,$(sed 's/$/;/' a | git hash-object -w --stdin),a"#,
+    ] {
+        repo.hook("pre-commit", hook);
+        repo.run("git fix publish --lines 2 -m m a").exits(1).stderr_has("staged all of a");
+    }
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn a_hook_may_format_the_lines_that_are_committed() {
+    let repo = three_changes();
+    let formatted = "$(git show :a | sed 's/two/two;/' | git hash-object -w --stdin)";
+    repo.hook("pre-commit", &format!("git update-index --cacheinfo 100644,{formatted},a"));
+    repo.sh("git fix publish --lines 2 -m m a");
+    assert_eq!(added(&repo)[..2], ["two;", ""]);
+}
+
+#[test]
+fn staged_lines_that_are_not_on_disk_stay_staged() {
+    let repo = three_changes();
+    repo.sh(r"cp a ~/a; git show @:a | awk '{print} /^14$/ {print 99}' >a; git add a; cp ~/a a");
+    repo.sh("git fix publish --lines 15 -m m a");
+    assert_eq!(added(&repo), ["fifteen", "99", "two late"]);
+}
+
+#[test]
+fn a_claim_lasts_while_the_rest_of_the_file_may_be_the_writers() {
+    let repo = three_changes();
+    let claims_after = |script: &str| {
+        repo.sh(&format!(
+            "export GIT_FIX_WRITER=me; git fix claim a; {script} -qm m a; git fix claim --list"
+        ))
+    };
+    assert!(claims_after("git fix publish --lines 2").contains("me  a"));
+    assert!(
+        !claims_after("git fix claim --writer bob a; git fix publish --lines 15").contains("me  a")
+    );
 }
 
 #[test]
@@ -117,6 +155,7 @@ fn changes_that_lie_side_by_side_are_taken_apart() {
         ("a\nb\nc\nd\ne\n", "a\nc\ne\n", "1", "a\nc\nd\ne\n"),
         ("a\nb\nc\nd\ne\n", "a\nc\ne\n", "3", "a\nb\nc\ne\n"),
         ("a\nb\n", "a\n", "2", "a\n"),
+        ("def f(one):\nold()\n", "# mine\ndef f(one, b):\n", "1", "# mine\ndef f(one):\nold()\n"),
     ] {
         let repo = Sandbox::with(&[("a", old)]);
         repo.write("a", new);

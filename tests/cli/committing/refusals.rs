@@ -105,3 +105,18 @@ fn hunks_that_a_hook_manager_hides_are_not_offered() {
     repo.sh(&offered(&repo.run("git commit -m m").exits(1)));
     assert_eq!(repo.sh("git show @:b"), "b\ntheirs");
 }
+
+#[test]
+fn picked_hunks_of_a_folder_do_not_cover_what_was_staged_in_it() {
+    let repo = guarded("");
+    inert(&repo, "yes | git commit -p -m m .").exits(1).stderr_has("also holds b;");
+    repo.sh("git reset -q; yes | git commit -p -m m .");
+}
+
+#[test]
+fn after_git_with_a_folder_the_command_works_where_the_user_is() {
+    let repo = guarded("");
+    repo.sh("git reset -q; echo new >sub/a; git add sub/a");
+    repo.sh(&offered(&inert(&repo, "git -C sub commit -m m").exits(1)));
+    assert_eq!(last(&repo), "sub/a");
+}

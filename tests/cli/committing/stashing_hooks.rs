@@ -84,3 +84,12 @@ fn some_lines_pass_through_lint_staged_and_commitlint() {
     );
     assert_eq!((last(&repo), status(&repo)), ("a.js".into(), " M a.js".into()));
 }
+
+#[test]
+fn a_script_that_stashes_does_not_pop_an_older_stash_when_only_a_message_changes() {
+    let repo = shared();
+    repo.sh("echo old >>sub/c; git stash -q -- sub/c");
+    repo.hook("pre-commit", "git stash -q --keep-index; git stash pop -q");
+    repo.sh("git fix publish --amend -m m");
+    assert_eq!(repo.sh("git stash list | wc -l | xargs; cat sub/c"), "1\nc");
+}
