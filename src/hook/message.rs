@@ -11,7 +11,7 @@ use crate::process::os;
 use crate::repo::{HookIndex, HookName, first_line};
 use crate::store;
 
-const ATTEMPTS: usize = 3;
+const ATTEMPTS: usize = 10;
 
 /// Who wrote what the file holds after a hook.
 #[derive(PartialEq, Eq)]
@@ -94,15 +94,14 @@ impl Hooks<'_> {
         let verdict = self.call(name, &Vec::from_iter(args), Some(index));
         let left = store::read(&file)?.unwrap_or_default();
         let (head_now, written_now, folder_now) = look()?;
-        // Git writes the file in place, and makes `index.lock` beside it. A hook mostly adds text.
-        let is_like_git =
-            written.zip(written_now).is_some_and(|(old, new)| old.is_of_same_file(new))
-                && folder != folder_now
-                && !String::from_utf8_lossy(&left)
-                    .contains(&*String::from_utf8_lossy(first_line(message)));
+        // Git writes the file in place, and makes `index.lock` beside it.
+        let is_like_git = folder != folder_now
+            && written.zip(written_now).is_some_and(|(old, new)| old.is_of_same_file(new));
+        // With no subject yet, the user is about to see the text in the editor.
+        let is_like_a_hook = left.starts_with(message) || first_line(message).is_empty();
         let written_by = match left == message {
             false if head != head_now => WrittenBy::Another,
-            false if is_like_git => WrittenBy::Unknown,
+            false if is_like_git && !is_like_a_hook => WrittenBy::Unknown,
             _ => WrittenBy::Hook,
         };
         Ok(Shown { verdict, left, written_by })

@@ -15,8 +15,10 @@ use crate::path::RepoPath;
 use crate::repo::{Files, HookIndex, HookName, Repo};
 use crate::{store, text};
 
-/// What a script or a `package.json` holds if it may run such a tool.
-const STASHING_COMMANDS: [&str; 2] = ["lint-staged", "nano-staged"];
+/// What a script or a `package.json` holds if it may run such a tool. The hooks that pre-commit and
+/// prek install run `hook-impl`.
+const STASHING_COMMANDS: [&str; 5] =
+    ["lint-staged", "nano-staged", "hook-impl", "pre-commit run", "prek run"];
 /// How the names of their configuration files start.
 const STASHING_FILES: [&str; 3] = [".lintstagedrc", "lint-staged.config.", ".nano-staged."];
 

@@ -1,11 +1,20 @@
-//! The command lines of the processes that started this one.
+//! The processes that started this one, with their command lines.
 
 use std::ffi::OsString;
 
+pub struct Ancestor {
+    pub id: u32,
+    pub words: Vec<OsString>,
+}
+
 /// Nearest first. A hook is a few shells and hook managers away from git.
-pub fn ancestors() -> impl Iterator<Item = Vec<OsString>> {
-    let parent = describe(std::os::unix::process::parent_id());
-    std::iter::successors(parent, |(parent, _)| describe(*parent)).map(|(_, words)| words).take(32)
+pub fn ancestors() -> impl Iterator<Item = Ancestor> {
+    let mut next = std::os::unix::process::parent_id();
+    let step = move || {
+        let (parent, words) = describe(next)?;
+        Some(Ancestor { id: std::mem::replace(&mut next, parent), words })
+    };
+    std::iter::from_fn(step).take(32)
 }
 
 /// A process's parent and its words.

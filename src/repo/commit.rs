@@ -85,6 +85,16 @@ impl Repo {
         })
     }
 
+    /// As git sees it: where a shallow clone's history is cut, a commit has no parents.
+    pub fn commit_to_amend(&self, id: Oid) -> Result<Commit> {
+        let mut commit = self.commit(id)?;
+        let cuts = crate::store::read(&self.common_dir.join("shallow"))?.unwrap_or_default();
+        if String::from_utf8_lossy(&cuts).contains(&id.to_string()) {
+            commit.parents.clear();
+        }
+        Ok(commit)
+    }
+
     pub fn subject(&self, commit: &Commit) -> Result<String> {
         let line = first_line(&commit.message);
         let recoded = self.recode(line, commit.encoding.as_deref().unwrap_or(UTF_8), UTF_8)?;
@@ -152,8 +162,16 @@ impl Repo {
     fn amend_out_of_sight(&self, git: Exec, commit: Oid, signing: &str) -> Result<Oid> {
         let stand_in = self.stand_in("amend", &Head::detached(commit))?;
         let index = self.copy_of_index(stand_in.dir.join("index"))?;
-        let quiet = ["maintenance.auto=false", "gc.auto=0", "commit.verbose=false"];
-        let amend = git.args(quiet.iter().flat_map(|setting| ["-c", setting]));
+        // The stand-in has neither a split index's other half, nor this worktree's and branch's settings.
+        index.git(["-c", "core.splitIndex=false", "update-index", "--no-split-index"]).run()?;
+        let signer = self
+            .settings
+            .all()
+            .filter(|(key, _)| key.starts_with("gpg.") || *key == "user.signingkey");
+        let quiet = [("maintenance.auto", "false"), ("gc.auto", "0"), ("commit.verbose", "false")];
+        let amend = git.args(
+            signer.chain(quiet).flat_map(|(key, value)| ["-c".into(), format!("{key}={value}")]),
+        );
         let amend = amend.args(["commit", "-q", "--amend", "--only", "--no-edit", "--allow-empty"]);
         let amend = amend.args(["--no-post-rewrite", "--cleanup=verbatim", signing]);
         stand_in.enter(amend).env("GIT_INDEX_FILE", index.file()).run()?;

@@ -80,8 +80,8 @@ pub struct GitCommit {
 /// The nearest git above this process that runs this subcommand: the flags before it, and the words
 /// after it.
 fn running_git(subcommand: &str) -> Option<(Vec<OsString>, impl Iterator<Item = OsString>)> {
-    ancestors().find_map(|words| {
-        let (mut flags, mut words) = (Vec::new(), words.into_iter().peekable());
+    ancestors().find_map(|process| {
+        let (mut flags, mut words) = (Vec::new(), process.words.into_iter().peekable());
         words.next_if(|program| Path::new(program).ends_with("git"))?;
         while let Some(flag) = words.next_if(|word| word.as_encoded_bytes().starts_with(b"-")) {
             words.next_if(|_| GLOBAL_WITH_VALUE.iter().any(|known| flag == *known));

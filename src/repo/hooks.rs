@@ -141,7 +141,9 @@ impl Repo {
 
     fn with_commit(&self, exec: Exec, facts: CommitFacts<'_>) -> Result<Exec> {
         let author = self.author_or_user(facts.author)?;
-        Ok(author.export(Role::Author, exec).env(COMMIT_LOCK_VARIABLE, self.commit_lock_file()))
+        Ok(author
+            .export(Role::Author, exec)
+            .env(COMMIT_LOCK_VARIABLE, self.commit_lock_value(std::process::id())))
     }
 
     /// `git hook run`, up to the hook's name. It starts in the user's folder, for `GIT_PREFIX`.

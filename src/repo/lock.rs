@@ -4,6 +4,7 @@
 //! token says which commit the prepared index belongs to. Where there are no hard links, a line
 //! in the lock is the proof.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Head, Index, Oid, Repo};
 use crate::error::{Context as _, Error, Result};
+use crate::process::ancestors::ancestors;
 use crate::process::{Group, os, signal};
 use crate::store::{self, Lock, Log};
 
@@ -20,7 +22,7 @@ const COMMIT_PATIENCE: Duration = Duration::from_mins(10);
 const INDEX_PATIENCE: Duration = Duration::from_secs(5);
 const OWN_INDEX_LOCK: &[u8] = b"held by git fix\n";
 
-/// Names the lock that a hook's parent holds, so that a `publish` inside the hook can share it.
+/// Names the lock that a hook's parent holds, and that parent, so that a `publish` inside the hook can share it.
 pub(super) const COMMIT_LOCK_VARIABLE: &str = "GIT_FIX_TURN";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,8 +37,13 @@ pub struct CommitLock<'r> {
     _lock: Option<Lock>,
 }
 
+fn busy() -> Error {
+    Error::system("busy", "another writer has been committing for ten minutes")
+        .hint("its editor or one of its hooks may be waiting; try again when it is done")
+}
+
 impl Repo {
-    pub(super) fn commit_lock_file(&self) -> PathBuf {
+    fn commit_lock_file(&self) -> PathBuf {
         self.store.local.join("turn.lock")
     }
 
@@ -80,7 +87,31 @@ impl Repo {
     /// Gives a git command that holds the index a moment to end.
     pub(super) fn wait_for_index(&self) -> Result<()> {
         let is_free = || Ok((!self.index_lock_file().exists()).then_some(()));
-        store::retry(INDEX_PATIENCE, is_free).map(drop)
+        store::retry(INDEX_PATIENCE, is_free)?.ok_or_else(|| self.index_is_locked())
+    }
+
+    fn index_is_locked(&self) -> Error {
+        let problem = format!("{} is held by another process", self.index_lock_file().display());
+        Error::system("index-locked", problem)
+            .hint("wait for the other git command; if none is running, remove that file")
+    }
+
+    /// Guards the token and the prepared index. The commit lock does not, since a hook shares it.
+    fn token_lock(&self) -> Result<Lock> {
+        Lock::take(&self.store.local.join("token.lock"), COMMIT_PATIENCE)?.ok_or_else(busy)
+    }
+
+    /// What tells a hook's `publish` that it may share our commit lock.
+    pub(super) fn commit_lock_value(&self, holder: u32) -> OsString {
+        OsString::from_iter([self.commit_lock_file().as_os_str(), format!(":{holder}").as_ref()])
+    }
+
+    /// A job that a hook has left in the background has the variable too, but not the ancestor.
+    fn is_in_hook_of_holder(&self) -> bool {
+        std::env::var_os(COMMIT_LOCK_VARIABLE).is_some_and(|value| {
+            ancestors().any(|process| self.commit_lock_value(process.id) == value)
+                && Lock::is_held(&self.commit_lock_file())
+        })
     }
 
     /// Whether a writer died while it held the index.
@@ -112,19 +143,14 @@ impl Repo {
     ) -> Result<CommitLock<'_>> {
         signal::defer();
         let file = self.commit_lock_file();
-        let shared = std::env::var_os(COMMIT_LOCK_VARIABLE).is_some_and(|held| held == file)
-            && Lock::is_held(&file);
+        let shared = self.is_in_hook_of_holder();
         let attempt = || {
             Lock::take(&file, Duration::ZERO)?
                 .map_or_else(|| waiting().map(|()| None), |lock| Ok(Some(lock)))
         };
         let lock = if shared { None } else { store::retry(COMMIT_PATIENCE, attempt)? };
         if !shared && lock.is_none() {
-            return Err(Error::system(
-                "busy",
-                "another writer has been committing for ten minutes",
-            )
-            .hint("its editor or one of its hooks may be waiting; try again when it is done"));
+            return Err(busy());
         }
         let commit_lock = CommitLock { repo: self, _lock: lock };
         commit_lock.finish_interrupted()?;
@@ -142,6 +168,7 @@ impl<'r> CommitLock<'r> {
         if !repo.token_file().exists() {
             return Ok(());
         }
+        let token_lock = repo.token_lock()?;
         let noted = Log::read_whole_records(&repo.token_file())?.pop();
         if let Some(Token::Move { from, to, by, writer }) = noted {
             by.as_ref().map(Group::end_leftovers);
@@ -149,7 +176,7 @@ impl<'r> CommitLock<'r> {
             let landed = repo.head()?.name == from.name && repo.has_moved(&from, to)?;
             let next = repo.next_index_file(writer);
             if landed && next.exists() {
-                return self.catch_up(&from, to, &next);
+                return self.catch_up(&from, to, &next, token_lock);
             }
         }
         release(repo)
@@ -171,7 +198,7 @@ impl<'r> CommitLock<'r> {
     }
 
     /// The branch moved and the index did not follow, so the next plain commit would revert it.
-    fn catch_up(&self, from: &Head, to: Oid, next: &Path) -> Result<()> {
+    fn catch_up(&self, from: &Head, to: Oid, next: &Path, token_lock: Lock) -> Result<()> {
         let repo = self.repo;
         if repo.owns_index_lock() {
             fs::rename(next, &repo.index_file).cannot("write", "the index")?;
@@ -180,7 +207,7 @@ impl<'r> CommitLock<'r> {
         // Someone removed our lock and may have staged more. Only untouched entries follow.
         let old = repo.tree_of(from.commit)?;
         let mut files = repo.changes(old, to)?;
-        let lock = self.lock_index()?;
+        let lock = self.lock_index_under(token_lock)?;
         let staged = lock.index().staged(old)?;
         files.retain(|path, _| !staged.contains_key(path));
         lock.index().set(&files)?;
@@ -189,22 +216,21 @@ impl<'r> CommitLock<'r> {
 
     /// Takes `index.lock`, waiting a little for whoever has it.
     pub fn lock_index(&self) -> Result<IndexLock<'_>> {
+        self.lock_index_under(self.repo.token_lock()?)
+    }
+
+    fn lock_index_under(&self, token_lock: Lock) -> Result<IndexLock<'_>> {
         let repo = self.repo;
         release(repo)?;
         let token = Log::open(&repo.token_file())?;
-        let lock = repo.index_lock_file();
         let taken = store::retry(INDEX_PATIENCE, || repo.create_index_lock());
         signal::crash_point();
         let index = taken.and_then(|taken| match taken {
             Some(()) => repo.copy_of_index(repo.next_index_file(std::process::id())),
-            None => Err(Error::system(
-                "index-locked",
-                format!("{} is held by another process", lock.display()),
-            )
-            .hint("wait for the other git command; if none is running, remove that file")),
+            None => Err(repo.index_is_locked()),
         });
         match index {
-            Ok(index) => Ok(IndexLock { repo, token, index }),
+            Ok(index) => Ok(IndexLock { repo, token, index, _token_lock: token_lock }),
             Err(error) => release(repo).and(Err(error)),
         }
     }
@@ -223,6 +249,7 @@ pub struct IndexLock<'t> {
     repo: &'t Repo,
     token: Log,
     index: Index<'t>,
+    _token_lock: Lock,
 }
 
 impl IndexLock<'_> {

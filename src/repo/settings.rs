@@ -34,7 +34,13 @@ impl Settings {
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.all().rev().find(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+        // Only a subsection's name keeps its case.
+        let subsection = key.find('.').unwrap_or(0)..key.rfind('.').unwrap_or(0);
+        let is_meant = |known: &str| {
+            known.eq_ignore_ascii_case(key)
+                && known.get(subsection.clone()) == key.get(subsection.clone())
+        };
+        self.all().rfind(|(known, _)| is_meant(known)).map(|(_, value)| value)
     }
 
     pub fn flag(&self, key: &str) -> Option<bool> {

@@ -116,7 +116,7 @@ impl Publisher<'_> {
     ) -> Result<Published> {
         let Self { repo, request, .. } = *self;
         let amended = self.start.commit.filter(|_| request.amends());
-        let amended = amended.map(|commit| repo.commit(commit)).transpose()?;
+        let amended = amended.map(|commit| repo.commit_to_amend(commit)).transpose()?;
         let subject = text::one_line(&repo.message_as_text(first_line(message))?);
         loop {
             let update = early.take().map_or_else(|| begin(lock, request), Ok)?;

@@ -1,6 +1,6 @@
 //! The repository's own hooks around a publish, and what may happen while they run.
 
-use super::{inert, last, message, shared, status};
+use super::{git_is_at_least, inert, last, message, shared, status};
 use crate::prompts::Screen;
 use crate::sandbox::{Sandbox, eventually};
 
@@ -163,7 +163,7 @@ fn a_hook_may_write_the_message_file_by_its_usual_name() {
 
 #[test]
 fn the_message_of_a_commit_made_or_tried_during_a_hook_is_not_taken_for_ours() {
-    for theirs in ["git commit -qm theirs", "! REJECT=1 git commit -qm theirs"] {
+    for theirs in ["git commit -qm theirs", "! REJECT=1 git commit -qm 'not mine'"] {
         let repo = shared();
         let once = format!(
             "[ -e ../once ] || {{ touch ../once; sleep 0.05; {ANOTHER}; {theirs}; exit; }}"
@@ -274,5 +274,42 @@ fn a_hook_on_a_terminal_is_ended_with_its_children() {
         let wait = format!("for n in $(seq 100); do {is_gone} && exit; sleep 0.1; done; exit 1");
         Screen::open(&repo, &format!("~/walk; {then}; {wait}")).exits(0);
         assert_eq!(status(&repo), "", "{signal}");
+    }
+}
+
+#[test]
+fn the_message_of_a_commit_that_holds_the_index_is_not_overwritten() {
+    let repo = shared();
+    repo.hook("commit-msg", "true");
+    repo.sh("touch .git/index.lock; echo theirs >.git/COMMIT_EDITMSG");
+    repo.run("git fix publish -m mine a").exits(128).stderr_has("index.lock is held");
+    assert_eq!(repo.read(".git/COMMIT_EDITMSG"), "theirs\n");
+}
+
+#[test]
+fn a_hooks_background_job_waits_for_its_turn_like_any_writer() {
+    let repo = shared();
+    let job =
+        "until [ -e ~/go ]; do sleep 0.02; done; touch n; git fix publish -m job n; touch ~/done";
+    repo.hook("post-commit", &format!("rm $0; ({job}) >~/out 2>&1 &"));
+    repo.sh("git fix publish -m first a");
+    // It goes on once the job has said that it waits, or has not waited.
+    repo.hook("pre-commit", "touch ~/go; until [ -s ~/out ]; do sleep 0.02; done");
+    repo.sh("git fix publish -m second b");
+    eventually("the job", || repo.exists("../done"));
+    assert_eq!(
+        repo.sh("git log -3 --format=%s | xargs; git status --porcelain"),
+        "job second first"
+    );
+}
+
+#[test]
+fn a_configured_hook_runs_once_and_is_told_from_one_in_another_case() {
+    let repo = shared();
+    if git_is_at_least(&repo, 54) {
+        repo.sh("git config hook.Note.event prepare-commit-msg; git config hook.Note.command 'echo >>~/ran; :'
+            git config hook.note.event pre-push; git config hook.note.command true; git config hook.note.enabled false
+            git fix publish -sm m a");
+        assert_eq!(repo.read("../ran"), "\n");
     }
 }

@@ -82,7 +82,7 @@ fn the_reflogs_are_those_that_git_writes() {
             repo.sh(&format!(
                 "export GIT_AUTHOR_DATE='@1700000000 +0100' GIT_COMMITTER_DATE='@1700000001 +0200'
                 touch a; git add a; git commit -qm base; {setup}; echo x >a; git {command} -qm 'two  spaces' a
-                cat .git/refs/heads/main; cat .git/logs/HEAD .git/logs/refs/heads/main || :; find .git -name '*.lock' ! -name turn.lock"
+                cat .git/refs/heads/main; cat .git/logs/HEAD .git/logs/refs/heads/main || :; find .git -name '*.lock' ! -path '.git/fix/*'"
             ))
         });
         assert_eq!(logs[0], logs[1], "{setup}");

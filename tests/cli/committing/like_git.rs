@@ -11,7 +11,7 @@ const HOOKS: [&str; 5] =
 
 /// Notes its arguments, git's variables, its folder, its input and the message.
 const WITNESS: &str = r#"{
-    echo "== ${0##*/} $# $* in $PWD"; env | grep ^GIT_ | grep -v ^GIT_FIX | sed 's/index-[0-9]*/index/' | sort
+    echo "== ${0##*/} $# $* in $PWD"; env | grep ^GIT_ | grep -v -e ^GIT_FIX -e _WARNING_GIVEN= | sed 's/index-[0-9]*/index/' | sort
     cat; [ ${0##*/} = pre-commit ] || [ ${0##*/} = post-rewrite ] || git stripspace -s <"$(git rev-parse --git-path COMMIT_EDITMSG)" | head -1
     case $0 in *-msg) cat "$1";; esac
 } >>~/seen"#;
@@ -329,4 +329,23 @@ fn flags_that_git_refuses_are_refused_before_any_hook_runs() {
             .stderr_has(words);
     }
     assert!(!repo.exists("../seen"));
+}
+
+#[test]
+fn a_signed_amend_with_extra_headers_a_split_index_and_the_branchs_own_signer() {
+    let repo = scene();
+    with_extra_headers(&repo);
+    repo.sh(
+        "git config -f ~/own gpg.program ~/signer; git config includeIf.onbranch:main.path ~/own
+        git update-index --split-index",
+    );
+    all_agree(&repo, &["git COMMIT -S --amend --no-edit a"]);
+}
+
+#[test]
+fn an_amend_in_a_shallow_clone() {
+    let mut repo = scene();
+    repo.sh("git clone -q --depth 1 file://$PWD ../shallow; echo edited >>../shallow/a");
+    repo.root = repo.home.join("shallow");
+    all_agree(&repo, &["git COMMIT --amend --no-edit a"]);
 }

@@ -12,6 +12,7 @@ fn the_save_survives_wherever_the_tool_is_named() {
     let namings = [
         "echo '# lint-staged' >>.git/hooks/pre-commit",
         r#"echo '{"lint-staged": {}}' >package.json"#,
+        "echo '# prek hook-impl --config web/hooks.yaml' >>.git/hooks/pre-commit",
         "touch .lintstagedrc.json",
         "touch web/lint-staged.config.mjs",
         "echo 'git stash list' >>.git/hooks/pre-commit",
