@@ -68,6 +68,7 @@ impl Ident {
 fn zone_from_file() -> Option<TimeZone> {
     let file = match std::env::var_os("TZ") {
         None => PathBuf::from("/etc/localtime"),
+        Some(name) if name == "UTC" => return Some(TimeZone::UTC),
         Some(name) => Path::new("/usr/share/zoneinfo").join(name),
     };
     TimeZone::tzif("local", &store::read_up_to(&file, 1 << 20).ok()??).ok()

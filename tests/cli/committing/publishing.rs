@@ -226,3 +226,11 @@ fn trouble_after_the_commit_is_not_reported_as_a_failure_to_commit() {
     repo.run(script).ok().stderr_has("claims.json");
     assert_eq!(last(&repo), "a");
 }
+
+#[test]
+fn a_plain_publish_starts_one_git_for_the_settings_and_one_for_the_index() {
+    let started = shared().sh(
+        "GIT_TRACE=~/trace git-fix publish -qm m a; sed -n 's/.*built-in: git \\([a-z-]*\\).*/\\1/p' ~/trace",
+    );
+    assert_eq!(started, "config\nupdate-index");
+}
