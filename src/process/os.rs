@@ -61,6 +61,11 @@ pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
     Ok(renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?)
 }
 
+/// A rename that replaces nothing. Not every file system can.
+pub fn rename_if_absent(from: &Path, to: &Path) -> io::Result<()> {
+    Ok(renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?)
+}
+
 pub fn on_one_device(a: &Path, b: &Path) -> bool {
     let device = |path| fs::metadata(path).map(|found| found.dev()).ok();
     device(a) == device(b)

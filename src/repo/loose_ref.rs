@@ -9,17 +9,22 @@ use std::path::{Path, PathBuf};
 use super::identity::Role;
 use super::{Head, HookName, Oid, Repo};
 use crate::error::{Context as _, Result};
-use crate::process::signal;
+use crate::process::{os, signal};
 
 /// A ref's `.lock` file, which is removed unless it takes the ref's place.
 struct RefLock(Option<PathBuf>);
 
 impl RefLock {
-    fn take(of: &Path, content: &str) -> io::Result<Self> {
-        let path = of.with_added_extension("lock");
-        let mut file = File::create_new(&path)?;
-        let lock = Self(Some(path));
-        file.write_all(content.as_bytes()).map(|()| lock)
+    fn take_empty(of: &Path) -> io::Result<Self> {
+        let lock = of.with_added_extension("lock");
+        File::create_new(&lock).map(|_| Self(Some(lock)))
+    }
+
+    /// It is written as `draft` first, so that no crash leaves a lock that does not say whose it is.
+    fn take_for(of: &Path, to: Oid, draft: &Path) -> io::Result<Self> {
+        let lock = of.with_added_extension("lock");
+        fs::write(draft, format!("{to}\n"))?;
+        os::rename_if_absent(draft, &lock).map(|()| Self(Some(lock)))
     }
 
     fn replace(mut self, file: &Path) -> io::Result<()> {
@@ -47,9 +52,10 @@ impl Repo {
         let (Some(old), false) = (from.commit, is_for_git) else { return Ok(false) };
         let (branch, head) = (self.common_dir.join(&from.name), self.git_dir.join("HEAD"));
         // In this order, the branch's lock shows recovery that both are ours.
-        let Ok(branch_lock) = RefLock::take(&branch, &format!("{to}\n")) else { return Ok(false) };
+        let draft = self.store.local.join("next-ref");
+        let Ok(branch_lock) = RefLock::take_for(&branch, to, &draft) else { return Ok(false) };
         signal::crash_point();
-        let Ok(head_lock) = RefLock::take(&head, "") else { return Ok(false) };
+        let Ok(head_lock) = RefLock::take_empty(&head) else { return Ok(false) };
         signal::crash_point();
         let holds = |file, line: String| fs::read(file).is_ok_and(|held| held == line.as_bytes());
         // Whether a reflog is begun is git's to decide.

@@ -92,7 +92,7 @@ fn the_journal_is_flushed_before_a_file_is_overwritten_and_before_the_branch_mov
     repo.report(&[["a.txt", "R", "one", "ONE"]]);
     let calls = repo.sh(
         "strace -y -o ../calls -e trace=fdatasync,renameat2,write git-fix walk ../report.json --yes --no-test >&2
-        sed -n 's/^fdatasync.*journal.*/flush/p; s/^renameat2.*a.txt.*/file/p; s/^write.*heads.main.lock.*/move/p' ../calls | uniq",
+        sed -n 's/^fdatasync.*journal.*/flush/p; s/^renameat2.*a.txt.*/file/p; s/^renameat2.*heads.main.lock.*/move/p' ../calls | uniq",
     );
     assert_eq!(calls, "flush\nfile\nflush\nmove");
 }
