@@ -191,7 +191,8 @@ impl Repo {
         index: &HookIndex<'_>,
         facts: CommitFacts<'_>,
     ) -> Result<Exec> {
-        let edit = Exec::shell(editor).arg(file).dir(&self.root).env("GIT_PREFIX", &self.prefix);
+        let edit =
+            Exec::shell(editor).arg(file).dir(&self.root).env("GIT_PREFIX", self.prefix.join(""));
         let author = self.author_or_user(facts.author)?;
         Ok(author.export(Role::Author, edit).env("GIT_INDEX_FILE", index.index.file()))
     }
@@ -212,7 +213,7 @@ impl Repo {
         // Before that, `git hook run` cannot pass input.
         let run = Exec::new("sh").args(["-c", r#""$0" amend <"$1""#]);
         let run = run.args([self.hooks_dir.join(name), input]).dir(&self.root);
-        self.with_commit(run.env("GIT_PREFIX", &self.prefix), facts)
+        self.with_commit(run.env("GIT_PREFIX", self.prefix.join("")), facts)
     }
 
     /// Whether the hook that is running belongs to a commit of ours, which is checked already.
