@@ -71,23 +71,28 @@ pub fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
         (lines, starts)
     };
     let ((old_lines, old_at), (new_lines, new_at)) = (table(old), table(new));
-    let mut hunks: Vec<Hunk> = Vec::new();
+    let in_bytes = |(old, new): (Range<usize>, Range<usize>)| Hunk {
+        old: old_at[old.start]..old_at[old.end],
+        new: new_at[new.start]..new_at[new.end],
+    };
+    changed_runs(&old_lines, &new_lines).into_iter().map(in_bytes).collect()
+}
+
+/// Each run of changed lines, as its indexes in `old` and those in `new`.
+pub fn changed_runs(old: &[&[u8]], new: &[&[u8]]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
     let (mut old_line, mut new_line, mut open) = (0, 0, false);
-    for op in capture_diff_slices(Algorithm::Patience, &old_lines, &new_lines) {
+    for op in capture_diff_slices(Algorithm::Patience, old, new) {
         let (old_next, new_next) =
             (old_line + op.old_range().len(), new_line + op.new_range().len());
-        let hunk = Hunk {
-            old: old_at[old_line]..old_at[old_next],
-            new: new_at[new_line]..new_at[new_next],
-        };
-        match hunks.last_mut() {
+        match runs.last_mut() {
             _ if op.tag() == DiffTag::Equal => {}
-            Some(last) if open => (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end),
-            _ => hunks.push(hunk),
+            Some((old, new)) if open => (old.end, new.end) = (old_next, new_next),
+            _ => runs.push((old_line..old_next, new_line..new_next)),
         }
         (old_line, new_line, open) = (old_next, new_next, op.tag() != DiffTag::Equal);
     }
-    hunks
+    runs
 }
 
 /// A patch that `git apply` takes. `None` is no file.

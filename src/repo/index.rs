@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::index_file::{self, Row};
+use super::index_file;
 use super::objects::raw_diff;
 use super::{Entry, Files, Mode, Oid, Repo, fields, listed, literal};
 use crate::error::{Context as _, Result};
@@ -279,12 +279,7 @@ impl Index<'_> {
 
     /// Saves a process. `None` for a sparse or split index, which only git reads in full.
     fn look_up(&self, paths: &[&RepoPath]) -> Option<Vec<(RepoPath, IndexEntry)>> {
-        let rows = index_file::look_up(&self.file, self.repo.hash.len_in_bytes(), paths)?;
-        let entry = |Row { path, entry, assume_unchanged, skip_worktree }| {
-            let flags = Flags { intent_to_add: false, skip_worktree, assume_unchanged };
-            (path, IndexEntry { entry, flags })
-        };
-        Some(rows.into_iter().map(entry).collect())
+        index_file::look_up(&self.file, self.repo.hash.len_in_bytes(), paths)
     }
 
     pub fn paths(&self) -> Result<Vec<RepoPath>> {

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{BufRead as _, BufReader, Read as _};
 use std::path::Path;
 
-use super::{Entry, Oid};
+use super::{Entry, Flags, IndexEntry, Oid};
 use crate::path::RepoPath;
 
 /// Times, device, inode, mode, owner, group and size.
@@ -17,12 +17,7 @@ const HAS_MORE_FLAGS: u16 = 0x4000;
 /// Among those further flags.
 const SKIP_WORKTREE: u16 = 0x4000;
 
-pub(super) struct Row {
-    pub path: RepoPath,
-    pub entry: Entry,
-    pub assume_unchanged: bool,
-    pub skip_worktree: bool,
-}
+type Row = (RepoPath, IndexEntry);
 
 struct Reader(BufReader<File>);
 
@@ -88,15 +83,16 @@ pub(super) fn look_up(file: &Path, hash_bytes: usize, wanted: &[&RepoPath]) -> O
             continue;
         };
         // Of a conflict's stages, the last counts.
-        rows.pop_if(|row| row.path == *wanted[at]);
+        rows.pop_if(|(path, _)| path == wanted[at]);
         let mode = format!("{:06o}", u32::from_be_bytes(*fixed[MODE_AT..].first_chunk()?));
         let id = Oid(gix::ObjectId::try_from(&fixed[STAT_BYTES..]).ok()?);
-        rows.push(Row {
-            path: wanted[at].clone(),
-            entry: Entry::parse(mode.as_bytes(), id.to_string().as_bytes())?,
+        let entry = Entry::parse(mode.as_bytes(), id.to_string().as_bytes())?;
+        let flags = Flags {
+            intent_to_add: false,
             assume_unchanged: flags & ASSUME_UNCHANGED != 0,
             skip_worktree: more.is_some_and(|more| u16::from_be_bytes(more) & SKIP_WORKTREE != 0),
-        });
+        };
+        rows.push((wanted[at].clone(), IndexEntry { entry, flags }));
     }
     reader.has_only_optional_extensions(hash_bytes)?.then_some(rows)
 }

@@ -5,8 +5,6 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
-
 use crate::finding::lines;
 
 /// How alike two lines must be for one to count as the other's new form.
@@ -42,23 +40,6 @@ struct Texts<'t> {
 }
 
 impl Texts<'_> {
-    /// The runs of changed lines.
-    fn runs(&self) -> Vec<Change> {
-        let (mut runs, mut old, mut new) = (Vec::<Change>::new(), 0, 0);
-        for op in capture_diff_slices(Algorithm::Patience, &self.old, &self.new) {
-            let (old_end, new_end) = (old + op.old_range().len(), new + op.new_range().len());
-            match runs.last_mut() {
-                _ if op.tag() == DiffTag::Equal => {}
-                Some(last) if (last.old.end, last.new.end) == (old, new) => {
-                    (last.old.end, last.new.end) = (old_end, new_end);
-                }
-                _ => runs.push(Change { old: old..old_end, new: new..new_end }),
-            }
-            (old, new) = (old_end, new_end);
-        }
-        runs
-    }
-
     fn likest_pair(&self, Change { old, new }: &Change) -> Option<(usize, usize)> {
         let text = |line| String::from_utf8_lossy(lines::bare(line));
         let likeness =
@@ -92,7 +73,9 @@ impl Texts<'_> {
 pub(super) fn pick(old: &[u8], new: &[u8], wanted: &[RangeInclusive<usize>]) -> Picked {
     let texts = Texts { old: lines::split(old).collect(), new: lines::split(new).collect() };
     let mut parts = Vec::new();
-    texts.runs().into_iter().for_each(|run| texts.take_apart(run, &mut parts));
+    for (old, new) in lines::changed_runs(&texts.old, &texts.new) {
+        texts.take_apart(Change { old, new }, &mut parts);
+    }
     let is_wanted = |number: usize| wanted.iter().any(|range| range.contains(&number));
     let (mut kept, mut wider, mut done) = (Vec::<&[u8]>::new(), Vec::new(), 0);
     for change in parts.iter().filter(|change| change.numbers().any(is_wanted)) {
