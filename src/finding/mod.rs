@@ -3,6 +3,7 @@
 mod applied;
 mod edit;
 mod evidence;
+pub mod identity;
 pub mod lines;
 mod merge;
 mod presence;
