@@ -219,18 +219,66 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__check)
-            opts="-h --report --input-format --json --color --repo --help"
+            opts="-h --from --report --input-format --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --status --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --from)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --report)
                     COMPREPLY=()
                     return 0
                     ;;
                 --input-format)
                     COMPREPLY=()
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --rule)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --exclude-severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --exclude-rule)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --id)
+                    COMPREPLY=($(compgen -W "GIT_FIX_IDS" -- "${cur}"))
+                    return 0
+                    ;;
+                --goal)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --status)
+                    COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error" -- "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -471,12 +519,16 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__list)
-            opts="-h --report --input-format --format --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --json --color --repo --help"
+            opts="-h --from --report --input-format --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --status --format --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --from)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --report)
                     COMPREPLY=()
                     return 0
@@ -485,8 +537,8 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
-                --format)
-                    COMPREPLY=($(compgen -W "sarif markdown ids" -- "${cur}"))
+                --since)
+                    COMPREPLY=()
                     return 0
                     ;;
                 --severity)
@@ -523,6 +575,14 @@ _git_fix_words() {
                     ;;
                 --limit)
                     COMPREPLY=()
+                    return 0
+                    ;;
+                --status)
+                    COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "sarif markdown ids" -- "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -1363,7 +1423,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__walk)
-            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --continue --skip --defer --abort --message --yes --report --json --color --repo --help"
+            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --continue --skip --defer --abort --message --yes --report --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1434,6 +1494,10 @@ _git_fix_words() {
                     return 0
                     ;;
                 --branch)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --since)
                     COMPREPLY=()
                     return 0
                     ;;

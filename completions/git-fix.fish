@@ -37,7 +37,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "show" -d 'Show a fi
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "skip" -d 'Close a finding without fixing it'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "defer" -d 'Put a finding off until a later walk'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "reopen" -d 'Make a finding pending again'
-complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "check" -d 'Fail while a critical finding is open'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "check" -d 'Fail while a critical finding is open, or a new one'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "log" -d 'Show every decision, attempt and override, newest first'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "one" -d 'Test and commit one fix to one file'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "bug" -d 'Have a fixer mend a bug, in the specification or the code'
@@ -53,7 +53,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "init" -d 'Write a c
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "setup" -d 'Install the manual and the shell completions'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l from -d 'Run a linter and walk its output' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l input-format -d 'Read reports in this format instead of recognising it' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rounds -d 'With a linter, walk at most N times, running it again in between [default: ask, or 3]' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rounds -d 'With a linter, walk at most N times, running it again in between [default: ask, or while a suggestion is untried]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l feature -d 'Fix the review of a feature under docs/specs' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l wip -d 'What to do with uncommitted work [default: stash]' -r -f -a "stash\t'Set it aside and put it back afterwards'
 isolate\t'Leave it alone, and run the gates in a worktree'
@@ -72,6 +72,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l attempts -d 'Ho
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow -d 'Let the fixer change these files too' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l branch -d 'Work on this branch, creating it if needed' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l since -d 'Only what this branch introduced after its merge base with REF' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l severity -d 'Only this severity and above' -r -f -a "info\t''
 low\t''
 medium\t''
@@ -116,11 +117,10 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l abort -d 'End t
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s y -l yes -d 'Apply every safe suggestion without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l from -d 'Run a linter and read its output' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l input-format -d 'Read reports in this format instead of recognising it' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l format -d 'Export the outcome' -r -f -a "sarif\t'SARIF 2.1.0, in which fixed findings are absent and skipped ones suppressed'
-markdown\t'A table'
-ids\t'Only the ids, one on each line'"
+complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l since -d 'Only what this branch introduced after its merge base with REF' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l severity -d 'Only this severity and above' -r -f -a "info\t''
 low\t''
 medium\t''
@@ -138,6 +138,22 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l exclude-path -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l limit -d 'At most N findings' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l status -d 'Only what is pending, fixed, skipped, deferred or open, or deferred for a reason such as regression' -r -f -a "pending\t''
+fixed\t''
+skipped\t''
+deferred\t''
+open\t''
+user\t''
+regression\t''
+stale\t''
+wip-conflict\t''
+policy\t''
+declined\t''
+escalated\t''
+error\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l format -d 'Export the outcome' -r -f -a "sarif\t'SARIF 2.1.0, in which fixed findings are absent and skipped ones suppressed'
+markdown\t'A table'
+ids\t'Only the ids, one on each line'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -179,14 +195,46 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -s h -l help -d 'Print help'
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l from -d 'Run a linter and read its output' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l input-format -d 'Read reports in this format instead of recognising it' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l since -d 'Only what this branch introduced after its merge base with REF' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l severity -d 'Only this severity and above' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l rule -d 'Only rules that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-severity -d 'Not this severity' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-rule -d 'Not rules that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-path -d 'Not files that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l limit -d 'At most N findings' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l status -d 'Only what is pending, fixed, skipped, deferred or open, or deferred for a reason such as regression' -r -f -a "pending\t''
+fixed\t''
+skipped\t''
+deferred\t''
+open\t''
+user\t''
+regression\t''
+stale\t''
+wip-conflict\t''
+policy\t''
+declined\t''
+escalated\t''
+error\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l json -d 'Print the result as one JSON object'
-complete -c git-fix -n "__fish_git_fix_using_subcommand check" -s h -l help -d 'Print help'
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -s n -l limit -d 'At most N entries' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''

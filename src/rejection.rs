@@ -21,6 +21,8 @@ pub enum Cause {
     /// No gate that can guard covers its files.
     NoGate,
     NoChange,
+    /// The linter reports the finding all the same.
+    StillReported,
     PreCommitHook,
     MessageHook,
     FixerCrashed,
@@ -44,7 +46,7 @@ impl Cause {
             Self::CommandFailed | Self::Unusable | Self::NoGate | Self::FixerCrashed => {
                 Reason::Error
             }
-            Self::NoChange => Reason::Declined,
+            Self::NoChange | Self::StillReported => Reason::Declined,
             Self::JudgeCrashed | Self::JudgesRejected | Self::Escalated => Reason::Escalated,
             Self::User => Reason::User,
             Self::PreCommitHook | Self::MessageHook => return None,
@@ -77,6 +79,7 @@ impl Cause {
             | Self::CommandFailed
             | Self::Unusable
             | Self::NoChange
+            | Self::StillReported
             | Self::PreCommitHook
             | Self::JudgesRejected => true,
             Self::Stale

@@ -110,6 +110,29 @@ fn list() {
     );
 }
 
+/// Each function has a finding with one and the same text. On the branch every file is reformatted, and
+/// a tenth are renamed. The linter prints a saved report, and its run on the merge base is remembered.
+fn since() {
+    for (layout, per_file) in [("100 to a file", 100), ("in one file", usize::MAX)] {
+        let [small, large] = [5_000, 50_000].map(|findings| {
+            let scene = Scene::new(0);
+            scene.functions(findings, per_file, false);
+            scene.time("git add -A; git commit -qm old; git switch -qc topic; git rm -qr .");
+            scene.functions(findings, per_file, true);
+            let list = "git-fix list --since main --from 'cat report.out' --format ids";
+            assert_eq!(
+                scene.output(&format!("git add -A; git commit -qm new; {list} | wc -l")),
+                "1"
+            );
+            scene.medians(7, [list])[0]
+        });
+        println!(
+            "since, 50,000 findings {layout}: {large:.2} s against {small:.2} s for 5,000, {:.1} times the time",
+            large / small
+        );
+    }
+}
+
 fn toolz() {
     let scene = Scene::new(0);
     let download = std::process::Command::new("pip")
@@ -134,10 +157,11 @@ fn toolz() {
 }
 
 fn main() {
-    let all: [(&str, fn()); 8] = [
+    let all: [(&str, fn()); 9] = [
         ("publish", publish),
         ("guard", guard),
         ("list", list),
+        ("since", since),
         ("runs", runs),
         ("scale", scale),
         ("walk", walk),

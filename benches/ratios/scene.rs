@@ -59,6 +59,26 @@ impl Scene {
         report.len()
     }
 
+    /// Writes functions with a finding each, and `report.out`. The `later` version has one more.
+    pub fn functions(&self, count: usize, per_file: usize, later: bool) {
+        let (numbers, mut report) = (Vec::from_iter(0..count + usize::from(later)), String::new());
+        for (file, numbers) in numbers.chunks(per_file).enumerate() {
+            let name = format!("{}{file}.py", if later && file % 10 == 0 { "moved" } else { "m" });
+            let (body, lines) = match later {
+                true => ("\n    return check(\n        a == None,\n    )\n\n", 5),
+                false => ("\n  return check(a==None)\n", 2),
+            };
+            let text = String::from_iter(numbers.iter().map(|n| format!("def f{n}(a):{body}")));
+            fs::write(self.home.join("repo").join(&name), text).unwrap();
+            let line = |at: usize| at * lines + 2 + usize::from(later);
+            report.extend(
+                (0..numbers.len())
+                    .map(|at| format!("{name}:{}:1: E711 comparison to None\n", line(at))),
+            );
+        }
+        fs::write(self.home.join("repo/report.out"), report).unwrap();
+    }
+
     fn run(&self, script: &str) -> (f64, String) {
         let mut path = vec![Path::new(env!("CARGO_BIN_EXE_git-fix")).parent().unwrap().to_owned()];
         path.extend(env::split_paths(&env::var_os("PATH").unwrap()));

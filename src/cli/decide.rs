@@ -25,7 +25,7 @@ impl Args {
     pub(super) fn run(&self, app: &App, decision: Decision) -> Result<Exit> {
         let repo = app.repo()?;
         crate::workflow::recover::here(&repo, &app.ui)?;
-        let mut queue = self.report.queue(app, &repo, &[])?;
+        let mut queue = self.report.queue_with(app, &repo, &self.ids[0])?;
         let why = self.message.as_deref().unwrap_or_default();
         let indexes = decide(&repo, &app.ui, &mut queue, &self.ids, (decision, why))?;
         let items = || indexes.iter().map(|&index| &queue.items[index]);

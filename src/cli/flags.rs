@@ -7,21 +7,27 @@ use clap::Args;
 use super::App;
 use crate::agent::AgentOptions;
 use crate::config::Config;
-use crate::console::Attendance;
+use crate::console::{Attendance, Quiet};
 use crate::engine::{CacheUse, CoverageProbe, HookUse, Placement, Testing};
 use crate::error::{Context as _, Result};
 use crate::finding::Severity;
 use crate::path::{Globs, RepoPath};
 use crate::queue::input::Input;
-use crate::queue::{Filter, Queue};
+use crate::queue::linter::Linter;
+use crate::queue::{Filter, Outcome, Queue};
 use crate::repo::Repo;
 use crate::report::{self, Format};
+use crate::workflow::listing;
 use crate::workflow::run::{Context, RunOptions};
+use crate::workflow::sources::Sources;
 use crate::workspace::CheckoutKind;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Choosing findings")]
 pub struct FilterFlags {
+    /// Only what this branch introduced after its merge base with REF
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
     /// Only this severity and above
     #[arg(long, value_name = "LEVEL", ignore_case = true)]
     pub severity: Option<Severity>,
@@ -78,6 +84,43 @@ impl FilterFlags {
     }
 }
 
+/// What `list` and `check` take.
+#[derive(Args)]
+pub struct ListingFlags {
+    /// Reports to read; `-` is stdin [default: the last one walked, or with --since the configured sources]
+    #[arg(value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    /// Run a linter and read its output
+    #[arg(long, value_name = "CMD")]
+    from: Vec<String>,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    pub filter: FilterFlags,
+    /// Only what is pending, fixed, skipped, deferred or open, or deferred for a reason such as regression
+    #[arg(
+        long,
+        value_name = "STATUS",
+        value_delimiter = ',',
+        ignore_case = true,
+        hide_possible_values = true,
+        help_heading = "Choosing findings"
+    )]
+    status: Vec<Outcome>,
+}
+
+impl ListingFlags {
+    pub fn names_a_source(&self) -> bool {
+        !(self.reports.is_empty() && self.from.is_empty() && self.report.report.is_empty())
+    }
+
+    pub fn load(&self, app: &App, repo: &Repo) -> Result<(Queue, Filter)> {
+        let filter = Filter { outcomes: self.status.clone(), ..self.filter.filter(repo)? };
+        let sources = self.report.sources(app, repo, &self.reports, &self.from)?;
+        Ok((listing::load(repo, &app.ui, sources, self.filter.since.as_deref())?, filter))
+    }
+}
+
 #[derive(Args, Default)]
 pub struct ReportFlags {
     /// A report to read; `-` is stdin [default: the last one walked]
@@ -106,10 +149,27 @@ impl ReportFlags {
         !self.report.is_empty() || self.input_format.is_some()
     }
 
+    /// With the `linters` of `--from`.
+    pub fn sources(
+        &self,
+        app: &App,
+        repo: &Repo,
+        named: &[PathBuf],
+        linters: &[String],
+    ) -> Result<Sources> {
+        let here = |command: &String| Linter { command: command.clone(), dir: repo.prefix.clone() };
+        Ok(Sources {
+            reports: self.paths(app, named),
+            linters: linters.iter().map(here).collect(),
+            format: self.format()?,
+            ..Sources::default()
+        })
+    }
+
     /// The queue that has this id, and its place there.
     pub fn finding(&self, app: &App, repo: &Repo, id: &str) -> Result<(Queue, usize)> {
         let found =
-            self.queue(app, repo, &[]).and_then(|queue| queue.find(id).map(|index| (queue, index)));
+            self.queue_with(app, repo, id).and_then(|it| it.find(id).map(|index| (it, index)));
         match found {
             Err(error) if self.report.is_empty() => {
                 Queue::from_ledger(repo, id)?.map(|queue| (queue, 0)).ok_or(error)
@@ -118,12 +178,17 @@ impl ReportFlags {
         }
     }
 
-    pub fn queue(&self, app: &App, repo: &Repo, named: &[PathBuf]) -> Result<Queue> {
-        Queue::load(
-            repo,
-            Input::named_or_last(repo, &self.paths(app, named), self.format()?)?,
-            &app.ui,
-        )
+    /// The named reports. Otherwise what a linter has listed since the last walk, if the id is there.
+    pub fn queue_with(&self, app: &App, repo: &Repo, id: &str) -> Result<Queue> {
+        let listed = if self.report.is_empty() { Input::last_listed(repo)? } else { Vec::new() };
+        if !listed.is_empty() {
+            let queue = Queue::load(repo, listed, &Quiet)?;
+            if queue.find(id).is_ok() {
+                return Ok(queue);
+            }
+        }
+        let inputs = Input::named_or_last(repo, &self.paths(app, &[]), self.format()?)?;
+        Queue::load(repo, inputs, &app.ui)
     }
 }
 

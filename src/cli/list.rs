@@ -1,10 +1,8 @@
-//! `git fix list`: findings as rows, JSON or an export. It only reads.
-
-use std::path::PathBuf;
+//! `git fix list`: findings as rows, JSON or an export.
 
 use super::export::Export;
 use super::findings::Selection;
-use super::flags::{FilterFlags, ReportFlags};
+use super::flags::ListingFlags;
 use super::{App, Exit};
 use crate::error::Result;
 use crate::queue::display;
@@ -12,20 +10,15 @@ use crate::workflow::run::refuse_flags;
 
 /// List findings and what became of them
 ///
-/// It writes nothing and runs no command.
+/// It changes none of your files, and runs a command only for --from or --since.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git fix list report.json --severity high")]
 pub struct Args {
-    /// Reports to list; `-` is stdin [default: the last one walked]
-    #[arg(value_name = "REPORT")]
-    reports: Vec<PathBuf>,
     #[command(flatten)]
-    report: ReportFlags,
+    findings: ListingFlags,
     /// Export the outcome
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", help_heading = None::<&str>)]
     format: Option<Export>,
-    #[command(flatten)]
-    filter: FilterFlags,
 }
 
 impl Args {
@@ -35,9 +28,9 @@ impl Args {
             &[("--json", app.ui.json && self.format.is_some())],
             "and `--format` each choose what is printed; give one",
         )?;
-        let queue = self.report.queue(app, &repo, &self.reports)?;
-        let mut indexes = self.filter.filter(&repo)?.select(&queue)?;
-        indexes.truncate(self.filter.limit.unwrap_or(usize::MAX));
+        let (queue, filter) = self.findings.load(app, &repo)?;
+        let mut indexes = filter.select(&queue)?;
+        indexes.truncate(self.findings.filter.limit.unwrap_or(usize::MAX));
         let selection = Selection { queue: &queue, indexes: &indexes };
         if let Some(format) = self.format {
             return app.ui.print(&format.of(selection)).map(|()| Exit::Done);

@@ -3,6 +3,7 @@
 //! Each command has a file, which turns its arguments into a request to `workflow` and prints the
 //! answer. No rule is decided here.
 
+mod annotations;
 mod bug;
 mod check;
 mod claim;

@@ -10,7 +10,7 @@ use crate::workspace::RunLock;
 
 /// Take back the last walk, or one finding's commit
 ///
-/// The branch is rewound if those commits are at its tip and on no remote-tracking branch.
+/// The branch is rewound if those commits are at its tip and have not been pushed.
 /// Otherwise they are reverted. The findings are open again, and uncommitted work stays as it is.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git fix undo SEC-001")]

@@ -13,14 +13,15 @@ use crate::config::WipMode;
 use crate::engine::Group;
 use crate::error::{Error, Result};
 use crate::finding::Safety;
-use crate::queue::input::{Linter, WriteBack};
+use crate::queue::input::WriteBack;
 use crate::repo::Repo;
 use crate::schedule::Strategy;
 use crate::workflow::pause::Pause;
 use crate::workflow::run::RunOptions;
+use crate::workflow::sources::Sources;
 use crate::workflow::spec::Feature;
 use crate::workflow::step::{self, Step};
-use crate::workflow::walk::{self, Request, Sources, WalkOptions};
+use crate::workflow::walk::{self, Request, WalkOptions};
 
 /// Fix findings one at a time, each as a tested commit
 ///
@@ -43,7 +44,7 @@ pub struct Args {
     from: Vec<String>,
     #[command(flatten)]
     report: ReportFlags,
-    /// With a linter, walk at most N times, running it again in between [default: ask, or 3]
+    /// With a linter, walk at most N times, running it again in between [default: ask, or while a suggestion is untried]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     rounds: Option<u16>,
     /// Fix the review of a feature under docs/specs
@@ -133,6 +134,7 @@ impl Args {
         let walk = WalkOptions {
             accepted: if self.take_unsafe { Safety::Unsafe } else { Safety::Safe },
             filter: self.threads.narrow(self.filter.filter(repo)?),
+            since: self.filter.since.clone(),
             limit: self.filter.limit,
             group: self.group,
             strategy: self.strategy.unwrap_or_default(),
@@ -151,15 +153,9 @@ impl Args {
             WriteBack::IfTracked
         };
         Ok(Sources {
-            reports: self.report.paths(app, &self.reports),
-            linters: self
-                .from
-                .iter()
-                .map(|command| Linter { command: command.clone(), dir: repo.prefix.clone() })
-                .collect(),
             pull_request: self.threads.pr,
-            format: self.report.format()?,
             write_back: if self.write_report { WriteBack::Always } else { unless_refused },
+            ..self.report.sources(app, repo, &self.reports, &self.from)?
         })
     }
 }

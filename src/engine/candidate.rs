@@ -10,8 +10,8 @@ use crate::finding::AnchoredEdits;
 use crate::path::RepoPath;
 use crate::policy::change::Scope;
 use crate::policy::origin::Origin;
-use crate::rejection::Rejection;
-use crate::workspace::{Changes, Kept};
+use crate::rejection::{Rejection, Stop};
+use crate::workspace::{Changes, Kept, Workspace};
 
 #[derive(Debug, Clone)]
 pub enum Proposed {
@@ -33,12 +33,26 @@ pub struct Proposal {
     pub scope: Scope,
     /// What its author was asked, for the judges. Without it they get the bare finding.
     pub task: Option<Task>,
+    pub removal: Option<Rc<dyn Removal>>,
+}
+
+/// A way to ask a linter whether a change has removed its finding. That is asked before the gates.
+pub trait Removal: std::fmt::Debug {
+    /// `changes` need not be laid out, before or after.
+    fn check(&self, workspace: &mut Workspace<'_>, changes: &Changes) -> Result<(), Stop>;
 }
 
 impl Proposal {
     pub fn of_files(finding: FindingSummary, origin: Origin, changes: Changes) -> Self {
         let proposed = Proposed::Files(changes);
-        Self { findings: vec![finding], origin, proposed, scope: Scope::default(), task: None }
+        Self {
+            findings: vec![finding],
+            origin,
+            proposed,
+            scope: Scope::default(),
+            task: None,
+            removal: None,
+        }
     }
 
     /// Its whole files, which a suggestion does not have.

@@ -44,7 +44,7 @@ mod test;
 mod testing;
 
 pub use approve::{Confirmation, Waiver};
-pub use candidate::{Candidate, Cohesion, Proposal, Proposed, Rejected};
+pub use candidate::{Candidate, Cohesion, Proposal, Proposed, Rejected, Removal};
 pub use message::{Group, Message, check_template};
 pub use options::{HookUse, PipelineOptions, Placement, SignOff};
 pub use pipeline::Pipeline;

@@ -108,6 +108,7 @@ mod tests {
             report: String::new(),
             twins: None,
             stated: None,
+            site: None,
         };
         let credit = Some(format!("Co-authored-by: author of {id}"));
         let finding = FindingSummary { credit, ..FindingSummary::of(subject, Vec::new()) };

@@ -138,6 +138,11 @@ pub(super) fn test<P>(
         [(only, _)] => only.describe(),
         findings => text::count(findings.len(), "fix"),
     };
+    for proposal in draft.proposals() {
+        let check =
+            proposal.removal.as_ref().map_or(Ok(()), |it| it.check(workspace, draft.changes()));
+        check.map_err(|stop| draft.blame(stop, workspace))?;
+    }
     tester.probe_coverage(workspace, &draft.files().keys().cloned().collect())?;
     workspace.console.tell(Event::Busy(&format!("testing {doing}")));
     let run = tester.run_on(workspace, draft.tree(), draft.changes(), draft.files(), on_failure);

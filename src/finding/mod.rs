@@ -21,7 +21,7 @@ pub use applied::AppliedEdits;
 pub use edit::{Edit, Misfit, Splice, Witness, place_all};
 pub use evidence::{Fit, fit};
 pub use merge::{merge, merge_what_fits};
-pub use presence::holds_change;
+pub use presence::{has_taken_back, holds_change};
 pub use span::{Breaks, Grid, Position, Span, Text, Unit};
 pub use suggestions::{AnchoredEdits, AppliedSuggestions};
 pub use together::removes_import_in_use;
@@ -296,6 +296,12 @@ pub struct Finding {
 impl Finding {
     pub fn line(&self) -> Option<u32> {
         self.locations.first().and_then(Location::line)
+    }
+
+    /// Its place in the text that its report saw, or else its first line.
+    pub fn marked_in(&self, seen: &Text) -> Option<std::ops::Range<usize>> {
+        let line = self.line().map(|line| Span::Lines { first: line, last: line });
+        [self.locations.first()?.span, line].iter().flatten().find_map(|span| seen.range(span))
     }
 
     pub fn author_id(&self) -> Option<&str> {

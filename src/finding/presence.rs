@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::lines::{self, hunks};
+use super::lines::{self, Hunk, hunks};
 
 /// Whether `later` has the change from `before` to `after`: the lines that it added are untouched,
 /// and each line that it added or removed is more or less frequent than in `before`.
@@ -16,19 +16,52 @@ pub fn holds_change(before: &[u8], after: &[u8], later: &[u8]) -> bool {
     let is_untouched = hunks(before, after).iter().filter(|own| !own.new.is_empty()).all(|own| {
         since.iter().all(|next| next.old.end <= own.new.start || own.new.end <= next.old.start)
     });
+    is_untouched && has_same_lines_changed(before, after, later)
+}
+
+/// Whether `later` has had the change from `before` to `after` taken back: each place that it changed
+/// is as it was, and what it added has not gone elsewhere in the file.
+pub fn has_taken_back(before: &[u8], after: &[u8], later: &[u8]) -> bool {
+    if later == after || later == before {
+        return later != after;
+    }
+    let (own, since) = (hunks(before, after), hunks(before, later));
+    let is_as_it_was = |own: &Hunk| {
+        let overlaps = |next: &Hunk| match own.old.is_empty() {
+            true => next.old.start <= own.old.start && own.old.start <= next.old.end,
+            false => next.old.start < own.old.end && own.old.start < next.old.end,
+        };
+        !since.iter().any(overlaps)
+    };
+    !own.is_empty() && own.iter().all(is_as_it_was) && !has_same_lines_changed(before, after, later)
+}
+
+/// Whether each line that the change added or removed is more or less frequent than in `before`.
+fn has_same_lines_changed(before: &[u8], after: &[u8], later: &[u8]) -> bool {
     let mut counts: HashMap<&[u8], [usize; 3]> = HashMap::new();
     for (version, bytes) in [before, after, later].into_iter().enumerate() {
         lines::split(bytes).for_each(|line| counts.entry(line).or_default()[version] += 1);
     }
     let mut changed = counts.values().filter(|[before, after, _]| before != after).peekable();
-    is_untouched
-        && changed.peek().is_some()
+    changed.peek().is_some()
         && changed.all(|[before, after, later]| later.cmp(before) == after.cmp(before))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::holds_change;
+    use super::{has_taken_back, holds_change};
+
+    #[test]
+    fn a_change_is_taken_back_only_where_its_place_is_as_it_was() {
+        let replaced = [&b"a\nb\nC\n"[..], b"x\nb\nc\n"];
+        assert_eq!(
+            replaced.map(|it| has_taken_back(b"a\nb\nc\n", b"A\nb\nc\n", it)),
+            [true, false]
+        );
+        let added = [&b"a\nb\nC\n"[..], b"a\nX\nb\nc\n", b"a\nb\nc\nx\n"];
+        let found = added.map(|it| has_taken_back(b"a\nb\nc\n", b"a\nx\nb\nc\n", it));
+        assert_eq!(found, [true, false, false]);
+    }
 
     #[test]
     fn a_change_is_found_beside_a_later_one() {

@@ -141,6 +141,7 @@ impl Span {
 pub struct Text {
     bytes: Vec<u8>,
     is_ascii: bool,
+    digest: OnceCell<String>,
     /// For each kind of `Breaks`.
     line_starts: [OnceCell<Vec<usize>>; 3],
     /// For each `Unit`: how many come before each line.
@@ -154,6 +155,10 @@ impl Text {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub fn digest(&self) -> &str {
+        self.digest.get_or_init(|| crate::text::digest(&[&self.bytes]))
     }
 
     fn bom_len(&self) -> usize {
@@ -188,6 +193,16 @@ impl Text {
 
     pub fn line_of(&self, offset: usize) -> u32 {
         self.starts(Breaks::Nothing).partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The line that an offset is in, and how many bytes into it.
+    pub fn point(&self, offset: usize) -> (u32, usize) {
+        let line = self.line_of(offset);
+        (line, offset - self.starts(Breaks::Nothing)[line as usize - 1])
+    }
+
+    pub fn offset_of(&self, (line, bytes): (u32, usize)) -> Option<usize> {
+        self.line(line, Breaks::Nothing).map(|line| line.end.min(line.start + bytes))
     }
 
     /// The whole lines that hold `range`, with their ends.

@@ -4,18 +4,20 @@ pub mod claims;
 pub mod evidence;
 pub mod unfinished;
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::finding::identity::Kind;
 use crate::finding::{Reason, Severity, Status, Trace};
 use crate::repo::Oid;
 use crate::store::{Log, Store};
 
-/// What a decision belongs to. For a linter's finding that is its id, which comes from its content.
-/// For a written one it is the report, the id and the content together.
+/// What a decision belongs to. For a linter's finding that is its id, which comes from the content that
+/// it first had. For a written one it is the report, the id and the content together.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(pub Box<str>);
 
@@ -34,6 +36,21 @@ pub struct Subject {
     /// The status that a written report gave it at the time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stated: Option<Status>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<Box<Site>>,
+}
+
+/// Where a tool's finding was, from which it is followed into later versions of the code.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Site {
+    pub kind: Kind,
+    /// The digest of the file's text, and the finding's bytes in it.
+    pub text: String,
+    pub range: Option<Range<usize>>,
+    /// How many findings of its kind with that very range came before it.
+    pub nth: usize,
+    /// What the other files held.
+    pub commit: Option<Oid>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 
 mod javascript;
 mod languages;
+mod lint_command;
 mod python;
 mod settings;
 mod tasks;
@@ -12,7 +13,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub use settings::holds_settings;
+pub use lint_command::LintCommand;
+pub use settings::{LintRole, holds_settings, with_lints_of};
 
 use crate::{store, text};
 

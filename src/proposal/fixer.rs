@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use super::rescan::Rescan;
 use crate::agent::{Agent, Agents, Answer, Task};
 use crate::console::Event;
-use crate::engine::{FindingSummary, Pipeline, Proposal, Proposed, Rejected};
+use crate::engine::{FindingSummary, Pipeline, Proposal, Proposed, Rejected, Removal};
 use crate::error::Result;
 use crate::finding::Text;
 use crate::path::Globs;
@@ -23,6 +24,7 @@ pub struct Assignment {
     pub scope: Scope,
     /// Parts of the same commit, which are in the files while it works.
     pub earlier: Vec<Rc<Proposal>>,
+    pub removal: Option<Rc<dyn Removal>>,
 }
 
 pub enum Reply {
@@ -53,7 +55,7 @@ impl Assignment {
                 numbered.map(|(number, line)| format!("{number:4} | {line}\n")).collect()
             });
         }
-        Ok(Self { finding, task, scope, earlier })
+        Ok(Self { finding, task, scope, earlier, removal: Rescan::of(queue, index) })
     }
 
     /// These changes as the answer to it, from an author of this kind.
@@ -64,6 +66,7 @@ impl Assignment {
             proposed: Proposed::Files(changes),
             scope: self.scope.clone(),
             task: Some(self.task.clone()),
+            removal: self.removal.clone(),
         })
     }
 

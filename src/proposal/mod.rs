@@ -14,5 +14,6 @@
 pub mod command;
 pub mod fixer;
 pub mod person;
+mod rescan;
 pub mod revert;
 pub mod suggestion;

@@ -31,5 +31,6 @@ pub fn of(repo: &Repo, commit: Oid, findings: Vec<FindingSummary>) -> Result<Pro
         proposed,
         scope: Scope::default(),
         task: None,
+        removal: None,
     })
 }

@@ -17,6 +17,7 @@ pub fn of(queue: &Queue, index: usize) -> Proposal {
         proposed: queue.edits(item).map_or_else(Proposed::Unplaceable, Proposed::Edits),
         scope: Scope { own: queue.files(item), line: item.line, ..Scope::default() },
         task: None,
+        removal: None,
     }
 }
 

@@ -45,11 +45,16 @@ struct Stored {
     files: Vec<(RepoPath, Seen)>,
 }
 
+/// Where a walked report's folder has the text that it saw.
+pub fn copy_in(dir: &Path, path: &RepoPath) -> PathBuf {
+    dir.join("seen").join(path.as_path())
+}
+
 pub fn store_all(dir: &Path, seen: &HashMap<RepoPath, Seen>) -> Result<()> {
     // The copies hold uncommitted work.
     os::make_private_dir(&dir.join("seen"))?;
     for (path, seen) in seen {
-        let file = dir.join("seen").join(path.as_path());
+        let file = copy_in(dir, path);
         if store::read(&file)?.as_deref() != Some(seen.text.bytes()) {
             store::write(&file, seen.text.bytes())?;
         }
@@ -65,14 +70,16 @@ pub struct Anchorer<'r> {
 /// What is known of one report.
 pub struct Clues {
     made: Timestamp,
+    /// A linter has printed it just now.
+    is_fresh: bool,
     dir: PathBuf,
     stored: HashMap<RepoPath, Seen>,
 }
 
 impl Clues {
-    pub fn load(dir: PathBuf, made: Timestamp) -> Result<Self> {
+    pub fn load(dir: PathBuf, made: Timestamp, is_fresh: bool) -> Result<Self> {
         let stored: Stored = store::load_if_whole(&dir.join("seen.json"))?.unwrap_or_default();
-        Ok(Self { made, dir, stored: stored.files.into_iter().collect() })
+        Ok(Self { made, is_fresh, dir, stored: stored.files.into_iter().collect() })
     }
 }
 
@@ -105,6 +112,22 @@ impl Version {
         self.fits.iter().map(|&fit| [-3, -1, 0, 0, 1][fit as usize]).sum()
     }
 
+    /// Whether the edits would replace the same bytes in `other`. An insertion replaces none, and
+    /// shows nothing.
+    fn is_edited_alike(&self, other: &[u8], claims: &[Claim<'_>]) -> bool {
+        let other = Text::new(other.into());
+        let is_alike = |claim: &Claim<'_>| {
+            let replaced = |text: &Text| {
+                let bytes = |edit: &&Edit| Some(text.bytes()[text.range(&edit.span)?].to_vec());
+                claim.edits.iter().map(bytes).collect::<Option<Vec<_>>>()
+            };
+            let own = replaced(&self.text);
+            claim.edits.is_empty()
+                || (own.iter().flatten().any(|it| !it.is_empty()) && own == replaced(&other))
+        };
+        claims.iter().all(is_alike)
+    }
+
     /// The whole lines that a claim's edits are in.
     fn lines(&self, claim: &Claim<'_>) -> Vec<Option<&[u8]>> {
         let lines = |edit: &&Edit| {
@@ -129,17 +152,20 @@ impl<'r> Anchorer<'r> {
         embedded: Option<String>,
         has_fixes: bool,
     ) -> Result<Option<Seen>> {
+        let on_disk = disk::read(self.repo, path)?.filter(|content| content.permissions.is_some());
         if let Some(stored) = clues.stored.get(path)
-            && let Some(bytes) = store::read(&clues.dir.join("seen").join(path.as_path()))?
+            && let Some(bytes) = store::read(&copy_in(&clues.dir, path))?
             && !bytes.is_empty()
         {
             let version = Version::new(bytes, claims);
+            // A linter may say the same of another text. A command may also print a saved report.
+            let now = on_disk.as_ref().filter(|_| clues.is_fresh);
+            let is_about_now = now.is_some_and(|now| version.is_edited_alike(&now.bytes, claims));
             // One that fits badly may be from a walk on the wrong branch, and deserves another look.
-            if has_fixes || version.count(|fit| fit == Fit::Wrong) == 0 {
+            if !is_about_now && (has_fixes || version.count(|fit| fit == Fit::Wrong) == 0) {
                 return Ok(Some(Seen { text: Rc::new(version.text), ..stored.clone() }));
             }
         }
-        let on_disk = disk::read(self.repo, path)?.filter(|content| content.permissions.is_some());
         if let Some(source) = embedded {
             let is_current =
                 on_disk.is_some_and(|now| String::from_utf8_lossy(&now.bytes) == source);

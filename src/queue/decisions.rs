@@ -6,12 +6,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::history::{BranchHistory, WrittenCommit};
-use super::state::Basis;
+use super::state::{Basis, STILL_REPORTED};
 use super::{FindingState, Item, Source};
 use crate::console::Console;
 use crate::error::Result;
 use crate::finding::{Reason, Status, Written};
-use crate::ledger::{self, Action, Key, Record};
+use crate::ledger::{self, Action, Key, Record, Subject};
 use crate::repo::{Head, Oid, Repo};
 use crate::text;
 
@@ -125,6 +125,8 @@ pub(super) struct Decisions<'r> {
     /// How many findings shared each content id when one of them was last decided.
     twins: HashMap<Box<str>, u32>,
     history: BranchHistory<'r>,
+    /// What was recorded about tools' findings, newest first.
+    pub reported: Vec<Record>,
 }
 
 impl<'r> Decisions<'r> {
@@ -132,16 +134,21 @@ impl<'r> Decisions<'r> {
         let records = ledger::read(&repo.store)?;
         let fixes: Vec<_> = records.iter().filter(|record| record.action == Action::Fix).collect();
         let history = BranchHistory::new(repo, branch.commit, &fixes)?;
+        let is_reported = |record: &&Record| {
+            let by_id = record.finding.as_ref().is_some_and(|it| *it.key.0 == *it.id);
+            by_id && record.action != Action::Override
+        };
+        let reported = records.iter().rev().filter(is_reported).cloned().collect();
         let (mut by_key, mut twins) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for record in records {
             let Some(subject) = &record.finding else { continue };
-            let content_id = subject.id.split('.').next().unwrap_or_default();
+            let (content_id, _) = super::ids::split(&subject.id);
             twins.extend(subject.twins.map(|count| (content_id.into(), count)));
             by_key.entry(subject.key.clone()).or_default().push(record);
         }
         let known =
             by_key.into_iter().map(|(key, own)| Ok((key, Known::of(own, branch, &history)?)));
-        Ok(Self { known: known.collect::<Result<_>>()?, twins, history })
+        Ok(Self { known: known.collect::<Result<_>>()?, twins, history, reported })
     }
 
     fn record(&self, key: &Key) -> Option<&Record> {
@@ -171,8 +178,10 @@ impl<'r> Decisions<'r> {
     pub fn was_fixed_before(&self, key: &Key, source: &Source, item: &Item) -> bool {
         let seen_at = item.path.as_ref().and_then(|path| source.seen.get(path)?.current_at);
         self.record(key).is_some_and(|record| {
+            let is_other = |subject: &Subject| subject.report != source.digest;
             record.action == Action::Fix
-                && record.finding.as_ref().is_some_and(|subject| subject.report != source.digest)
+                && (source.origin.command.is_some()
+                    || record.finding.as_ref().is_some_and(is_other))
                 && seen_at.is_some_and(|seen_at| record.time < seen_at)
         })
     }
@@ -183,8 +192,8 @@ impl<'r> Decisions<'r> {
         if !self.was_fixed_before(&item.key(), source, item) {
             return state;
         }
-        let note = Some("it is still reported after its fix".into());
-        FindingState { note, fixes: state.fixes, ..FindingState::default() }
+        let (note, basis) = (Some(STILL_REPORTED.into()), Basis::StillReported);
+        FindingState { note, basis, fixes: state.fixes, ..FindingState::default() }
     }
 
     /// For a written finding, where the report and the ledger may disagree. The ledger wins if the
@@ -227,7 +236,7 @@ impl<'r> Decisions<'r> {
             return Ok((decided, None));
         }
         let named = written.commit.as_ref().filter(|_| written.logged == Some(Status::Fixed));
-        let commit = match named.map(|it| self.history.find_written(it, &item.id)).transpose()? {
+        let commit = match named.map(|it| self.history.find_written(it, item)).transpose()? {
             Some(WrittenCommit::NotHeld) => return Ok((decided, None)),
             Some(WrittenCommit::Held(commit)) => commit,
             Some(WrittenCommit::Unknown) | None => None,

@@ -34,9 +34,13 @@ pub fn introduce(queue: &Queue, selected: &[usize], console: &dyn Console) {
             text::some_of(outsiders)
         ));
     }
-    let left_out = queue.items.len() - selected.len();
-    let left_out =
-        if left_out > 0 { format!("; {left_out} left out by the filters") } else { String::new() };
+    let old = queue.items.iter().filter(|item| item.is_old).count();
+    let left_out = [
+        (old, "older than this branch"),
+        (queue.items.len() - selected.len() - old, "left out by the filters"),
+    ];
+    let left_out = left_out.iter().filter(|(count, _)| *count > 0);
+    let left_out = String::from_iter(left_out.map(|(count, why)| format!("; {count} {why}")));
     console.note(&match selected.len() {
         0 => format!("no findings{left_out}"),
         found => format!(
@@ -50,14 +54,8 @@ pub fn introduce(queue: &Queue, selected: &[usize], console: &dyn Console) {
 /// The finding with the lines around it, as the report saw them.
 pub fn card<'a>(queue: &Queue, item: &'a Item) -> Card<'a> {
     let seen = item.path.as_ref().and_then(|path| queue.seen(item.source, path));
-    let excerpt = seen.and_then(|seen| excerpt(seen, marked(item, seen)?));
+    let excerpt = seen.and_then(|seen| excerpt(seen, item.finding.marked_in(seen)?));
     Card { id: &item.id, finding: &item.finding, place: item.place(), excerpt }
-}
-
-/// The finding's place in the text that its report saw.
-pub fn marked(item: &Item, seen: &Text) -> Option<Range<usize>> {
-    let line = item.line.map(|line| Span::Lines { first: line, last: line });
-    [item.finding.locations.first()?.span, line].iter().flatten().find_map(|span| seen.range(span))
 }
 
 pub fn excerpt(text: &Text, marked: Range<usize>) -> Option<Excerpt> {

@@ -1,8 +1,8 @@
 //! Choosing findings.
 
-use super::{Item, Queue};
+use super::{FindingState, Item, Queue};
 use crate::error::Result;
-use crate::finding::{Discussion, Finding, Severity};
+use crate::finding::{Discussion, Finding, Reason, Severity, Status};
 use crate::path::Globs;
 
 #[derive(Debug, Clone, Default)]
@@ -21,6 +21,49 @@ pub struct Filter {
     pub authors: Vec<String>,
     /// The only outsiders whose threads are taken. `None` takes anyone's.
     pub trusted: Option<Vec<String>>,
+    /// Threads in which the last word is ours are taken too.
+    pub takes_answered: bool,
+    /// Any of these, if there are any.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// What has become of a finding: a status, or the reason for a deferral.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Outcome {
+    Pending,
+    Fixed,
+    Skipped,
+    Deferred,
+    Open,
+    User,
+    Regression,
+    Stale,
+    WipConflict,
+    Policy,
+    Declined,
+    Escalated,
+    Error,
+}
+
+impl Outcome {
+    fn is_that_of(self, FindingState { status, reason, .. }: &FindingState) -> bool {
+        let wanted = match self {
+            Self::Pending => return *status == Status::Pending,
+            Self::Fixed => return *status == Status::Fixed,
+            Self::Skipped => return *status == Status::Skipped,
+            Self::Deferred => return *status == Status::Deferred,
+            Self::Open => return status.is_open(),
+            Self::User => Reason::User,
+            Self::Regression => Reason::Regression,
+            Self::Stale => Reason::Stale,
+            Self::WipConflict => Reason::WipConflict,
+            Self::Policy => Reason::Policy,
+            Self::Declined => Reason::Declined,
+            Self::Escalated => Reason::Escalated,
+            Self::Error => Reason::Error,
+        };
+        *status == Status::Deferred && *reason == Some(wanted)
+    }
 }
 
 impl Filter {
@@ -45,14 +88,17 @@ impl Filter {
             })
         };
         let is_offered = |thread: &Discussion| {
-            (!thread.is_answered || !self.ids.is_empty())
+            (!thread.is_answered || self.takes_answered || !self.ids.is_empty())
                 && (self.authors.is_empty() || has(&self.authors, &thread.author))
                 && self
                     .trusted
                     .as_ref()
                     .is_none_or(|trusted| thread.outsiders.iter().all(|login| has(trusted, login)))
         };
-        finding.discussion().is_none_or(is_offered)
+        !item.is_old
+            && (self.outcomes.is_empty()
+                || self.outcomes.iter().any(|it| it.is_that_of(&item.state)))
+            && finding.discussion().is_none_or(is_offered)
             && self.severity.is_none_or(|least| finding.severity >= least)
             && !self.without_severities.contains(&finding.severity)
             && (self.rules.is_empty() || has_rule(&self.rules))

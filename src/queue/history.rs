@@ -1,50 +1,45 @@
 //! Which fixes a branch holds.
 //!
-//! It holds one whose commit it contains and has not reverted. A commit that was rebased, picked or
-//! squashed is found again by its `Fix-Id:` trailer or, where that is gone too, by its change.
-//! The trace in the ledger stands in for that once the commit is collected or its lines are edited.
+//! It holds one whose commit it contains, in any form, unless a revert names that commit or the files
+//! are as they were before it. Where no commit is found, the change alone counts.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use jiff::Timestamp;
-
+use super::Item;
+use super::presence::Presence;
+use super::rewrites::{Original, Rewrites};
 use crate::error::Result;
-use crate::finding::{LineDigests, Sighting, Trace, holds_change};
-use crate::ledger::{Proposer, Record};
-use crate::path::RepoPath;
-use crate::repo::{Mode, Oid, Replaced, Repo};
-
-/// The commits whose message names each id, newest first, with their times.
-type Mentions = HashMap<String, Vec<(Oid, Timestamp)>>;
+use crate::finding::Sighting;
+use crate::ledger::Record;
+use crate::repo::{Oid, Repo};
 
 pub(super) struct BranchHistory<'r> {
     repo: &'r Repo,
     tip: Option<Oid>,
-    /// The commits that the ledger has for fixes, and those of them that the branch lacks.
-    recorded: HashSet<Oid>,
+    presence: Presence<'r>,
+    rewrites: Rewrites<'r>,
+    /// The ledger's commits that the branch lacks.
     missing: HashSet<Oid>,
     reverted: HashSet<Oid>,
     /// Those of the missing that left a trace.
     traced: HashSet<Oid>,
-    mentions: OnceCell<Mentions>,
-    versions: OnceCell<HashMap<RepoPath, Vec<Replaced>>>,
-    /// By blob, since one file may have had thousands of fixes.
-    lines: RefCell<HashMap<Oid, LineDigests>>,
+    /// The last commit of each run.
+    ends: HashMap<String, Oid>,
 }
 
 impl<'r> BranchHistory<'r> {
     /// `fixes` are the ledger's, oldest first.
     pub fn new(repo: &'r Repo, tip: Option<Oid>, fixes: &[&Record]) -> Result<Self> {
-        let recorded = fixes.iter().filter_map(|fix| fix.commit).collect();
-        let missing = repo.not_reached(&recorded, tip.as_slice())?;
-        let traced = fixes.iter().filter(|fix| fix.trace.is_some()).filter_map(|fix| fix.commit);
+        let originals = Vec::from_iter(fixes.iter().filter_map(|fix| Original::of(fix)));
+        let (presence, rewrites) = (Presence::new(repo, tip), Rewrites::new(repo, tip, &originals));
+        let missing = repo.not_reached(&rewrites.recorded, tip.as_slice())?;
+        let traced = originals.iter().filter(|fix| fix.trace.is_some()).map(|fix| fix.commit);
         let traced = traced.filter(|commit| missing.contains(commit)).collect();
-        let (reverted, mentions, versions, lines) = Default::default();
-        let mut history =
-            Self { repo, tip, recorded, missing, reverted, traced, mentions, versions, lines };
-        for fix in fixes {
+        let made = fixes.iter().filter(|fix| fix.branch.is_some());
+        let ends = made.filter_map(|fix| fix.run.clone().zip(fix.commit)).collect();
+        let reverted = HashSet::new();
+        let mut history = Self { repo, tip, presence, rewrites, missing, reverted, traced, ends };
+        for fix in &originals {
             if let Some((oldest, tip)) = history.locate(fix)?.zip(tip) {
                 history.reverted = repo.reverted_between(oldest, tip)?;
                 break;
@@ -53,128 +48,54 @@ impl<'r> BranchHistory<'r> {
         Ok(history)
     }
 
-    /// The commit of this branch that is the fix's, unless it is reverted.
-    pub fn commit_of(&self, fix: &Record) -> Result<Option<Oid>> {
-        let is_reverted = |commit: &Oid| self.reverted.contains(commit);
-        let found = self.locate(fix)?;
-        Ok(found
-            .filter(|found| !is_reverted(found) && !fix.commit.as_ref().is_some_and(is_reverted)))
+    /// The commit of this branch that is the fix's, unless it has been taken back.
+    pub fn commit_of(&self, record: &Record) -> Result<Option<Oid>> {
+        let Some(fix) = Original::of(record) else { return Ok(None) };
+        let Some(found) = self.locate(&fix)? else { return Ok(None) };
+        let end = record.run.as_ref().and_then(|run| self.ends.get(run)).copied();
+        // There may be thousands of fixes to a file that nothing has changed since.
+        let is_as_left = match end.filter(|&end| self.repo.has(end)).zip(fix.path.as_ref()) {
+            Some((end, path)) => {
+                self.presence.blob(Some(end), path)? == self.presence.blob(self.tip, path)?
+            }
+            None => false,
+        };
+        let is_gone = [found, fix.commit].iter().any(|it| self.reverted.contains(it))
+            || (!is_as_left && self.is_taken_back(&fix, found)?);
+        Ok(Some(found).filter(|_| !is_gone))
     }
 
-    fn locate(&self, fix: &Record) -> Result<Option<Oid>> {
-        let Some((commit, finding)) = fix.commit.zip(fix.finding.as_ref()) else { return Ok(None) };
-        if !self.missing.contains(&commit) {
-            return Ok(Some(commit));
+    fn locate(&self, fix: &Original) -> Result<Option<Oid>> {
+        if self.missing.contains(&fix.commit) {
+            self.rewrites.find(fix, &self.presence)
+        } else {
+            Ok(Some(fix.commit))
         }
-        // An author's id may also be that of last month's finding.
-        let is_unique = *finding.key.0 == *finding.id;
-        self.rewritten(&finding.id, if is_unique { i64::MIN } else { fix.time.as_second() })
     }
 
-    /// The newest commit from `since` on that names this id, and is no other fix of ours.
-    fn rewritten(&self, id: &str, since: i64) -> Result<Option<Oid>> {
-        if self.mentions.get().is_none() {
-            let _ = self.mentions.set(self.read_mentions()?);
+    /// By hand, by an amend, or by a revert whose message names no commit that is known for the fix.
+    fn is_taken_back(&self, fix: &Original, found: Oid) -> Result<bool> {
+        let Some((path, tip)) = fix.path.as_ref().zip(self.tip) else { return Ok(false) };
+        let sighting = fix.trace.as_ref().map(|trace| self.presence.sighting(trace, tip));
+        let sighting = sighting.transpose()?;
+        if sighting.is_some_and(|it| it != Some(Sighting::Absent)) {
+            return Ok(false);
         }
-        let mut named = self.mentions.get().and_then(|all| all.get(id)).into_iter().flatten();
-        let found = named
-            .find(|(commit, time)| time.as_second() >= since && !self.recorded.contains(commit));
-        Ok(found.map(|&(commit, _)| commit))
-    }
-
-    fn read_mentions(&self) -> Result<Mentions> {
-        const TRAILER: &str = "Fix-Id: ";
-        let mut mentions = Mentions::new();
-        let Some(tip) = self.tip else { return Ok(mentions) };
-        for (commit, time, message) in self.repo.commits_mentioning(tip, TRAILER)? {
-            for id in message.lines().filter_map(|line| line.trim().strip_prefix(TRAILER)) {
-                mentions.entry(id.to_owned()).or_default().push((commit, time));
+        for commit in [fix.commit, found] {
+            if let Some(is_taken_back) = self.presence.is_taken_back(commit, path)? {
+                return Ok(is_taken_back);
             }
         }
-        Ok(mentions)
+        Ok(sighting.is_some() && self.presence.parent(found)?.is_some())
     }
 
     /// Whether the branch's files have the change of the fix's commit.
     pub fn has_change_of(&self, fix: &Record) -> Result<bool> {
-        let path = fix.finding.as_ref().and_then(|it| it.path.as_ref()).and_then(RepoPath::new);
-        // There may be thousands of suggestions, so git is not asked which files each changed.
-        let known = path.filter(|_| fix.by == Some(Proposer::Suggestion));
-        let Some(commit) = fix.commit else { return Ok(false) };
-        Ok(self.has_change(commit, known)? || self.has_trace(fix, commit)?)
+        self.presence.has_change_of(fix)
     }
 
-    /// A whole trace counts only once the commit is gone, since that tells more while it is there.
-    /// A rewritten one counts if the branch had it whole at some time since the fix.
-    fn has_trace(&self, fix: &Record, commit: Oid) -> Result<bool> {
-        let Some((trace, tip)) = fix.trace.as_ref().zip(self.tip) else { return Ok(false) };
-        let (repo, tree) = (self.repo, self.repo.commit(tip)?.tree);
-        let Some(path) = RepoPath::new(&trace.path) else { return Ok(false) };
-        let entry = repo.file_entry(tree, &path)?.filter(|it| it.mode != Mode::Gitlink);
-        let Some(now) = entry else { return Ok(false) };
-        match self.look_for(trace, now.id)? {
-            Sighting::Absent => return Ok(false),
-            Sighting::Whole => return Ok(!repo.has(commit)),
-            Sighting::Rewritten => {}
-        }
-        if self.versions.get().is_none() {
-            let _ = self.versions.set(repo.earlier_versions(tip)?);
-        }
-        let earlier = self.versions.get().and_then(|all| all.get(&path)).into_iter().flatten();
-        for version in earlier.filter(|it| it.at.as_second() >= fix.time.as_second()) {
-            if self.look_for(trace, version.blob)? == Sighting::Whole {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    fn look_for(&self, trace: &Trace, blob: Oid) -> Result<Sighting> {
-        Ok(match self.lines.borrow_mut().entry(blob) {
-            Entry::Occupied(known) => trace.look_in(known.get()),
-            Entry::Vacant(new) => {
-                trace.look_in(new.insert(LineDigests::of(&self.repo.blob(blob)?)))
-            }
-        })
-    }
-
-    fn has_change(&self, commit: Oid, only: Option<RepoPath>) -> Result<bool> {
-        let repo = self.repo;
-        let Some(tip) = self.tip.filter(|_| repo.has(commit)) else { return Ok(false) };
-        let (commit, tip) = (repo.commit(commit)?, repo.commit(tip)?);
-        let parent = commit.parents.first().copied().filter(|&parent| repo.has(parent));
-        if parent.is_none() || tip.time < commit.time {
-            return Ok(false);
-        }
-        let before = repo.tree_of(parent)?;
-        let paths = match only {
-            Some(path) => vec![path],
-            None => repo.changes(before, commit.tree)?.into_keys().collect(),
-        };
-        for path in &paths {
-            if !self.file_has_change(path, [before, commit.tree, tip.tree])? {
-                return Ok(false);
-            }
-        }
-        Ok(!paths.is_empty())
-    }
-
-    fn file_has_change(&self, path: &RepoPath, [before, after, now]: [Oid; 3]) -> Result<bool> {
-        let entry = |tree| self.repo.file_entry(tree, path);
-        let (before, after, now) = (entry(before)?, entry(after)?, entry(now)?);
-        if now == before || now == after {
-            return Ok(now != before);
-        }
-        let Some((after, now)) = after.zip(now) else { return Ok(false) };
-        if [before, Some(after), Some(now)].iter().flatten().any(|it| it.mode == Mode::Gitlink) {
-            return Ok(false);
-        }
-        let before =
-            before.map(|before| self.repo.blob(before.id)).transpose()?.unwrap_or_default();
-        Ok(holds_change(&before, &self.repo.blob(after.id)?, &self.repo.blob(now.id)?))
-    }
-
-    /// Where the commit that a report names for the finding `id` stands.
-    pub fn find_written(&self, commit: &str, id: &str) -> Result<WrittenCommit> {
+    /// Where the commit that a report names for a finding stands.
+    pub fn find_written(&self, commit: &str, item: &Item) -> Result<WrittenCommit> {
         let is_hash = commit.bytes().all(|byte| byte.is_ascii_hexdigit());
         let known = if is_hash { self.repo.resolve(commit)? } else { None };
         let Some(commit) = known else {
@@ -184,17 +105,33 @@ impl<'r> BranchHistory<'r> {
             return Ok(if is_own { WrittenCommit::NotHeld } else { WrittenCommit::Unknown });
         };
         // The ledger has had its say on a commit of its own.
-        let Some(tip) = self.tip.filter(|_| !self.recorded.contains(&commit)) else {
+        let Some(tip) = self.tip.filter(|_| !self.rewrites.recorded.contains(&commit)) else {
             return Ok(WrittenCommit::NotHeld);
         };
-        if self.repo.is_ancestor(commit, &tip.to_string())? {
-            return Ok(WrittenCommit::Held(Some(commit)));
+        let fix = Original {
+            commit,
+            id: item.id.to_string(),
+            title: item.finding.title.to_string(),
+            is_unique: false,
+            time: self.repo.commit(commit)?.time,
+            path: item.path.clone(),
+            trace: None,
+        };
+        let found = match self.repo.is_ancestor(commit, &tip.to_string())? {
+            true => Some(commit),
+            false => self.rewrites.find(&fix, &self.presence)?,
+        };
+        if let Some(found) = found {
+            let reverted = self.repo.reverted_between(found, tip)?;
+            if !(reverted.contains(&found)
+                || reverted.contains(&commit)
+                || self.is_taken_back(&fix, found)?)
+            {
+                return Ok(WrittenCommit::Held(Some(found)));
+            }
         }
-        Ok(match self.rewritten(id, self.repo.commit(commit)?.time)? {
-            Some(rewritten) => WrittenCommit::Held(Some(rewritten)),
-            None if self.has_change(commit, None)? => WrittenCommit::Held(None),
-            None => WrittenCommit::NotHeld,
-        })
+        let has_change = self.presence.tip_has_change(commit, None)?;
+        Ok(if has_change { WrittenCommit::Held(None) } else { WrittenCommit::NotHeld })
     }
 }
 

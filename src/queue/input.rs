@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::console::{Console, Event};
+use super::linter::Linter;
+use crate::console::Console;
 use crate::error::{Context as _, Error, Result};
-use crate::process::{Job, ROLE, os, signal};
+use crate::process::os;
 use crate::repo::Repo;
 use crate::report::{self, Format, MAX_BYTES};
 use crate::store::{self, Store};
@@ -82,14 +83,8 @@ pub struct Input {
     pub origin: ReportOrigin,
     pub bytes: Vec<u8>,
     pub format: Option<&'static Format>,
-}
-
-/// A command whose output is a report.
-#[derive(Debug, Clone)]
-pub struct Linter {
-    pub command: String,
-    /// From the root.
-    pub dir: PathBuf,
+    /// A command has printed it just now.
+    pub(super) is_fresh: bool,
 }
 
 impl Input {
@@ -130,68 +125,19 @@ impl Input {
         Self::new(origin, bytes.unwrap_or_default(), format)
     }
 
-    fn new(origin: ReportOrigin, bytes: Vec<u8>, format: Option<&'static Format>) -> Result<Self> {
+    pub(super) fn new(
+        origin: ReportOrigin,
+        bytes: Vec<u8>,
+        format: Option<&'static Format>,
+    ) -> Result<Self> {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(report::too_large(&origin.name));
         }
-        Ok(Self { origin, bytes, format })
+        Ok(Self { is_fresh: origin.command.is_some(), origin, bytes, format })
     }
 
     pub fn of_threads(name: &str, bytes: Vec<u8>) -> Result<Self> {
         Self::new(ReportOrigin::now(name.into(), Path::new("")), bytes, None)
-    }
-
-    /// Linters exit with an error when they have findings, so the status matters only if there is
-    /// no report. `None` if it succeeded in silence, as many do when all is well.
-    pub fn run(
-        repo: &Repo,
-        linter: &Linter,
-        format: Option<&'static Format>,
-        console: &dyn Console,
-    ) -> Result<Option<Self>> {
-        signal::defer();
-        let name =
-            format!("the output of `{}`", text::shorten(&text::one_line(&linter.command), 60));
-        console.tell(Event::Busy(&format!("running {}", linter.command)));
-        let scratch = tempfile::tempdir().cannot("create", "a temporary folder")?;
-        let stdout = scratch.path().join("stdout");
-        let job = Job::shell(&linter.command, &repo.root.join(&linter.dir))
-            .with(&repo.environment)
-            .env(ROLE, "source")
-            .stdout_to(&stdout)
-            .keeping(MAX_BYTES);
-        let finished = job.run(&scratch.path().join("stderr"), &|_| Ok(()))?;
-        let origin = ReportOrigin {
-            command: Some(linter.command.clone()),
-            ..ReportOrigin::now(name, &linter.dir)
-        };
-        let read =
-            |file: &Path| store::read_up_to(file, MAX_BYTES + 1).map(Option::unwrap_or_default);
-        let bytes = read(&stdout)?;
-        if !bytes.trim_ascii().is_empty()
-            && matches!(finished.ended, crate::process::Ended::Exit(_))
-        {
-            return Self::new(origin, bytes, format).map(Some);
-        }
-        // Compilers report on stderr.
-        let bytes = read(&finished.log)?;
-        if report::read(&origin.name, &bytes, format).is_ok_and(|report| report.is_from_a_tool()) {
-            return Self::new(origin, bytes, format).map(Some);
-        }
-        if finished.ended.succeeded() {
-            return Ok(None);
-        }
-        let said = finished.tail();
-        Err(Error::input(
-            "source-failed",
-            format!(
-                "`{}` {} and gave no report\n{}",
-                linter.command,
-                finished.ended,
-                text::last_lines(&said, 10)
-            )
-            .trim_end(),
-        ))
     }
 
     /// What a reviewing command makes: a new file among the reviews, a file that it names, or its
@@ -209,12 +155,8 @@ impl Input {
                 .collect())
         };
         let before = reviews()?;
-        let printed = Self::run(
-            repo,
-            &Linter { command: command.into(), dir: PathBuf::new() },
-            None,
-            console,
-        );
+        let printed =
+            Linter { command: command.into(), dir: PathBuf::new() }.run(repo, None, console);
         let is_review = |file: &PathBuf| {
             file.file_name()
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(REVIEW_PREFIX.as_bytes()))
@@ -243,7 +185,16 @@ impl Input {
 
     /// The reports of the last walk in this worktree. One that is still a file is read afresh.
     pub fn last_walked(repo: &Repo) -> Result<Vec<Self>> {
-        let last: Option<LastWalk> = store::load_if_whole(&last_file(&repo.store))?;
+        Self::last(repo, Occasion::Walked)
+    }
+
+    /// What linters printed for the last `list` or `check` that ran any, unless there was a walk since.
+    pub fn last_listed(repo: &Repo) -> Result<Vec<Self>> {
+        Self::last(repo, Occasion::Listed)
+    }
+
+    fn last(repo: &Repo, occasion: Occasion) -> Result<Vec<Self>> {
+        let last: Option<LastWalk> = store::load_if_whole(&occasion.file(&repo.store))?;
         let mut inputs = Vec::new();
         for Walked { origin, digest, format } in last.into_iter().flat_map(|last| last.reports) {
             let format = report::format(&format).ok();
@@ -256,10 +207,12 @@ impl Input {
                     inputs.push(Self {
                         origin: ReportOrigin { made: fresh.origin.made, ..origin },
                         format,
-                        bytes: fresh.bytes,
+                        ..fresh
                     });
                 }
-                None => inputs.extend(copy.map(|bytes| Self { origin, bytes, format })),
+                None => {
+                    inputs.extend(copy.map(|bytes| Self { origin, bytes, format, is_fresh: false }))
+                }
             }
         }
         Ok(inputs)
@@ -277,7 +230,7 @@ impl Input {
         let last = Self::last_walked(repo)?;
         match newest_review(repo, REVIEW_PREFIX)? {
             Some(file) if last.is_empty() => Ok(vec![Self::open(repo, &file, format)?]),
-            None if !last_file(&repo.store).exists() => {
+            None if !Occasion::Walked.file(&repo.store).exists() => {
                 Err(Error::input("no-report", "no report has been walked here yet")
                     .hint("begin with `git fix walk`, or name a report with `--report PATH`"))
             }
@@ -303,10 +256,23 @@ pub fn folder(store: &Store) -> PathBuf {
     store.shared.join("reports")
 }
 
-fn last_file(store: &Store) -> PathBuf {
-    store.local.join("last-walk.json")
+/// Why reports were stored.
+#[derive(Clone, Copy)]
+pub(super) enum Occasion {
+    Walked,
+    Listed,
 }
 
-pub(super) fn remember(store: &Store, reports: Vec<Walked>) -> Result<()> {
-    store::save(&last_file(store), &LastWalk { reports })
+impl Occasion {
+    fn file(self, store: &Store) -> PathBuf {
+        store.local.join(match self {
+            Self::Walked => "last-walk.json",
+            Self::Listed => "last-list.json",
+        })
+    }
+}
+
+pub(super) fn remember(store: &Store, occasion: Occasion, reports: Vec<Walked>) -> Result<()> {
+    store::remove(&Occasion::Listed.file(store))?;
+    store::save(&occasion.file(store), &LastWalk { reports })
 }

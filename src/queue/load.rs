@@ -1,26 +1,24 @@
 //! From reports to a queue.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 
 use super::anchor::{Anchorer, Claim, Clues};
 use super::decisions::Decisions;
-use super::input::{self, Input, ReportOrigin};
+use super::input::{self, Input};
 use super::paths::{Resolver, Unresolved};
-use super::{FindingState, Item, Queue, Source};
+use super::{Item, Queue, Source, following, ids};
 use crate::console::Console;
 use crate::error::Result;
 use crate::finding::{Finding, Status, Written};
-use crate::ledger::Key;
 use crate::path::RepoPath;
-use crate::repo::{Head, Repo};
+use crate::repo::{Head, Oid, Repo};
 use crate::report::markdown::Tracking;
 use crate::report::{self, Report};
-use crate::text;
 
 struct Loader<'r> {
     repo: &'r Repo,
+    commit: Option<Oid>,
     resolver: Resolver<'r>,
     anchorer: Anchorer<'r>,
     decisions: Decisions<'r>,
@@ -40,6 +38,7 @@ impl Queue {
     ) -> Result<Self> {
         let loader = Loader {
             repo,
+            commit: branch.commit,
             resolver: Resolver::new(repo),
             anchorer: Anchorer::new(repo),
             decisions: Decisions::load(repo, branch)?,
@@ -50,6 +49,10 @@ impl Queue {
             for warning in report.warnings.drain(..) {
                 console.warn(&format!("{}: {warning}", input.origin.name));
             }
+            // `find . -name '*.sh' | xargs shellcheck` also reads the copies that we keep.
+            report
+                .findings
+                .retain(|it| !it.locations.first().is_some_and(|at| at.path.contains(".git/fix/")));
             let source = loader.source(input, &mut report)?;
             tell_unresolved(&source, console);
             queue.sources.push(source);
@@ -91,20 +94,15 @@ fn tell_unresolved(source: &Source, console: &dyn Console) {
 }
 
 impl Loader<'_> {
-    fn source(&self, Input { origin, bytes, .. }: Input, report: &mut Report) -> Result<Source> {
-        let by_tool = report.is_from_a_tool();
-        let beside = origin.file.as_ref().and_then(|file| self.repo.locate(file));
-        let (root, beside) =
-            (Path::new(""), beside.as_ref().and_then(|file| file.folders().next()));
-        // Cargo's paths start at the workspace's root, and a reviewer's at the repository's.
-        let mut bases: Vec<_> = [origin.dir.as_path(), root].into_iter().chain(beside).collect();
-        if !by_tool || report.format == "cargo" {
-            bases.swap(0, 1);
-        }
-        let written: BTreeSet<_> = report.findings.iter().flat_map(Finding::paths).collect();
-        let paths = self.resolver.resolve(&written, &bases, by_tool)?;
+    fn source(
+        &self,
+        Input { origin, bytes, is_fresh, format: forced_format }: Input,
+        report: &mut Report,
+    ) -> Result<Source> {
+        let paths = self.resolver.resolve_report(&origin, report)?;
         let digest = report.digest();
-        let clues = Clues::load(input::folder(&self.repo.store).join(&digest), origin.made)?;
+        let clues =
+            Clues::load(input::folder(&self.repo.store).join(&digest), origin.made, is_fresh)?;
 
         let mut by_file: HashMap<&RepoPath, Vec<usize>> = HashMap::new();
         let file = |path| paths.get(path).and_then(|found| found.as_ref().ok());
@@ -151,7 +149,18 @@ impl Loader<'_> {
             seen.extend(found.map(|found| (path.clone(), found)));
         }
         let tracks_itself = report.tracking.as_ref().map(Tracking::is_wanted);
-        Ok(Source { origin, tracks_itself, format: report.format, digest, bytes, paths, seen })
+        let (format, commit) = (report.format, self.commit);
+        Ok(Source {
+            origin,
+            tracks_itself,
+            format,
+            forced_format,
+            digest,
+            bytes,
+            paths,
+            seen,
+            commit,
+        })
     }
 
     fn add_items(
@@ -171,24 +180,14 @@ impl Loader<'_> {
                 seen.and_then(|seen| Some(seen.text.line_of(seen.text.range(&main?.span?)?.start)))
             };
             let line = finding.line().or_else(by_offset);
-            let mut item = Item {
-                finding,
-                id: "".into(),
-                path,
-                line,
-                state: FindingState::default(),
-                source: index,
-                number,
-                key: None,
-                twins: None,
-            };
+            let mut item = Item { line, source: index, number, ..Item::new(finding, path) };
             if item.finding.written.is_some() {
                 item.id = item
                     .finding
                     .author_id()
                     .map_or_else(|| Written::generated_id(number), str::to_owned)
                     .into();
-                item.key = Some(written_key(self.repo, &source.origin, &item.finding));
+                item.key = Some(ids::written_key(self.repo, &source.origin, &item.finding));
                 // A fence that does not apply is only prose.
                 if let Err(why) = queue.edits(&item)
                     && !self.decisions.knows(&item.key())
@@ -204,12 +203,15 @@ impl Loader<'_> {
                 }
             } else {
                 let code = seen.zip(line).and_then(|(seen, line)| seen.text.line_text(line));
-                item.id = content_id(&item, code.unwrap_or_default()).into();
+                let path = item.path_text().unwrap_or_default();
+                item.id = ids::content_id(&item.finding, &path, code.unwrap_or_default()).into();
             }
             queue.items.push(item);
         }
         let (source, items) = (&queue.sources[index], &mut queue.items[first..]);
-        self.number_twins(source, items);
+        following::number_within_spots(source, items);
+        let followed = following::follow(self.repo, &self.decisions, source, items)?;
+        ids::settle(&self.decisions, source, items, followed);
         let earlier = self.earlier_statuses(source)?;
         for item in items {
             item.state = match &item.finding.written {
@@ -251,79 +253,4 @@ impl Loader<'_> {
         };
         Ok(findings.map(status).collect())
     }
-
-    /// Findings with the same content are numbered in the order of the file. Once one is fixed, a
-    /// new report lacks it, and its number is left out so that the others keep theirs.
-    fn number_twins(&self, source: &Source, items: &mut [Item]) {
-        let mut order: Vec<_> =
-            (0..items.len()).filter(|&index| items[index].key.is_none()).collect();
-        order.sort_unstable_by_key(|&index| (&items[index].id, items[index].line, index));
-        let groups: Vec<Vec<usize>> = order
-            .chunk_by(|&a, &b| items[a].id == items[b].id)
-            .filter(|group| {
-                group.len() > 1 || self.decisions.twins_of(&items[group[0]].id).is_some()
-            })
-            .map(<[usize]>::to_vec)
-            .collect();
-        for group in groups {
-            let base = items[group[0]].id.clone();
-            let id = |number: u32| {
-                if number == 1 { base.clone() } else { format!("{base}.{number}").into() }
-            };
-            let earlier = self.decisions.twins_of(&base).unwrap_or_default();
-            let is_gone = |&number: &u32| {
-                self.decisions.was_fixed_before(&Key(id(number)), source, &items[group[0]])
-            };
-            let mut numbers: Vec<_> = (1..=earlier).filter(|number| !is_gone(number)).collect();
-            let total = if numbers.len() == group.len() { earlier } else { group.len() as u32 };
-            if numbers.len() != group.len() {
-                numbers = (1..=total).collect();
-            }
-            for (index, number) in group.into_iter().zip(numbers) {
-                (items[index].id, items[index].twins) = (id(number), Some(total));
-            }
-        }
-    }
-}
-
-/// It holds the line's text and not its number, so it survives moved lines and a new run.
-fn content_id(item: &Item, code: &[u8]) -> String {
-    let finding = &item.finding;
-    let rule = finding.rule.as_deref().unwrap_or(&finding.source);
-    let path = item.path_text().unwrap_or_default();
-    // Messages such as "redefinition from line 12" move with the lines too.
-    let mut words =
-        finding.title.split(' ').scan("", |last, word| Some((std::mem::replace(last, word), word)));
-    let title: Vec<_> =
-        words.by_ref().filter(|(last, _)| *last != "line").map(|(_, word)| word).collect();
-    let digest = text::digest(&[
-        finding.source.as_bytes(),
-        rule.as_bytes(),
-        path.as_bytes(),
-        title.join(" ").as_bytes(),
-        code.trim_ascii(),
-    ]);
-    let short = rule.rsplit([':', '/', '.']).next().unwrap_or(rule).trim_start_matches("-W");
-    let short: String =
-        short.chars().filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c)).take(24).collect();
-    format!("{}-{}", short.trim_matches('-'), &digest[..10]).trim_start_matches('-').to_owned()
-}
-
-/// Next month's SEC-001 is another finding, even in a file of the same name.
-pub(super) fn written_key(repo: &Repo, origin: &ReportOrigin, finding: &Finding) -> Key {
-    let file = origin.file.as_ref().map(|file| {
-        repo.locate(file)
-            .map_or_else(|| file.to_string_lossy().into_owned(), |file| file.lossy().into_owned())
-    });
-    let content = [&*finding.title, finding.why.as_deref().unwrap_or_default()]
-        .map(text::one_line)
-        .join("\n");
-    let place = finding
-        .locations
-        .first()
-        .map(|at| format!("{}:{}", at.path, at.line().unwrap_or_default()));
-    let symbol = finding.written.as_ref().and_then(|written| written.symbol.clone());
-    let parts = [file, finding.author_id().map(str::to_owned), Some(content), place, symbol]
-        .map(Option::unwrap_or_default);
-    Key(text::digest(&parts.each_ref().map(String::as_bytes)).into())
 }

@@ -5,20 +5,30 @@
 //! |---|---|
 //! | `input`, `load` | Where reports come from; from reports to a queue |
 //! | `paths`, `anchor` | Which file a path means; which version of it a report saw |
+//! | `ids`, `following`, `texts` | A finding's id; knowing it again in the ledger; the code kept for that |
+//! | `linter`, `scan` | Running a linter, and whether it failed; its findings in another tree |
 //! | `suggestion` | A finding's edits in that version |
-//! | `state`, `decisions`, `history` | Its status; what the ledger says; which fixes this branch holds |
+//! | `state`, `decisions` | Its status; what the ledger says |
+//! | `history`, `rewrites`, `presence` | Which fixes this branch holds, in which commits, and in its files |
 //! | `filter`, `display`, `writeback` | Choosing findings; showing them; telling a Markdown report |
 
 mod anchor;
 mod decisions;
 pub mod display;
 mod filter;
+mod following;
 mod history;
+mod ids;
 pub mod input;
+pub mod linter;
 mod load;
 mod paths;
+mod presence;
+mod rewrites;
+pub mod scan;
 mod state;
 mod suggestion;
+pub mod texts;
 mod writeback;
 
 use std::cell::OnceCell;
@@ -28,24 +38,28 @@ use std::sync::Arc;
 use serde::Serialize;
 
 pub use decisions::{HeldFix, fixes_on_branch};
-pub use filter::Filter;
-pub use state::{Decision, FindingState};
+pub use filter::{Filter, Outcome};
+pub use state::{Decision, FindingState, STILL_REPORTED};
 
 use crate::engine::FindingSummary;
 use crate::error::{Error, Result};
+use crate::finding::identity::Kind;
 use crate::finding::{Finding, Location, Safety, Severity, Status, Suggestion};
 use crate::ledger::{self, Action, Key, Record, Subject};
 use crate::path::RepoPath;
 use crate::rejection::Rejection;
-use crate::repo::Repo;
+use crate::repo::{Oid, Repo};
+use crate::report::Format;
 use crate::{store, text};
 use anchor::Seen;
-use input::{ReportOrigin, Walked};
+use input::{Occasion, ReportOrigin, Walked};
 
 /// One report.
 pub struct Source {
     pub origin: ReportOrigin,
     pub format: &'static str,
+    /// The one that the user named.
+    pub forced_format: Option<&'static Format>,
     digest: String,
     /// Only until the report is stored.
     bytes: Vec<u8>,
@@ -53,6 +67,8 @@ pub struct Source {
     tracks_itself: Option<bool>,
     paths: paths::Resolved,
     seen: HashMap<RepoPath, Seen>,
+    /// The branch's tip when it was loaded.
+    commit: Option<Oid>,
 }
 
 pub struct Item {
@@ -67,9 +83,31 @@ pub struct Item {
     /// Where that is not the id.
     key: Option<Key>,
     twins: Option<u32>,
+    kind: Kind,
+    /// How many findings of its kind with its very place come before it.
+    nth: usize,
+    /// `--since` has found it to be older than the branch.
+    pub is_old: bool,
 }
 
 impl Item {
+    fn new(finding: Finding, path: Option<RepoPath>) -> Self {
+        Self {
+            kind: Kind::of(&finding, path.as_ref()),
+            finding,
+            id: "".into(),
+            path,
+            line: None,
+            state: FindingState::default(),
+            source: 0,
+            number: 0,
+            key: None,
+            twins: None,
+            nth: 0,
+            is_old: false,
+        }
+    }
+
     pub fn key(&self) -> Key {
         self.key.clone().unwrap_or_else(|| Key(self.id.clone()))
     }
@@ -103,8 +141,13 @@ impl Item {
         !is_contested && self.finding.suggestion.as_ref().is_some_and(is_accepted)
     }
 
+    /// What it shares with its twins.
+    pub fn kind_in_file(&self) -> (Kind, Option<&RepoPath>) {
+        (self.kind, self.path.as_ref())
+    }
+
     pub fn is_open_critical(&self) -> bool {
-        self.finding.severity == Severity::Critical && self.state.status.is_open()
+        self.finding.severity == Severity::Critical && self.state.status.is_open() && !self.is_old
     }
 }
 
@@ -166,26 +209,18 @@ impl Queue {
             ..Finding::default()
         };
         let id = format!("{kind}-{}", &digest[..10]).into();
-        let item = Item {
-            finding,
-            id,
-            path: files.first().cloned(),
-            line: None,
-            state: FindingState::default(),
-            source: 0,
-            number: 0,
-            key: None,
-            twins: None,
-        };
+        let item = Item { id, ..Item::new(finding, files.first().cloned()) };
         let origin = ReportOrigin::now(kind.into(), std::path::Path::new(""));
         let source = Source {
             origin,
             format: kind,
+            forced_format: None,
             digest,
             bytes: Vec::new(),
             tracks_itself: None,
             paths,
             seen: HashMap::new(),
+            commit: None,
         };
         Self { sources: vec![source], items: vec![item], ..Self::default() }
     }
@@ -268,6 +303,7 @@ impl Queue {
             report: self.sources[item.source].digest.clone(),
             twins: item.twins,
             stated: item.finding.written.as_ref().map(|written| written.status),
+            site: self.sources[item.source].site(item).map(Box::new),
         }
     }
 
@@ -314,17 +350,30 @@ impl Queue {
 
     /// Puts records in the ledger.
     pub fn enter(&mut self, repo: &Repo, records: &[Record]) -> Result<()> {
+        // Or a report could get two decisions in another order than the ledger.
+        let _lock = self.lock_reports(repo, records)?;
         ledger::append(&repo.store, records)?;
-        self.follow(repo, records)
+        self.take_note(repo, records)
     }
 
     /// Takes note of records that are in the ledger already.
     pub fn follow(&mut self, repo: &Repo, records: &[Record]) -> Result<()> {
+        let _lock = self.lock_reports(repo, records)?;
+        self.take_note(repo, records)
+    }
+
+    fn take_note(&mut self, repo: &Repo, records: &[Record]) -> Result<()> {
         let own: Vec<_> = records
             .iter()
             .filter_map(|record| Some((self.index_of(record.key()?)?, record)))
             .collect();
-        own.iter().for_each(|(index, record)| self.items[*index].state.follow(record));
+        for &(index, record) in &own {
+            self.items[index].state.follow(record);
+            let item = &self.items[index];
+            let text =
+                self.sources[item.source].text_of(item).filter(|_| texts::is_needed_by(record));
+            text.map_or(Ok(()), |text| texts::keep(&repo.store, text))?;
+        }
         self.write_back(repo, &own)
     }
 
@@ -341,8 +390,18 @@ impl Queue {
     /// Stores the reports and the texts that they saw, for the commands that follow and for a
     /// resumed walk.
     pub fn remember(&mut self, repo: &Repo) -> Result<()> {
+        self.store_as(repo, Occasion::Walked)
+    }
+
+    /// The same, for a command that is no walk and has shown ids that one may want to decide.
+    pub fn remember_as_listed(&mut self, repo: &Repo) -> Result<()> {
+        self.store_as(repo, Occasion::Listed)
+    }
+
+    fn store_as(&mut self, repo: &Repo, occasion: Occasion) -> Result<()> {
         let mut walked = Vec::new();
-        for source in &mut self.sources {
+        // An earlier round's report comes later, and may have the same folder.
+        for source in self.sources.iter_mut().rev() {
             let dir = input::folder(&repo.store).join(&source.digest);
             if !source.bytes.is_empty() {
                 store::write(&dir.join("report"), &std::mem::take(&mut source.bytes))?;
@@ -354,6 +413,7 @@ impl Queue {
                 format: source.format.into(),
             });
         }
-        input::remember(&repo.store, walked)
+        walked.reverse();
+        input::remember(&repo.store, occasion, walked)
     }
 }

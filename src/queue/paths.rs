@@ -6,10 +6,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::input::ReportOrigin;
 use crate::error::Result;
+use crate::finding::Finding;
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Repo;
+use crate::report::Report;
 use crate::text;
 use crate::workspace::spellings;
 
@@ -85,9 +88,24 @@ impl<'r> Resolver<'r> {
         Ok(self.by_name.get().and_then(|by_name| by_name.get(name)).map_or(&[], Vec::as_slice))
     }
 
+    /// Every path that the report's findings name.
+    pub fn resolve_report(&self, origin: &ReportOrigin, report: &Report) -> Result<Resolved> {
+        let by_tool = report.is_from_a_tool();
+        let beside = origin.file.as_ref().and_then(|file| self.repo.locate(file));
+        let (root, beside) =
+            (Path::new(""), beside.as_ref().and_then(|file| file.folders().next()));
+        // Cargo's paths start at the workspace's root, and a reviewer's at the repository's.
+        let mut bases: Vec<_> = [origin.dir.as_path(), root].into_iter().chain(beside).collect();
+        if !by_tool || report.format == "cargo" {
+            bases.swap(0, 1);
+        }
+        let written: BTreeSet<_> = report.findings.iter().flat_map(Finding::paths).collect();
+        self.resolve(&written, &bases, by_tool)
+    }
+
     /// `bases` are the folders that relative paths are likeliest to start from, best first. A tool
     /// writes all its paths in one way, so for a tool the others settle an ambiguous one.
-    pub fn resolve(
+    fn resolve(
         &self,
         paths: &BTreeSet<&Arc<str>>,
         bases: &[&Path],

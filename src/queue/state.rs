@@ -15,7 +15,11 @@ pub(super) enum Basis {
     /// Someone has edited it in the report, and the ledger does not know yet.
     EditedReport,
     Reopened,
+    /// The branch holds its fix, and a linter has reported it since.
+    StillReported,
 }
+
+pub const STILL_REPORTED: &str = "it is still reported after its fix";
 
 #[derive(Debug, Clone, Default)]
 pub struct FindingState {
@@ -31,6 +35,10 @@ pub struct FindingState {
 }
 
 impl FindingState {
+    pub fn has_outlived_its_fix(&self) -> bool {
+        self.basis == Basis::StillReported
+    }
+
     /// Takes note of something that has happened on this branch.
     pub(super) fn follow(&mut self, record: &Record) {
         let note = record.note.as_deref().map(Box::from);

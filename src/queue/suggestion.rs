@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Item, Queue, display};
+use super::{Item, Queue};
 use crate::error::Result;
 use crate::finding::{AnchoredEdits, AppliedSuggestions, Status, Text, place_all};
 use crate::ledger::Proposer;
@@ -81,7 +81,7 @@ impl Queue {
     ) -> Option<Range<usize>> {
         let path = item.path.clone()?;
         let seen = self.seen(item.source, &path)?.clone();
-        let marked = display::marked(item, &seen)?;
+        let marked = item.finding.marked_in(&seen)?;
         let file = AnchoredEdits { report: item.source, path, seen, splices: Vec::new() };
         Some(applied.in_file_of(&file, &[]).locate(marked, now))
     }

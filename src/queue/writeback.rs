@@ -1,17 +1,21 @@
 //! Keeping a Markdown report's statuses and fix log in step with the ledger.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use super::input::WriteBack;
 use super::state::Basis;
 use super::{Queue, Source};
 use crate::console::Console;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::Reason;
 use crate::ledger::{Action, Record};
 use crate::repo::{Oid, Repo};
 use crate::report::markdown::Row;
+use crate::store::Lock;
 use crate::{report, store, text};
+
+const PATIENCE: Duration = Duration::from_mins(1);
 
 fn row(record: &Record, tag: Option<String>) -> Option<Row> {
     let (action, result) = match (record.action, record.reason) {
@@ -55,6 +59,15 @@ impl Queue {
         is_asked && self.sources.iter().all(|source| source.tracks_itself.is_none())
     }
 
+    /// Keeps other commands from writing to the reports, if there is any that the records may go to.
+    pub(super) fn lock_reports(&self, repo: &Repo, records: &[Record]) -> Result<Option<Lock>> {
+        if records.is_empty() || !self.sources.iter().any(Source::is_written_back) {
+            return Ok(None);
+        }
+        let busy = || Error::system("io", "another git fix has been writing a report for a minute");
+        Lock::take(&repo.store.shared.join("reports.lock"), PATIENCE)?.ok_or_else(busy).map(Some)
+    }
+
     /// Each report is read afresh, since someone may be editing it.
     pub(super) fn write_back(&mut self, repo: &Repo, records: &[(usize, &Record)]) -> Result<()> {
         for (number, source) in
@@ -73,7 +86,7 @@ impl Queue {
                 .findings
                 .iter()
                 .enumerate()
-                .map(|(at, found)| (super::load::written_key(repo, &source.origin, found), at))
+                .map(|(at, found)| (super::ids::written_key(repo, &source.origin, found), at))
                 .collect();
             let (mut statuses, mut rows) = (HashMap::new(), Vec::new());
             for (index, record) in &own {
@@ -82,7 +95,9 @@ impl Queue {
                 // A finding that has gone from the report must not pass its number on.
                 let gone =
                     || self.items[*index].finding.author_id().is_none().then(|| "gone".into());
-                rows.extend(row(record, place.map_or_else(gone, |at| tracking.tags[at].clone())));
+                let row = row(record, place.map_or_else(gone, |at| tracking.tags[at].clone()));
+                // Another command may have found the record in the ledger, and written it first.
+                rows.extend(row.filter(|row| row.status().is_none() || !tracking.ends_with(row)));
             }
             let edits = tracking.edits(&text::decode(&bytes), &Vec::from_iter(statuses), &rows);
             crate::process::signal::crash_point();

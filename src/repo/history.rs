@@ -57,15 +57,29 @@ impl Repo {
             .run()?)
     }
 
-    pub fn is_on_a_remote(&self, commit: Oid) -> Result<bool> {
-        let list = self.git([
-            "for-each-ref",
-            "--count=1",
-            "--contains",
-            &commit.to_string(),
-            "refs/remotes",
-        ]);
+    /// Whether a ref in this folder, such as `refs/tags`, leads to the commit.
+    pub(super) fn is_reached_from(&self, folder: &str, commit: Oid) -> Result<bool> {
+        let list =
+            self.git(["for-each-ref", "--count=1", "--contains", &commit.to_string(), folder]);
         Ok(!list.run()?.is_empty())
+    }
+
+    pub fn merge_base(&self, a: Oid, b: Oid) -> Result<Option<Oid>> {
+        let output = self.git(["merge-base", &a.to_string(), &b.to_string()]).output()?;
+        output.succeeded().then(|| Oid::parse(&output.stdout)).transpose()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
+    }
+
+    /// For each file of the work tree that has been renamed since `commit`, its name there.
+    pub fn renames_since(&self, commit: Oid) -> Result<HashMap<RepoPath, RepoPath>> {
+        let diff = self.git(["diff-index", "-z", "-M", "--diff-filter=R", "--name-status"]);
+        let output = diff.args([&commit.to_string(), "--"]).run()?;
+        let fields = Vec::from_iter(fields(&output));
+        let rows = fields.chunks_exact(3);
+        Ok(rows.filter_map(|row| RepoPath::new(row[2]).zip(RepoPath::new(row[1]))).collect())
     }
 
     /// Recent commits up to `tip` whose message holds `needle`, newest first, with their times and

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::json::{self, Probe};
-use super::{Read, Report, some_text};
+use super::{Fault, Read, Report, some_text};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness};
 
 #[derive(Deserialize)]
@@ -11,7 +11,7 @@ use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Sugg
 enum Line {
     Cargo { message: Diagnostic },
     Rustc(Diagnostic),
-    Other { reason: Option<String> },
+    Other { reason: Option<String>, success: Option<bool> },
 }
 
 #[derive(Deserialize)]
@@ -87,19 +87,34 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
 }
 
 pub(super) fn read(text: &str, report: &mut Report) -> Read {
+    let mut has_failed = false;
     json::lines(text, |line| match line {
-        // Without a place or a code it only sums up: "aborting due to 2 previous errors".
-        Line::Cargo { message: found } | Line::Rustc(found)
-            if !found.spans.is_empty() || found.code.is_some() =>
-        {
+        Line::Cargo { message: found } | Line::Rustc(found) => {
+            let is_error = found.level.starts_with("error");
+            let sums_up = found.message.starts_with("aborting due to");
+            if found.level.contains("internal") || (is_error && found.spans.is_empty() && !sums_up)
+            {
+                return Err(Fault::FailedScan(found.message));
+            }
+            // Without a place or a code it only sums up: "2 warnings emitted".
+            if found.spans.is_empty() && found.code.is_none() {
+                return Ok(());
+            }
             let finding = finding(&found, report);
             report.push(finding)
         }
-        Line::Other { reason } if reason.as_deref() == Some("compiler-message") => Err(
-            super::Fault::Malformed("a compiler-message lacks its text, level or positions".into()),
-        ),
-        _ => Ok(()),
-    })
+        Line::Other { reason, .. } if reason.as_deref() == Some("compiler-message") => {
+            Err(Fault::Malformed("a compiler-message lacks its text, level or positions".into()))
+        }
+        Line::Other { reason, success } => {
+            has_failed |= reason.as_deref() == Some("build-finished") && success == Some(false);
+            Ok(())
+        }
+    })?;
+    if has_failed && report.findings.iter().all(|it| it.severity < Severity::High) {
+        return Err(Fault::FailedScan("the build failed, and no diagnostic says why".into()));
+    }
+    Ok(())
 }
 
 fn finding(found: &Diagnostic, report: &mut Report) -> Finding {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Probe};
-use super::{Read, Report};
+use super::{Fault, Read, Report};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness};
 
 #[derive(Deserialize)]
@@ -13,6 +13,13 @@ use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Sugg
 struct Document<'a> {
     #[serde(borrow)]
     issues: Option<&'a RawValue>,
+    report: Option<Outcome>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Outcome {
+    error: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -56,7 +63,10 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
 }
 
 pub(super) fn read(text: &str, report: &mut Report) -> Read {
-    let issues = json::document::<Document<'_>>(text)?.issues;
+    let Document { issues, report: outcome } = json::document(text)?;
+    if let Some(error) = outcome.and_then(|it| it.error).filter(|it| !it.is_empty()) {
+        return Err(Fault::FailedScan(error));
+    }
     json::items(issues.map_or("[]", RawValue::get), |found: Issue| {
         let path = report.name(&found.pos.filename);
         let quoted = found.source_lines.and_then(|lines| lines.into_iter().next());

@@ -198,7 +198,7 @@ pub(super) fn lines<'a, T: Deserialize<'a>>(
         let mut stream = serde_json::Deserializer::from_str(&text[start..]).into_iter();
         match stream.next().transpose().map_err(Fault::from) {
             Ok(object) => object.map_or(Ok(()), &mut each)?,
-            Err(Fault::Malformed(cause) | Fault::Limit(cause)) => {
+            Err(Fault::Malformed(cause) | Fault::Limit(cause) | Fault::FailedScan(cause)) => {
                 return Err(Fault::Malformed(format!(
                     "in the record that starts on line {number}: {cause}"
                 )));

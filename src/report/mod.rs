@@ -27,9 +27,12 @@ use crate::text;
 use json::Probe;
 
 pub const MAX_BYTES: u64 = 256 * 1024 * 1024;
+/// The code of the error for a linter that did not get through the code.
+pub const FAILED_SCAN: &str = "source-failed";
 const MAX_FINDINGS: usize = 200_000;
 const MAX_NESTING: usize = 128;
 
+#[derive(Debug)]
 pub struct Format {
     pub name: &'static str,
     recognises: fn(&Probe<'_>) -> bool,
@@ -80,6 +83,8 @@ pub struct Report {
 enum Fault {
     Malformed(String),
     Limit(String),
+    /// It says that the tool did not get through the code, for this reason.
+    FailedScan(String),
 }
 
 type Read<T = ()> = std::result::Result<T, Fault>;
@@ -157,6 +162,10 @@ pub fn read(name: &str, bytes: &[u8], forced: Option<&'static Format>) -> Result
             Error::input("bad-report", format!("cannot read {name} as {what}: {cause}"))
         }
         Fault::Limit(limit) => Error::input("limit", format!("{name} {limit}")),
+        Fault::FailedScan(cause) => {
+            let cause = text::shorten(&text::one_line(&cause), 300);
+            Error::input(FAILED_SCAN, format!("{name} is of a scan that did not finish: {cause}"))
+        }
     };
     if text.trim().is_empty() {
         return Err(Error::input("empty-report", format!("{name} is empty")));

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Probe};
-use super::{Read, Report};
+use super::{Fault, Read, Report};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion};
 
 #[derive(Deserialize)]
@@ -18,6 +18,8 @@ struct Document<'a> {
 #[derive(Deserialize)]
 struct Trouble {
     message: Option<String>,
+    level: Option<String>,
+    path: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +53,11 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
 
 pub(super) fn read(text: &str, report: &mut Report) -> Read {
     let document: Document<'_> = json::document(text)?;
+    // One with a path is about a file that it could not parse, and it has read the others.
+    let is_fatal = |it: &&Trouble| it.level.as_deref() == Some("error") && it.path.is_none();
+    if let Some(fatal) = document.errors.iter().find(is_fatal) {
+        return Err(Fault::FailedScan(fatal.message.clone().unwrap_or("semgrep failed".into())));
+    }
     report.warnings.extend(
         document
             .errors

@@ -53,7 +53,7 @@ pub fn begin(
     request.complete(repo, console, &mut config, Mode::Step)?;
     enter(repo, console, (config, request), Occasion::Fresh, |stepper, request| {
         let Context { config, .. } = stepper.run.context;
-        let mut queue = Queue::load(repo, request.sources.read(repo, console)?, console)?;
+        let mut queue = stepper.load(|| request.sources.read(repo, console))?;
         stepper.walk.check_reports(&queue)?;
         repo.refuse_during_operation()?;
         let options =
@@ -82,7 +82,7 @@ pub fn resume(
     request.settle_trust(Mode::Step);
     request.run.branch = None;
     enter(repo, console, (config, request), Occasion::Resumed(&run), |stepper, _| {
-        let mut queue = Queue::load(repo, Input::last_walked(repo)?, console)?;
+        let mut queue = stepper.load(|| Input::last_walked(repo))?;
         let (index, mut summary) = (pause.current(&queue)?, RunSummary::default());
         match step {
             // It was settled by another command, or just before a crash.
@@ -136,6 +136,13 @@ struct Stepper<'a> {
 }
 
 impl Stepper<'_> {
+    fn load(&self, inputs: impl FnOnce() -> Result<Vec<Input>>) -> Result<Queue> {
+        let Context { repo, console, .. } = self.run.context;
+        let since = self.walk.since(self.run.context, &repo.head()?)?;
+        let mut queue = Queue::load(repo, inputs()?, console)?;
+        since.iter().try_for_each(|since| since.mark(repo, &mut queue)).map(|()| queue)
+    }
+
     /// Stops at the next finding, or ends the walk.
     fn go_to_next(
         &self,
@@ -279,6 +286,7 @@ impl Stepper<'_> {
                     | Cause::MessageHook
                     | Cause::Policy
                     | Cause::Stale
+                    | Cause::StillReported
                     | Cause::NoGate
                     | Cause::JudgeCrashed
                     | Cause::WipConflict

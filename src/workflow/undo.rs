@@ -41,7 +41,7 @@ pub struct Undone {
 }
 
 /// A commit to take back, with the fixes that it holds.
-struct Target {
+pub(super) struct Target {
     commit: Oid,
     subject: String,
     fixes: Vec<HeldFix>,
@@ -153,6 +153,14 @@ fn targets(repo: &Repo, held: &[HeldFix], finding: Option<&Item>) -> Result<Vec<
         })?],
         None => last_walk(held)?,
     };
+    with_their_fixes(repo, held, commits)
+}
+
+pub(super) fn with_their_fixes(
+    repo: &Repo,
+    held: &[HeldFix],
+    commits: Vec<Oid>,
+) -> Result<Vec<Target>> {
     let mut by_commit: HashMap<_, Vec<_>> = HashMap::new();
     for fix in held {
         by_commit.entry(fix.commit).or_default().push(fix.clone());
@@ -201,7 +209,7 @@ fn refuse_if_grown(repo: &Repo, Target { commit, fixes, .. }: &Target) -> Result
 }
 
 /// The commit to rewind to, if the targets are the whole tip and nobody else can have them.
-fn rewind_point(repo: &Repo, head: &Head, targets: &[Target]) -> Result<Option<Oid>> {
+pub(super) fn rewind_point(repo: &Repo, head: &Head, targets: &[Target]) -> Result<Option<Oid>> {
     let mut at = head.commit;
     for target in targets {
         let parents = repo.commit(target.commit)?.parents;
@@ -210,11 +218,11 @@ fn rewind_point(repo: &Repo, head: &Head, targets: &[Target]) -> Result<Option<O
         }
         at = Some(parents[0]);
     }
-    let is_shared = targets.last().map(|oldest| repo.is_on_a_remote(oldest.commit)).transpose()?;
+    let is_shared = targets.last().map(|oldest| repo.may_be_pushed(oldest.commit)).transpose()?;
     Ok(at.filter(|_| is_shared == Some(false)))
 }
 
-fn reverts(repo: &Repo, held: &[HeldFix], targets: &[Target]) -> Result<Vec<Candidate>> {
+pub(super) fn reverts(repo: &Repo, held: &[HeldFix], targets: &[Target]) -> Result<Vec<Candidate>> {
     // History will show that the targets are gone. A finding's other commits have to be overruled.
     let taken: HashSet<_> = targets.iter().map(|target| target.commit).collect();
     let mut staying: HashMap<_, Vec<_>> = HashMap::new();

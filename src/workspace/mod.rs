@@ -57,7 +57,7 @@ pub use changes::{Change, Changes, Contents};
 pub use checkout::Workspace;
 pub use content::Content;
 pub use forecast::Forecast;
-pub use isolation::Isolation;
+pub use isolation::{Isolation, PastTree};
 pub use journal::{Activity, RunInfo, activity, files_under_test};
 pub use kept::{Keeper, Kept};
 pub use landing::Landing;

@@ -9,6 +9,7 @@ mod documented;
 mod edits;
 mod first_run;
 mod gates;
+mod identity;
 mod keeping;
 mod layouts;
 mod linters;

@@ -63,14 +63,14 @@ fn fixes_that_undo_each_other_stop_when_a_tree_repeats() {
 }
 
 #[test]
-fn a_finding_that_its_fix_did_not_remove_is_reopened() {
+fn a_suggestion_that_did_not_remove_its_finding_is_taken_back() {
     let repo = Sandbox::with(&[("a.txt", "TODO\n")]);
     repo.report(&[["a.txt", "R", "TODO", "TODO!"]]);
     let ran = repo
         .fix(&["walk", "--from", "cat ../report.json", "--yes", "--no-test", "--json"])
         .ok()
         .stdout_has("still reported");
-    assert_eq!((ran.fates(), repo.commits()), (vec!["pending".into()], 2));
+    assert_eq!((ran.fates(), repo.commits()), (vec!["declined".into()], 1));
 }
 
 #[test]

@@ -72,8 +72,15 @@ pub struct Version<'a> {
     pub text: ReadText<'a>,
 }
 
+/// Whether the old findings are all that their files had, or only those that someone decided about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Known {
+    All,
+    Some,
+}
+
 /// For each new finding, the index of the old one that it is. No old one is given twice.
-pub fn match_up(old: Version<'_>, new: Version<'_>) -> Result<Vec<Option<usize>>> {
+pub fn match_up(old: Version<'_>, new: Version<'_>, known: Known) -> Result<Vec<Option<usize>>> {
     let (kinds, mut files) =
         (HashSet::<_>::from_iter(new.spots.iter().map(|it| it.kind)), Files::default());
     let is_sought = |spot: &&Spot| kinds.contains(&spot.kind);
@@ -97,7 +104,7 @@ pub fn match_up(old: Version<'_>, new: Version<'_>) -> Result<Vec<Option<usize>>
     matcher.match_in_unchanged_files();
     matcher.match_by_word();
     matcher.match_by_line();
-    matcher.match_by_file();
+    matcher.match_by_file(known);
     Ok(matcher.matches)
 }
 
@@ -228,10 +235,16 @@ impl Matcher<'_> {
     }
 
     /// Those about a file as a whole, which tools put at its start.
-    fn match_by_file(&mut self) {
+    fn match_by_file(&mut self, known: Known) {
         let Self { files, old, new, old_words, new_words, .. } = *self;
         let is_whole = |spot: &Spot, words: &Option<_>| {
             words.is_none() || spot.range.as_ref().is_none_or(|range| range.start == 0)
+        };
+        // A line that has moved up to the start may have had its own finding all along.
+        let is_twin = |_, at: usize| {
+            let is_marked = new[at].range.as_ref().is_some_and(|range| !range.is_empty());
+            let origin = new_words[at].as_ref().and_then(|words| files.origin(words.start));
+            known == Known::Some && is_marked && origin.is_some()
         };
         self.pair(
             |at| {
@@ -241,7 +254,7 @@ impl Matcher<'_> {
             |at| {
                 files.get(new[at].path.as_ref()).new.filter(|_| is_whole(&new[at], &new_words[at]))
             },
-            |_, _| false,
+            is_twin,
         );
     }
 }

@@ -21,7 +21,8 @@ fn parse(tree: Tree<'_>) -> (Vec<Spot>, HashMap<RepoPath, Rc<Text>>) {
 fn matched(old: Tree<'_>, new: Tree<'_>) -> Vec<Option<usize>> {
     let (old, new) = (parse(old), parse(new));
     let old = Version { spots: &old.0, text: &|path| Ok(old.1.get(path).cloned()) };
-    match_up(old, Version { spots: &new.0, text: &|path| Ok(new.1.get(path).cloned()) }).unwrap()
+    match_up(old, Version { spots: &new.0, text: &|path| Ok(new.1.get(path).cloned()) }, Known::All)
+        .unwrap()
 }
 
 fn in_one_file(old: &str, new: &str) -> Vec<Option<usize>> {

@@ -31,11 +31,13 @@ impl Links {
         (before.count(), after.count())
     }
 
-    /// Whether most of the shorter line is in the other.
-    fn has_alike_lines(&self, (old, new): Link) -> bool {
-        let (old, new) = (self.old.code.near(old), self.new.code.near(new));
+    /// Whether most of the shorter line is in the other, or the old one has only been split.
+    fn has_alike_lines(&self, link: Link) -> bool {
+        let (old, new) = (self.old.code.near(link.0), self.new.code.near(link.1));
         let shared = old.clone().filter_map(|it| self.old.other(it)).filter(|it| new.contains(it));
-        shared.count() * 2 > old.len().min(new.len())
+        let is_whole = old.len() > 1
+            && old.clone().all(|it| self.old.other(it) == (it + link.1).checked_sub(link.0));
+        is_whole || shared.count() * 2 > old.len().min(new.len())
     }
 
     /// Whether it is still under its header, if that is anywhere.

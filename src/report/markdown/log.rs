@@ -122,6 +122,17 @@ impl Tracking {
             || self.marks.iter().flatten().any(|mark| matches!(mark, Mark::Label(_)))
     }
 
+    /// Whether this is the log's last row for its finding already.
+    pub fn ends_with(&self, row: &Row) -> bool {
+        let last = self.rows.iter().rfind(|it| it.finding == row.finding && it.tag == row.tag);
+        last.is_some_and(|last| {
+            last.time.starts_with(&row.time)
+                && (&last.action, &last.result, &last.commit)
+                    == (&row.action, &row.result, &row.commit)
+                && last.note == text::one_line(&row.note)
+        })
+    }
+
     /// The replacements in `source` that set these findings' statuses and add `rows`, in order.
     pub fn edits(
         &self,

@@ -93,6 +93,7 @@ impl Message {
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Invocation {
+    pub execution_successful: Option<bool>,
     pub tool_configuration_notifications: Vec<Outcome>,
     pub tool_execution_notifications: Vec<Outcome>,
 }

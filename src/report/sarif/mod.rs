@@ -29,29 +29,25 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
     }
     for run in &log.runs {
         let reader = Reader::new(run, report);
-        match run.results {
-            Some(results) => json::items(results.get(), |result| reader.result(&result, report))?,
-            None => report
-                .warnings
-                .push(format!("the run of {} has no results, so it did not finish", reader.source)),
-        }
         let notes = run.invocations.iter().flat_map(|invocation| {
             invocation
                 .tool_configuration_notifications
                 .iter()
                 .chain(&invocation.tool_execution_notifications)
         });
-        for note in notes.filter(|note| note.level.as_deref() == Some("error")) {
-            match note.message.text() {
-                // ESLint reports a file that it cannot parse here.
-                _ if !note.locations.is_empty() => reader.result(note, report)?,
-                text => report.warnings.push(format!(
-                    "{} failed: {}",
-                    reader.source,
-                    text.unwrap_or_default()
-                )),
-            }
-        }
+        // ESLint reports a file that it cannot parse with a place, and calls the run a failure.
+        let errors = notes.filter(|note| note.level.as_deref() == Some("error"));
+        let (placed, others): (Vec<_>, Vec<_>) = errors.partition(|it| !it.locations.is_empty());
+        let has_failed = run.invocations.iter().any(|it| it.execution_successful == Some(false));
+        let is_whole = others.is_empty() && !(has_failed && placed.is_empty());
+        let Some(results) = run.results.filter(|_| is_whole) else {
+            let cause = others.first().and_then(|note| note.message.text());
+            let cause =
+                cause.unwrap_or(if has_failed { "it says so" } else { "it has no results" });
+            return Err(Fault::FailedScan(format!("{} failed: {cause}", reader.source)));
+        };
+        json::items(results.get(), |result| reader.result(&result, report))?;
+        placed.into_iter().try_for_each(|note| reader.result(note, report))?;
     }
     Ok(())
 }

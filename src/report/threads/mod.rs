@@ -25,9 +25,13 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
 
 /// Every thread, resolved or not.
 pub fn parse(json: &str) -> Result<Vec<Thread>> {
-    saved::parse(json).map_err(|(super::Fault::Malformed(cause) | super::Fault::Limit(cause))| {
-        Error::input("bad-report", format!("cannot read the threads: {cause}"))
-    })
+    saved::parse(json).map_err(
+        |(super::Fault::Malformed(cause)
+         | super::Fault::Limit(cause)
+         | super::Fault::FailedScan(cause))| {
+            Error::input("bad-report", format!("cannot read the threads: {cause}"))
+        },
+    )
 }
 
 pub(super) fn read(json: &str, report: &mut Report) -> Read {

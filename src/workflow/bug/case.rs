@@ -35,6 +35,7 @@ impl Case<'_> {
 
     pub fn assignment(&self, session: &Session<'_, '_>, task: Task) -> Assignment {
         Assignment {
+            removal: None,
             finding: session.queue.summary(0),
             task,
             scope: self.scope.clone(),

@@ -144,7 +144,7 @@ pub(super) fn pick(
         goal: goal.cloned(),
         ..finding.task(repo, console, &scope)
     };
-    let assignment = Assignment { finding, task, scope, earlier: Vec::new() };
+    let assignment = Assignment { finding, task, scope, earlier: Vec::new(), removal: None };
     let mut options = run.context.pipeline_options("pass", queue, BTreeSet::new())?;
     options.tests.testing = Testing::Off;
     let summary = run.with_session(queue, options, 0, |session| {

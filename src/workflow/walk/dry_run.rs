@@ -49,9 +49,10 @@ pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Resu
     let context =
         Context { repo, console, config: &config, options: &request.run, agents: &agents };
     let (options, branch) = (&request.walk, branch_to_fix(context)?);
-    let mut written = BTreeSet::new();
+    let (since, mut written) = (options.since(context, &branch)?, BTreeSet::new());
     let inputs = request.sources.read_noting(repo, console, &mut written)?;
-    let queue = Queue::load_for(repo, &branch, inputs, console)?;
+    let mut queue = Queue::load_for(repo, &branch, inputs, console)?;
+    since.iter().try_for_each(|since| since.mark(repo, &mut queue))?;
     options.check_reports(&queue)?;
     options.check_authors(context, &queue)?;
     let selected = options.filter.select(&queue)?;

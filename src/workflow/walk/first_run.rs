@@ -8,7 +8,7 @@ use crate::console::{Attendance, Console};
 use crate::engine::{Testing, no_gate};
 use crate::error::{Error, Result};
 use crate::project::{Guess, Project};
-use crate::queue::input::Linter;
+use crate::queue::linter::Linter;
 use crate::repo::Repo;
 use crate::text;
 

@@ -2,8 +2,9 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `options`, `sources`, `first_run` | What was asked; where findings come from; guessing both |
+//! | `options`, `first_run` | What was asked; guessing the linter and the tests |
 //! | `rounds` | Walking the findings, and reviewing again while that helps |
+//! | `survivors` | Taking back the fixes whose findings are still reported |
 //! | `unattended`, `prompt` | One round with `--yes`; one round on a terminal |
 //! | `dry_run` | What one round would try |
 
@@ -12,14 +13,14 @@ mod first_run;
 mod options;
 mod prompt;
 mod rounds;
-mod sources;
+mod survivors;
 mod unattended;
 
 pub use dry_run::{DryRun, Forecast, dry_run};
 pub use options::{WalkOptions, Walked};
-pub use sources::Sources;
 
 use super::run::{Context, Occasion, RunOptions, refuse_flags};
+use super::sources::Sources;
 use crate::config::Config;
 use crate::console::{Attendance, Console};
 use crate::error::{Error, Result};
@@ -48,9 +49,7 @@ pub fn walk(repo: &Repo, console: &dyn Console, mut request: Request) -> Result<
     let context =
         Context { repo, console, config: &config, options: &request.run, agents: &agents };
     context.enter(Occasion::Fresh, |run| {
-        let (queue, summary) =
-            rounds::Rounds { run, options: &request.walk }.run(&request.sources)?;
-        request.walk.conclude(context, queue, summary)
+        rounds::Rounds::new(run, &request.walk, &request.sources)?.run()
     })
 }
 

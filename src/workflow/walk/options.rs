@@ -10,8 +10,10 @@ use crate::finding::{Safety, Severity, Status};
 use crate::path::RepoPath;
 use crate::proposal::suggestion;
 use crate::queue::{Filter, Item, Queue};
+use crate::repo::Head;
 use crate::schedule::Strategy;
 use crate::workflow::run::{Context, RunSummary, refuse_flags};
+use crate::workflow::since::Since;
 use crate::workflow::spec::{self, Feature};
 
 #[derive(Debug, Clone)]
@@ -19,6 +21,8 @@ pub struct WalkOptions {
     /// Unattended, every suggestion that is at least this safe is applied.
     pub accepted: Safety,
     pub filter: Filter,
+    /// The reference whose merge base has the findings that are left out.
+    pub since: Option<String>,
     pub limit: Option<usize>,
     pub group: Option<Group>,
     pub strategy: Strategy,
@@ -40,6 +44,14 @@ pub struct Walked {
 }
 
 impl WalkOptions {
+    pub(in crate::workflow) fn since<'a>(
+        &self,
+        context: Context<'a>,
+        branch: &Head,
+    ) -> Result<Option<Since<'a>>> {
+        Since::open((context.repo, context.console, context.config), self.since.as_deref(), branch)
+    }
+
     /// Unattended, a fixer takes only grave findings, unless the filter says which.
     pub(super) fn suits_fixer(&self, agents: &Agents, item: &Item) -> bool {
         let is_chosen = self.filter.severity.is_some() || !self.filter.ids.is_empty();

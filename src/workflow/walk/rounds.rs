@@ -1,94 +1,165 @@
 //! Walking the findings, and reviewing again while that helps. A later round does not try again what
 //! has failed, and the walk ends when a round commits nothing or a tree repeats.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::prompt::{self, Prompt};
-use super::{Sources, WalkOptions, unattended};
+use super::survivors::{self, offer};
+use super::{WalkOptions, Walked, unattended};
 use crate::console::{Attendance, Choice};
 use crate::error::Result;
-use crate::finding::{AppliedEdits, Reason, Severity, Status, Text};
-use crate::ledger::{Action, Key, Proposer, Record};
-use crate::path::RepoPath;
+use crate::finding::{Reason, Severity, Status};
+use crate::ledger::Key;
 use crate::queue::input::Input;
 use crate::queue::{Decision, Item, Queue, display};
 use crate::repo::Repo;
+use crate::text;
 use crate::workflow::run::{Context, Run, RunSummary, files_of};
-use crate::workspace::disk;
+use crate::workflow::since::Since;
+use crate::workflow::sources::Sources;
 
-const DEFAULT_ROUNDS: usize = 3;
-
-type Signature = (Option<RepoPath>, Option<Box<str>>, Box<str>, Vec<Box<[u8]>>);
-
-/// What tells a fix that is the same as before, though its line has changed in another place.
-fn signature(item: &Item) -> Signature {
-    let finding = &item.finding;
-    (
-        item.path.clone(),
-        finding.rule.clone(),
-        finding.title.clone(),
-        finding.edits().iter().map(|edit| edit.text.clone()).collect(),
-    )
-}
+/// Unless `--rounds` says otherwise: those in which a fixer works or a reviewer is asked, which cost
+/// money, and those for a linter whose suggestions never end.
+const AGENT_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 100;
 
 pub(super) struct Rounds<'a> {
-    pub run: &'a Run<'a>,
-    pub options: &'a WalkOptions,
+    run: &'a Run<'a>,
+    options: &'a WalkOptions,
+    sources: &'a Sources,
+    since: Option<Since<'a>>,
+    /// Of all the rounds so far.
+    summary: RunSummary,
 }
 
-/// Counts a later round in, and gives its commits.
-fn add(summary: &mut RunSummary, later: RunSummary) -> usize {
-    summary.test_runs += later.test_runs;
-    summary.commits += later.commits;
-    summary.untested += later.untested;
-    summary.stopped = later.stopped;
-    later.commits
-}
+impl<'a> Rounds<'a> {
+    pub fn new(run: &'a Run<'a>, options: &'a WalkOptions, sources: &'a Sources) -> Result<Self> {
+        let since = options.since(run.context, &run.checkout.head()?)?;
+        Ok(Self { run, options, sources, since, summary: RunSummary::default() })
+    }
 
-impl Rounds<'_> {
-    pub fn run(&self, sources: &Sources) -> Result<(Queue, RunSummary)> {
+    pub fn run(mut self) -> Result<Walked> {
         let (Context { repo, console, .. }, options) = (self.run.context, self.options);
         // A report was made from the user's files, while a linter can be run where the fixes go.
-        let is_linted = sources.reports.is_empty() && !sources.linters.is_empty();
+        let is_linted = self.sources.reports.is_empty() && !self.sources.linters.is_empty();
         let seen_in = if is_linted { self.run.tree_to_fix()? } else { repo };
-        self.name_unused_settings(sources)?;
-        let inputs = sources.read(seen_in, console)?;
-        let mut queue = Queue::load_for(seen_in, &self.run.checkout.head()?, inputs, console)?;
+        self.name_unused_settings()?;
+        let mut queue = self.load(seen_in, self.sources.read(seen_in, console)?)?;
         options.check_reports(&queue)?;
         options.check_authors(self.run.context, &queue)?;
-        let mut summary = self.round(&mut queue, &HashSet::new())?;
-        let mut trees = HashSet::<_>::from_iter(summary.from_tree);
-        let (mut commits, mut round) = (summary.commits, 1);
-        while commits > 0
-            && summary.stopped.is_none()
-            && options.limit.is_none()
-            && trees.insert(repo.tree_of(self.run.checkout.head()?.commit)?)
-        {
-            round += 1;
-            match self.again(sources, &mut queue, round) {
-                Ok(next) => commits = next.map_or(0, |next| add(&mut summary, next)),
-                Err(error) => summary.stopped = Some(error),
-            }
-        }
+        self.summary = self.round(&mut queue, &HashSet::new())?;
+        let left = self.later_rounds(&mut queue).unwrap_or_else(|error| {
+            self.summary.stopped = Some(error);
+            None
+        });
         if let Some(feature) = &options.feature {
-            while summary.stopped.is_none()
+            while self.summary.stopped.is_none()
                 && self.is_attended()
                 && let Some(next) = self.settle_criticals(&mut queue)?
             {
-                add(&mut summary, next);
+                self.add(next);
             }
-            if summary.stopped.is_none() || queue.items.iter().any(Item::is_open_critical) {
+            if self.summary.stopped.is_none() || queue.items.iter().any(Item::is_open_critical) {
                 feature.end(repo, &queue)?;
             }
         }
-        Ok((queue, summary))
+        let mut walked = options.conclude(self.run.context, queue, self.summary)?;
+        walked.hints.extend(left);
+        Ok(walked)
+    }
+
+    fn load(&self, seen_in: &Repo, inputs: Vec<Input>) -> Result<Queue> {
+        let (branch, console) = (self.run.checkout.head()?, self.run.context.console);
+        let mut queue = Queue::load_for(seen_in, &branch, inputs, console)?;
+        self.since.iter().try_for_each(|since| since.mark(seen_in, &mut queue)).map(|()| queue)
+    }
+
+    /// Counts a later session in, and gives its commits.
+    fn add(&mut self, later: RunSummary) -> usize {
+        self.summary.test_runs += later.test_runs;
+        self.summary.commits += later.commits;
+        self.summary.untested += later.untested;
+        self.summary.stopped = later.stopped;
+        later.commits
+    }
+
+    /// Gives what to say of the findings that were left for want of another round.
+    fn later_rounds(&mut self, queue: &mut Queue) -> Result<Option<String>> {
+        let (Context { repo, console, config, .. }, options) = (self.run.context, self.options);
+        let (mut trees, mut commits) =
+            (HashSet::<_>::from_iter(self.summary.from_tree), self.summary.commits);
+        for round in 2.. {
+            if commits == 0 || self.summary.stopped.is_some() {
+                break;
+            }
+            let is_new_tree = trees.insert(repo.tree_of(self.run.checkout.head()?.commit)?);
+            let is_within = |usual| {
+                is_new_tree && options.limit.is_none() && round <= options.rounds.unwrap_or(usual)
+            };
+            let is_asked =
+                self.is_attended() && options.rounds.is_none() && options.limit.is_none();
+            let (may_walk, may_pay) = (
+                is_within(MOST_ROUNDS),
+                is_within(if is_asked { MOST_ROUNDS } else { AGENT_ROUNDS }),
+            );
+            let has_review =
+                may_pay && queue.items.iter().any(|item| item.finding.written.is_some());
+            let review = config.review.as_deref().filter(|_| has_review);
+            let question = if review.is_some() { "Review again" } else { "Run the linter again" };
+            if (review.is_none() && self.sources.linters.is_empty())
+                || (is_asked && !console.confirm(question)?)
+            {
+                break;
+            }
+            // Even if no round follows, this shows whether the fixes worked, and what is left.
+            if may_walk {
+                console.note(&format!("\nround {round}"));
+            }
+            let old = std::mem::replace(queue, self.review_again(review)?);
+            let taken_back = self.take_back(&old, queue, may_walk)?;
+            let mut passed_over = self.passed_over(&old, queue, review.is_some());
+            passed_over.extend(taken_back.iter().cloned());
+            let untried = self.untried(queue, &passed_over)?;
+            if !may_walk || self.summary.stopped.is_some() {
+                let is_at_limit = is_new_tree && options.limit.is_none() && !untried.is_empty();
+                let left = is_at_limit.then(|| what_is_left(queue, &untried, round - 1));
+                // The last round's queue says why each finding is left, if it has them all.
+                if taken_back.is_empty() && open_count(queue) <= open_count(&old) {
+                    *queue = old;
+                }
+                return queue.remember(repo).map(|()| left);
+            }
+            let untried = untried.iter().map(|&index| &queue.items[index]);
+            let for_fixer = Vec::from_iter(
+                untried
+                    .filter(|it| !may_pay && !it.has_suggestion_for(options.accepted))
+                    .map(Item::key),
+            );
+            passed_over.extend(for_fixer.iter().cloned());
+            let next = self.round(queue, &passed_over)?;
+            commits = self.add(next);
+            if commits == 0 && !for_fixer.is_empty() {
+                let left = Vec::from_iter(for_fixer.iter().filter_map(|key| queue.index_of(key)));
+                return Ok(Some(what_is_left(queue, &left, AGENT_ROUNDS)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What a round would take up.
+    fn untried(&self, queue: &Queue, passed_over: &HashSet<Key>) -> Result<Vec<usize>> {
+        let mut selected = self.options.filter.select(queue)?;
+        selected.retain(|&index| {
+            passed_over.is_empty() || !passed_over.contains(&queue.items[index].key())
+        });
+        Ok(self.options.take_up(self.run.context, queue, &selected))
     }
 
     /// Before the linter runs, since with other settings it may find nothing.
-    fn name_unused_settings(&self, sources: &Sources) -> Result<()> {
+    fn name_unused_settings(&self) -> Result<()> {
         let Context { config, options, .. } = self.run.context;
         let configured = config.gates.iter().filter(|_| options.tests.is_empty()).map(|it| &it.run);
-        let commands = sources.linters.iter().map(|it| &it.command).chain(&options.tests);
+        let commands = self.sources.linters.iter().map(|it| &it.command).chain(&options.tests);
         let commands = Vec::from_iter(commands.chain(configured).map(String::as_str));
         self.run.name_unused_settings(self.run.context.isolates()?.is_some(), &commands)
     }
@@ -101,12 +172,8 @@ impl Rounds<'_> {
     fn round(&self, queue: &mut Queue, passed_over: &HashSet<Key>) -> Result<RunSummary> {
         let (context, options) = (self.run.context, self.options);
         queue.reconcile(context.repo, context.console)?;
-        let mut selected = options.filter.select(queue)?;
-        display::introduce(queue, &selected, context.console);
-        selected.retain(|&index| {
-            passed_over.is_empty() || !passed_over.contains(&queue.items[index].key())
-        });
-        let taken = options.take_up(context, queue, &selected);
+        display::introduce(queue, &options.filter.select(queue)?, context.console);
+        let taken = self.untried(queue, passed_over)?;
         if taken.is_empty() {
             return queue.remember(context.repo).map(|()| RunSummary::default());
         }
@@ -124,113 +191,60 @@ impl Rounds<'_> {
         })
     }
 
-    /// One more round, if there is a way to review again and it is wanted.
-    fn again(
-        &self,
-        sources: &Sources,
-        queue: &mut Queue,
-        round: usize,
-    ) -> Result<Option<RunSummary>> {
-        let (Context { repo, console, config, .. }, options) = (self.run.context, self.options);
-        let review = config
-            .review
-            .as_ref()
-            .filter(|_| queue.items.iter().any(|item| item.finding.written.is_some()));
-        if review.is_none() && sources.linters.is_empty() {
-            return Ok(None);
+    /// Takes back the last round's fixes whose findings are still in `queue`, and gives those findings.
+    fn take_back(&mut self, old: &Queue, queue: &mut Queue, may_walk: bool) -> Result<Vec<Key>> {
+        let accepted = self.options.accepted;
+        let survivors =
+            survivors::find(old, queue, |it| may_walk && it.has_suggestion_for(accepted));
+        if !survivors.is_empty() {
+            queue.remember(self.run.context.repo)?;
+            let (summary, removed) =
+                survivors::take_back(self.run, self.options, queue, &survivors)?;
+            self.add(summary);
+            self.summary.commits -= removed;
+            if self.summary.stopped.is_none() {
+                *queue = self.review_again(None)?;
+            }
         }
-        let wanted = match options.rounds {
-            None if self.is_attended() => console.confirm(if review.is_some() {
-                "Review again"
-            } else {
-                "Run the linter again"
-            })?,
-            rounds => round <= rounds.unwrap_or(DEFAULT_ROUNDS),
+        Ok(survivors)
+    }
+
+    /// The findings that are not worth another try: the last round dealt with them, and nothing is new.
+    fn passed_over(&self, old: &Queue, queue: &Queue, is_reviewed: bool) -> HashSet<Key> {
+        let is_settled = |item: &&Item| {
+            let earlier = old.index_of(&item.key()).map(|index| &old.items[index]);
+            earlier.is_some_and(|earlier| {
+                earlier.state.status != Status::Fixed
+                    && earlier.state.reason != Some(Reason::Stale)
+                    && (self.is_attended()
+                        || item.state.status != Status::Pending
+                        || item.state.note.is_some())
+                    && (offer(earlier) == offer(item) || item.state.reason == Some(Reason::User))
+            })
         };
-        if !wanted {
-            return Ok(None);
+        let mut passed_over =
+            HashSet::from_iter(queue.items.iter().filter(is_settled).map(Item::key));
+        if is_reviewed && !queue.items.iter().any(Item::is_open_critical) {
+            let written = queue.items.iter().filter(|item| item.finding.written.is_some());
+            passed_over.extend(written.map(Item::key));
         }
-        console.note(&format!("\nround {round}"));
+        passed_over
+    }
+
+    /// What the linters and the `review` command say now, and what earlier rounds have fixed.
+    fn review_again(&self, review: Option<&str>) -> Result<Queue> {
+        let Context { repo, console, .. } = self.run.context;
         let seen_in = if review.is_some() { self.run.checkout } else { self.run.tree_to_fix()? };
-        let mut inputs = Sources { reports: Vec::new(), pull_request: None, ..sources.clone() }
-            .read(seen_in, console)?;
-        inputs.extend(
-            review
-                .map(|command| {
-                    Input::review(self.run.checkout, command, sources.write_back, console)
-                })
-                .transpose()?,
-        );
+        let linters = Sources { reports: Vec::new(), pull_request: None, ..self.sources.clone() };
+        let mut inputs = linters.read(seen_in, console)?;
+        let reviewed =
+            review.map(|it| Input::review(seen_in, it, self.sources.write_back, console));
+        inputs.extend(reviewed.transpose()?);
         for mut earlier in Input::last_walked(repo)? {
             earlier.origin.superseded |= earlier.origin.file.is_none() || review.is_some();
             inputs.push(earlier);
         }
-        let new = Queue::load_for(seen_in, &self.run.checkout.head()?, inputs, console)?;
-        let old = std::mem::replace(queue, new);
-        let mut passed_over = self.compare(seen_in, &old, queue)?;
-        if review.is_some() && !queue.items.iter().any(Item::is_open_critical) {
-            passed_over.extend(
-                queue.items.iter().filter(|item| item.finding.written.is_some()).map(Item::key),
-            );
-        }
-        self.round(queue, &passed_over).map(Some)
-    }
-
-    /// Reopens what a fix did not remove. Gives the findings that are not worth another try.
-    fn compare(&self, seen_in: &Repo, old: &Queue, new: &mut Queue) -> Result<HashSet<Key>> {
-        let known: HashMap<_, _> = old.items.iter().map(|item| (item.key(), item)).collect();
-        let mut by_signature: HashMap<_, Vec<_>> = HashMap::new();
-        let was_tried = |item: &&Item| {
-            item.state.status == Status::Fixed || item.state.reason == Some(Reason::Regression)
-        };
-        old.items
-            .iter()
-            .filter(was_tried)
-            .for_each(|item| by_signature.entry(signature(item)).or_default().push(item));
-        let (mut passed_over, mut records, mut replaced) =
-            (HashSet::new(), Vec::new(), HashSet::new());
-        let current = new
-            .items
-            .iter()
-            .enumerate()
-            .filter(|(_, item)| !new.sources[item.source].origin.superseded);
-        for (index, item) in current {
-            let alike = || {
-                by_signature
-                    .get(&signature(item))?
-                    .iter()
-                    .copied()
-                    .find(|earlier| line_now(old, earlier, new, item) == item.line)
-            };
-            let Some(earlier) = known.get(&item.key()).copied().or_else(alike) else { continue };
-            if earlier.state.reason != Some(Reason::Stale) {
-                passed_over.insert(item.key());
-            }
-            if earlier.state.status == Status::Fixed
-                && (item.state.status.is_open() || is_still_there(seen_in, new, item)?)
-            {
-                records.push(
-                    new.record(index, Action::Reopen).noting("it is still reported after its fix"),
-                );
-                replaced.extend(Some(earlier.key()).filter(|key| *key != item.key()));
-            } else if earlier.state.reason == Some(Reason::Regression)
-                && item.state.status == Status::Pending
-            {
-                let note = earlier.state.note.as_deref().unwrap_or_default();
-                records.push(
-                    Record { reason: earlier.state.reason, ..new.record(index, Action::Defer) }
-                        .noting(note),
-                );
-            }
-        }
-        let replaced =
-            (0..new.items.len()).filter(|&index| replaced.contains(&new.items[index].key()));
-        records.extend(replaced.map(|index| {
-            new.record(index, Action::Reopen).noting("it is still reported after its fix")
-        }));
-        new.enter(self.run.context.repo, &records)?;
-        new.drop_superseded();
-        Ok(passed_over)
+        self.load(seen_in, inputs)
     }
 
     /// Offers the ways out while criticals are open. `None` when there is nothing more to do.
@@ -246,7 +260,7 @@ impl Rounds<'_> {
         ];
         let question = format!(
             "{} open. Walk again, skip each, or stop",
-            crate::text::count(open.len(), "critical finding")
+            text::count(open.len(), "critical finding")
         );
         match self.run.context.console.choose(&question, &choices)? {
             Some('w') => {
@@ -273,30 +287,18 @@ impl Rounds<'_> {
     }
 }
 
-/// The line that an earlier round's finding is on in the text of a later round's.
-fn line_now(old: &Queue, earlier: &Item, new: &Queue, later: &Item) -> Option<u32> {
-    let path = earlier.path.as_ref()?;
-    let (seen, now): (_, &Text) = (old.seen(earlier.source, path)?, new.seen(later.source, path)?);
-    let marked = display::marked(earlier, seen)?;
-    Some(now.line_of(AppliedEdits::new(seen.clone()).locate(marked, now.bytes()).start))
+fn open_count(queue: &Queue) -> usize {
+    queue.items.iter().filter(|item| item.state.status.is_open()).count()
 }
 
-/// For a report that came back unchanged, which a saved file also does: whether the text that
-/// the finding is about is still in its place.
-fn is_still_there(repo: &Repo, queue: &Queue, item: &Item) -> Result<bool> {
-    let (Ok(files), None) = (queue.edits(item), &item.finding.written) else {
-        return Ok(false);
-    };
-    if item.state.by != Some(Proposer::Suggestion) {
-        return Ok(true);
-    }
-    let mut is_there = files.iter().flat_map(|file| &file.splices).any(|it| it.start < it.end);
-    for file in &files {
-        let now = disk::read(repo, &file.path)?;
-        is_there &= file.splices.iter().all(|splice| {
-            now.as_ref().and_then(|now| now.bytes.get(splice.range()))
-                == file.seen.bytes().get(splice.range())
-        });
-    }
-    Ok(is_there)
+fn what_is_left(queue: &Queue, untried: &[usize], rounds: usize) -> String {
+    let places = untried.iter().map(|&index| &queue.items[index]);
+    let places =
+        places.map(|item| text::words(&[&item.place(), &item.label().unwrap_or_default()]));
+    format!(
+        "stopped after {} with {} left untried: {}; walk again, or raise `--rounds`",
+        text::count(rounds, "round"),
+        text::count(untried.len(), "finding"),
+        text::some_of(places)
+    )
 }

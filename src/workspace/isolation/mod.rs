@@ -8,9 +8,11 @@
 //! | `placed` | The copies and links that this takes, and removing them again |
 //! | `python`, `sitecustomize.py` | Making Python's environments import the worktree's code |
 //! | `merger` | Bringing a tested fix into the checkout |
+//! | `past` | Such a worktree at an earlier commit, for a linter to read |
 
 mod dependencies;
 mod merger;
+mod past;
 mod placed;
 mod planner;
 mod python;
@@ -19,6 +21,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 pub(super) use merger::Merger;
+pub use past::PastTree;
 pub(super) use placed::Placement;
 
 use super::options::check_head;

@@ -1,4 +1,4 @@
-//! Where a walk's findings come from: reports, linters and a pull request.
+//! Where findings come from: reports, linters and a pull request.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -8,7 +8,8 @@ use crate::console::Console;
 use crate::error::Result;
 use crate::forge::{self, PullRequest};
 use crate::path::RepoPath;
-use crate::queue::input::{self, Input, Linter, WriteBack};
+use crate::queue::input::{self, Input, WriteBack};
+use crate::queue::linter::Linter;
 use crate::repo::Repo;
 use crate::report::Format;
 use crate::workflow::spec::Feature;
@@ -39,11 +40,14 @@ impl Sources {
         } else if config.sources.is_empty() {
             self.reports.extend(input::newest_review(repo, input::REVIEW_PREFIX)?);
         } else {
-            let at_root =
-                |command: &String| Linter { command: command.clone(), dir: PathBuf::new() };
-            self.linters.extend(config.sources.values().map(at_root));
+            self.add_configured(config);
         }
         Ok(())
+    }
+
+    pub(super) fn add_configured(&mut self, config: &Config) {
+        let at_root = |command: &String| Linter { command: command.clone(), dir: PathBuf::new() };
+        self.linters.extend(config.sources.values().map(at_root));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -75,7 +79,7 @@ impl Sources {
         }
         for linter in &self.linters {
             let read_only = ReadOnly::begin(repo)?;
-            let ran = Input::run(repo, linter, self.format, console);
+            let ran = linter.run(repo, self.format, console);
             let output = ran.iter().flatten().next().map_or(&[][..], |input| &input.bytes);
             written.extend(read_only.end(&linter.command, output)?);
             inputs.extend(ran?);

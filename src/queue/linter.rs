@@ -1,0 +1,155 @@
+//! Running a linter, and telling a run that found something from one that failed.
+//!
+//! Both exit with an error, and a failed one may have printed a part of its report.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::input::{Input, ReportOrigin};
+use crate::console::{Console, Event};
+use crate::error::{Context as _, Error, Result};
+use crate::process::{self, Ended, Finished, Job, ROLE, signal};
+use crate::repo::Repo;
+use crate::report::{self, Format, MAX_BYTES, Report};
+use crate::{store, text};
+
+/// What a runtime or a build tool prints as it gives up.
+static CRASH: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(concat!(
+        r"(?m)^(?:Traceback \(most recent call last\)|thread '.*panicked at|panic: |fatal error: ",
+        r"|Exception in thread |Oops! Something went wrong|FATAL ERROR: |Node\.js v[0-9]|ruff failed",
+        r"|error: (?:failed to |linking with |internal compiler error)|.*: error: INTERNAL ERROR",
+        r"|(?:Segmentation fault|Aborted|Killed)\b|\S*sh: .*(?:not found|Segmentation fault)).*"
+    ))
+});
+
+/// Make exits with 2 whatever its command did, and says what that was.
+static MAKE: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"(?m)^g?make(?:\[[0-9]+\])?: \*\*\* .*Error ([0-9]+)$"));
+
+/// Xargs exits with this if any of its commands exited with an error.
+const XARGS: i32 = 123;
+
+/// A command whose output is a report.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Linter {
+    pub command: String,
+    /// From the root.
+    pub dir: PathBuf,
+}
+
+impl Linter {
+    /// The one that printed a report.
+    pub fn of(origin: &ReportOrigin) -> Option<Self> {
+        Some(Self { command: origin.command.clone()?, dir: origin.dir.clone() })
+    }
+
+    /// `None` if it succeeded in silence, as many do when all is well.
+    pub fn run(
+        &self,
+        repo: &Repo,
+        format: Option<&'static Format>,
+        console: &dyn Console,
+    ) -> Result<Option<Input>> {
+        signal::defer();
+        console.tell(Event::Busy(&format!("running {}", self.command)));
+        let scratch = tempfile::tempdir().cannot("create", "a temporary folder")?;
+        let stdout = scratch.path().join("stdout");
+        let finished = self.job(repo, &stdout).run(&scratch.path().join("stderr"), &|_| Ok(()))?;
+        self.output(&finished, &stdout, format)
+    }
+
+    pub fn job(&self, repo: &Repo, stdout: &Path) -> Job {
+        let job = Job::shell(&self.command, &repo.root.join(&self.dir)).with(&repo.environment);
+        job.env(ROLE, "source").stdout_to(stdout).keeping(MAX_BYTES)
+    }
+
+    /// The report of a job that has ended.
+    pub fn output(
+        &self,
+        finished: &Finished,
+        stdout: &Path,
+        format: Option<&'static Format>,
+    ) -> Result<Option<Input>> {
+        let read =
+            |file: &Path| store::read_up_to(file, MAX_BYTES + 1).map(Option::unwrap_or_default);
+        let name = format!("the output of `{}`", text::shorten(&text::one_line(&self.command), 60));
+        let (mut bytes, mut said) = (read(stdout)?, finished.tail());
+        // Compilers report on stderr.
+        let is_on_stderr = bytes.trim_ascii().is_empty();
+        if is_on_stderr {
+            bytes = read(&finished.log)?;
+        }
+        let report = report::read(&name, &bytes, format);
+        let is_silent = is_on_stderr && !report.as_ref().is_ok_and(Report::is_from_a_tool);
+        let is_text = report.as_ref().map_or(true, |it| ["gnu", "rustc"].contains(&it.format));
+        if !is_on_stderr && is_text && !finished.ended.succeeded() {
+            said = process::tail(stdout) + &said;
+        }
+        let failure = match &report {
+            _ if is_silent && finished.ended.succeeded() => crash(&said),
+            _ if is_silent => Some("gave no report".into()),
+            Err(error) if error.code == report::FAILED_SCAN => {
+                Some(format!("failed: {}", error.message))
+            }
+            _ if finished.ended.succeeded() => None,
+            Err(_) => death(finished.ended, &said),
+            Ok(report) => death(finished.ended, &said)
+                .or_else(|| other_failure(finished.ended, report, &said)),
+        };
+        let failed = |what: &str| {
+            let (command, ended, said) =
+                (&self.command, finished.ended, text::last_lines(&said, 15));
+            format!("`{command}` {ended} and {what}\n{said}").trim_end().to_owned()
+        };
+        match (failure, report) {
+            (Some(failure), _) => return Err(Error::input(report::FAILED_SCAN, failed(&failure))),
+            (None, Err(error)) if !finished.ended.succeeded() => {
+                return Err(Error {
+                    message: failed(&format!("gave no report: {}", error.message)),
+                    ..error
+                });
+            }
+            _ => {}
+        }
+        let origin = ReportOrigin {
+            command: Some(self.command.clone()),
+            ..ReportOrigin::now(name, &self.dir)
+        };
+        (!is_silent).then(|| Input::new(origin, bytes, format)).transpose()
+    }
+}
+
+fn crash(said: &str) -> Option<String> {
+    CRASH.find(said).map(|line| format!("did not finish: {}", text::shorten(line.as_str(), 200)))
+}
+
+/// For a run that did not succeed: how it was cut short, if it was.
+fn death(ended: Ended, said: &str) -> Option<String> {
+    // From 126 on are the shell's codes for a command that is missing, or that a signal ended.
+    let is_dead = matches!(ended, Ended::Exit(126..=159) | Ended::Killed(_) | Ended::TimedOut(_));
+    crash(said).or(is_dead.then(|| "did not finish".into()))
+}
+
+/// For a run that ended by itself with an error: why its findings are not the cause, if they are not.
+fn other_failure(ended: Ended, report: &Report, said: &str) -> Option<String> {
+    let Ended::Exit(code) = ended else { return None };
+    let code = MAKE.captures(said).and_then(|it| it[1].parse().ok()).unwrap_or(code);
+    let for_findings: &[i32] = match report.format {
+        _ if code == XARGS => &[code],
+        "ruff" | "eslint" | "shellcheck" | "shellcheck-json1" | "semgrep" | "golangci-lint" => &[1],
+        "typos" => &[2],
+        "cargo" => &[1, 101],
+        _ => &[code],
+    };
+    let has_cause =
+        report.findings.iter().any(|it| it.written.is_some() || !it.locations.is_empty());
+    if !has_cause {
+        return Some("reported nothing that would explain it".into());
+    }
+    let (format, usual) = (report.format, for_findings[0]);
+    (!for_findings.contains(&code))
+        .then(|| format!("so has failed: for findings, {format} exits with {usual}"))
+}

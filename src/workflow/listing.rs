@@ -1,0 +1,46 @@
+//! The findings that `list` and `check` are about: those of reports, of linters that are run now, or of
+//! the last walk.
+
+use super::since::Since;
+use super::sources::Sources;
+use crate::config::Config;
+use crate::console::Console;
+use crate::error::{Error, Result};
+use crate::queue::Queue;
+use crate::queue::input::Input;
+use crate::queue::linter::Linter;
+use crate::repo::Repo;
+
+/// With `since`, those that are older than the branch are marked.
+pub fn load(
+    repo: &Repo,
+    console: &dyn Console,
+    mut sources: Sources,
+    since: Option<&str>,
+) -> Result<Queue> {
+    // Without a command to run, a broken configuration need not stop anyone from reading.
+    let config = since.map(|_| Config::load(repo)).transpose()?.unwrap_or_default();
+    let since = Since::open((repo, console, &config), since, &repo.head()?)?;
+    if sources.is_empty() {
+        sources.add_configured(&config);
+    }
+    let mut inputs = Vec::new();
+    if sources.is_empty() {
+        let hint = |error: Error| error.hint("or run a linter with `--from CMD`");
+        inputs = Input::named_or_last(repo, &[], sources.format).map_err(hint)?;
+    }
+    if since.is_some() && sources.is_empty() {
+        // What a linter said at the last walk is not true of the branch now.
+        for linter in inputs.iter().filter_map(|input| Linter::of(&input.origin)) {
+            sources.linters.extend(Some(linter).filter(|it| !sources.linters.contains(it)));
+        }
+        inputs.retain(|input| input.origin.command.is_none());
+    }
+    inputs.extend(sources.read(repo, console)?);
+    let mut queue = Queue::load(repo, inputs, console)?;
+    since.iter().try_for_each(|since| since.mark(repo, &mut queue))?;
+    if !sources.linters.is_empty() {
+        queue.remember_as_listed(repo)?;
+    }
+    Ok(queue)
+}

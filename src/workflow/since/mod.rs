@@ -1,0 +1,95 @@
+//! `--since`: telling the findings that a branch introduced from those that its merge base has.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `base` | Finding the merge base, or saying what to fetch |
+//! | `past_run`, `settings` | A linter's run on it; today's settings for that run |
+//! | `changed_lines` | For findings that no linter can be asked about again |
+
+mod base;
+mod changed_lines;
+mod past_run;
+mod settings;
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub(super) use past_run::folder;
+
+use crate::config::Config;
+use crate::console::Console;
+use crate::error::Result;
+use crate::queue::Queue;
+use crate::queue::linter::Linter;
+use crate::repo::{Head, Oid, Repo};
+use changed_lines::ChangedLines;
+use past_run::PastRun;
+
+/// One command's comparison with a merge base.
+pub struct Since<'a> {
+    /// The user's checkout, which has the dependencies.
+    repo: &'a Repo,
+    console: &'a dyn Console,
+    config: &'a Config,
+    base: Oid,
+    /// As messages call it.
+    name: String,
+    /// By command, for later rounds.
+    runs: RefCell<HashMap<String, PastRun>>,
+    /// The reports that the user has been told are not run again.
+    told: RefCell<HashSet<String>>,
+}
+
+impl<'a> Since<'a> {
+    /// `None` without a `reference`.
+    pub fn open(
+        (repo, console, config): (&'a Repo, &'a dyn Console, &'a Config),
+        reference: Option<&str>,
+        branch: &Head,
+    ) -> Result<Option<Self>> {
+        let Some(reference) = reference else { return Ok(None) };
+        let base = base::find(repo, reference, branch)?;
+        let name = format!("the merge base with {reference} ({})", base.short());
+        let (runs, told) = Default::default();
+        Ok(Some(Self { repo, console, config, base, name, runs, told }))
+    }
+
+    /// Marks the old findings of a queue that was made from the files of `seen_in`.
+    pub fn mark(&self, seen_in: &Repo, queue: &mut Queue) -> Result<()> {
+        let lines = ChangedLines::new(seen_in, self.base)?;
+        for source in 0..queue.sources.len() {
+            let (origin, mut by_lines) =
+                (&queue.sources[source].origin, queue.indexes_from(source));
+            let is_from_a_tool =
+                by_lines.iter().all(|&it| queue.items[it].finding.written.is_none());
+            let mut old = Vec::new();
+            match Linter::of(origin).filter(|_| is_from_a_tool) {
+                // Of an earlier round's report, only what this walk has taken is left.
+                _ if by_lines.is_empty() || origin.superseded => continue,
+                Some(linter) => {
+                    let mut runs = self.runs.borrow_mut();
+                    if !runs.contains_key(&linter.command) {
+                        let files = by_lines.iter().filter_map(|&it| queue.items[it].path.as_ref());
+                        let format = queue.sources[source].forced_format;
+                        let run = PastRun::of(self, seen_in, (&linter, format), &BTreeSet::from_iter(files))?;
+                        runs.insert(linter.command.clone(), run);
+                    }
+                    let PastRun { scan, replaced } = &runs[&linter.command];
+                    old = queue.found_in_tree(seen_in, source, (scan, lines.tree))?;
+                    // The run saw today's version of these.
+                    by_lines.retain(|&it| queue.items[it].path.as_ref().is_some_and(|it| replaced.contains(it)));
+                }
+                None if self.told.borrow_mut().insert(origin.name.clone()) => self.console.note(&format!(
+                    "{} cannot be made again for {}, so its findings on changed lines count as new",
+                    origin.name, self.name
+                )),
+                None => {}
+            }
+            for index in by_lines {
+                old.extend(lines.is_untouched(queue, index)?.then_some(index));
+            }
+            old.into_iter().for_each(|index| queue.items[index].is_old = true);
+        }
+        Ok(())
+    }
+}

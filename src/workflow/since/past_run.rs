@@ -1,0 +1,180 @@
+//! A linter's run on the merge base, in a worktree of ours and with today's settings. It is remembered
+//! by that tree, the command, those settings and the linter's version.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+
+use regex::Captures;
+
+use super::Since;
+use super::settings::Settings;
+use crate::error::{Error, Kind, Result};
+use crate::path::RepoPath;
+use crate::queue::linter::Linter;
+use crate::queue::scan::Scan;
+use crate::repo::Repo;
+use crate::report::Format;
+use crate::store::{self, Store};
+use crate::text;
+use crate::workflow::run::left_in_place;
+use crate::workflow::tidy;
+use crate::workspace::{PastTree, disk};
+
+/// Each further try has the new files that the one before missed.
+const MOST_TRIES: usize = 4;
+
+pub(super) struct PastRun {
+    pub scan: Scan,
+    /// The files in which it saw today's text. The scan has no finding in them.
+    pub replaced: BTreeSet<RepoPath>,
+}
+
+pub(in crate::workflow) fn folder(store: &Store) -> PathBuf {
+    store.shared.join("scans")
+}
+
+impl PastRun {
+    /// `seen_in` has today's files, of which the `linted` have findings.
+    pub fn of(
+        since: &Since<'_>,
+        seen_in: &Repo,
+        (linter, format): (&Linter, Option<&'static Format>),
+        linted: &BTreeSet<&RepoPath>,
+    ) -> Result<Self> {
+        let (repo, settings) = (since.repo, Settings::of(seen_in, since.base, linter, linted)?);
+        let tree = repo.tree_of(Some(since.base))?.to_string();
+        let (dir, setup) =
+            (linter.dir.to_string_lossy(), since.config.setup.as_deref().unwrap_or_default());
+        let key = [
+            env!("CARGO_PKG_VERSION"),
+            &tree,
+            &linter.command,
+            &dir,
+            format.map_or("", |it| it.name),
+            setup,
+            &settings.digest,
+        ];
+        let file = folder(&repo.store).join(text::digest(&key.map(str::as_bytes)) + ".json");
+        let scan = match store::load_if_whole(&file)? {
+            Some(scan) => scan,
+            None => {
+                let scan = run(since, seen_in, (linter, format), &settings)
+                    .map_err(|it| explain(since, it))?;
+                tidy::prune(&repo.store)?;
+                store::save(&file, &scan).map(|()| scan)?
+            }
+        };
+        Ok(Self { scan, replaced: settings.files.into_keys().collect() })
+    }
+}
+
+fn run(
+    since: &Since<'_>,
+    seen_in: &Repo,
+    (linter, format): (&Linter, Option<&'static Format>),
+    settings: &Settings,
+) -> Result<Scan> {
+    let Since { repo, console, config, base, name, .. } = since;
+    console.note(&format!("running the linter on {name}"));
+    let past =
+        PastTree::open(repo, *console, *base, &left_in_place(config)?, config.setup.as_deref())?;
+    let there = &past.worktree;
+    for (path, content) in
+        settings.files.iter().filter(|(path, _)| !disk::is_under_a_file(&there.root, path))
+    {
+        disk::write(there, path, content.as_ref())?;
+    }
+    if !there.root.join(&linter.dir).is_dir() {
+        return Ok(Scan::default());
+    }
+    let moved = Linter { command: relocated(linter, &repo.root, &there.root), ..linter.clone() };
+    let (mut brought, mut tries) = (BTreeSet::new(), 1..MOST_TRIES);
+    let output = loop {
+        let error = match moved.run(there, format, *console) {
+            Err(error) if error.kind == Kind::Input && tries.next().is_some() => error,
+            ran => break ran?,
+        };
+        // The command, a script or the settings may name a file that the branch added.
+        let missed = Vec::from_iter(
+            settings
+                .added
+                .iter()
+                .filter(|it| !brought.contains(it) && is_named(it, &error.message)),
+        );
+        if missed.is_empty() {
+            return Err(error);
+        }
+        for path in missed {
+            disk::write(there, path, disk::read(seen_in, path)?.as_ref())?;
+            brought.insert(path);
+        }
+    };
+    let mut scan = Scan::of(there, output.as_ref())?;
+    if scan
+        .written_paths
+        .iter()
+        .any(|path| path.starts_with(&repo.root) && !path.starts_with(&there.root))
+    {
+        return Err(Error::input(
+            "source-failed",
+            "it read this checkout, and not the worktree that it ran in",
+        ));
+    }
+    scan.retain(|path| !brought.contains(path) && !settings.files.contains_key(path));
+    Ok(scan)
+}
+
+fn explain(since: &Since<'_>, error: Error) -> Error {
+    if error.kind != Kind::Input {
+        return error;
+    }
+    let message = format!(
+        "the linter fails on {}, so what is new cannot be told: {}",
+        since.name, error.message
+    );
+    Error { message, ..error }
+        .hint("a worktree has the checkout's ignored dependencies, and a `setup:` command can add more")
+        .hint("or save the linter's output and name that report, to go by the changed lines")
+}
+
+/// By its name, or by a folder of its own.
+fn is_named(path: &RepoPath, said: &str) -> bool {
+    let mut words = said.split(|c: char| c.is_whitespace() || "'\"`:,()".contains(c));
+    words.any(|word| {
+        let word = Path::new(word.trim_start_matches("./"));
+        let is_it =
+            |own: &Path| word.ends_with(own) || (word.extension().is_some() && own.ends_with(word));
+        is_it(path.as_path()) || path.folders().any(|folder| folder == word)
+    })
+}
+
+/// The command for a worktree: a path into the checkout leads there instead, and one that climbs out of
+/// the checkout still leads where it did.
+fn relocated(linter: &Linter, checkout: &Path, worktree: &Path) -> String {
+    let root = regex::escape(&checkout.to_string_lossy());
+    let paths = text::pattern(&format!(
+        r#"(^|[\s'"=:<>])((?:{root}|\.\.)(?:/\.\.)*)(/\.git\b|[/\s'";&|)]|$)"#
+    ));
+    let moved = |found: &Captures<'_>| {
+        let mut folder = checkout.join(&linter.dir);
+        for part in Path::new(&found[2]).components() {
+            match part {
+                Component::ParentDir => _ = folder.pop(),
+                part => folder.push(part),
+            }
+        }
+        let folder = match folder.strip_prefix(checkout) {
+            Ok(inside) if &found[3] != "/.git" => PathBuf::from_iter(&worktree.join(inside)),
+            _ => folder,
+        };
+        let folder = folder.to_string_lossy();
+        let is_quoted = ["'", "\""].contains(&&found[1]);
+        format!(
+            "{}{}{}",
+            &found[1],
+            if is_quoted { folder.into() } else { text::shell_word(&folder) },
+            &found[3]
+        )
+    };
+    paths.replace_all(&linter.command, moved).into_owned()
+}

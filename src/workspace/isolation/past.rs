@@ -1,0 +1,51 @@
+//! A worktree of ours at an earlier commit, with the checkout's dependencies, for a linter to read.
+
+use super::clean;
+use super::dependencies::Dependencies;
+use super::placed::Placement;
+use crate::console::Console;
+use crate::error::Result;
+use crate::process::signal;
+use crate::repo::{Oid, Repo};
+use crate::store::Lock;
+use crate::workspace::{LeftInPlace, worktree};
+
+pub struct PastTree {
+    pub worktree: Repo,
+    commit: Oid,
+    _lock: Lock,
+}
+
+impl PastTree {
+    /// Waits for any other command that is using it. `setup` runs once the dependencies are there.
+    pub fn open(
+        checkout: &Repo,
+        console: &dyn Console,
+        commit: Oid,
+        left_in_place: &LeftInPlace,
+        setup: Option<&str>,
+    ) -> Result<Self> {
+        signal::defer();
+        let (file, mut has_waited) = (checkout.store.local.join("since.lock"), false);
+        let lock = loop {
+            signal::check()?;
+            match Lock::take(&file, std::time::Duration::from_millis(200))? {
+                Some(lock) => break lock,
+                None if std::mem::replace(&mut has_waited, true) => {}
+                None => console.note("waiting for another command's run on a merge base"),
+            }
+        };
+        let mut past =
+            Self { worktree: checkout.own_worktree("since", commit)?, commit, _lock: lock };
+        Dependencies::find(checkout, left_in_place)?.supply(&mut past.worktree, commit)?;
+        worktree::set_up(&past.worktree, setup, &|_| Ok(())).map(|()| past)
+    }
+}
+
+impl Drop for PastTree {
+    fn drop(&mut self) {
+        // It may hold copies of uncommitted settings. The next use removes what is left.
+        let _ = Placement::of(&self.worktree).withdraw();
+        let _ = worktree::reset(&self.worktree, self.commit).and_then(|()| clean(&self.worktree));
+    }
+}

@@ -1,0 +1,76 @@
+//! The second tier: `--since` and failed scans with real linters. A missing tool fails the test.
+
+use super::places;
+use crate::sandbox::Sandbox;
+
+const OLD: &str = "import os, sys\ndef size(path,unit='k'):\n    if unit==None : return os.stat(path)\n    \
+    return dict(path=path, unit=unit, first='a long text', second='another long text', flag=unit==True)\n";
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruffs_old_findings_stay_old_through_its_formatter_a_rename_and_a_new_rule() {
+    let repo = Sandbox::with(&[("a.py", OLD), ("ruff.toml", "lint.select = ['F', 'E71']\n")]);
+    repo.sh("git switch -qc topic; ruff format -q; git mv a.py b.py; sed -i \"s/'F'/'F', 'C4'/\" ruff.toml
+        printf '\\n\\ndef other(unit):\\n    return unit == None\\n' >>b.py");
+    let ran = repo.fix(&[
+        "check",
+        "--since",
+        "main",
+        "--json",
+        "--from",
+        "ruff check --output-format json",
+    ]);
+    assert_eq!(places(&ran.exits(1)), [format!("b.py:{}", repo.read("b.py").lines().count())]);
+}
+
+#[test]
+#[ignore = "needs eslint"]
+fn eslint_runs_on_the_merge_base_with_rules_from_a_new_file() {
+    let repo =
+        Sandbox::with(&[("a.js", "var a = 1;\n"), ("eslint.config.mjs", "export default [{}];\n")]);
+    repo.sh("git switch -qc topic; echo 'var b = 2;' >>a.js");
+    repo.write("rules.mjs", "export default {'no-var': 'error'};\n");
+    repo.write(
+        "eslint.config.mjs",
+        "import rules from './rules.mjs';\nexport default [{rules}];\n",
+    );
+    let ran = repo.fix(&["list", "--since", "main", "--json", "--from", "eslint -f json ."]).ok();
+    assert_eq!(places(&ran), ["a.js:2"]);
+}
+
+const MANIFEST: &str = "[package]\nname = 's'\nversion = '0.1.0'\nedition = '2021'\n";
+
+/// With the toolchain that built this test.
+fn clippy() -> String {
+    let tools = std::path::Path::new(env!("CARGO")).parent().unwrap();
+    format!("PATH={}:$PATH cargo clippy --offline --message-format json", tools.display())
+}
+
+fn crate_with(code: &str) -> Sandbox {
+    Sandbox::with(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", code),
+        (".gitignore", "target\nCargo.lock\n"),
+    ])
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn a_lint_that_cargo_now_denies_is_new_only_in_new_code() {
+    let repo = crate_with("pub fn a(n: u8) -> u32 {\n    n as u32\n}\n");
+    repo.sh("git switch -qc topic; mkdir tool; echo 'fn main() {}' >tool/main.rs
+        printf 'pub fn b(m: u8) -> u32 {\\n    m as u32\\n}\\n' >>src/lib.rs");
+    let more =
+        "[[bin]]\nname = 'tool'\npath = 'tool/main.rs'\n[lints.clippy]\ncast_lossless = 'deny'\n";
+    repo.write("Cargo.toml", [MANIFEST, more].concat());
+    let ran = repo.fix(&["check", "--since", "main", "--json", "--from", &clippy()]);
+    assert_eq!(places(&ran.exits(1)), ["src/lib.rs:5"]);
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn a_build_script_that_fails_is_an_error_with_its_own_words() {
+    let repo = crate_with("pub fn a() {}\n");
+    repo.write("build.rs", "fn main() {\n    return panic!(\"protoc is missing\");\n}\n");
+    repo.fix(&["list", "--from", &clippy()]).exits(2).stderr_has("protoc is missing");
+}
