@@ -40,6 +40,14 @@ pub struct Subject {
     pub site: Option<Box<Site>>,
 }
 
+impl Subject {
+    /// For a tool's finding: its id without the twin's number, and that number.
+    pub fn content_id(&self) -> (&str, usize) {
+        let parts = self.id.split_once('.');
+        parts.map_or((&self.id, 1), |(base, number)| (base, number.parse().unwrap_or(1)))
+    }
+}
+
 /// Where a tool's finding was, from which it is followed into later versions of the code.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {

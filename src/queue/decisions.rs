@@ -142,7 +142,7 @@ impl<'r> Decisions<'r> {
         let (mut by_key, mut twins) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for record in records {
             let Some(subject) = &record.finding else { continue };
-            let (content_id, _) = super::ids::split(&subject.id);
+            let (content_id, _) = subject.content_id();
             twins.extend(subject.twins.map(|count| (content_id.into(), count)));
             by_key.entry(subject.key.clone()).or_default().push(record);
         }

@@ -228,7 +228,7 @@ impl<'a> Follower<'a> {
 /// For a record that does not say where its finding was: the line that its id was made from. `like`
 /// has the same message.
 fn line_with_id(subject: &Subject, like: &Item, text: &Text) -> Option<Range<usize>> {
-    let ((base, twin), path) = (ids::split(&subject.id), subject.path.as_deref()?);
+    let ((base, twin), path) = (subject.content_id(), subject.path.as_deref()?);
     let lines = (1..).map_while(|number| Some((number, text.line_text(number)?)));
     let lines =
         Vec::from_iter(lines.filter(|(_, it)| ids::content_id(&like.finding, path, it) == base));

@@ -51,11 +51,6 @@ pub(super) fn written_key(repo: &Repo, origin: &ReportOrigin, finding: &Finding)
     Key(text::digest(&parts.each_ref().map(String::as_bytes)).into())
 }
 
-/// The content id in an id, and the twin's number after it.
-pub(super) fn split(id: &str) -> (&str, usize) {
-    id.split_once('.').map_or((id, 1), |(base, number)| (base, number.parse().unwrap_or(1)))
-}
-
 /// What the ledger's findings have to do with a report's.
 #[derive(Default)]
 pub(super) struct Followed {

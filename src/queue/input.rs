@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::linter::Linter;
-use crate::console::Console;
 use crate::error::{Context as _, Error, Result};
-use crate::process::os;
 use crate::repo::Repo;
 use crate::report::{self, Format, MAX_BYTES};
 use crate::store::{self, Store};
@@ -138,49 +135,6 @@ impl Input {
 
     pub fn of_threads(name: &str, bytes: Vec<u8>) -> Result<Self> {
         Self::new(ReportOrigin::now(name.into(), Path::new("")), bytes, None)
-    }
-
-    /// What a reviewing command makes: a new file among the reviews, a file that it names, or its
-    /// own output.
-    pub fn review(
-        repo: &Repo,
-        command: &str,
-        write_back: WriteBack,
-        console: &dyn Console,
-    ) -> Result<Self> {
-        let reviews = || -> Result<Vec<_>> {
-            Ok(store::list(&repo.root.join("reports"))?
-                .into_iter()
-                .map(|file| (os::signature(&file), file))
-                .collect())
-        };
-        let before = reviews()?;
-        let printed =
-            Linter { command: command.into(), dir: PathBuf::new() }.run(repo, None, console);
-        let is_review = |file: &PathBuf| {
-            file.file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(REVIEW_PREFIX.as_bytes()))
-        };
-        let written = reviews()?
-            .into_iter()
-            .filter(|found| !before.contains(found))
-            .map(|(_, file)| file)
-            .rfind(is_review);
-        let named = |printed: &Self| {
-            Some(repo.root.join(text::last_lines(&text::decode(&printed.bytes), 1).trim()))
-                .filter(|file| file.is_file())
-        };
-        let mut input = match written.or_else(|| named(printed.as_ref().ok()?.as_ref()?)) {
-            Some(file) => Self::open(repo, &file, None)?,
-            None => printed?.ok_or_else(|| {
-                Error::input(
-                    "source-failed",
-                    format!("the review command `{command}` made no report"),
-                )
-            })?,
-        };
-        input.origin.write_back = write_back;
-        Ok(input)
     }
 
     /// The reports of the last walk in this worktree. One that is still a file is read afresh.

@@ -6,7 +6,7 @@
 //! | `input`, `load` | Where reports come from; from reports to a queue |
 //! | `paths`, `anchor` | Which file a path means; which version of it a report saw |
 //! | `ids`, `following`, `texts` | A finding's id; knowing it again in the ledger; the code kept for that |
-//! | `linter`, `scan` | Running a linter, and whether it failed; its findings in another tree |
+//! | `linter`, `review`, `scan` | Running a linter or a reviewer; a linter's findings in another tree |
 //! | `suggestion` | A finding's edits in that version |
 //! | `state`, `decisions` | Its status; what the ledger says |
 //! | `history`, `rewrites`, `presence` | Which fixes this branch holds, in which commits, and in its files |
@@ -24,6 +24,7 @@ pub mod linter;
 mod load;
 mod paths;
 mod presence;
+mod review;
 mod rewrites;
 pub mod scan;
 mod state;

@@ -59,13 +59,15 @@ fn words_in(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     runs.filter(|(_, run)| is_in_word(run[0]))
 }
 
-/// The word that a finding at `offset` is tied to, with its end: the next in the line, or else the one
-/// before in the line, or else the next in the file.
-pub(super) fn word_at(bytes: &[u8], offset: usize) -> Option<(usize, Word)> {
-    let offset = offset.max(if bytes.starts_with(BOM) { BOM.len() } else { 0 }).min(bytes.len());
-    let is_stop = |&at: &usize| is_in_word(bytes[at]) || bytes[at] == b'\n';
-    let in_line = [(offset..bytes.len()).find(is_stop), (0..offset).rfind(is_stop)];
-    let inside = in_line.into_iter().flatten().find(|&at| bytes[at] != b'\n');
+/// The word that a finding is tied to, with its end: the first that it marks, or else the next in its
+/// line, the one before in its line, or the next in the file.
+pub(super) fn word_at(bytes: &[u8], marked: &Range<usize>) -> Option<(usize, Word)> {
+    let offset =
+        marked.start.max(if bytes.starts_with(BOM) { BOM.len() } else { 0 }).min(bytes.len());
+    let is_stop =
+        |&at: &usize| is_in_word(bytes[at]) || (bytes[at] == b'\n' && !marked.contains(&at));
+    let near = [(offset..bytes.len()).find(is_stop), (0..offset).rfind(is_stop)];
+    let inside = near.into_iter().flatten().find(|&at| bytes[at] != b'\n');
     let inside = inside.or_else(|| (offset..bytes.len()).find(|&at| is_in_word(bytes[at])))?;
     let start = (0..inside).rfind(|&at| !is_in_word(bytes[at])).map_or(0, |at| at + 1);
     let end = (inside..bytes.len()).find(|&at| !is_in_word(bytes[at])).unwrap_or(bytes.len());

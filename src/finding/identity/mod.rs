@@ -40,12 +40,13 @@ pub struct Kind(u64);
 
 impl Kind {
     /// The message counts without its numbers, its punctuation and its file's `path`, as in "too long
-    /// (91 > 88)". Those change as code moves or is reformatted.
+    /// (91 > 88)", or the advice after a semicolon. Those change as code moves or is reformatted.
     pub fn of(finding: &Finding, path: Option<&RepoPath>) -> Self {
         let title =
             path.map_or(finding.title.to_string(), |it| finding.title.replace(&*it.lossy(), ""));
+        let title = title.split("; consider ").next().unwrap_or_default();
         let words = title.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let words = words.filter(|word| !word.bytes().all(|byte| byte.is_ascii_digit()));
+        let words = words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()));
         let names = [&*finding.source, finding.rule.as_deref().unwrap_or_default()];
         let digest =
             text::digest(&Vec::from_iter(names.into_iter().chain(words).map(str::as_bytes)));
@@ -126,7 +127,7 @@ fn words_of(
 
 fn first_word(version: Version<'_>, spot: &Spot) -> Result<Option<(usize, Word)>> {
     let text = spot.path.as_ref().map(version.text).transpose()?.flatten();
-    Ok(text.zip(spot.range.as_ref()).and_then(|(text, at)| code::word_at(text.bytes(), at.start)))
+    Ok(text.zip(spot.range.as_ref()).and_then(|(text, at)| code::word_at(text.bytes(), at)))
 }
 
 /// Adds the files that an old finding's code may have moved to, and says whether any left its own.

@@ -99,6 +99,14 @@ fn reformatting_changes_nothing() {
 }
 
 #[test]
+fn a_finding_that_starts_with_a_quote_is_tied_to_the_words_that_it_marks() {
+    let versions =
+        ["page = \"\"\"\nhello %s\"\"\" % x\n", "page = (\n  \"\"\"\nhello %s\"\"\"\n  % x\n)\n"];
+    let words = versions.map(|it| code::word_at(it.as_bytes(), &(it.find('"').unwrap()..it.len())));
+    assert_eq!(words[0].unwrap().1, words[1].unwrap().1);
+}
+
+#[test]
 fn sorted_imports_keep_their_findings() {
     assert_eq!(
         in_one_file("import @sys\nimport @os\n", "import @os\nimport @sys\n"),
