@@ -32,14 +32,24 @@ static LAUNCHER: LazyLock<Regex> = LazyLock::new(|| {
 static INTERPRETER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:\S*/)?(?:(?:ba|z|da)?sh|python[0-9.]*|node|ruby|perl|xargs|exec|\.)$")
 });
+/// What may stand before a command and leave it the same command.
+static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:\w+=.*|env|timeout|nice|time|command|exec|if|then|else|do|!|\{|-.*|[0-9.]+[smh]?)$",
+    )
+});
 static SETTINGS_FLAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:-[cf]|--?[\w-]*(?:config|rc|rules|ignore-path)[\w-]*)$"));
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{?([A-Za-z_]\w*)\}?"));
 
 #[derive(Debug, Default)]
 pub struct LintCommand {
-    /// Its programs and scripts, and the files or folders that it takes settings from.
-    pub files: BTreeSet<PathBuf>,
+    /// With its scripts.
+    pub programs: BTreeSet<PathBuf>,
+    /// The files or folders that it gives to flags such as `--config`.
+    pub settings: BTreeSet<PathBuf>,
+    /// All the files and folders that it names.
+    pub paths: BTreeSet<PathBuf>,
     /// Every word of it and of its scripts, among which are the names of files that they read.
     pub words: BTreeSet<String>,
     /// The variables that it and its scripts name.
@@ -63,9 +73,11 @@ impl LintCommand {
         let (script, mut dir) = (VARIABLE.replace_all(script, value), dir.to_owned());
         for command in script.split(['\n', ';', '&', '|', '(', ')', '`']) {
             let words = command.split_whitespace().map(|word| word.trim_matches(['\'', '"', '@']));
-            let words =
-                words.skip_while(|word| word.contains('=')).flat_map(|word| word.split('='));
-            match &Vec::from_iter(words)[..] {
+            let words = words.skip_while(|word| PREFIX.is_match(word)).flat_map(|it| it.split('='));
+            let words = Vec::from_iter(words);
+            let paths = words.iter().filter(|word| !word.is_empty()).map(|word| dir.join(word));
+            self.paths.extend(paths.filter(|path| path.exists()));
+            match &words[..] {
                 ["cd", folder] => dir.push(folder),
                 words => self.read_command(words, &dir, depth),
             }
@@ -87,14 +99,15 @@ impl LintCommand {
             let script = file.as_ref().filter(|_| is_program && !is_linter && depth < MOST_DEPTH);
             let script =
                 script.and_then(|file| folder.text(file.to_str()?)).filter(|it| !it.contains('\0'));
-            if is_linter
-                || (depth == 0 && script.as_ref().is_some_and(|it| it.contains("--version")))
+            // The project's other scripts, which a Makefile names too, are never run.
+            let may_ask = depth == 0 || !word.contains('/') && at == 0;
+            if is_linter || (may_ask && script.as_ref().is_some_and(|it| it.contains("--version")))
             {
                 let flag = if name == "go" { "version" } else { "--version" };
                 let asked = words[..=at].iter().chain([&flag]).map(|it| text::shell_word(it));
                 self.version_commands.insert((dir.into(), Vec::from_iter(asked).join(" ")));
             }
-            self.files.extend(file.and_then(|file| std::path::absolute(file).ok()));
+            if is_program { &mut self.programs } else { &mut self.settings }.extend(file);
             script.iter().for_each(|script| self.read_script(script, dir, depth + 1));
         }
         let task = match words {

@@ -4,6 +4,7 @@
 mod javascript;
 mod languages;
 mod lint_command;
+mod lint_settings;
 mod python;
 mod settings;
 mod tasks;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub use lint_command::LintCommand;
+pub use lint_settings::{settings_in, with_includes};
 pub use settings::{LintRole, holds_settings, with_lints_of};
 
 use crate::{store, text};

@@ -45,7 +45,8 @@ impl Removal for Rescan {
         };
         workspace.check_head()?;
         if workspace.lost_fix(changes)?.is_none() && self.finding.is_in(repo, &scan)? {
-            let note = "the linter still reports the finding after this change";
+            let note =
+                "the linter still reports the finding after this change, or cannot parse its file";
             return Err(Rejection::new(Cause::StillReported, note).into());
         }
         Ok(())

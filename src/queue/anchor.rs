@@ -112,20 +112,20 @@ impl Version {
         self.fits.iter().map(|&fit| [-3, -1, 0, 0, 1][fit as usize]).sum()
     }
 
-    /// Whether the edits would replace the same bytes in `other`. An insertion replaces none, and
-    /// shows nothing.
+    /// Whether the edits would do the same in `other`: they replace the same bytes there, and what they
+    /// only insert is not there yet.
     fn is_edited_alike(&self, other: &[u8], claims: &[Claim<'_>]) -> bool {
         let other = Text::new(other.into());
-        let is_alike = |claim: &Claim<'_>| {
-            let replaced = |text: &Text| {
-                let bytes = |edit: &&Edit| Some(text.bytes()[text.range(&edit.span)?].to_vec());
-                claim.edits.iter().map(bytes).collect::<Option<Vec<_>>>()
+        let is_alike = |edit: &&Edit| {
+            let Some((own, theirs)) = self.text.range(&edit.span).zip(other.range(&edit.span))
+            else {
+                return false;
             };
-            let own = replaced(&self.text);
-            claim.edits.is_empty()
-                || (own.iter().flatten().any(|it| !it.is_empty()) && own == replaced(&other))
+            let is_inserted =
+                own.is_empty() && other.bytes()[theirs.start..].starts_with(&edit.text);
+            self.text.bytes()[own] == other.bytes()[theirs] && !is_inserted
         };
-        claims.iter().all(is_alike)
+        self.text.bytes() == other.bytes() || claims.iter().flat_map(|it| &it.edits).all(is_alike)
     }
 
     /// The whole lines that a claim's edits are in.
@@ -195,7 +195,7 @@ impl<'r> Anchorer<'r> {
         if has_edits
             && (is_newer
                 || versions[0].flaws() > 0
-                || versions[0].count(|fit| fit == Fit::Silent) > 0)
+                || (!clues.is_fresh && versions[0].count(|fit| fit == Fit::Silent) > 0))
         {
             let since = Some(clues.made).filter(|_| is_newer && versions[0].flaws() == 0);
             for bytes in self.committed(path, since, &on_disk.bytes)? {

@@ -33,6 +33,8 @@ struct Known {
     otherwise: Option<Record>,
     /// The branch of a later fix that this one lacks.
     fixed_on: Option<String>,
+    /// It has been fixed on some branch.
+    was_fixed: bool,
     /// What was last recorded, on whichever branch.
     last_status: Option<Status>,
 }
@@ -41,7 +43,8 @@ impl Known {
     /// `records` are one finding's, oldest first.
     fn of(records: Vec<Record>, branch: &Head, history: &BranchHistory<'_>) -> Result<Self> {
         let last_status = records.iter().rev().find_map(Record::status);
-        let mut known = Self { last_status, ..Self::default() };
+        let was_fixed = records.iter().any(|record| record.action == Action::Fix);
+        let mut known = Self { last_status, was_fixed, ..Self::default() };
         let last_reopening = records.iter().rposition(|record| record.action == Action::Reopen);
         let mut unplaced = Vec::new();
         for (at, record) in records.into_iter().enumerate() {
@@ -102,6 +105,9 @@ impl Known {
 
     fn state(&self) -> FindingState {
         let mut state = FindingState::default();
+        if self.was_fixed {
+            state.basis = Basis::Reopened;
+        }
         self.record().inspect(|record| state.follow(record));
         if let Some(last) = self.fixes.last() {
             state.commit = last.commit;
@@ -127,6 +133,8 @@ pub(super) struct Decisions<'r> {
     history: BranchHistory<'r>,
     /// What was recorded about tools' findings, newest first.
     pub reported: Vec<Record>,
+    /// The commits that were made for written findings, where the ledger can tell what became of them.
+    written_fixes: Vec<(String, Subject)>,
 }
 
 impl<'r> Decisions<'r> {
@@ -134,6 +142,12 @@ impl<'r> Decisions<'r> {
         let records = ledger::read(&repo.store)?;
         let fixes: Vec<_> = records.iter().filter(|record| record.action == Action::Fix).collect();
         let history = BranchHistory::new(repo, branch.commit, &fixes)?;
+        let written_fix = |fix: &&Record| {
+            let (commit, subject) = fix.commit.zip(fix.finding.as_ref())?;
+            let is_told = subject.stated.is_some() && (fix.trace.is_some() || repo.has(commit));
+            is_told.then(|| (commit.to_string(), subject.clone()))
+        };
+        let written_fixes = fixes.iter().filter_map(written_fix).collect();
         let is_reported = |record: &&Record| {
             let by_id = record.finding.as_ref().is_some_and(|it| *it.key.0 == *it.id);
             by_id && record.action != Action::Override
@@ -148,7 +162,7 @@ impl<'r> Decisions<'r> {
         }
         let known =
             by_key.into_iter().map(|(key, own)| Ok((key, Known::of(own, branch, &history)?)));
-        Ok(Self { known: known.collect::<Result<_>>()?, twins, history, reported })
+        Ok(Self { known: known.collect::<Result<_>>()?, twins, history, reported, written_fixes })
     }
 
     fn record(&self, key: &Key) -> Option<&Record> {
@@ -196,6 +210,19 @@ impl<'r> Decisions<'r> {
         FindingState { note, basis, fixes: state.fixes, ..FindingState::default() }
     }
 
+    /// Where the commit that a report names for a finding stands. The ledger has its say on a commit of
+    /// its own, also if the finding has another key by now, because its words were edited.
+    fn find_written(&self, commit: &str, item: &Item) -> Result<WrittenCommit> {
+        let own = self.written_fixes.iter().filter(|(own, _)| own.starts_with(commit));
+        let own = own.map(|(_, subject)| subject);
+        let Some(subject) = own.max_by_key(|it| (it.key == item.key(), *it.id == *item.id)) else {
+            return self.history.find_written(commit, item);
+        };
+        let state = self.state(&subject.key);
+        let is_held = subject.key != item.key() && state.status == Status::Fixed;
+        Ok(if is_held { WrittenCommit::Held(state.commit) } else { WrittenCommit::NotHeld })
+    }
+
     /// For a written finding, where the report and the ledger may disagree. The ledger wins if the
     /// report has not changed since its record, which is then also given, to be written back. It also
     /// wins if the report only repeats what happened on another branch. Otherwise the report does.
@@ -236,7 +263,7 @@ impl<'r> Decisions<'r> {
             return Ok((decided, None));
         }
         let named = written.commit.as_ref().filter(|_| written.logged == Some(Status::Fixed));
-        let commit = match named.map(|it| self.history.find_written(it, item)).transpose()? {
+        let commit = match named.map(|it| self.find_written(it, item)).transpose()? {
             Some(WrittenCommit::NotHeld) => return Ok((decided, None)),
             Some(WrittenCommit::Held(commit)) => commit,
             Some(WrittenCommit::Unknown) | None => None,

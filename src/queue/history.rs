@@ -21,8 +21,6 @@ pub(super) struct BranchHistory<'r> {
     /// The ledger's commits that the branch lacks.
     missing: HashSet<Oid>,
     reverted: HashSet<Oid>,
-    /// Those of the missing that left a trace.
-    traced: HashSet<Oid>,
     /// The last commit of each run.
     ends: HashMap<String, Oid>,
 }
@@ -33,12 +31,10 @@ impl<'r> BranchHistory<'r> {
         let originals = Vec::from_iter(fixes.iter().filter_map(|fix| Original::of(fix)));
         let (presence, rewrites) = (Presence::new(repo, tip), Rewrites::new(repo, tip, &originals));
         let missing = repo.not_reached(&rewrites.recorded, tip.as_slice())?;
-        let traced = originals.iter().filter(|fix| fix.trace.is_some()).map(|fix| fix.commit);
-        let traced = traced.filter(|commit| missing.contains(commit)).collect();
         let made = fixes.iter().filter(|fix| fix.branch.is_some());
         let ends = made.filter_map(|fix| fix.run.clone().zip(fix.commit)).collect();
         let reverted = HashSet::new();
-        let mut history = Self { repo, tip, presence, rewrites, missing, reverted, traced, ends };
+        let mut history = Self { repo, tip, presence, rewrites, missing, reverted, ends };
         for fix in &originals {
             if let Some((oldest, tip)) = history.locate(fix)?.zip(tip) {
                 history.reverted = repo.reverted_between(oldest, tip)?;
@@ -94,20 +90,12 @@ impl<'r> BranchHistory<'r> {
         self.presence.has_change_of(fix)
     }
 
-    /// Where the commit that a report names for a finding stands.
+    /// Where a commit stands that a report names for a finding, and that the ledger does not have.
     pub fn find_written(&self, commit: &str, item: &Item) -> Result<WrittenCommit> {
         let is_hash = commit.bytes().all(|byte| byte.is_ascii_hexdigit());
         let known = if is_hash { self.repo.resolve(commit)? } else { None };
-        let Some(commit) = known else {
-            // Its trace was looked for, and not found.
-            let is_own =
-                is_hash && self.traced.iter().any(|own| own.to_string().starts_with(commit));
-            return Ok(if is_own { WrittenCommit::NotHeld } else { WrittenCommit::Unknown });
-        };
-        // The ledger has had its say on a commit of its own.
-        let Some(tip) = self.tip.filter(|_| !self.rewrites.recorded.contains(&commit)) else {
-            return Ok(WrittenCommit::NotHeld);
-        };
+        let Some(commit) = known else { return Ok(WrittenCommit::Unknown) };
+        let Some(tip) = self.tip else { return Ok(WrittenCommit::NotHeld) };
         let fix = Original {
             commit,
             id: item.id.to_string(),

@@ -21,8 +21,20 @@ static CRASH: LazyLock<Regex> = LazyLock::new(|| {
         r"(?m)^(?:Traceback \(most recent call last\)|thread '.*panicked at|panic: |fatal error: ",
         r"|Exception in thread |Oops! Something went wrong|FATAL ERROR: |Node\.js v[0-9]|ruff failed",
         r"|error: (?:failed to |linking with |internal compiler error)|.*: error: INTERNAL ERROR",
-        r"|(?:Segmentation fault|Aborted|Killed)\b|\S*sh: .*(?:not found|Segmentation fault)).*"
+        r"|(?:Segmentation fault|Aborted|Killed)\b|(?:\S*/)?(?:ba|da|z)?sh: .*(?:not found|Segmentation fault)).*"
     ))
+});
+
+/// What a tool says that has done nothing, when a pipe or `|| true` hides its exit code.
+static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(r"(?mi)^(?:(?:\S+: )?(?:error|fatal)\b|usage:|\S+: No module named).*")
+});
+
+/// What a tool whose exit codes are not known may say on stderr, when its findings are not all.
+static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(
+        r"(?mi)^(?:\S.*\b)?(?:crash(?:ed)?|internal error|fatal|exception|panic|aborted|out of memory|timed out)\b.*",
+    )
 });
 
 /// Make exits with 2 whatever its command did, and says what that was.
@@ -31,6 +43,8 @@ static MAKE: LazyLock<Regex> =
 
 /// Xargs exits with this if any of its commands exited with an error.
 const XARGS: i32 = 123;
+/// From here on are those of `sysexits.h`. Pylint's, which are sums of bits, stay below.
+const FIRST_SYSTEM_CODE: i32 = 64;
 
 /// A command whose output is a report.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -89,15 +103,20 @@ impl Linter {
             said = process::tail(stdout) + &said;
         }
         let failure = match &report {
-            _ if is_silent && finished.ended.succeeded() => crash(&said),
+            _ if is_silent && finished.ended.succeeded() => {
+                crash(&said).or(quoted(&REFUSAL, &said))
+            }
             _ if is_silent => Some("gave no report".into()),
             Err(error) if error.code == report::FAILED_SCAN => {
                 Some(format!("failed: {}", error.message))
             }
-            _ if finished.ended.succeeded() => None,
+            _ if finished.ended.succeeded() => crash(&said),
             Err(_) => death(finished.ended, &said),
-            Ok(report) => death(finished.ended, &said)
-                .or_else(|| other_failure(finished.ended, report, &said)),
+            Ok(report) => {
+                let aside = if is_on_stderr { String::new() } else { finished.tail() };
+                death(finished.ended, &said)
+                    .or_else(|| other_failure(finished.ended, report, &said, &aside))
+            }
         };
         let failed = |what: &str| {
             let (command, ended, said) =
@@ -122,8 +141,12 @@ impl Linter {
     }
 }
 
+fn quoted(pattern: &Regex, said: &str) -> Option<String> {
+    pattern.find(said).map(|line| format!("did not finish: {}", text::shorten(line.as_str(), 200)))
+}
+
 fn crash(said: &str) -> Option<String> {
-    CRASH.find(said).map(|line| format!("did not finish: {}", text::shorten(line.as_str(), 200)))
+    quoted(&CRASH, said)
 }
 
 /// For a run that did not succeed: how it was cut short, if it was.
@@ -134,22 +157,30 @@ fn death(ended: Ended, said: &str) -> Option<String> {
 }
 
 /// For a run that ended by itself with an error: why its findings are not the cause, if they are not.
-fn other_failure(ended: Ended, report: &Report, said: &str) -> Option<String> {
+/// `aside` is what it said on stderr besides its report.
+fn other_failure(ended: Ended, report: &Report, said: &str, aside: &str) -> Option<String> {
     let Ended::Exit(code) = ended else { return None };
     let code = MAKE.captures(said).and_then(|it| it[1].parse().ok()).unwrap_or(code);
-    let for_findings: &[i32] = match report.format {
-        _ if code == XARGS => &[code],
-        "ruff" | "eslint" | "shellcheck" | "shellcheck-json1" | "semgrep" | "golangci-lint" => &[1],
-        "typos" => &[2],
-        "cargo" => &[1, 101],
-        _ => &[code],
-    };
-    let has_cause =
-        report.findings.iter().any(|it| it.written.is_some() || !it.locations.is_empty());
-    if !has_cause {
+    if report.findings.iter().all(|it| it.written.is_none() && it.locations.is_empty()) {
         return Some("reported nothing that would explain it".into());
     }
-    let (format, usual) = (report.format, for_findings[0]);
-    (!for_findings.contains(&code))
-        .then(|| format!("so has failed: for findings, {format} exits with {usual}"))
+    let is_for_findings = match report.format {
+        _ if code == XARGS => true,
+        "ruff" | "eslint" | "shellcheck" | "shellcheck-json1" | "semgrep" | "golangci-lint" => {
+            code == 1
+        }
+        "typos" => code == 2,
+        "cargo" | "rustc" => [1, 101].contains(&code),
+        format if report.is_from_a_tool() => {
+            // Yarn ends with "error Command failed with exit code 2".
+            let error = quoted(&REFUSAL, aside).filter(|it| code != 1 && !it.contains("exit code"));
+            if let Some(complaint) = quoted(&COMPLAINT, aside).or(error) {
+                return Some(complaint);
+            }
+            // Checkstyle's code is its number of errors.
+            code < FIRST_SYSTEM_CODE || format == "checkstyle"
+        }
+        _ => true,
+    };
+    (!is_for_findings).then(|| "so has failed: that is not its code for findings".into())
 }

@@ -4,32 +4,56 @@
 //! is collected.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::finding::{LineDigests, Sighting, Trace, has_taken_back, holds_change};
 use crate::ledger::{Proposer, Record};
 use crate::path::RepoPath;
-use crate::repo::{Mode, Oid, Replaced, Repo};
+use crate::repo::{self, Mode, Oid, Replaced, Repo};
+
+/// The commits on top of a run's fixes, and the versions that they have of some files.
+struct OnTop {
+    commits: Vec<Oid>,
+    versions: HashMap<RepoPath, HashSet<Oid>>,
+}
 
 pub(super) struct Presence<'r> {
     repo: &'r Repo,
     tip: Option<Oid>,
     versions: OnceCell<HashMap<RepoPath, Vec<Replaced>>>,
+    renames: OnceCell<Vec<(RepoPath, RepoPath)>>,
+    on_top: RefCell<HashMap<Option<String>, OnTop>>,
     /// By blob, since one file may have had thousands of fixes.
     lines: RefCell<HashMap<Oid, LineDigests>>,
 }
 
 impl<'r> Presence<'r> {
     pub fn new(repo: &'r Repo, tip: Option<Oid>) -> Self {
-        Self { repo, tip, versions: OnceCell::new(), lines: RefCell::default() }
+        let (versions, renames, on_top, lines) = Default::default();
+        Self { repo, tip, versions, renames, on_top, lines }
     }
 
-    /// The file that a commit has at `path`.
+    /// The file that a commit has at `path`, or under a name that the branch has given it since.
     pub fn blob(&self, commit: Option<Oid>, path: &RepoPath) -> Result<Option<Oid>> {
-        let entry = self.repo.file_entry(self.repo.tree_of(commit)?, path)?;
+        let entry = self.entry(self.repo.tree_of(commit)?, path)?;
         Ok(entry.filter(|it| it.mode != Mode::Gitlink).map(|it| it.id))
+    }
+
+    fn entry(&self, tree: Oid, path: &RepoPath) -> Result<Option<repo::Entry>> {
+        let mut found = self.repo.file_entry(tree, path)?;
+        let Some(tip) = self.tip.filter(|_| found.is_none()) else { return Ok(found) };
+        if self.renames.get().is_none() {
+            let _ = self.renames.set(self.repo.recent_renames(tip)?);
+        }
+        let mut name = path;
+        for (old, new) in self.renames.get().into_iter().flatten() {
+            if old == name && found.is_none() {
+                (name, found) = (new, self.repo.file_entry(tree, new)?);
+            }
+        }
+        Ok(found)
     }
 
     /// `None` where this clone lacks either.
@@ -50,7 +74,8 @@ impl<'r> Presence<'r> {
     }
 
     /// A whole trace counts only once the commit is gone, since that tells more while it is there.
-    /// A rewritten one counts if the branch had it whole at some time since the fix.
+    /// A rewritten one counts if the branch had it whole at some time since the fix, or was given
+    /// the file as a commit on top of the fix has it, as by a squash.
     fn has_trace(&self, fix: &Record, commit: Oid) -> Result<bool> {
         let Some((trace, tip)) = fix.trace.as_ref().zip(self.tip) else { return Ok(false) };
         match self.sighting(trace, tip)? {
@@ -61,15 +86,35 @@ impl<'r> Presence<'r> {
         if self.versions.get().is_none() {
             let _ = self.versions.set(self.repo.earlier_versions(tip)?);
         }
-        let earlier = self.versions.get().and_then(|all| all.get(&RepoPath::new(&trace.path)?));
-        for version in earlier.into_iter().flatten() {
-            if version.at.as_second() >= fix.time.as_second()
-                && self.look_for(trace, version.blob)? == Sighting::Whole
-            {
+        let Some(path) = RepoPath::new(&trace.path) else { return Ok(false) };
+        let earlier = self.versions.get().and_then(|all| all.get(&path)).into_iter().flatten();
+        let earlier = earlier.filter(|it| it.at.as_second() >= fix.time.as_second());
+        let mut versions = Vec::from_iter(earlier.map(|it| it.blob));
+        for &version in &versions {
+            if self.look_for(trace, version)? == Sighting::Whole {
                 return Ok(true);
             }
         }
-        Ok(false)
+        versions.extend(self.blob(self.tip, &path)?);
+        let on_top = self.versions_on_top(fix, commit, &path)?;
+        Ok(versions.iter().any(|version| on_top.contains(version)))
+    }
+
+    /// A file as the commits on top of a fix have it. Git is asked once for all the fixes of a run.
+    fn versions_on_top(&self, fix: &Record, commit: Oid, path: &RepoPath) -> Result<HashSet<Oid>> {
+        let mut runs = self.on_top.borrow_mut();
+        let OnTop { commits, versions } = match runs.entry(fix.run.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(OnTop {
+                commits: self.repo.descendants(commit)?,
+                versions: HashMap::new(),
+            }),
+        };
+        if !versions.contains_key(path) {
+            let blobs = commits.iter().filter_map(|&it| self.blob(Some(it), path).transpose());
+            versions.insert(path.clone(), blobs.collect::<Result<_>>()?);
+        }
+        Ok(versions[path].clone())
     }
 
     /// `None` if the commit lacks the file.
@@ -111,7 +156,7 @@ impl<'r> Presence<'r> {
     }
 
     fn file_has_change(&self, path: &RepoPath, [before, after, now]: [Oid; 3]) -> Result<bool> {
-        let entry = |tree| self.repo.file_entry(tree, path);
+        let entry = |tree| self.entry(tree, path);
         let (before, after, now) = (entry(before)?, entry(after)?, entry(now)?);
         if now == before || now == after {
             return Ok(now != before);

@@ -1,7 +1,7 @@
 //! A linter's findings in another version of the tree, and which of the queue's findings they are.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::paths::Resolver;
 use super::{Item, Queue};
 use crate::error::Result;
 use crate::finding::identity::{Kind, Known, Spot, Version, match_up};
-use crate::finding::{Status, Text};
+use crate::finding::{Finding, Status, Text};
 use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
 use crate::report;
@@ -65,6 +65,14 @@ pub struct Scan {
     /// As the linter wrote them.
     #[serde(skip)]
     pub written_paths: Vec<PathBuf>,
+    /// The files that it could not parse, and so has not looked into.
+    #[serde(skip)]
+    unparsed: Vec<RepoPath>,
+}
+
+fn is_syntax_error(finding: &Finding) -> bool {
+    matches!(finding.rule.as_deref(), Some("invalid-syntax" | "syntax-error" | "syntax" | "E999"))
+        || finding.title.starts_with("Parsing error")
 }
 
 impl Scan {
@@ -73,7 +81,7 @@ impl Scan {
         let Some(Input { origin, bytes, format, .. }) = output else { return Ok(Self::default()) };
         let report = report::read(&origin.name, bytes, *format)?;
         let (paths, read) = (Resolver::new(repo).resolve_report(origin, &report)?, Read::default());
-        let mut findings = Vec::new();
+        let (mut findings, mut unparsed) = (Vec::new(), Vec::new());
         for finding in &report.findings {
             let main = finding.locations.first();
             let path = main.and_then(|at| paths.get(&at.path)?.clone().ok());
@@ -82,16 +90,24 @@ impl Scan {
                 let range = finding.marked_in(&text)?;
                 Some([range.start, range.end].map(|offset| text.point(offset)))
             });
+            unparsed.extend(path.clone().filter(|_| is_syntax_error(finding)));
             findings.push(Found { kind: Kind::of(finding, path.as_ref()), path, place });
         }
         Ok(Self {
             findings,
+            unparsed,
             written_paths: paths.keys().map(|path| PathBuf::from(&**path)).collect(),
         })
     }
 
     pub fn retain(&mut self, is_wanted: impl Fn(&RepoPath) -> bool) {
         self.findings.retain(|found| found.path.as_ref().is_none_or(&is_wanted));
+    }
+
+    pub fn rename(&mut self, names: &BTreeMap<RepoPath, RepoPath>) {
+        for path in self.findings.iter_mut().filter_map(|found| found.path.as_mut()) {
+            *path = names.get(path).unwrap_or(path).clone();
+        }
     }
 
     fn spots(&self, text: impl Fn(&RepoPath) -> Result<Option<Rc<Text>>>) -> Result<Vec<Spot>> {
@@ -156,6 +172,10 @@ impl Queue {
         Watched {
             spots: alike.map(|it| source.spot(it)).collect(),
             text: source.text_of(item).cloned(),
+            was_parsed: !self
+                .items
+                .iter()
+                .any(|it| it.path == item.path && is_syntax_error(&it.finding)),
             is_among_equals: self.is_among_equals(item),
         }
     }
@@ -167,12 +187,17 @@ pub struct Watched {
     spots: Vec<Spot>,
     text: Option<Rc<Text>>,
     is_among_equals: bool,
+    was_parsed: bool,
 }
 
 impl Watched {
-    /// `scan` is of the files that `repo` has now.
+    /// `scan` is of the files that `repo` has now. An edit that breaks the file hides the finding, and
+    /// has not removed it.
     pub fn is_in(&self, repo: &Repo, scan: &Scan) -> Result<bool> {
         let (Some(own), read) = (self.spots.last(), Read::default()) else { return Ok(false) };
+        if own.path.as_ref().is_some_and(|path| scan.unparsed.contains(path)) && self.was_parsed {
+            return Ok(true);
+        }
         let now = |path: &RepoPath| once(&read, path, || text_on_disk(repo, path));
         let then = |path: &RepoPath| {
             if Some(path) == own.path.as_ref() { Ok(self.text.clone()) } else { now(path) }

@@ -23,6 +23,15 @@ fn ids(output: &[u8]) -> Result<Vec<Oid>> {
     output.split(|&b| b == b'\n').filter(|line| !line.is_empty()).map(Oid::parse).collect()
 }
 
+/// From `--name-status -z` output that has only renames.
+fn renames(output: &[u8]) -> Vec<(RepoPath, RepoPath)> {
+    let fields = Vec::from_iter(fields(output));
+    fields
+        .chunks_exact(3)
+        .filter_map(|row| RepoPath::new(row[1]).zip(RepoPath::new(row[2])))
+        .collect()
+}
+
 impl Repo {
     pub fn is_ancestor(&self, commit: Oid, of: &str) -> Result<bool> {
         Ok(self.git(["merge-base", "--is-ancestor", &commit.to_string(), of]).output()?.succeeded())
@@ -77,9 +86,46 @@ impl Repo {
     pub fn renames_since(&self, commit: Oid) -> Result<HashMap<RepoPath, RepoPath>> {
         let diff = self.git(["diff-index", "-z", "-M", "--diff-filter=R", "--name-status"]);
         let output = diff.args([&commit.to_string(), "--"]).run()?;
-        let fields = Vec::from_iter(fields(&output));
-        let rows = fields.chunks_exact(3);
-        Ok(rows.filter_map(|row| RepoPath::new(row[2]).zip(RepoPath::new(row[1]))).collect())
+        Ok(renames(&output).into_iter().map(|(old, new)| (new, old)).collect())
+    }
+
+    /// The old and the new name of each file that was renamed in the recent history of `tip`, oldest first.
+    pub fn recent_renames(&self, tip: Oid) -> Result<Vec<(RepoPath, RepoPath)>> {
+        let list = self.git([
+            "rev-list",
+            VERSION_DEPTH,
+            "--first-parent",
+            "--reverse",
+            &tip.to_string(),
+            "--",
+        ]);
+        let diff = self.git([
+            "diff-tree",
+            "--stdin",
+            "-r",
+            "-z",
+            "-M",
+            "--diff-filter=R",
+            "--name-status",
+        ]);
+        let diff = diff.args(["--diff-merges=first-parent", "--no-commit-id"]);
+        Ok(renames(&diff.input(list.run()?).run()?))
+    }
+
+    /// The newest commits on top of this one that a branch or a reflog leads to.
+    pub fn descendants(&self, commit: Oid) -> Result<Vec<Oid>> {
+        if !self.has(commit) {
+            return Ok(Vec::new());
+        }
+        let list = self.git([
+            "rev-list",
+            VERSION_DEPTH,
+            "--ancestry-path",
+            "--branches",
+            "--remotes",
+            "--reflog",
+        ]);
+        ids(&list.args([&format!("^{commit}"), "--"]).run()?)
     }
 
     /// Recent commits up to `tip` whose message holds `needle`, newest first, with their times and

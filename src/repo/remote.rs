@@ -25,7 +25,10 @@ impl Repo {
         }
         let (is_tagged, remotes) = (self.is_reached_from("refs/tags", commit)?, self.remotes());
         let mut urls = BTreeSet::new();
-        for remote in remotes.iter().filter(|remote| is_tagged || !self.tracks_all_of(remote)) {
+        for remote in remotes
+            .iter()
+            .filter(|remote| is_tagged || self.is_shallow() || !self.tracks_all_of(remote))
+        {
             let listed = self.git(["remote", "get-url", "--push", "--all", "--", remote]).line()?;
             urls.extend(listed.lines().map(str::to_owned));
         }

@@ -10,6 +10,8 @@ use crate::path::RepoPath;
 
 /// Of two files with the same words, the one whose path ends in more of the same parts is meant.
 const MOST_SHARED_PARTS: usize = 3;
+/// A line that more files have says little about any.
+const MOST_HOMES: usize = 16;
 
 /// A path's index in the old code and in the new. A file that did not change is in neither.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +26,8 @@ pub(super) struct Files {
     by_path: BTreeMap<RepoPath, Indexes>,
     /// The new file that each old one has become, under whatever name.
     successors: HashMap<usize, usize>,
+    /// Two versions of one path with little in common. The old one may have been renamed.
+    rewritten: Vec<(usize, usize)>,
 }
 
 impl Files {
@@ -53,11 +57,21 @@ impl Files {
             indexes.old = old.map(|text| self.links.old.add(text.bytes()));
             indexes.new = new.map(|text| self.links.new.add(text.bytes()));
         }
-        if let Some((old, new)) = indexes.old.zip(indexes.new) {
-            self.join(old, new);
+        match indexes.old.zip(indexes.new) {
+            Some((old, new)) if self.is_rewritten(old, new) => self.rewritten.push((old, new)),
+            Some((old, new)) => self.join(old, new),
+            None => {}
         }
         self.by_path.insert(path.clone(), indexes);
         Ok(())
+    }
+
+    /// Whether the new file has fewer than half of the old one's pairs of words.
+    fn is_rewritten(&self, old: usize, new: usize) -> bool {
+        let (before, after) = (&self.links.old.code, &self.links.new.code);
+        let now = HashSet::<_>::from_iter(after.words[after.files[new].clone()].windows(2));
+        let pairs = before.words[before.files[old].clone()].windows(2);
+        pairs.clone().filter(|pair| now.contains(pair)).count() * 2 < pairs.len()
     }
 
     fn join(&mut self, old: usize, new: usize) {
@@ -67,10 +81,17 @@ impl Files {
 
     /// Links all else, once the files have been added. `has_strays` says that code may have left its file.
     pub fn link_the_rest(&mut self, has_strays: bool) {
+        (0..=MOST_SHARED_PARTS).rev().for_each(|parts| self.join_equal_files(parts));
+        let taken = HashSet::<_>::from_iter(self.successors.values().copied());
+        for (old, new) in std::mem::take(&mut self.rewritten) {
+            if self.successor(old).is_none() && !taken.contains(&new) {
+                self.join(old, new);
+            }
+        }
         if has_strays {
-            (0..=MOST_SHARED_PARTS).rev().for_each(|parts| self.join_equal_files(parts));
             self.links.link_across_files(Bodies::WithHeaders);
             self.join_similar_files();
+            self.join_files_with_the_same_lines();
         }
         for (&old, &new) in &self.successors {
             self.links.link_moved_lines(old, new);
@@ -111,6 +132,37 @@ impl Files {
         for (old, new) in Vec::from_iter(gone.iter().filter_map(equal)) {
             self.join(old, new);
         }
+    }
+
+    /// For files that are too short for a phrase: those that share half of their lines.
+    fn join_files_with_the_same_lines(&mut self) {
+        let ([gone, born], Links { old, new }) = (self.unjoined(), &self.links);
+        let lines = |code: &Code, file: usize| {
+            let lines = code.lines[code.lines_within(&code.files[file])].iter();
+            let lines = lines.filter(|line| code.is_text(line.words.start));
+            HashSet::<_>::from_iter(lines.map(|line| code.hash_of(line.words.clone())))
+        };
+        let mut homes: HashMap<_, Vec<_>> = HashMap::new();
+        for (_, file) in born {
+            let own = lines(&new.code, file);
+            own.iter().for_each(|&line| homes.entry(line).or_default().push((file, own.len())));
+        }
+        let mut pairs = BTreeMap::new();
+        for (_, file) in gone {
+            let (own, mut shares) = (lines(&old.code, file), BTreeMap::<_, usize>::new());
+            for home in
+                own.iter().filter_map(|it| homes.get(it)).flat_map(|it| it.iter().take(MOST_HOMES))
+            {
+                *shares.entry(*home).or_default() += 1;
+            }
+            shares.retain(|(other, count), share| {
+                !pairs.contains_key(other) && *share * 4 >= own.len() + count
+            });
+            pairs.extend(
+                shares.into_iter().max_by_key(|it| it.1).map(|((best, _), _)| (best, file)),
+            );
+        }
+        pairs.into_iter().for_each(|(new, old)| self.join(old, new));
     }
 
     /// Those that share most of the words of the shorter, not counting the marks at its ends.

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::code::{Code, Line};
+use super::code::Code;
 
 /// How many words in a row identify a place.
 const PHRASE: usize = 4;
@@ -107,16 +107,37 @@ impl Links {
     /// Links these old lines to the words that lie as far from them as the two of `like` do.
     fn link_lines(&mut self, lines: Range<usize>, like: Link, bodies: Bodies) {
         for line in lines {
-            let Line { words, header, .. } = &self.old.code.lines[line];
+            let words = self.old.code.lines[line].words.clone();
             let new = self.new.code.line_number(words.start + like.1 - like.0);
-            let is_above = |header| {
-                let now = self.line_after(header);
-                self.new.code.ancestors(new).any(|above| Some(above) == now)
-            };
-            if bodies == Bodies::Alone || header.is_none_or(is_above) {
-                words.clone().for_each(|word| self.link((word, word + like.1 - like.0)));
+            if self.link_headers(line, new) || bodies == Bodies::Alone {
+                words.for_each(|word| self.link((word, word + like.1 - like.0)));
             }
         }
+    }
+
+    /// Whether an old line's header is above a new line. Headers that are free and alike are linked.
+    fn link_headers(&mut self, old: usize, new: usize) -> bool {
+        let (before, after, mut alike) = (&self.old.code, &self.new.code, Vec::new());
+        for (old, new) in before.ancestors(old).zip(after.ancestors(new)) {
+            let Some(header) = before.lines[old].header else { break };
+            if let Some(now) = self.line_after(header) {
+                if after.ancestors(new).any(|above| above == now) {
+                    break;
+                }
+                return false;
+            }
+            let Some(other) = after.lines[new].header else { return false };
+            let (words, other) =
+                (before.lines[header].words.clone(), after.lines[other].words.clone());
+            if words.len() != other.len()
+                || !words.clone().zip(other.clone()).all(|it| self.can_link(it))
+            {
+                return false;
+            }
+            alike.extend(words.zip(other));
+        }
+        alike.into_iter().for_each(|link| self.link(link));
+        true
     }
 
     /// For two versions of one file: their ends, and the lines that they share.

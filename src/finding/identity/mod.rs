@@ -139,7 +139,7 @@ fn add_new_homes(
     let (mut of_gone_files, mut strays) = (HashSet::new(), HashSet::new());
     for (spot, words) in old.spots.iter().zip(old_words) {
         let (side, file) = (&files.links.old, files.get(spot.path.as_ref()));
-        if file.old.is_some() && file.new.is_none() {
+        if file.old.is_some_and(|old| files.successor(old).is_none()) {
             of_gone_files.insert(spot.kind);
         }
         if let Some(words) = words.as_ref().filter(|words| side.other(words.start).is_none()) {

@@ -50,6 +50,28 @@ fn a_twin_of_a_header_is_told_by_its_body() {
 }
 
 #[test]
+fn a_twin_at_the_top_of_the_same_function_is_new() {
+    let old = "def f(a):\n  a.start()\n  @print(a)\n";
+    assert_eq!(in_one_file(old, &old.replace(":\n", ":\n  @print(a)\n")), [None, Some(0)]);
+    let guarded = |call| format!("  try:\n    a.{call}()\n  @except:\n    pass\n");
+    let (old, new) = (guarded("x"), guarded("y") + &guarded("x"));
+    let [old, new] = [old, new].map(|body| format!("class C:\n def f(a):\n{body}"));
+    assert_eq!(in_one_file(&old, &new), [None, Some(0)]);
+}
+
+#[test]
+fn a_renamed_file_is_not_the_one_that_takes_its_name() {
+    let (old, other) = (["import @os\n", H].concat(), "import @os\nOTHER = 7\n");
+    assert_eq!(matched(&[("a", &old)], &[("a", other), ("b", &old)]), [None, Some(0)]);
+    assert_eq!(in_one_file(&old, other), [Some(0)]);
+}
+
+#[test]
+fn a_tiny_file_is_followed_though_it_was_renamed_and_extended() {
+    assert_eq!(matched(&[("a", "import @os\n")], &[("b", "import @os\nimport sys\n")]), [Some(0)]);
+}
+
+#[test]
 fn twins_that_swap_places_keep_their_functions() {
     assert_eq!(in_one_file(&[F, G].concat(), &[G, F].concat()), [Some(1), Some(0)]);
 }

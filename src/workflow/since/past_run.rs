@@ -79,6 +79,13 @@ fn run(
     let past =
         PastTree::open(repo, *console, *base, &left_in_place(config)?, config.setup.as_deref())?;
     let there = &past.worktree;
+    past.link_above(&settings.above)?;
+    for (new, old) in
+        settings.renamed.iter().filter(|(new, _)| !disk::is_under_a_file(&there.root, new))
+    {
+        disk::write(there, new, disk::read(there, old)?.as_ref())?;
+        disk::write(there, old, None)?;
+    }
     for (path, content) in
         settings.files.iter().filter(|(path, _)| !disk::is_under_a_file(&there.root, path))
     {
@@ -121,6 +128,7 @@ fn run(
         ));
     }
     scan.retain(|path| !brought.contains(path) && !settings.files.contains_key(path));
+    scan.rename(&settings.renamed);
     Ok(scan)
 }
 

@@ -1,14 +1,14 @@
 //! Today's settings of a linter, as what to put in the place of the merge base's, and a digest of all
 //! else that its result depends on.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::error::{Context as _, Result};
 use crate::path::RepoPath;
 use crate::process::{Job, ROLE};
-use crate::project::{LintCommand, LintRole, with_lints_of};
+use crate::project::{LintCommand, LintRole, settings_in, with_includes, with_lints_of};
 use crate::queue::linter::Linter;
 use crate::repo::{Oid, Repo};
 use crate::text;
@@ -37,6 +37,10 @@ pub(super) struct Settings {
     pub files: BTreeMap<RepoPath, Option<Content>>,
     /// The other files that the merge base lacks.
     pub added: BTreeSet<RepoPath>,
+    /// The old name of each file that the command names by a new one.
+    pub renamed: BTreeMap<RepoPath, RepoPath>,
+    /// The settings in the folders above the checkout, nearest first.
+    pub above: Vec<PathBuf>,
     pub digest: String,
 }
 
@@ -49,7 +53,14 @@ impl Settings {
         linted: &BTreeSet<&RepoPath>,
     ) -> Result<Self> {
         let command = LintCommand::read(&linter.command, &repo.root.join(&linter.dir));
-        let named = Vec::from_iter(command.files.iter().filter_map(|file| repo.locate(file)));
+        let above = Vec::from_iter(repo.root.ancestors().skip(1).flat_map(settings_in));
+        let folders = linted.iter().flat_map(|path| path.folders()).chain(linter.dir.ancestors());
+        let found = BTreeSet::from_iter(folders)
+            .into_iter()
+            .flat_map(|it| settings_in(&repo.root.join(it)));
+        let given = command.settings.iter().chain(&above).cloned();
+        let read = &with_includes(found.chain(given).collect()) | &command.programs;
+        let named = Vec::from_iter(read.iter().filter_map(|file| repo.locate(file)));
         let names =
             BTreeSet::from_iter(command.words.iter().filter_map(|it| it.rsplit('/').next()));
         let code = BTreeSet::from_iter(linted.iter().map(|path| extension(path)));
@@ -84,14 +95,34 @@ impl Settings {
         }
         let ignored =
             repo.ignored()?.into_iter().filter(|it| LintRole::of(it) == LintRole::Settings);
-        for file in ignored.map(|path| repo.file(&path)).chain(command.files.iter().cloned()) {
-            parts.push(fingerprint(&file));
+        for file in ignored.map(|path| repo.file(&path)).chain(read) {
+            // Those that git tracks are in the merge base's tree, or among `files`.
+            let path = repo.locate(&file).map(|path| repo.file_entry(tree, &path)).transpose()?;
+            parts.extend(path.flatten().is_none().then(|| fingerprint(&file)));
         }
+        let renamed =
+            renamed(repo, base, command.paths.iter().chain([&repo.root.join(&linter.dir)]))?;
+        parts.extend(renamed.iter().map(|(new, old)| text::digest(&[new.bytes(), old.bytes()])));
         parts.extend(variables(&command));
         parts.extend(versions(repo, &command)?);
         let digest = text::digest(&Vec::from_iter(parts.iter().map(String::as_bytes)));
-        Ok(Self { files, added, digest })
+        Ok(Self { files, added, renamed, above, digest })
     }
+}
+
+/// The renames to those of these files and folders that the merge base lacks.
+fn renamed<'a>(
+    repo: &Repo,
+    base: Oid,
+    named: impl Iterator<Item = &'a PathBuf>,
+) -> Result<BTreeMap<RepoPath, RepoPath>> {
+    let (tree, mut new) = (repo.tree_of(Some(base))?, Vec::new());
+    for path in named.filter_map(|file| repo.locate(file)) {
+        new.extend(repo.entry(tree, &path)?.is_none().then_some(path));
+    }
+    let renames = if new.is_empty() { HashMap::new() } else { repo.renames_since(base)? };
+    let is_named = |path: &RepoPath| new.iter().any(|it| path.as_path().starts_with(it.as_path()));
+    Ok(renames.into_iter().filter(|(path, _)| is_named(path)).collect())
 }
 
 fn extension(path: &RepoPath) -> &str {
@@ -133,7 +164,7 @@ fn variables(command: &LintCommand) -> BTreeSet<String> {
 fn versions(repo: &Repo, command: &LintCommand) -> Result<Vec<String>> {
     let scratch = tempfile::tempdir().cannot("create", "a temporary folder")?;
     let (stdout, log) = (scratch.path().join("stdout"), scratch.path().join("log"));
-    let ask = |(dir, line): &(std::path::PathBuf, String)| {
+    let ask = |(dir, line): &(PathBuf, String)| {
         // A package's script finds its tools there.
         let job = Job::shell(&format!("PATH=$PATH:node_modules/.bin; {line}"), dir);
         let job = job.with(&repo.environment).env(ROLE, "source").stdout_to(&stdout);

@@ -193,9 +193,7 @@ impl<'a> Rounds<'a> {
 
     /// Takes back the last round's fixes whose findings are still in `queue`, and gives those findings.
     fn take_back(&mut self, old: &Queue, queue: &mut Queue, may_walk: bool) -> Result<Vec<Key>> {
-        let accepted = self.options.accepted;
-        let survivors =
-            survivors::find(old, queue, |it| may_walk && it.has_suggestion_for(accepted));
+        let survivors = survivors::find(old, queue, self.options.accepted, may_walk);
         if !survivors.is_empty() {
             queue.remember(self.run.context.repo)?;
             let (summary, removed) =

@@ -26,7 +26,8 @@ pub(super) fn offer(item: &Item) -> Option<(Safety, Vec<&[u8]>)> {
 }
 
 /// The findings of `new` that were fixed in `old`, and that no further suggestion will remove.
-pub(super) fn find(old: &Queue, new: &Queue, is_tried_again: impl Fn(&Item) -> bool) -> Vec<Key> {
+/// `may_walk` says that another round follows.
+pub(super) fn find(old: &Queue, new: &Queue, accepted: Safety, may_walk: bool) -> Vec<Key> {
     // How many more of each kind there are than the fixes should have left.
     let mut surplus = HashMap::<_, isize>::new();
     let is_current = |queue: &Queue, item: &Item| !queue.sources[item.source].origin.superseded;
@@ -42,11 +43,13 @@ pub(super) fn find(old: &Queue, new: &Queue, is_tried_again: impl Fn(&Item) -> b
         let earlier = old.index_of(&item.key()).map(|index| &old.items[index]);
         let earlier = earlier.filter(|it| it.state.status == Status::Fixed && is_current(old, it));
         earlier.is_some_and(|earlier| {
-            let is_step = shortens(old, earlier)
+            let is_shorter = shortens(old, earlier);
+            let is_step = is_shorter
                 || (offer(earlier) != offer(item) && item.state.fixes.len() < MOST_STEPS);
             let is_another = earlier.finding.title != item.finding.title && offer(item).is_some();
+            let goes_on = item.has_suggestion_for(accepted) && (may_walk || is_shorter);
             let may_be_gone = old.is_among_equals(earlier) && surplus[&item.kind_in_file()] <= 0;
-            !may_be_gone && !(is_step && (is_another || is_tried_again(item)))
+            !(may_be_gone || (is_step && (is_another || goes_on)))
         })
     };
     let still_there =

@@ -1,13 +1,16 @@
 //! A worktree of ours at an earlier commit, with the checkout's dependencies, for a linter to read.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use super::clean;
 use super::dependencies::Dependencies;
 use super::placed::Placement;
 use crate::console::Console;
-use crate::error::Result;
-use crate::process::signal;
+use crate::error::{Context as _, Result};
+use crate::process::{os, signal};
 use crate::repo::{Oid, Repo};
-use crate::store::Lock;
+use crate::store::{self, Lock};
 use crate::workspace::{LeftInPlace, worktree};
 
 pub struct PastTree {
@@ -29,7 +32,7 @@ impl PastTree {
         let (file, mut has_waited) = (checkout.store.local.join("since.lock"), false);
         let lock = loop {
             signal::check()?;
-            match Lock::take(&file, std::time::Duration::from_millis(200))? {
+            match Lock::take(&file, Duration::from_millis(200))? {
                 Some(lock) => break lock,
                 None if std::mem::replace(&mut has_waited, true) => {}
                 None => console.note("waiting for another command's run on a merge base"),
@@ -37,14 +40,32 @@ impl PastTree {
         };
         let mut past =
             Self { worktree: checkout.own_worktree("since", commit)?, commit, _lock: lock };
+        past.unlink_above()?;
         Dependencies::find(checkout, left_in_place)?.supply(&mut past.worktree, commit)?;
         worktree::set_up(&past.worktree, setup, &|_| Ok(())).map(|()| past)
+    }
+
+    /// Puts links to these files in the folder above the worktree. Of two with one name, the first counts.
+    pub fn link_above(&self, files: &[PathBuf]) -> Result<()> {
+        for (file, name) in files.iter().filter_map(|file| Some((file, file.file_name()?))) {
+            let link = self.worktree.root.with_file_name(name);
+            if !link.is_symlink() {
+                os::symlink(file, &link).cannot("write", link.display())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn unlink_above(&self) -> Result<()> {
+        let entries = store::list(&self.worktree.root.with_file_name(""))?;
+        entries.iter().filter(|entry| entry.is_symlink()).try_for_each(|link| store::remove(link))
     }
 }
 
 impl Drop for PastTree {
     fn drop(&mut self) {
         // It may hold copies of uncommitted settings. The next use removes what is left.
+        let _ = self.unlink_above();
         let _ = Placement::of(&self.worktree).withdraw();
         let _ = worktree::reset(&self.worktree, self.commit).and_then(|()| clean(&self.worktree));
     }

@@ -32,6 +32,9 @@ fn a_linter_that_dies_after_some_output_is_an_error() {
         "echo 'Traceback (most recent call last):'; exit 2",
         "echo \"thread 'main' panicked at src/main.rs:1:1:\" >&2; exit 101",
         "no-such-linter",
+        "echo 'linter crashed' >&2; exit 1",
+        "echo 'lint: error: cannot read b.txt' >&2; exit 2",
+        "exit 70",
     ];
     deaths.iter().for_each(|death| assert_fails(&repo, &format!("{LINE}; {death}")));
 }
@@ -48,7 +51,13 @@ fn a_failure_that_no_finding_explains_is_an_error() {
 
 #[test]
 fn a_crash_is_an_error_though_a_pipe_hides_its_status() {
-    assert_fails(&scene(), "no-such-linter | sort");
+    let repo = scene();
+    let linters = [
+        "no-such-linter | sort",
+        "(echo 'error: unexpected argument' >&2; exit 2) || true",
+        "(echo '[]'; echo 'Traceback (most recent call last):' >&2; exit 1) | cat",
+    ];
+    linters.iter().for_each(|linter| assert_fails(&repo, linter));
 }
 
 #[test]
@@ -58,6 +67,7 @@ fn a_run_that_fails_through_its_findings_is_a_report() {
         "cat ../report.json; exit 1".into(),
         format!("{LINE}; exit 2"),
         format!("{LINE} >&2; exit 1"),
+        format!("{LINE}; echo 'run.sh: note: x not found'; echo 'Found 1 error' >&2; exit 2"),
         "cat ../report.json; echo 'make: *** [Makefile:2: lint] Error 1' >&2; exit 2".into(),
     ];
     for linter in linters {

@@ -74,3 +74,17 @@ fn a_build_script_that_fails_is_an_error_with_its_own_words() {
     repo.write("build.rs", "fn main() {\n    return panic!(\"protoc is missing\");\n}\n");
     repo.fix(&["list", "--from", &clippy()]).exits(2).stderr_has("protoc is missing");
 }
+
+#[test]
+#[ignore = "needs ruff"]
+fn a_rule_from_an_included_file_or_from_above_the_checkout_makes_nothing_new() {
+    let places =
+        [("ruff.toml", "extend = 'cfg/base.conf'", "cfg/base.conf"), ("other", "", "../ruff.toml")];
+    for (name, text, rules) in places {
+        let repo =
+            Sandbox::with(&[("a.py", "print(1)\n"), (name, text), (rules, "lint.select = ['F']")]);
+        repo.write(rules, "lint.select = ['T20']");
+        let check = ["check", "--since", "main", "--from", "ruff check --output-format json"];
+        repo.fix(&check).ok().stderr_has("running the linter on");
+    }
+}

@@ -190,3 +190,26 @@ fn an_old_critical_finding_does_not_fail_a_walk_of_what_is_new() {
     repo.fix(&["walk", "../review.md", "--yes"]).exits(1);
     repo.fix(&["walk", "../review.md", "--yes", "--since", "main"]).ok();
 }
+
+#[test]
+fn a_folder_that_the_command_names_or_runs_in_is_followed_through_its_rename() {
+    let repo = branched(&[("web/a.py", &function("f")), ("web/rules.cfg", "bad\n")]);
+    repo.sh("git mv web site; echo 'g(bad)' >>site/a.py");
+    for script in ["git fix list --from 'cd site && ~/lint'", "cd site; git fix list --from ~/lint"]
+    {
+        assert_eq!(
+            places(&repo.run(&format!("{script} --since main --json")).ok()),
+            ["site/a.py:5"]
+        );
+    }
+}
+
+#[test]
+fn a_new_version_is_noticed_behind_a_wrapper() {
+    for wrapped in ["env A=1 lint", "timeout 20 lint", "sh ./wrapper"] {
+        let repo = branched(&[("a.py", "bad\n"), ("wrapper", "lint\n")]);
+        let list = format!("PATH=$PATH:$HOME git fix list --since main --from '{wrapped}'");
+        repo.sh(&format!("{list}; {list}; echo 2.0 >../version; {list}"));
+        assert_eq!(runs_elsewhere(&repo), 2, "{wrapped}");
+    }
+}

@@ -42,6 +42,7 @@ fn a_fix_that_is_taken_back_in_any_way_is_open_again() {
         "git rebase -q upstream; git revert --no-edit HEAD",
         "git rebase -q upstream~; git revert --no-edit HEAD; git rebase -q upstream",
         "git revert -n HEAD; echo more >>a.txt; git commit -qam 'Not like that'",
+        "git checkout HEAD~ a.txt; git commit -qm back; git mv a.txt d.txt; git commit -qm move",
         "git checkout HEAD~ a.txt; echo more >>b.txt; git commit -qa --amend --no-edit",
     ];
     for way in ways {
@@ -63,6 +64,11 @@ fn a_fix_that_is_rewritten_in_any_way_stays_fixed() {
         "git switch -q upstream; git cherry-pick main; git branch -qD main",
         "git switch -q upstream; git mv a.txt d.txt; git commit -qm move; git rebase -q upstream main",
         "git revert --no-edit HEAD; git cherry-pick HEAD~",
+        "git switch -q upstream; git merge -q --squash main; git commit -qm all; git branch -qD main
+            git mv a.txt d.txt; git commit -qm move",
+        "sed -i 's/is wrong/is bad/' ../first.md; git rebase -q upstream",
+        "sed -i 's/ONE/ONE # ok/' a.txt; git commit -qam note
+            git switch -q upstream; git merge -q --squash main; git commit -qm all",
         "sed -i s/ONE/UNO/ a.txt; git commit -qam later",
     ];
     for way in ways {

@@ -129,3 +129,38 @@ fn a_fixer_works_in_three_rounds_at_most() {
     repo.fix(&["walk", "--yes", "--fixer", fixer]).ok().stderr_has("1 finding left untried");
     assert_eq!(repo.read("a.py"), "w4\n");
 }
+
+#[test]
+fn a_step_that_shortens_the_text_stays_when_the_rounds_end() {
+    let repo = linted(&[("a.py", "f(x, y, baaaa)\n"), ("rules.cfg", "baa ba\n")]);
+    repo.fix(&["walk", "--yes", "--rounds", "1"]).ok().stderr_has("1 finding left untried");
+    assert_eq!(repo.read("a.py"), "f(x, y, baaa)\n");
+}
+
+#[test]
+fn the_same_output_about_a_later_text_is_not_fixed() {
+    let repo = Sandbox::with(&[("a.py", "x = 1")]);
+    let mut end = repo.finding("a.py", "W", "1", "\n");
+    end["fix"]["edits"][0]["location"] = end["end_location"].clone();
+    repo.report_of(&[end]);
+    let linter = "test -z \"$(tail -c1 a.py)\" || cat ../report.json";
+    repo.fix(&["walk", "--from", linter, "--yes", "--no-test"]).ok();
+    repo.sh("printf 'x = 2' >a.py; git commit -qam again");
+    assert_eq!(repo.fix(&["list", "--from", linter, "--json"]).fates(), ["pending"]);
+}
+
+#[test]
+fn a_linters_finding_is_listed_as_open_once_its_fix_is_reverted() {
+    let repo = linted(&[("a.py", &function("f"))]);
+    repo.sh("git fix walk --yes; git revert --no-edit HEAD");
+    assert_eq!(repo.fix(&["list", "--json"]).fates(), ["pending"]);
+}
+
+#[test]
+fn an_edit_that_hides_its_finding_behind_a_syntax_error_is_not_committed() {
+    let repo = Sandbox::with(&[("a.py", "bad\n")]);
+    let linter =
+        "grep -q bad a.py && echo 'a.py:1:1: error: bad [R1]' || echo 'a.py:1:1: E999 SyntaxError'";
+    repo.fix(&["walk", "--from", linter, "--yes", "--no-test", "--fixer", "echo '(' >a.py"]).ok();
+    assert_eq!(repo.commits(), 1);
+}
