@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Version;
 use super::code::Code;
-use super::links::{Bodies, Links};
+use super::links::{Bodies, Links, Repeats};
 use crate::error::Result;
 use crate::path::RepoPath;
 
@@ -94,7 +94,7 @@ impl Files {
             self.join_files_with_the_same_lines();
         }
         for (&old, &new) in &self.successors {
-            self.links.link_moved_lines(old, new);
+            self.links.link_moved_lines(old, new, Repeats::NoneLost);
             self.links.link_file(old, new, Bodies::Alone);
         }
         if has_strays {
@@ -102,6 +102,9 @@ impl Files {
             self.join_similar_files();
         }
         self.links.link_edits();
+        for (&old, &new) in &self.successors {
+            self.links.link_moved_lines(old, new, Repeats::Any);
+        }
     }
 
     /// The old files that have no successor yet, and the new ones that are none.

@@ -4,7 +4,7 @@
 //! the words that it is given, however often they repeat.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -26,6 +26,13 @@ pub(super) type Link = (usize, usize);
 pub(super) enum Bodies {
     WithHeaders,
     Alone,
+}
+
+/// Whether a line is linked although the old code has it more often. One of them may have been edited.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repeats {
+    NoneLost,
+    Any,
 }
 
 /// One version of the code, with the other version's word for each of its own.
@@ -219,13 +226,22 @@ impl Links {
     }
 
     /// For two versions of one file: lines that have moved alone, under the same header.
-    pub fn link_moved_lines(&mut self, old: usize, new: usize) {
+    pub fn link_moved_lines(&mut self, old: usize, new: usize, repeats: Repeats) {
+        let mut surplus = HashMap::<_, isize>::new();
+        for (side, file, step) in [(&self.old, old, 1), (&self.new, new, -1)] {
+            let lines = &side.code.lines[side.code.lines_within(&side.code.files[file])];
+            for line in lines.iter().filter(|line| side.is_free(line.words.clone())) {
+                *surplus.entry(side.code.hash_of(line.words.clone())).or_default() += step;
+            }
+        }
         let mut free: HashMap<_, VecDeque<_>> = HashMap::new();
         let code = &self.new.code;
         for line in &code.lines[code.lines_within(&code.files[new])] {
             if self.new.is_free(line.words.clone()) {
                 let key = (code.hash_of(line.words.clone()), line.header);
-                free.entry(key).or_default().push_back(line.words.start);
+                if repeats == Repeats::Any || surplus[&key.0] <= 0 {
+                    free.entry(key).or_default().push_back(line.words.start);
+                }
             }
         }
         for number in self.old.code.lines_within(&self.old.code.files[old]) {
@@ -266,11 +282,12 @@ impl Links {
         gaps
     }
 
-    fn link_similar_lines(&mut self, old: &Range<usize>, new: &Range<usize>) {
+    /// The pairs of an old and a new line that share most of their first words, the most alike first.
+    fn similar_lines(&self, old: &Range<usize>, new: &Range<usize>) -> Vec<(usize, usize)> {
         let (before, after) = (&self.old.code, &self.new.code);
         let (old, new) = (before.lines_within(old), after.lines_within(new));
         if old.len().min(new.len()) > MOST_EDITED_LINES {
-            return;
+            return Vec::new();
         }
         let mut pairs = Vec::new();
         for (old, new) in old.flat_map(|old| new.clone().map(move |new| (old, new))) {
@@ -282,11 +299,27 @@ impl Links {
             }
         }
         pairs.sort_unstable();
-        for (_, old, new) in pairs {
-            let (old, new) = (&self.old.code.lines[old].words, &self.new.code.lines[new].words);
-            if self.old.is_free(old.clone()) && self.new.is_free(new.clone()) {
-                self.link_by_diff(old.clone(), new.clone());
+        pairs.into_iter().map(|(_, old, new)| (old, new)).collect()
+    }
+
+    /// Old lines with one text keep their order, whichever of them were edited.
+    fn link_similar_lines(&mut self, old: &Range<usize>, new: &Range<usize>) {
+        let (before, after) = (&self.old.code, &self.new.code);
+        let mut by_text = HashMap::<_, (BTreeSet<_>, BTreeSet<_>)>::new();
+        let (mut taken_old, mut taken_new) = (HashSet::new(), HashSet::new());
+        for (old, new) in self.similar_lines(old, new) {
+            let (words, other) = (before.lines[old].words.clone(), after.lines[new].words.clone());
+            let is_free = self.old.is_free(words.clone()) && self.new.is_free(other);
+            if is_free && !taken_old.contains(&old) && taken_new.insert(new) {
+                taken_old.insert(old);
+                let twins = by_text.entry(before.hash_of(words)).or_default();
+                twins.0.insert(old);
+                twins.1.insert(new);
             }
+        }
+        for (old, new) in by_text.into_values().flat_map(|(old, new)| old.into_iter().zip(new)) {
+            let (old, new) = (&self.old.code.lines[old].words, &self.new.code.lines[new].words);
+            self.link_by_diff(old.clone(), new.clone());
         }
     }
 

@@ -185,6 +185,16 @@ fn a_finding_about_the_whole_file_outlasts_its_first_line() {
 }
 
 #[test]
+fn equal_lines_keep_their_order_when_some_of_them_gain_a_comment() {
+    for count in [2, 20, 60, 500] {
+        let line = |at: usize| if at.is_multiple_of(7) { "x = @a # note\n" } else { "x = @a\n" };
+        let (old, new) = ("x = @a\n".repeat(count), String::from_iter((0..count).map(line)));
+        let found = in_one_file(&format!("p\n{old}q\n"), &format!("r\n{new}s\n"));
+        assert_eq!(found, Vec::from_iter((0..count).map(Some)));
+    }
+}
+
+#[test]
 fn thousands_of_equal_lines_are_matched_in_order() {
     let (lines, count) = ("x = a == @None\n".repeat(3000), 3000);
     let new = ["top\n", &lines.replacen('\n', " # note\n", 1500), "x = a == @None\n"].concat();
