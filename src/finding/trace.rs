@@ -59,6 +59,11 @@ impl Trace {
         (added.len() + removed.len() > 0).then(|| Self { path: path.into(), added, removed })
     }
 
+    /// Whether it changed a line that the other one had written.
+    pub fn builds_on(&self, earlier: &Self) -> bool {
+        self.removed.iter().any(|line| earlier.added.contains(line))
+    }
+
     pub fn look_in(&self, LineDigests(there): &LineDigests) -> Sighting {
         if self.removed.iter().any(|line| there.contains(line)) {
             Sighting::Absent

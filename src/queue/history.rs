@@ -11,6 +11,7 @@ use super::rewrites::{Original, Rewrites};
 use crate::error::Result;
 use crate::finding::Sighting;
 use crate::ledger::Record;
+use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
 
 pub(super) struct BranchHistory<'r> {
@@ -23,6 +24,8 @@ pub(super) struct BranchHistory<'r> {
     reverted: HashSet<Oid>,
     /// The last commit of each run.
     ends: HashMap<String, Oid>,
+    /// Oldest first.
+    by_file: HashMap<RepoPath, Vec<Original>>,
 }
 
 impl<'r> BranchHistory<'r> {
@@ -33,12 +36,17 @@ impl<'r> BranchHistory<'r> {
         let missing = repo.not_reached(&rewrites.recorded, tip.as_slice())?;
         let made = fixes.iter().filter(|fix| fix.branch.is_some());
         let ends = made.filter_map(|fix| fix.run.clone().zip(fix.commit)).collect();
-        let reverted = HashSet::new();
-        let mut history = Self { repo, tip, presence, rewrites, missing, reverted, ends };
+        let (reverted, by_file) = Default::default();
+        let mut history = Self { repo, tip, presence, rewrites, missing, reverted, ends, by_file };
         for fix in &originals {
             if let Some((oldest, tip)) = history.locate(fix)?.zip(tip) {
                 history.reverted = repo.reverted_between(oldest, tip)?;
                 break;
+            }
+        }
+        for fix in originals {
+            if let Some(path) = fix.path.clone() {
+                history.by_file.entry(path).or_default().push(fix);
             }
         }
         Ok(history)
@@ -75,7 +83,7 @@ impl<'r> BranchHistory<'r> {
         let sighting = fix.trace.as_ref().map(|trace| self.presence.sighting(trace, tip));
         let sighting = sighting.transpose()?;
         if sighting.is_some_and(|it| it != Some(Sighting::Absent)) {
-            return Ok(false);
+            return self.went_with_earlier_fix(fix);
         }
         for commit in [fix.commit, found] {
             if let Some(is_taken_back) = self.presence.is_taken_back(commit, path)? {
@@ -85,9 +93,22 @@ impl<'r> BranchHistory<'r> {
         Ok(sighting.is_some() && self.presence.parent(found)?.is_some())
     }
 
+    /// Whether it changed a line that an earlier fix wrote, and that line is again as it first was.
+    fn went_with_earlier_fix(&self, fix: &Original) -> Result<bool> {
+        let Some((trace, tip)) = fix.trace.as_ref().zip(self.tip) else { return Ok(false) };
+        if self.presence.sighting(trace, tip)? != Some(Sighting::Rewritten) {
+            return Ok(false);
+        }
+        let of_file = fix.path.as_ref().and_then(|path| self.by_file.get(path));
+        let earlier = of_file.into_iter().flatten().take_while(|it| it.commit != fix.commit);
+        let below = earlier.filter(|it| it.trace.as_ref().is_some_and(|it| trace.builds_on(it)));
+        below.last().map_or(Ok(false), |it| self.is_taken_back(it, it.commit))
+    }
+
     /// Whether the branch's files have the change of the fix's commit.
-    pub fn has_change_of(&self, fix: &Record) -> Result<bool> {
-        self.presence.has_change_of(fix)
+    pub fn has_change_of(&self, record: &Record) -> Result<bool> {
+        Ok(self.presence.has_change_of(record)?
+            && !Original::of(record).map_or(Ok(false), |fix| self.went_with_earlier_fix(&fix))?)
     }
 
     /// Where a commit stands that a report names for a finding, and that the ledger does not have.

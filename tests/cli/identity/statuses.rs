@@ -149,3 +149,34 @@ fn decisions_made_at_the_same_moment_all_reach_the_report_once() {
         "{written}"
     );
 }
+
+/// The statuses of three fixes of one line, after `script`.
+fn three_fixes_of_one_line(script: &str) -> Vec<String> {
+    let repo = Sandbox::with(&[("a.txt", "one two three\n")]);
+    repo.report(&[
+        ["a.txt", "R", "one", "ONE"],
+        ["a.txt", "R", "two", "TWO"],
+        ["a.txt", "R", "three", "THREE"],
+    ]);
+    assert_eq!(repo.walk("true", &[]).ok().fates(), ["fixed"; 3]);
+    repo.sh(script);
+    repo.fix(&["list", "--json"]).fates()
+}
+
+#[test]
+fn fixes_of_one_line_are_all_open_once_the_line_is_as_it_was() {
+    let fates = three_fixes_of_one_line("git checkout HEAD~3 a.txt; git commit -qm back");
+    assert_eq!(fates, ["pending"; 3]);
+}
+
+#[test]
+fn reverting_the_later_fixes_of_one_line_leaves_the_first_fixed() {
+    let fates = three_fixes_of_one_line("git revert --no-edit HEAD~2..");
+    assert_eq!(fates, ["fixed", "pending", "pending"]);
+}
+
+#[test]
+fn fixes_of_one_line_stay_fixed_when_it_is_edited_again() {
+    let fates = three_fixes_of_one_line("echo ONE TWO THREE four >a.txt; git commit -qam more");
+    assert_eq!(fates, ["fixed"; 3]);
+}
