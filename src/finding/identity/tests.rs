@@ -44,6 +44,18 @@ fn a_twin_is_new_above_the_old_finding_and_below_it() {
 }
 
 #[test]
+fn a_twin_in_a_new_function_is_new_though_the_old_function_is_gone() {
+    let old = "def banner(x):\n  @print(x)\n  return len(x)\n";
+    let new = "def login(x):\n  @print(x)\n  return check(x)\n";
+    assert_eq!(in_one_file(&[old, H].concat(), &[H, new].concat()), [None]);
+    assert_eq!(in_one_file(&[H, old].concat(), &[new, H].concat()), [None]);
+    assert_eq!(in_one_file(&[old, H].concat(), &[H, old].concat()), [Some(0)]);
+    assert_eq!(in_one_file(&[old, H].concat(), &[new, H].concat()), [Some(0)]);
+    let method = old.replace("banner(", "banner(self, ");
+    assert_eq!(in_one_file(&[&method, H].concat(), &[H, old].concat()), [Some(0)]);
+}
+
+#[test]
 fn a_twin_of_a_header_is_told_by_its_body() {
     let (old, new) = ("if a == @None:\n  old()\n", "if a == @None:\n  new()\n");
     assert_eq!(in_one_file(&[H, old].concat(), &[H, new, old].concat()), [None, Some(0)]);
