@@ -98,6 +98,9 @@ impl<'a> Applier<'a> {
         let Some(new) = Content::merge(change.old.as_ref(), old.as_ref(), change.new.as_ref())
         else {
             let note = match origin {
+                Origin::Revert(_) if old.is_none() => {
+                    format!("a later commit renamed or removed {path}")
+                }
                 Origin::Revert(_) => format!("a later commit changed the same lines of {path}"),
                 _ => format!("someone else committed {path} while the fix was being tested"),
             };

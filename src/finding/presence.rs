@@ -6,17 +6,33 @@ use std::collections::HashMap;
 
 use super::lines::{self, Hunk, hunks};
 
-/// Whether `later` has the change from `before` to `after`: the lines that it added are untouched,
-/// and each line that it added or removed is more or less frequent than in `before`.
+/// Whether `later` has the change from `before` to `after`: the lines that it added are untouched, those
+/// that it deleted are not back with more at their ends, and each line that it added or removed is more
+/// or less frequent than in `before`.
 pub fn holds_change(before: &[u8], after: &[u8], later: &[u8]) -> bool {
     if later == after || later == before {
         return later != before;
     }
     let since = hunks(after, later);
-    let is_untouched = hunks(before, after).iter().filter(|own| !own.new.is_empty()).all(|own| {
-        since.iter().all(|next| next.old.end <= own.new.start || own.new.end <= next.old.start)
-    });
-    is_untouched && has_same_lines_changed(before, after, later)
+    let undoes = |next: &Hunk, own: &Hunk| match own.new.is_empty() {
+        true => {
+            (next.old.start..=next.old.end).contains(&own.new.start)
+                && are_extended(&before[own.old.clone()], &later[next.new.clone()])
+        }
+        false => own.new.start < next.old.end && next.old.start < own.new.end,
+    };
+    hunks(before, after).iter().all(|own| !since.iter().any(|next| undoes(next, own)))
+        && has_same_lines_changed(before, after, later)
+}
+
+/// Whether each old line is the start of a new one, as when it has gained a comment.
+fn are_extended(old: &[u8], new: &[u8]) -> bool {
+    let starts = |old: &[u8], line: &[u8]| {
+        let next = line.trim_ascii().strip_prefix(old).map(<[u8]>::first);
+        next.is_some_and(|next| next.is_none_or(|byte| b" \t,;".contains(byte)))
+    };
+    let mut old = lines::split(old).map(<[u8]>::trim_ascii).filter(|it| !it.is_empty()).peekable();
+    old.peek().is_some() && old.all(|old| lines::split(new).any(|line| starts(old, line)))
 }
 
 /// Whether `later` has had the change from `before` to `after` taken back: each place that it changed
@@ -67,6 +83,12 @@ mod tests {
     fn a_change_is_found_beside_a_later_one() {
         assert!(holds_change(b"a\nb\n", b"A\nb\n", b"A\nB\n"));
         assert!(holds_change(b"a\nb\nc\n", b"b\nc\n", b"B\nc\n"));
+    }
+
+    #[test]
+    fn a_deleted_line_that_is_back_with_a_comment_is_not_deleted() {
+        let later = [&b"a\nuse os # why\nb\n"[..], b"a\nuse osx\nb\n"];
+        assert_eq!(later.map(|it| holds_change(b"a\nuse os\nb\n", b"a\nb\n", it)), [false, true]);
     }
 
     #[test]

@@ -57,6 +57,8 @@ pub struct Site {
     pub range: Option<Range<usize>>,
     /// How many findings of its kind with that very range came before it.
     pub nth: usize,
+    /// Its place in its report.
+    pub number: usize,
     /// What the other files held.
     pub commit: Option<Oid>,
 }

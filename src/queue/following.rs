@@ -34,7 +34,7 @@ impl Source {
     pub(super) fn site(&self, item: &Item) -> Option<Site> {
         let text = self.text_of(item).filter(|_| item.finding.written.is_none())?.digest().into();
         let Spot { kind, range, .. } = self.spot(item);
-        Some(Site { kind, text, range, nth: item.nth, commit: self.commit })
+        Some(Site { kind, text, range, nth: item.nth, number: item.number, commit: self.commit })
     }
 
     /// Any file as this report saw it, or else as it is now.
@@ -90,6 +90,7 @@ pub(super) fn follow(
     }
     let mut follower = Follower { repo, source, items, by_kind, followed };
     follower.find_in_same_text(&decisions.reported);
+    follower.find_in_same_report(&decisions.reported);
     for earlier in follower.versions_to_follow(&decisions.reported)? {
         follower.find_from(&earlier)?;
     }
@@ -108,7 +109,8 @@ impl<'a> Follower<'a> {
     }
 
     fn find_in_same_text(&mut self, records: &[Record]) {
-        let place = |path: RepoPath, site: &Site| (path, Site { commit: None, ..site.clone() });
+        let place =
+            |path: RepoPath, site: &Site| (path, Site { number: 0, commit: None, ..site.clone() });
         let own = self.by_kind.values().flatten().filter_map(|&index| {
             let item = &self.items[index];
             Some((place(item.path.clone()?, &self.source.site(item)?), index))
@@ -119,6 +121,21 @@ impl<'a> Follower<'a> {
                 subject.site.as_ref().filter(|_| !self.followed.reserved.contains(&subject.key));
             if let Some(index) = site.and_then(|site| own.remove(&place(path, site))) {
                 self.give(index, &subject.key);
+            }
+        }
+    }
+
+    /// A saved report still has the old name of a file that was renamed, and leads elsewhere or nowhere.
+    fn find_in_same_report(&mut self, records: &[Record]) {
+        let source = self.source;
+        for (subject, path) in records.iter().filter_map(subject_and_path) {
+            let is_moved = source.origin.command.is_none()
+                && subject.report == source.digest
+                && !source.seen.contains_key(&path)
+                && !self.followed.reserved.contains(&subject.key);
+            let number = subject.site.as_ref().map(|site| site.number).filter(|_| is_moved);
+            if let Some(number) = number.filter(|&it| self.followed.keys.get(it) == Some(&None)) {
+                self.give(number, &subject.key);
             }
         }
     }

@@ -83,7 +83,7 @@ impl<'r> BranchHistory<'r> {
         let sighting = fix.trace.as_ref().map(|trace| self.presence.sighting(trace, tip));
         let sighting = sighting.transpose()?;
         if sighting.is_some_and(|it| it != Some(Sighting::Absent)) {
-            return self.went_with_earlier_fix(fix);
+            return self.is_gone_without_trace(fix);
         }
         for commit in [fix.commit, found] {
             if let Some(is_taken_back) = self.presence.is_taken_back(commit, path)? {
@@ -93,11 +93,15 @@ impl<'r> BranchHistory<'r> {
         Ok(sighting.is_some() && self.presence.parent(found)?.is_some())
     }
 
-    /// Whether it changed a line that an earlier fix wrote, and that line is again as it first was.
-    fn went_with_earlier_fix(&self, fix: &Original) -> Result<bool> {
+    /// Whether its lines are gone because it was taken back, and not because they were edited further.
+    /// That also holds if it changed a line that an earlier fix wrote, which was taken back.
+    fn is_gone_without_trace(&self, fix: &Original) -> Result<bool> {
         let Some((trace, tip)) = fix.trace.as_ref().zip(self.tip) else { return Ok(false) };
         if self.presence.sighting(trace, tip)? != Some(Sighting::Rewritten) {
             return Ok(false);
+        }
+        if self.presence.before_rewriting(trace, fix.time)? == Some(Sighting::Absent) {
+            return Ok(true);
         }
         let of_file = fix.path.as_ref().and_then(|path| self.by_file.get(path));
         let earlier = of_file.into_iter().flatten().take_while(|it| it.commit != fix.commit);
@@ -108,7 +112,7 @@ impl<'r> BranchHistory<'r> {
     /// Whether the branch's files have the change of the fix's commit.
     pub fn has_change_of(&self, record: &Record) -> Result<bool> {
         Ok(self.presence.has_change_of(record)?
-            && !Original::of(record).map_or(Ok(false), |fix| self.went_with_earlier_fix(&fix))?)
+            && !Original::of(record).map_or(Ok(false), |fix| self.is_gone_without_trace(&fix))?)
     }
 
     /// Where a commit stands that a report names for a finding, and that the ledger does not have.

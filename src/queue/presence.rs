@@ -83,21 +83,38 @@ impl<'r> Presence<'r> {
             Some(Sighting::Whole) => return Ok(!self.repo.has(commit)),
             Some(Sighting::Rewritten) => {}
         }
-        if self.versions.get().is_none() {
-            let _ = self.versions.set(self.repo.earlier_versions(tip)?);
-        }
         let Some(path) = RepoPath::new(&trace.path) else { return Ok(false) };
-        let earlier = self.versions.get().and_then(|all| all.get(&path)).into_iter().flatten();
-        let earlier = earlier.filter(|it| it.at.as_second() >= fix.time.as_second());
-        let mut versions = Vec::from_iter(earlier.map(|it| it.blob));
-        for &version in &versions {
-            if self.look_for(trace, version)? == Sighting::Whole {
-                return Ok(true);
-            }
+        if let Some(last) = self.before_rewriting(trace, fix.time.as_second())? {
+            return Ok(last == Sighting::Whole);
         }
+        let mut versions = self.versions_since(&path, fix.time.as_second())?;
         versions.extend(self.blob(self.tip, &path)?);
         let on_top = self.versions_on_top(fix, commit, &path)?;
         Ok(versions.iter().any(|version| on_top.contains(version)))
+    }
+
+    /// For a trace that the tip has rewritten: whether it was whole until then, or had been taken back.
+    /// `None` if the branch has not had it whole since that second.
+    pub fn before_rewriting(&self, trace: &Trace, since: i64) -> Result<Option<Sighting>> {
+        let Some(path) = RepoPath::new(&trace.path) else { return Ok(None) };
+        let mut last = Sighting::Whole;
+        for version in self.versions_since(&path, since)? {
+            match self.look_for(trace, version)? {
+                Sighting::Whole => return Ok(Some(last)),
+                Sighting::Absent => last = Sighting::Absent,
+                Sighting::Rewritten => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// The versions of a file that the branch has replaced since that second, newest first.
+    fn versions_since(&self, path: &RepoPath, since: i64) -> Result<Vec<Oid>> {
+        if let Some(tip) = self.tip.filter(|_| self.versions.get().is_none()) {
+            let _ = self.versions.set(self.repo.earlier_versions(tip)?);
+        }
+        let earlier = self.versions.get().and_then(|all| all.get(path)).into_iter().flatten();
+        Ok(earlier.filter(|it| it.at.as_second() >= since).map(|it| it.blob).collect())
     }
 
     /// A file as the commits on top of a fix have it. Git is asked once for all the fixes of a run.

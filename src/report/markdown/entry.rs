@@ -241,6 +241,14 @@ impl Entry {
         labelled.or_else(|| Some((self.title.status.or(self.context.status)?, String::new())))
     }
 
+    /// Whether its status says that it is fixed in other words than those that are written back.
+    pub fn is_fixed_by_hand(&self) -> bool {
+        self.values(Field::Status).any(|value| {
+            Status::from_words(value) == Some(Status::Fixed)
+                && !(value.to_lowercase().contains("fixed") || value.contains('✅'))
+        })
+    }
+
     /// Whether its labels alone show that it is a finding.
     pub fn is_labelled(&self) -> bool {
         self.values(Field::Severity).any(|value| Level::stated(value).is_some())

@@ -205,7 +205,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
                 .into_iter()
                 .find(|note| !note.is_empty()),
             commit: logged
-                .filter(|_| status == Status::Fixed)
+                .filter(|_| status == Status::Fixed && !entry.is_fixed_by_hand())
                 .map(|row| row.commit.clone())
                 .filter(|commit| !commit.is_empty()),
             ..Written::default()

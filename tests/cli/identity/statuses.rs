@@ -37,6 +37,8 @@ const COLLECT: &str = "git reflog expire --expire=now --all; git gc -q --prune=n
 fn a_fix_that_is_taken_back_in_any_way_is_open_again() {
     let ways = [
         "git revert --no-edit HEAD",
+        "git revert --no-edit HEAD; sed -i 's/one/one # later/' a.txt; git commit -qam note",
+        "git checkout HEAD~ a.txt; git commit -qm back; sed -i s/one/1/ a.txt; git commit -qam edit",
         "git reset -q --hard HEAD~",
         "git rebase -q --onto upstream HEAD",
         "git rebase -q upstream; git revert --no-edit HEAD",
@@ -179,4 +181,42 @@ fn reverting_the_later_fixes_of_one_line_leaves_the_first_fixed() {
 fn fixes_of_one_line_stay_fixed_when_it_is_edited_again() {
     let fates = three_fixes_of_one_line("echo ONE TWO THREE four >a.txt; git commit -qam more");
     assert_eq!(fates, ["fixed"; 3]);
+}
+
+#[test]
+fn a_reverted_deletion_stays_open_when_its_line_gains_a_comment() {
+    let repo = Sandbox::with(&[("a.txt", TEXT)]);
+    walk(
+        &repo,
+        "first",
+        &review("It leaks", "a.txt:1", "").replace("suggestion\n\n", "suggestion\n"),
+    );
+    assert_eq!(repo.read("a.txt"), TEXT.replace("one\n", ""));
+    repo.sh("git revert --no-edit HEAD; sed -i 's/one/one # later/' a.txt; git commit -qam note");
+    assert_eq!(fate(&repo, "first"), "pending");
+}
+
+#[test]
+fn a_persons_own_word_for_fixed_outlasts_a_revert() {
+    let repo = fixed();
+    repo.sh(
+        "git revert --no-edit HEAD; sed -i 's/: fixed/: resolved (in the caller)/' ../first.md",
+    );
+    assert_eq!(fate(&repo, "first"), "fixed");
+}
+
+#[test]
+fn a_saved_report_keeps_its_statuses_when_its_files_are_renamed() {
+    let repo = Sandbox::with(&[("s/a.txt", TEXT)]);
+    repo.report(&[["s/a.txt", "R", "one", "ONE"], ["s/a.txt", "R", "two", "TWO"]]);
+    let list = || repo.fix(&["list", "../report.json", "--json"]).ok();
+    let id = super::id_of(&list(), 1);
+    repo.fix(&["skip", &id, "--report", "../report.json", "-m", "it is meant"]).ok();
+    repo.walk("true", &[]).ok();
+    for rename in ["git mv s t", "git mv t/a.txt t/b.txt"] {
+        repo.sh(&format!("{rename}; git commit -qm move"));
+        assert_eq!(list().fates(), ["fixed", "skipped"], "{rename}");
+        assert_eq!(super::id_of(&list(), 1), id);
+    }
+    repo.fix(&["undo"]).stderr_has("renamed or removed s/a.txt");
 }
