@@ -19,7 +19,7 @@ use crate::{store, text};
 static CRASH: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         r"(?m)^(?:Traceback \(most recent call last\)|thread '.*panicked at|panic: |fatal error: ",
-        r"|Exception in thread |Oops! Something went wrong|FATAL ERROR: |Node\.js v[0-9]|ruff failed",
+        r"|Exception in thread |Oops! Something went wrong|FATAL ERROR: |Node\.js v[0-9]|ruff failed|vet: ",
         r"|error: (?:failed to |linking with |internal compiler error)|.*: error: INTERNAL ERROR",
         r"|(?:Segmentation fault|Aborted|Killed)\b|(?:\S*/)?(?:ba|da|z)?sh: .*(?:not found|Segmentation fault)).*"
     ))

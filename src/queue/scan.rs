@@ -1,7 +1,7 @@
 //! A linter's findings in another version of the tree, and which of the queue's findings they are.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::paths::Resolver;
 use super::{Item, Queue};
 use crate::error::Result;
 use crate::finding::identity::{Kind, Known, Spot, Version, match_up};
-use crate::finding::{Finding, Status, Text};
+use crate::finding::{Finding, Severity, Status, Text};
 use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
 use crate::report;
@@ -44,8 +44,10 @@ pub(super) fn committed_text(
     })
 }
 
+/// A symlink has none.
 pub(super) fn text_on_disk(repo: &Repo, path: &RepoPath) -> Result<Option<Rc<Text>>> {
-    Ok(disk::read(repo, path)?.map(|content| Rc::new(Text::new(content.bytes.to_vec()))))
+    let content = disk::read(repo, path)?.filter(|it| it.permissions.is_some());
+    Ok(content.map(|content| Rc::new(Text::new(content.bytes.to_vec()))))
 }
 
 /// A line, and a number of bytes into it. Unlike an offset, it holds when git converts line ends.
@@ -66,9 +68,22 @@ pub struct Scan {
     #[serde(skip)]
     pub written_paths: Vec<PathBuf>,
     /// The files that it could not parse, and so has not looked into.
-    #[serde(skip)]
-    unparsed: Vec<RepoPath>,
+    unparsed: BTreeSet<RepoPath>,
+    /// An error has kept it from looking into other files as well.
+    is_cut_short: bool,
 }
+
+/// Rustc and mypy go no further after these. In cargo's JSON, only a lint has a name as its rule.
+fn stops_the_tool(finding: &Finding, format: &str) -> bool {
+    match (format, finding.rule.as_deref()) {
+        ("cargo" | "rustc", Some(rule)) => rule.starts_with("E0"),
+        ("cargo", None) => finding.severity == Severity::from_level("error"),
+        _ => &*finding.source == "mypy" && is_syntax_error(finding),
+    }
+}
+
+/// Ruff and flake8 report a path that they were given and cannot open, such as a mistyped one.
+const UNREADABLE: &str = "E902";
 
 fn is_syntax_error(finding: &Finding) -> bool {
     matches!(finding.rule.as_deref(), Some("invalid-syntax" | "syntax-error" | "syntax" | "E999"))
@@ -81,10 +96,13 @@ impl Scan {
         let Some(Input { origin, bytes, format, .. }) = output else { return Ok(Self::default()) };
         let report = report::read(&origin.name, bytes, *format)?;
         let (paths, read) = (Resolver::new(repo).resolve_report(origin, &report)?, Read::default());
-        let (mut findings, mut unparsed) = (Vec::new(), Vec::new());
+        let (mut findings, mut unparsed) = (Vec::new(), BTreeSet::new());
         for finding in &report.findings {
             let main = finding.locations.first();
             let path = main.and_then(|at| paths.get(&at.path)?.clone().ok());
+            if path.is_none() && finding.rule.as_deref() == Some(UNREADABLE) {
+                continue;
+            }
             let text = path.as_ref().map(|path| once(&read, path, || text_on_disk(repo, path)));
             let place = text.transpose()?.flatten().and_then(|text| {
                 let range = finding.marked_in(&text)?;
@@ -96,8 +114,14 @@ impl Scan {
         Ok(Self {
             findings,
             unparsed,
+            is_cut_short: report.findings.iter().any(|it| stops_the_tool(it, report.format)),
             written_paths: paths.keys().map(|path| PathBuf::from(&**path)).collect(),
         })
+    }
+
+    /// Whether the file may have had more findings than these.
+    pub fn may_have_missed(&self, path: &RepoPath) -> bool {
+        self.is_cut_short || self.unparsed.contains(path)
     }
 
     pub fn retain(&mut self, is_wanted: impl Fn(&RepoPath) -> bool) {

@@ -17,7 +17,9 @@ pub(super) fn find(repo: &Repo, reference: &str, branch: &Head) -> Result<Oid> {
             None => format!("{name} and {} have no commit in common", branch.label()),
         },
     };
-    let hints = mends(repo, reference, other.is_some())?;
+    // `origin/main~1` needs `origin/main`.
+    let start = reference.split(['~', '^']).next().unwrap_or(reference);
+    let hints = mends(repo, start, repo.resolve(start)?.is_some())?;
     Err(hints.into_iter().fold(Error::input("no-merge-base", problem), Error::hint))
 }
 
@@ -30,8 +32,8 @@ fn mends(repo: &Repo, reference: &str, is_known: bool) -> Result<Option<String>>
     let Some(remote) = tracked.map(|(remote, _)| remote).or(usual) else { return Ok(None) };
     let fetch = if repo.is_shallow() { "git fetch --unshallow" } else { "git fetch" };
     let fetch = format!("{fetch} {}", text::shell_word(remote));
-    // Such as `HEAD~3` or an abbreviated id, which no remote can be asked for.
-    let is_relative = short.contains(['~', '^', '@', ':']) || short.starts_with('-');
+    // Such as `@{upstream}` or an abbreviated id, which no remote can be asked for.
+    let is_relative = short.contains(['@', ':']) || short.starts_with('-') || short.is_empty();
     let is_id = short.len() >= 7 && short.bytes().all(|byte| byte.is_ascii_hexdigit());
     let wanted = match tracked {
         _ if is_known || is_relative || (is_id && short.len() < 40) => {

@@ -5,9 +5,11 @@
 //! | `base` | Finding the merge base, or saying what to fetch |
 //! | `past_run`, `settings` | A linter's run on it; today's settings for that run |
 //! | `changed_lines` | For findings that no linter can be asked about again |
+//! | `foreign` | Findings in files that no branch of this repository holds |
 
 mod base;
 mod changed_lines;
+mod foreign;
 mod past_run;
 mod settings;
 
@@ -76,8 +78,19 @@ impl<'a> Since<'a> {
                     }
                     let PastRun { scan, replaced } = &runs[&linter.command];
                     old = queue.found_in_tree(seen_in, source, (scan, lines.tree))?;
-                    // The run saw today's version of these.
-                    by_lines.retain(|&it| queue.items[it].path.as_ref().is_some_and(|it| replaced.contains(it)));
+                    let path = |index: usize| queue.items[index].path.as_ref();
+                    let is_missed = |index: usize| path(index).is_some_and(|it| scan.may_have_missed(it));
+                    let found = HashSet::<_>::from_iter(&old);
+                    if by_lines.iter().any(|it| is_missed(*it) && !found.contains(it))
+                        && self.told.borrow_mut().insert(origin.name.clone())
+                    {
+                        self.console.note(&format!(
+                            "{} has code that does not compile, so findings that this may have hidden go by the changed lines",
+                            self.name
+                        ));
+                    }
+                    // The run saw today's version of those that were replaced.
+                    by_lines.retain(|&it| is_missed(it) || path(it).is_some_and(|it| replaced.contains(it)));
                 }
                 None if self.told.borrow_mut().insert(origin.name.clone()) => self.console.note(&format!(
                     "{} cannot be made again for {}, so its findings on changed lines count as new",
@@ -89,6 +102,9 @@ impl<'a> Since<'a> {
                 old.extend(lines.is_untouched(queue, index)?.then_some(index));
             }
             old.into_iter().for_each(|index| queue.items[index].is_old = true);
+        }
+        for index in foreign::findings(seen_in, queue)? {
+            queue.items[index].is_old = true;
         }
         Ok(())
     }

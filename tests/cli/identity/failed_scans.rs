@@ -35,6 +35,7 @@ fn a_linter_that_dies_after_some_output_is_an_error() {
         "echo 'linter crashed' >&2; exit 1",
         "echo 'lint: error: cannot read b.txt' >&2; exit 2",
         "exit 70",
+        "echo 'vet: q/a.go:4:23: undefined: nope' >&2; exit 1",
     ];
     deaths.iter().for_each(|death| assert_fails(&repo, &format!("{LINE}; {death}")));
 }

@@ -81,6 +81,7 @@ fn the_fetch_that_a_clone_without_the_merge_base_is_told_of_mends_it() {
     let clones = [
         ("--depth 1", "origin/main"),
         ("--depth 1", "main"),
+        ("--depth 1", "origin/main~0"),
         ("--depth 1 --no-single-branch", "origin/main"),
         ("--single-branch", "origin/main"),
     ];

@@ -88,3 +88,32 @@ fn a_rule_from_an_included_file_or_from_above_the_checkout_makes_nothing_new() {
         repo.fix(&check).ok().stderr_has("running the linter on");
     }
 }
+
+#[test]
+#[ignore = "needs clippy"]
+fn mending_a_compile_error_does_not_make_the_old_lints_new() {
+    let repo =
+        crate_with("pub fn a() -> u8 {\n    return 1;\n}\npub fn b() -> u8 {\n    nope\n}\n");
+    repo.sh("git switch -qc topic; sed -i 's/nope/return 2;/' src/lib.rs");
+    let ran = repo.fix(&["list", "--since", "main", "--json", "--from", &clippy()]).ok();
+    assert_eq!(places(&ran.stderr_has("does not compile")), ["src/lib.rs:5"]);
+}
+
+#[test]
+#[ignore = "needs eslint"]
+fn mending_a_syntax_error_does_not_make_the_rest_of_the_file_new() {
+    let config = "export default [{rules: {'no-var': 'error'}}];\n";
+    let repo = Sandbox::with(&[("a.js", "var a = 1;\nvar b = ;\n"), ("eslint.config.mjs", config)]);
+    repo.sh("git switch -qc topic; sed -i 's/= ;/= 2;/' a.js");
+    let ran = repo.fix(&["list", "--since", "main", "--json", "--from", "eslint -f json ."]).ok();
+    assert_eq!(places(&ran), ["a.js:2"]);
+}
+
+#[test]
+#[ignore = "needs ruff"]
+fn a_ratchet_on_a_mistyped_folder_does_not_pass() {
+    let repo = Sandbox::with(&[("app/a.py", OLD)]);
+    let ran =
+        repo.fix(&["check", "--since", "main", "--from", "ruff check --output-format json src"]);
+    ran.exits(1).stdout_has("E902");
+}

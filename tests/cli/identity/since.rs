@@ -213,3 +213,15 @@ fn a_new_version_is_noticed_behind_a_wrapper() {
         assert_eq!(runs_elsewhere(&repo), 2, "{wrapped}");
     }
 }
+
+#[test]
+fn findings_in_a_symlink_an_ignored_file_and_a_submodule_are_not_new() {
+    let repo = linted(&[("a.py", &function("f")), (".gitignore", "dist\n")]);
+    repo.sh(
+        "git init -q ../lib; cp a.py ../lib; git -C ../lib add .; git -C ../lib commit -qm lib
+        git -c protocol.file.allow=always submodule -q add ../lib lib
+        ln -s a.py b.py; git add b.py; git commit -qm more; mkdir dist; cp a.py dist; cp a.py c.py",
+    );
+    assert_eq!(places(&super::listed(&repo)).len(), 5);
+    assert_eq!(new_places(&repo), ["c.py:2"]);
+}
