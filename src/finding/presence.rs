@@ -3,6 +3,7 @@
 //! It errs towards "no": a change whose lines were edited again is not recognised.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::lines::{self, Hunk, hunks};
 
@@ -14,15 +15,21 @@ pub fn holds_change(before: &[u8], after: &[u8], later: &[u8]) -> bool {
         return later != before;
     }
     let since = hunks(after, later);
-    let undoes = |next: &Hunk, own: &Hunk| match own.new.is_empty() {
-        true => {
-            (next.old.start..=next.old.end).contains(&own.new.start)
-                && are_extended(&before[own.old.clone()], &later[next.new.clone()])
-        }
-        false => own.new.start < next.old.end && next.old.start < own.new.end,
+    let undoes = |next: &Hunk, own: &Hunk| {
+        touches(next, &own.new)
+            && (!own.new.is_empty()
+                || are_extended(&before[own.old.clone()], &later[next.new.clone()]))
     };
     hunks(before, after).iter().all(|own| !since.iter().any(|next| undoes(next, own)))
         && has_same_lines_changed(before, after, later)
+}
+
+/// Whether the hunk replaces some of `place`, or reaches it if it is empty.
+fn touches(hunk: &Hunk, place: &Range<usize>) -> bool {
+    match place.is_empty() {
+        true => hunk.old.start <= place.start && place.start <= hunk.old.end,
+        false => hunk.old.start < place.end && place.start < hunk.old.end,
+    }
 }
 
 /// Whether each old line is the start of a new one, as when it has gained a comment.
@@ -42,13 +49,7 @@ pub fn has_taken_back(before: &[u8], after: &[u8], later: &[u8]) -> bool {
         return later != after;
     }
     let (own, since) = (hunks(before, after), hunks(before, later));
-    let is_as_it_was = |own: &Hunk| {
-        let overlaps = |next: &Hunk| match own.old.is_empty() {
-            true => next.old.start <= own.old.start && own.old.start <= next.old.end,
-            false => next.old.start < own.old.end && own.old.start < next.old.end,
-        };
-        !since.iter().any(overlaps)
-    };
+    let is_as_it_was = |own: &Hunk| !since.iter().any(|next| touches(next, &own.old));
     !own.is_empty() && own.iter().all(is_as_it_was) && !has_same_lines_changed(before, after, later)
 }
 

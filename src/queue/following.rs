@@ -128,9 +128,11 @@ impl<'a> Follower<'a> {
     /// A saved report still has the old name of a file that was renamed, and leads elsewhere or nowhere.
     fn find_in_same_report(&mut self, records: &[Record]) {
         let source = self.source;
+        if source.origin.command.is_some() {
+            return;
+        }
         for (subject, path) in records.iter().filter_map(subject_and_path) {
-            let is_moved = source.origin.command.is_none()
-                && subject.report == source.digest
+            let is_moved = subject.report == source.digest
                 && !source.seen.contains_key(&path)
                 && !self.followed.reserved.contains(&subject.key);
             let number = subject.site.as_ref().map(|site| site.number).filter(|_| is_moved);

@@ -227,19 +227,22 @@ impl Links {
 
     /// For two versions of one file: lines that have moved alone, under the same header.
     pub fn link_moved_lines(&mut self, old: usize, new: usize, repeats: Repeats) {
-        let mut surplus = HashMap::<_, isize>::new();
-        for (side, file, step) in [(&self.old, old, 1), (&self.new, new, -1)] {
-            let lines = &side.code.lines[side.code.lines_within(&side.code.files[file])];
-            for line in lines.iter().filter(|line| side.is_free(line.words.clone())) {
-                *surplus.entry(side.code.hash_of(line.words.clone())).or_default() += step;
+        let surplus = (repeats == Repeats::NoneLost).then(|| {
+            let mut surplus = HashMap::<_, isize>::new();
+            for (side, file, step) in [(&self.old, old, 1), (&self.new, new, -1)] {
+                let lines = &side.code.lines[side.code.lines_within(&side.code.files[file])];
+                for line in lines.iter().filter(|line| side.is_free(line.words.clone())) {
+                    *surplus.entry(side.code.hash_of(line.words.clone())).or_default() += step;
+                }
             }
-        }
+            surplus
+        });
         let mut free: HashMap<_, VecDeque<_>> = HashMap::new();
         let code = &self.new.code;
         for line in &code.lines[code.lines_within(&code.files[new])] {
             if self.new.is_free(line.words.clone()) {
                 let key = (code.hash_of(line.words.clone()), line.header);
-                if repeats == Repeats::Any || surplus[&key.0] <= 0 {
+                if surplus.as_ref().is_none_or(|it| it[&key.0] <= 0) {
                     free.entry(key).or_default().push_back(line.words.start);
                 }
             }

@@ -38,7 +38,7 @@ pub struct Since<'a> {
     name: String,
     /// By command, for later rounds.
     runs: RefCell<HashMap<String, PastRun>>,
-    /// The reports that the user has been told are not run again.
+    /// The reports that the user has been told go by the changed lines.
     told: RefCell<HashSet<String>>,
 }
 
@@ -81,10 +81,8 @@ impl<'a> Since<'a> {
                     let path = |index: usize| queue.items[index].path.as_ref();
                     let is_missed = |index: usize| path(index).is_some_and(|it| scan.may_have_missed(it));
                     let found = HashSet::<_>::from_iter(&old);
-                    if by_lines.iter().any(|it| is_missed(*it) && !found.contains(it))
-                        && self.told.borrow_mut().insert(origin.name.clone())
-                    {
-                        self.console.note(&format!(
+                    if by_lines.iter().any(|it| is_missed(*it) && !found.contains(it)) {
+                        self.tell_once(&origin.name, &format!(
                             "{} has code that does not compile, so findings that this may have hidden go by the changed lines",
                             self.name
                         ));
@@ -92,11 +90,10 @@ impl<'a> Since<'a> {
                     // The run saw today's version of those that were replaced.
                     by_lines.retain(|&it| is_missed(it) || path(it).is_some_and(|it| replaced.contains(it)));
                 }
-                None if self.told.borrow_mut().insert(origin.name.clone()) => self.console.note(&format!(
+                None => self.tell_once(&origin.name, &format!(
                     "{} cannot be made again for {}, so its findings on changed lines count as new",
                     origin.name, self.name
                 )),
-                None => {}
             }
             for index in by_lines {
                 old.extend(lines.is_untouched(queue, index)?.then_some(index));
@@ -107,5 +104,11 @@ impl<'a> Since<'a> {
             queue.items[index].is_old = true;
         }
         Ok(())
+    }
+
+    fn tell_once(&self, report: &str, note: &str) {
+        if self.told.borrow_mut().insert(report.to_owned()) {
+            self.console.note(note);
+        }
     }
 }
