@@ -119,6 +119,10 @@ impl Scan {
         })
     }
 
+    pub fn is_complete(&self) -> bool {
+        !self.is_cut_short && self.unparsed.is_empty()
+    }
+
     /// Whether the file may have had more findings than these.
     pub fn may_have_missed(&self, path: &RepoPath) -> bool {
         self.is_cut_short || self.unparsed.contains(path)

@@ -45,13 +45,18 @@ impl<'r> ChangedLines<'r> {
         Ok(next.is_none_or(|run| run.start > last))
     }
 
+    /// `None` unless the branch has renamed the file.
+    pub fn old_name(&self, path: &RepoPath) -> Result<Option<&RepoPath>> {
+        if self.renames.get().is_none() {
+            let _ = self.renames.set(self.repo.renames_since(self.base)?);
+        }
+        Ok(self.renames.get().and_then(|all| all.get(path)))
+    }
+
     fn runs(&self, path: &RepoPath, seen: &Text) -> Result<Runs> {
         let mut entry = self.repo.file_entry(self.tree, path)?;
         if entry.is_none() {
-            if self.renames.get().is_none() {
-                let _ = self.renames.set(self.repo.renames_since(self.base)?);
-            }
-            let before = self.renames.get().and_then(|all| all.get(path));
+            let before = self.old_name(path)?;
             entry = before.map(|it| self.repo.file_entry(self.tree, it)).transpose()?.flatten();
         }
         let Some(entry) = entry.filter(|it| it.mode.is_regular()) else {

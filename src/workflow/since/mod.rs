@@ -21,8 +21,10 @@ pub(super) use past_run::folder;
 use crate::config::Config;
 use crate::console::Console;
 use crate::error::Result;
+use crate::path::RepoPath;
 use crate::queue::Queue;
 use crate::queue::linter::Linter;
+use crate::queue::scan::Scan;
 use crate::repo::{Head, Oid, Repo};
 use changed_lines::ChangedLines;
 use past_run::PastRun;
@@ -79,7 +81,8 @@ impl<'a> Since<'a> {
                     let PastRun { scan, replaced } = &runs[&linter.command];
                     old = queue.found_in_tree(seen_in, source, (scan, lines.tree))?;
                     let path = |index: usize| queue.items[index].path.as_ref();
-                    let is_missed = |index: usize| path(index).is_some_and(|it| scan.may_have_missed(it));
+                    let missed = missed_files(scan, &lines, by_lines.iter().filter_map(|&it| path(it)))?;
+                    let is_missed = |index: usize| path(index).is_some_and(|it| missed.contains(it));
                     let found = HashSet::<_>::from_iter(&old);
                     if by_lines.iter().any(|it| is_missed(*it) && !found.contains(it)) {
                         self.tell_once(&origin.name, &format!(
@@ -111,4 +114,19 @@ impl<'a> Since<'a> {
             self.console.note(note);
         }
     }
+}
+
+/// Those of today's files in which the scan may have missed findings, under this name or their old one.
+fn missed_files<'a>(
+    scan: &Scan,
+    lines: &ChangedLines<'_>,
+    files: impl Iterator<Item = &'a RepoPath>,
+) -> Result<HashSet<&'a RepoPath>> {
+    let mut missed = HashSet::new();
+    for path in files.filter(|_| !scan.is_complete()) {
+        let names = [Some(path), lines.old_name(path)?];
+        missed
+            .extend(names.into_iter().flatten().any(|it| scan.may_have_missed(it)).then_some(path));
+    }
+    Ok(missed)
 }

@@ -11,8 +11,8 @@ use crate::process::{Job, ROLE};
 use crate::project::{LintCommand, LintRole, settings_in, with_includes, with_lints_of};
 use crate::queue::linter::Linter;
 use crate::repo::{Oid, Repo};
-use crate::text;
 use crate::workspace::{Content, disk};
+use crate::{store, text};
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 /// A larger file is told by its size and mtime.
@@ -30,6 +30,20 @@ const VARIABLES: [&str; 9] = [
     "RUSTFLAGS",
     "SEMGREP_",
     "SHELLCHECK_",
+];
+
+/// What linters read under `~/.config`.
+const PERSONAL: [&str; 10] = [
+    "flake8",
+    "mypy/config",
+    "pycodestyle",
+    "pylintrc",
+    "rubocop/config.yml",
+    "ruff/.ruff.toml",
+    "ruff/pyproject.toml",
+    "ruff/ruff.toml",
+    "shellcheckrc",
+    "yamllint/config",
 ];
 
 pub(super) struct Settings {
@@ -58,7 +72,7 @@ impl Settings {
         let found = BTreeSet::from_iter(folders)
             .into_iter()
             .flat_map(|it| settings_in(&repo.root.join(it)));
-        let given = command.settings.iter().chain(&above).cloned();
+        let given = command.settings.iter().chain(&above).cloned().chain(personal());
         let read = &with_includes(found.chain(given).collect()) | &command.programs;
         let named = Vec::from_iter(read.iter().filter_map(|file| repo.locate(file)));
         let names =
@@ -108,6 +122,15 @@ impl Settings {
         let digest = text::digest(&Vec::from_iter(parts.iter().map(String::as_bytes)));
         Ok(Self { files, added, renamed, above, digest })
     }
+}
+
+/// The user's own settings, which apply wherever the linter runs.
+fn personal() -> impl Iterator<Item = PathBuf> {
+    let folder = store::user_folder("XDG_CONFIG_HOME", ".config");
+    let named = folder.into_iter().flat_map(|folder| PERSONAL.map(|name| folder.join(name)));
+    let in_home =
+        std::env::home_dir().into_iter().flat_map(|home| Vec::from_iter(settings_in(&home)));
+    named.filter(|file| file.is_file()).chain(in_home)
 }
 
 /// The renames to those of these files and folders that the merge base lacks.

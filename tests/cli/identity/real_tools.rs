@@ -117,3 +117,29 @@ fn a_ratchet_on_a_mistyped_folder_does_not_pass() {
         repo.fix(&["check", "--since", "main", "--from", "ruff check --output-format json src"]);
     ran.exits(1).stdout_has("E902");
 }
+
+#[test]
+#[ignore = "needs ruff"]
+fn a_rule_enabled_in_the_users_own_settings_makes_nothing_new() {
+    let repo = Sandbox::with(&[("a.py", "import os\nprint(1)\n")]);
+    for rule in ["F401", "T201"] {
+        repo.sh(&format!(
+            r#"own=${{XDG_CONFIG_HOME:-$HOME/.config}}/ruff; mkdir -p "$own"
+            echo "lint.select = ['{rule}']" >"$own/ruff.toml""#
+        ));
+        let from = "ruff check --output-format json";
+        repo.fix(&["list", "--from", from]).ok().stdout_has(rule);
+        repo.fix(&["check", "--since", "main", "--from", from]).ok();
+    }
+}
+
+#[test]
+#[ignore = "needs eslint"]
+fn mending_a_syntax_error_in_a_renamed_file_does_not_make_the_rest_of_it_new() {
+    let config = "export default [{rules: {'no-var': 'error'}}];\n";
+    let code = "var a = 1;\nvar b = ;\nlet c;\nlet d;\nlet e;\n";
+    let repo = Sandbox::with(&[("a.js", code), ("eslint.config.mjs", config)]);
+    repo.sh("git switch -qc topic; git mv a.js b.js; sed -i 's/= ;/= 2;/' b.js; git commit -qam b");
+    let ran = repo.fix(&["list", "--since", "main", "--json", "--from", "eslint -f json ."]).ok();
+    assert_eq!(places(&ran), ["b.js:2"]);
+}
