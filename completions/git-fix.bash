@@ -37,6 +37,9 @@ _git_fix_words() {
             git_fix_words,init)
                 cmd="git_fix_words__subcmd__init"
                 ;;
+            git_fix_words,lint)
+                cmd="git_fix_words__subcmd__lint"
+                ;;
             git_fix_words,list)
                 cmd="git_fix_words__subcmd__list"
                 ;;
@@ -69,6 +72,9 @@ _git_fix_words() {
                 ;;
             git_fix_words,status)
                 cmd="git_fix_words__subcmd__status"
+                ;;
+            git_fix_words,summary)
+                cmd="git_fix_words__subcmd__summary"
                 ;;
             git_fix_words,undo)
                 cmd="git_fix_words__subcmd__undo"
@@ -119,7 +125,7 @@ _git_fix_words() {
 
     case "${cmd}" in
         git_fix_words)
-            opts="-h -V --json --color --repo --help --version walk list show skip defer reopen check log one bug pass publish claim hook status recover undo demo init setup"
+            opts="-h -V --json --color --repo --help --version lint walk list show skip defer reopen check log summary one bug pass publish claim hook status recover undo demo init setup"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -503,6 +509,84 @@ _git_fix_words() {
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        git_fix_words__subcmd__lint)
+            opts="-y -n -h --all --yes --unsafe --dry-run --from --wip --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --test --no-test --no-cache --check-reach --no-hooks --allow-out-of-tree --branch --worktree --since --json --color --repo --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --from)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --wip)
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
+                    return 0
+                    ;;
+                --severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --rule)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --exclude-severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --exclude-rule)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --id)
+                    COMPREPLY=($(compgen -W "GIT_FIX_IDS" -- "${cur}"))
+                    return 0
+                    ;;
+                --goal)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --test)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1371,6 +1455,28 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__status)
+            opts="-h --json --color --repo --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        git_fix_words__subcmd__summary)
             opts="-h --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

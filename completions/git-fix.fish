@@ -31,6 +31,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -l repo -d 'Work on the re
 complete -c git-fix -n "__fish_git_fix_needs_command" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_needs_command" -s V -l version -d 'Print version'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "lint" -d 'Fix what the linters can, as one tested commit for each rule'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "walk" -d 'Fix findings one at a time, each as a tested commit'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "list" -d 'List findings and what became of them'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "show" -d 'Show a finding, with each attempt\'s diff and output'
@@ -39,6 +40,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "defer" -d 'Put a fi
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "reopen" -d 'Make a finding pending again'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "check" -d 'Fail while a critical finding is open, or a new one'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "log" -d 'Show every decision, attempt and override, newest first'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "summary" -d 'Print the last run as Markdown, for a pull request'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "one" -d 'Test and commit one fix to one file'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "bug" -d 'Have a fixer mend a bug, in the specification or the code'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "pass" -d 'Answer a pull request\'s review in one commit'
@@ -51,6 +53,47 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "undo" -d 'Take back
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "demo" -d 'Make a small repository and walk it'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "init" -d 'Write a configuration for this project'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "setup" -d 'Install the manual and the shell completions'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l from -d 'Run this linter [default: the configured sources, or the project\'s own]' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l wip -d 'What to do with uncommitted work [default: stash]' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
+keep\t'Leave it in place, where the gates see it'
+refuse\t'Do not start while there is any'"
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l severity -d 'Only this severity and above' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l rule -d 'Only rules that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-severity -d 'Not this severity' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-rule -d 'Not rules that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-path -d 'Not files that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l limit -d 'At most N findings' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test -d 'A command that must not get worse; replaces the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l branch -d 'Work on this branch, creating it if needed' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l since -d 'Take what was introduced since REF [default: the default branch]' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l all -d 'Fix everything, also what is older than this branch'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s y -l yes -d 'Go ahead without asking'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l unsafe -d 'Take unsafe suggestions too'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s n -l dry-run -d 'Show the plan and the first round\'s diffs, and change nothing'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-test -d 'Run no gates; the commits say that they are untested'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l json -d 'Print the result as one JSON object'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l from -d 'Run a linter and walk its output' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rounds -d 'With a linter, walk at most N times, running it again in between [default: ask, or while a suggestion is untried]' -r
@@ -242,6 +285,12 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -s h -l help -d 'Print help'
+complete -c git-fix -n "__fish_git_fix_using_subcommand summary" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand summary" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand summary" -l json -d 'Print the result as one JSON object'
+complete -c git-fix -n "__fish_git_fix_using_subcommand summary" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -s m -l message -d 'What is wrong; it becomes the subject' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l error -d 'The error for the fixer to work from; `-` is stdin' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l transcript -d 'Take the error from the end of an agent\'s JSONL transcript' -r -F

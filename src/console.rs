@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 
 use crate::error::Result;
 use crate::finding::{Finding, Reason, Status};
+use crate::{process, text};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Choice {
@@ -89,6 +91,11 @@ pub trait Console {
 
     fn hint(&self, text: &str) {
         self.tell(Event::Hint(text));
+    }
+
+    /// The end of what a command printed.
+    fn show_log(&self, log: Option<&Path>) {
+        log.inspect(|log| self.tell(Event::Output(text::last_lines(&process::tail(log), 20))));
     }
 
     fn confirm(&self, question: &str) -> Result<bool> {

@@ -20,6 +20,7 @@ use crate::report::{self, Format};
 use crate::workflow::listing;
 use crate::workflow::run::{Context, RunOptions};
 use crate::workflow::sources::Sources;
+use crate::workflow::walk::WalkOptions;
 use crate::workspace::CheckoutKind;
 
 #[derive(Args, Default)]
@@ -58,6 +59,11 @@ pub struct FilterFlags {
 }
 
 impl FilterFlags {
+    pub fn for_walk(&self, repo: &Repo) -> Result<WalkOptions> {
+        let (filter, since) = (self.filter(repo)?, self.since.clone());
+        Ok(WalkOptions { filter, since, limit: self.limit, ..WalkOptions::default() })
+    }
+
     pub fn filter(&self, repo: &Repo) -> Result<Filter> {
         // A glob may start at the root, as the listed paths do, or at the current folder.
         let paths = |globs: &[String]| {
@@ -157,7 +163,7 @@ impl ReportFlags {
         named: &[PathBuf],
         linters: &[String],
     ) -> Result<Sources> {
-        let here = |command: &String| Linter { command: command.clone(), dir: repo.prefix.clone() };
+        let here = |command: &String| Linter::new(command, &repo.root, &repo.prefix);
         Ok(Sources {
             reports: self.paths(app, named),
             linters: linters.iter().map(here).collect(),
@@ -207,6 +213,18 @@ pub struct TestFlags {
     /// Break each file once; fixes in one that no gate notices say that they are untested
     #[arg(long, conflicts_with = "no_test")]
     check_reach: bool,
+}
+
+impl TestFlags {
+    pub fn added_to(&self, options: RunOptions) -> RunOptions {
+        RunOptions {
+            tests: self.test.clone(),
+            testing: if self.no_test { Testing::Off } else { Testing::Required },
+            cache: if self.no_cache { CacheUse::Off } else { CacheUse::On },
+            coverage: if self.check_reach { CoverageProbe::EachFile } else { CoverageProbe::None },
+            ..options
+        }
+    }
 }
 
 #[derive(Args, Default)]
@@ -269,23 +287,37 @@ pub struct EngineFlags {
     agents: AgentFlags,
     #[command(flatten)]
     commit: CommitFlags,
+    #[command(flatten)]
+    pub place: PlaceFlags,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Committing")]
+pub struct PlaceFlags {
     /// Work on this branch, creating it if needed
-    #[arg(long, value_name = "NAME", help_heading = "Committing")]
+    #[arg(long, value_name = "NAME")]
     branch: Option<String>,
     /// Work in a linked worktree on a fix/... branch, and leave this checkout untouched
-    #[arg(long, help_heading = "Committing")]
+    #[arg(long)]
     pub worktree: bool,
+}
+
+impl PlaceFlags {
+    pub fn added_to(&self, options: RunOptions) -> RunOptions {
+        let checkout = if self.worktree { CheckoutKind::OwnWorktree } else { CheckoutKind::Users };
+        RunOptions { branch: self.branch.clone(), checkout, ..options }
+    }
+}
+
+pub fn attendance(yes: bool) -> Attendance {
+    if yes { Attendance::Unattended } else { Attendance::Attended }
 }
 
 impl EngineFlags {
     pub fn options(&self) -> RunOptions {
-        let (test, agents) = (&self.test, &self.agents);
+        let agents = &self.agents;
         RunOptions {
-            attendance: if self.yes { Attendance::Unattended } else { Attendance::Attended },
-            tests: test.test.clone(),
-            testing: if test.no_test { Testing::Off } else { Testing::Required },
-            cache: if test.no_cache { CacheUse::Off } else { CacheUse::On },
-            coverage: if test.check_reach { CoverageProbe::EachFile } else { CoverageProbe::None },
+            attendance: attendance(self.yes),
             agents: AgentOptions {
                 fixer: agents.fixer.clone(),
                 judges: agents.judge.clone(),
@@ -294,9 +326,7 @@ impl EngineFlags {
                 allow: agents.allow.clone(),
                 allow_protected: agents.allow_protected.clone(),
             },
-            branch: self.branch.clone(),
-            checkout: if self.worktree { CheckoutKind::OwnWorktree } else { CheckoutKind::Users },
-            ..self.commit.options()
+            ..self.place.added_to(self.test.added_to(self.commit.options()))
         }
     }
 }

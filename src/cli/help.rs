@@ -6,12 +6,15 @@ use clap::{Command, CommandFactory as _};
 use owo_colors::OwoColorize as _;
 
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Fix", &["walk", "one", "bug", "pass"]),
-    ("Triage", &["list", "show", "skip", "defer", "reopen", "check", "log"]),
+    ("Fix", &["lint", "walk", "one", "bug", "pass"]),
+    ("Triage", &["list", "show", "skip", "defer", "reopen", "check", "log", "summary"]),
     ("Commit", &["publish", "claim", "hook"]),
     ("Repair", &["status", "recover", "undo"]),
     ("Set up", &["demo", "init", "setup"]),
 ];
+
+/// For the three commands that share a line.
+const DECISIONS: &str = "Close a finding, put it off, or reopen it";
 
 /// Each task, with its commands.
 pub fn groups(root: &Command) -> impl Iterator<Item = (&'static str, Vec<&Command>)> {
@@ -31,10 +34,16 @@ pub fn command() -> Command {
         for (number, command) in commands.into_iter().enumerate() {
             let (label, about) =
                 (if number == 0 { task } else { "" }, command.get_about().unwrap_or_default());
-            let _ = writeln!(screen, "{label:8}{:9}{about}", command.get_name().bold());
+            let _ = match command.get_name() {
+                "skip" => {
+                    writeln!(screen, "{label:8}{}  {DECISIONS}", "skip  defer  reopen".bold())
+                }
+                "defer" | "reopen" => Ok(()),
+                name => writeln!(screen, "{label:8}{:9}{about}", name.bold()),
+            };
         }
     }
     root.override_help(
-        screen + "`git fix COMMAND -h` has its flags and an example. Start with `git fix walk`.\n",
+        screen + "`git fix COMMAND -h` has its flags and an example. Start with `git fix lint`.\n",
     )
 }

@@ -27,7 +27,7 @@ const SCHEMA: &str = ".git/fix/config.schema.json";
 impl Args {
     pub(super) fn run(&self, app: &App) -> Result<Exit> {
         let repo = app.repo_to_read()?;
-        let project = Project::detect(&repo.root, &repo.prefix);
+        let project = Project::detect(&repo)?;
         let yaml = project.to_yaml(SCHEMA);
         if !self.dry_run {
             // Also in a clone whose configuration a teammate wrote.
@@ -45,7 +45,7 @@ impl Args {
         app.ui.note(&format!("\nwrote {FILE_NAME}"));
         project.missing.iter().for_each(|install| app.ui.hint(&format!("get a linter: {install}")));
         app.ui.hint(match (project.sources.is_empty(), project.gates.is_empty()) {
-            (false, false) => "next: git fix walk",
+            (false, false) => "next: git fix walk, or all at once: git fix lint",
             (false, true) => "put your test command under `gates:`, then run `git fix walk`",
             (true, false) => "put your linter under `sources:` and run `git fix walk`, or run `git fix walk REPORT`",
             (true, true) => "put your linter under `sources:` and your test command under `gates:`, then run `git fix walk`",

@@ -16,6 +16,7 @@ mod guard_state;
 mod help;
 mod hook;
 mod init;
+mod lint;
 mod list;
 mod log;
 mod manual;
@@ -28,6 +29,7 @@ mod setup;
 mod show;
 mod status;
 mod step;
+mod summary;
 mod terminal;
 mod undo;
 mod walk;
@@ -53,7 +55,7 @@ use terminal::Terminal;
 /// an edit, and a judge one that reviews it. A writer is a person or an agent at work in a checkout.
 #[derive(Parser)]
 #[command(
-    after_help = "Example:\n  git fix demo\n  git fix walk\n  git fix publish -m 'Close the file' -- src/labels.py"
+    after_help = "Example:\n  git fix demo\n  git fix lint\n  git fix walk\n  git fix publish -m 'Close the file' -- src/labels.py"
 )]
 #[command(name = "git-fix", bin_name = "git fix", version, max_term_width = 100)]
 struct Cli {
@@ -78,6 +80,7 @@ struct Common {
 
 #[derive(Subcommand)]
 enum Command {
+    Lint(Box<lint::Args>),
     Walk(Box<walk::Args>),
     List(list::Args),
     Show(show::Args),
@@ -94,6 +97,7 @@ enum Command {
     Reopen(decide::Args),
     Check(check::Args),
     Log(log::Args),
+    Summary(summary::Args),
     One(Box<one::Args>),
     Bug(Box<bug::Args>),
     Pass(Box<pass::Args>),
@@ -153,6 +157,7 @@ impl App {
 /// `given` are the arguments of the command itself.
 fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> {
     match command {
+        Some(Command::Lint(args)) => args.run(app),
         Some(Command::Walk(args)) => args.run(app, given),
         Some(Command::List(args)) => args.run(app),
         Some(Command::Show(args)) => args.run(app),
@@ -161,6 +166,7 @@ fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> 
         Some(Command::Reopen(args)) => args.run(app, Decision::Reopen),
         Some(Command::Check(args)) => args.run(app),
         Some(Command::Log(args)) => args.run(app),
+        Some(Command::Summary(_)) => summary::Args::run(app),
         Some(Command::One(args)) => args.run(app),
         Some(Command::Bug(args)) => args.run(app),
         Some(Command::Pass(args)) => args.run(app),

@@ -103,12 +103,12 @@ impl Args {
     pub(super) fn begin(&self, app: &App, repo: &Repo) -> Result<Exit> {
         let request = self.request(app, repo)?;
         if self.dry_run {
-            walked::dry_run(app, &walk::dry_run(repo, &app.ui, request)?)
+            walked::dry_run(app, &walk::dry_run(repo, &app.ui, request)?, None)
         } else if self.steps.step {
             let arguments = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
             walked::stepped(app, repo, &step::begin(repo, &app.ui, request, arguments)?)
         } else {
-            walked::ended(app, &walk::walk(repo, &app.ui, request)?)
+            walked::ended(app, &walk::walk(repo, &app.ui, request)?, None)
         }
     }
 
@@ -147,7 +147,7 @@ impl Args {
     }
 
     fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {
-        let unless_refused = if self.no_write_report || self.engine.worktree {
+        let unless_refused = if self.no_write_report || self.engine.place.worktree {
             WriteBack::Never
         } else {
             WriteBack::IfTracked

@@ -14,25 +14,33 @@ use crate::text;
 use crate::workflow::step::Stepped;
 use crate::workflow::walk::{DryRun, Forecast, Walked};
 
-pub(super) fn ended(app: &App, walked: &Walked) -> Result<Exit> {
+/// A key for the JSON, its value, and the same as text, which goes before the rest.
+pub(super) type More = (&'static str, serde_json::Value, String);
+
+pub(super) fn ended(app: &App, walked: &Walked, more: Option<More>) -> Result<Exit> {
     let Walked { queue, summary, .. } = walked;
     let selection = Selection { queue, indexes: &walked.selected };
     let mut listing = selection.listing(summary.test_runs);
     listing.summary.untested = walked.untested;
     listing.more.extend(summary.stopped.as_ref().map(|error| ("error", error_json(error))));
+    listing.more.extend(more.iter().map(|(key, value, _)| (*key, value.clone())));
     let printed = app.ui.result(&listing, || {
         let mut work = format!(
             "{}, {}",
             text::count(summary.commits, "commit"),
             text::count(summary.test_runs, "test run")
         );
+        if summary.narrow_runs > 0 {
+            work += &format!(", and {} of only some tests", summary.narrow_runs);
+        }
         if summary.untested > 0 {
             work += &format!("; {} untested", text::count(summary.untested, "fix"));
         }
         let by_fixer =
             if walked.has_fixer { selection.fixer_table(app.ui.width()) } else { String::new() };
         format!(
-            "\n{by_fixer}{}{work}\n{}",
+            "{}\n{by_fixer}{}{work}\n{}",
+            more.as_ref().map_or("", |(.., text)| text),
             selection.table(),
             criticals_text(queue, app.ui.width())
         )
@@ -56,7 +64,7 @@ pub(super) fn stepped(
     repo: &Repo,
     Stepped { walked, current }: &Stepped,
 ) -> Result<Exit> {
-    let Some(index) = *current else { return ended(app, walked) };
+    let Some(index) = *current else { return ended(app, walked, None) };
     let (queue, item) = (&walked.queue, &walked.queue.items[index]);
     let diff = queue.suggested_diff(repo, item)?.filter(|diff| !diff.is_empty());
     let mut current = json!(FindingJson::from(item));
@@ -79,6 +87,7 @@ const FOR_THE_FIXER: &str = "would go to the fixer";
 pub(super) fn dry_run(
     app: &App,
     DryRun { queue, selected, forecasts, hints, written }: &DryRun,
+    more: Option<More>,
 ) -> Result<Exit> {
     if app.ui.json {
         let row = |(index, forecast): &(usize, Forecast)| {
@@ -92,8 +101,10 @@ pub(super) fn dry_run(
         };
         let mut listing = Selection { queue, indexes: selected }.listing(0);
         listing.more.insert("diffs", forecasts.iter().map(row).collect());
+        listing.more.extend(more.map(|(key, value, _)| (key, value)));
         return app.ui.print_json(&listing).map(|()| Exit::Done);
     }
+    more.map_or(Ok(()), |(.., text)| app.ui.print(&text))?;
     for (index, forecast) in forecasts {
         let what = queue.items[*index].describe();
         app.ui.print(&match forecast {

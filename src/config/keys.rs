@@ -12,13 +12,14 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub struct Config {
     /// Commands that must not get worse, run in this order. `--test` replaces them.
     pub gates: Vec<GateConfig>,
-    /// Linter commands by name. A walk with no report runs them all.
+    /// Linter commands by name. `git fix lint`, and a walk with no report, run them all.
     pub sources: BTreeMap<String, String>,
     /// A command that reviews again after a walk of a written review. It prints the new report, or
     /// writes it to reports/code-review_*.md.
     pub review: Option<String>,
-    /// A command that formats the files of each fix before the gates run. It gets their paths as
-    /// arguments.
+    /// A command that formats the files of each fix before the gates run, in place of the project's
+    /// own formatters. It gets their paths as arguments, and only files that it left unchanged before
+    /// the fix.
     pub format: Option<String>,
     /// A command that prepares a worktree of `--worktree` or `--jobs`, such as by installing
     /// dependencies. It runs at the start of each run.
@@ -60,12 +61,16 @@ pub struct GateConfig {
     pub run: String,
     /// How long it may take, such as 90s or 10m. The default is 30m.
     pub timeout: Option<Timeout>,
-    /// Globs. The gate is skipped for fixes that touch none of them.
+    /// Globs. The gate is skipped for fixes that touch none of them. One that starts with ! leaves
+    /// its paths out.
     #[serde(default)]
     pub paths: Vec<String>,
     /// How often a failure is run again before it counts.
     #[serde(default)]
     pub retries: u8,
+    /// For a gate that was found in the project: the commands that take its place in turn.
+    #[serde(skip)]
+    pub or_else: Vec<String>,
 }
 
 impl GateConfig {

@@ -151,6 +151,12 @@ impl Admitted {
         Ok(self)
     }
 
+    /// Notes what the hook has made of the commit's files.
+    pub fn after_hook(mut self, contents: &Contents) -> Self {
+        self.applied.by_hook = self.applied.changes.followed_by(contents);
+        self
+    }
+
     pub fn into_pieces(self) -> (Vec<Part>, Message, Applied) {
         (self.parts, self.message, self.applied)
     }

@@ -11,15 +11,22 @@ use crate::workspace::{BaseFiles, Change, Changes, Content};
 
 /// What some proposals have done together.
 #[derive(Default)]
-pub(super) struct Applied {
+pub struct Applied {
     pub changes: Changes,
-    pub suggestions: AppliedSuggestions,
+    pub(super) suggestions: AppliedSuggestions,
+    /// The part of that which the `pre-commit` hook did.
+    pub(super) by_hook: Changes,
 }
 
 impl Applied {
+    pub fn of(changes: Changes) -> Self {
+        Self { changes, ..Self::default() }
+    }
+
     pub fn then(&mut self, later: Self) {
         self.changes.then(later.changes);
         self.suggestions.absorb(later.suggestions);
+        self.by_hook.then(later.by_hook);
     }
 }
 
@@ -48,6 +55,10 @@ impl<'a> Applier<'a> {
             Proposed::Files(files) => files
                 .iter()
                 .map(|(path, change)| self.merged(path, change, proposal.origin))
+                .collect::<Result<_, _>>()?,
+            Proposed::Versions(files) => files
+                .iter()
+                .map(|(path, change)| self.replaced(path, change))
                 .collect::<Result<_, _>>()?,
             Proposed::Edits(files) => {
                 files.iter().map(|edits| self.edited(edits)).collect::<Result<_, _>>()?
@@ -107,6 +118,19 @@ impl<'a> Applier<'a> {
             return Err(Rejection::new(Cause::Stale, note).into());
         };
         Ok((path.clone(), Change { old, new }))
+    }
+
+    fn replaced(&mut self, path: &RepoPath, version: &Change) -> Result<(RepoPath, Change), Stop> {
+        if !Content::same(self.base.read(path)?.as_ref(), version.old.as_ref()) {
+            let note = format!("someone else committed {path} while the fix was being tested");
+            return Err(Rejection::new(Cause::Stale, note).into());
+        }
+        let by_hook = self.earlier.by_hook.get(path);
+        if by_hook.is_some_and(|it| Content::is_reworded(it.old.as_ref(), it.new.as_ref())) {
+            let note = format!("it would take back what the pre-commit hook did to {path}");
+            return Err(Rejection::new(Cause::PreCommitHook, note).into());
+        }
+        Ok((path.clone(), Change { old: self.current(path)?, new: version.new.clone() }))
     }
 
     fn edited(&mut self, edits: &AnchoredEdits) -> Result<(RepoPath, Change), Stop> {

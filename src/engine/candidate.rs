@@ -17,6 +17,9 @@ use crate::workspace::{Changes, Kept, Workspace};
 pub enum Proposed {
     /// Whole files. If one has changed since its old version, the two changes are merged.
     Files(Changes),
+    /// Whole files as they are to be after this commit, made from HEAD's. They have the changes of
+    /// the commits before it in their series, which they replace.
+    Versions(Changes),
     /// A suggestion, which is carried to the files as they are when its turn comes.
     Edits(Vec<AnchoredEdits>),
     /// A suggestion that has no place even in the text that its report saw.
@@ -55,20 +58,25 @@ impl Proposal {
         }
     }
 
+    pub fn by_linter(findings: Vec<FindingSummary>, proposed: Proposed) -> Self {
+        let (scope, task, removal) = Default::default();
+        Self { findings, origin: Origin::Linter, proposed, scope, task, removal }
+    }
+
     /// Its whole files, which a suggestion does not have.
     pub fn files(&self) -> Option<&Changes> {
         if let Proposed::Files(changes) = &self.proposed { Some(changes) } else { None }
     }
 
-    pub(super) fn paths(&self) -> Vec<&RepoPath> {
+    pub fn paths(&self) -> Vec<&RepoPath> {
         match &self.proposed {
-            Proposed::Files(changes) => changes.paths().collect(),
+            Proposed::Files(changes) | Proposed::Versions(changes) => changes.paths().collect(),
             Proposed::Edits(files) => files.iter().map(|edits| &edits.path).collect(),
             Proposed::Unplaceable(_) => Vec::new(),
         }
     }
 
-    pub(super) fn touches(&self, path: &RepoPath) -> bool {
+    pub fn touches(&self, path: &RepoPath) -> bool {
         self.paths().contains(&path)
     }
 
@@ -102,6 +110,12 @@ impl Candidate {
             cohesion: Cohesion::Inseparable,
             message,
         }
+    }
+
+    /// For a probe, in which each proposal that does not fit is left out.
+    pub fn to_try(proposals: &[Rc<Proposal>]) -> Self {
+        let (proposals, message) = (proposals.to_vec(), Message::Text(String::new()));
+        Self { proposals, cohesion: Cohesion::Independent, message }
     }
 
     /// The same commit, of these proposals only.

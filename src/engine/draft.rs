@@ -26,6 +26,7 @@ pub(super) struct PendingCommit {
     pub tree: Oid,
     /// For each of those files in which it leaves one.
     pub traces: Box<[Trace]>,
+    pub edited_by_hook: Vec<RepoPath>,
 }
 
 impl PendingCommit {
@@ -83,9 +84,18 @@ impl<P: Preparation> Draft<P> {
         self.tree = workspace.repo.edit_tree(self.tree, &files)?;
         let (changes, _) = applied.changes.partition(|path, _| files.contains_key(path));
         let traces = changes.iter().filter_map(trace).collect();
+        let edited_by_hook = applied.by_hook.paths().cloned().collect();
         self.applied.then(Applied { changes, ..applied });
         self.files.extend(files.clone());
-        self.commits.push(PendingCommit { parts, message, old, files, tree: self.tree, traces });
+        self.commits.push(PendingCommit {
+            parts,
+            message,
+            old,
+            files,
+            tree: self.tree,
+            traces,
+            edited_by_hook,
+        });
         Ok(())
     }
 }

@@ -148,10 +148,13 @@ impl Lander<'_, '_> {
         history.overrides.extend(self.rules.check_paths(&Vec::from_iter(commit.files.keys()))?);
         history.overrides.extend((self.hooks == HookUse::Skip).then_some(Override::Hooks));
         let findings = candidate::findings_of(commit.proposals());
-        let text =
-            commit.message.text(&Vec::from_iter(findings.iter().map(|(finding, _)| *finding)));
-        let (repo, tree, trailers) =
-            (self.workspace.repo, self.workspace.tree(), history.trailers());
+        let findings = Vec::from_iter(findings.iter().map(|(finding, _)| *finding));
+        let text = commit.message.text(&findings, &commit.edited_by_hook);
+        let (repo, tree, trailers) = (
+            self.workspace.repo,
+            self.workspace.tree(),
+            history.trailers(commit.message.most_ids()),
+        );
         let (bytes, encoding) =
             repo.encode_message(&format!("{}\n\n{}\n", text.trim_end(), trailers.join("\n")))?;
         if !self.runs_any(&[HookName::PrepareCommitMsg, HookName::CommitMsg]) {
@@ -168,6 +171,9 @@ impl Lander<'_, '_> {
         let hooked = self.workspace.with_hooks(|hooks| {
             let index = hooks.index(tree, &commit.files)?;
             hooks.check_message(hooks.prepare_message(bytes, &["message"], &index)?, &index)
+        });
+        let hooked = hooked.map_err(|stop| {
+            Stop::from(stop).map_rejection(|it| Rejection { hint: commit.message.hint(), ..it })
         })?;
         if rules.is_empty(&hooked, b"", &record) {
             return Err(Rejection::new(Cause::MessageHook, "a hook left the message empty").into());

@@ -2,14 +2,19 @@
 //!
 //! Outside text stays text: it cannot start a line, and so cannot pose as a trailer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::FindingSummary;
+use super::subject::{self, WIDTH};
 use crate::error::{Error, Result};
+use crate::path::RepoPath;
 use crate::text;
 
-const WIDTH: usize = 72;
+/// What commitlint allows a line of the body, less a list's mark.
+const LONGEST_LINE: usize = 98;
+/// Of places or rules, and of `Fix-Id:` trailers, so that a message for a whole rule has at most 30 lines.
+const MOST_LISTED: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Group {
@@ -19,12 +24,29 @@ pub enum Group {
     File,
 }
 
+/// What a commit of a linter's fixes is named for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rules {
+    /// The first finding's rule. Any other was fixed along the way.
+    One,
+    Several,
+    /// Fixes that could not be made before those of other rules.
+    FollowUp,
+}
+
 /// How a commit's message is made, once it is known which findings it fixes.
 #[derive(Debug, Clone)]
 pub enum Message {
     /// From those findings, with `commit.subject` if that is set.
     Findings {
         group: Option<Group>,
+        template: Option<Rc<str>>,
+    },
+    /// For all the findings of a rule, or of several: a short one, however many they are.
+    Rules {
+        /// The type of a conventional commit.
+        kind: &'static str,
+        rules: Rules,
         template: Option<Rc<str>>,
     },
     /// This subject, and the places of the review threads.
@@ -40,8 +62,38 @@ impl Message {
         Self::Text(labelled(subject, fields))
     }
 
-    pub(super) fn text(&self, findings: &[&FindingSummary]) -> String {
+    /// How many findings its trailers may name.
+    pub(super) fn most_ids(&self) -> usize {
+        if matches!(self, Self::Rules { .. }) { MOST_LISTED } else { usize::MAX }
+    }
+
+    /// For when a hook rejects it.
+    pub(super) fn hint(&self) -> Option<String> {
+        let hint = "set `commit.subject` in .git-fix.yaml to a subject that the hook accepts, as in \
+            `commit: {subject: 'chore: fix {rule}'}`";
+        matches!(self, Self::Findings { .. } | Self::Rules { .. }).then(|| hint.into())
+    }
+
+    pub(super) fn text(&self, findings: &[&FindingSummary], edited_by_hook: &[RepoPath]) -> String {
+        let text = self.about(findings);
+        if edited_by_hook.is_empty() {
+            return text;
+        }
+        let files = Some(text::some_of(edited_by_hook)).filter(|it| it.len() < 2 * WIDTH);
+        let files = files.unwrap_or_else(|| text::count(edited_by_hook.len(), "file"));
+        let note = wrapped(&format!("The pre-commit hook added edits of its own to {files}."));
+        format!("{}\n\n{note}", text.trim_end())
+    }
+
+    pub fn subject(&self, findings: &[&FindingSummary]) -> String {
+        self.about(findings).lines().next().unwrap_or_default().into()
+    }
+
+    fn about(&self, findings: &[&FindingSummary]) -> String {
         match self {
+            Self::Rules { kind, rules, template } => {
+                about_rules(findings, kind, *rules, template.as_deref())
+            }
             Self::Findings { group, template } => about(findings, *group, template.as_deref()),
             Self::Threads { subject } => {
                 let places = Vec::from_iter(findings.iter().map(|finding| finding.place()));
@@ -73,28 +125,79 @@ fn about(findings: &[&FindingSummary], group: Option<Group>, template: Option<&s
         Some(Group::Rule) => (&first.label, count),
         Some(Group::File) => (&first.subject.path, count),
     };
-    let sources: BTreeSet<_> = findings.iter().map(|finding| finding.source.as_str()).collect();
-    let source = Vec::from_iter(sources).join(",");
-    let subject = match (template, label) {
-        (Some(template), _) => fill(
-            template,
-            [
-                &source,
-                &first.subject.id,
-                label.as_deref().unwrap_or_default(),
-                &title,
-                &first.subject.severity.to_string(),
-                first.subject.path.as_deref().unwrap_or_default(),
-            ],
-        ),
-        (None, Some(label)) => format!("fix({source}): {label} — {title}"),
-        (None, None) => format!("fix({source}): {title}"),
+    let (source, is_written) = (sources(findings), first.subject.stated.is_some());
+    let file = first.subject.path.as_deref().filter(|_| group == Some(Group::File));
+    let subject = match (template, file, label) {
+        (Some(template), ..) => filled(template, findings, label.as_deref(), &title),
+        (None, Some(file), _) if !is_written => subject::of_file("fix", findings, file),
+        (None, None, _) if !is_written => subject::of_findings("fix", findings),
+        (None, Some(file), _) => format!("fix({source}): {file} — {title}"),
+        (None, None, Some(label)) => format!("fix({source}): {label} — {title}"),
+        (None, None, None) => format!("fix({source}): {title}"),
     };
     let line =
         |it: &&FindingSummary| wrapped(&format!("- {} ({})", it.describe(), it.subject.severity));
     let body =
         if let [only] = findings { details(only) } else { findings.iter().map(line).collect() };
     with_subject(&subject, &body)
+}
+
+fn about_rules(
+    findings: &[&FindingSummary],
+    kind: &str,
+    rules: Rules,
+    template: Option<&str>,
+) -> String {
+    let Some(first) = findings.first() else { return String::new() };
+    let own = Vec::from_iter(findings.iter().copied().filter(|it| it.label == first.label));
+    let (subject, label) = match rules {
+        Rules::One => (subject::of_rule(kind, &own), first.label.as_deref()),
+        Rules::Several => (subject::of_rules(kind, findings, None), Some("several rules")),
+        Rules::FollowUp => (
+            subject::of_rules(kind, findings, Some("fix what other fixes brought up")),
+            Some("the rest"),
+        ),
+    };
+    let subject = template.map_or(subject.clone(), |template| {
+        let title = subject.split_once(": ").map_or("", |(_, title)| title);
+        let title = title.rsplit_once(" (").map_or(title, |(title, _)| title);
+        subject::cut(&text::one_line(&filled(template, findings, label, title)))
+    });
+    let mut counts = BTreeMap::<_, usize>::new();
+    for finding in findings {
+        let name = if own.len() < findings.len() { &finding.label } else { &finding.subject.path };
+        *counts.entry(name.as_deref().unwrap_or(&finding.source)).or_default() += 1;
+    }
+    let mut lines = match findings.len() {
+        ..=MOST_LISTED => Vec::from_iter(findings.iter().map(|it| it.describe())),
+        _ => counts
+            .iter()
+            .map(|(name, count)| format!("{} ({count})", text::one_line(name)))
+            .collect(),
+    };
+    if lines.len() > MOST_LISTED {
+        let more = lines.split_off(MOST_LISTED - 1).len();
+        lines.push(format!("and {more} more"));
+    }
+    let list = lines.iter().map(|line| format!("- {}\n", text::shorten(line, LONGEST_LINE)));
+    let count = text::count(findings.len(), "finding");
+    format!("{subject}\n\nThe linter's own fixes for {count}:\n{}", String::from_iter(list))
+}
+
+fn sources(findings: &[&FindingSummary]) -> String {
+    let sources: BTreeSet<_> = findings.iter().map(|finding| finding.source.as_str()).collect();
+    Vec::from_iter(sources).join(",")
+}
+
+/// With the first finding's id, severity and path.
+fn filled(template: &str, findings: &[&FindingSummary], rule: Option<&str>, title: &str) -> String {
+    let Some(FindingSummary { subject, .. }) = findings.first() else { return String::new() };
+    let (severity, path) =
+        (subject.severity.to_string(), subject.path.as_deref().unwrap_or_default());
+    fill(
+        template,
+        [&sources(findings), &subject.id, rule.unwrap_or_default(), title, &severity, path],
+    )
 }
 
 const TEMPLATE_NAMES: [&str; 6] = ["source", "id", "rule", "title", "severity", "path"];
@@ -138,16 +241,19 @@ fn details(finding: &FindingSummary) -> String {
 /// Further lines are indented, so that outside text can never start a line and pose as a trailer.
 fn wrapped(paragraph: &str) -> String {
     let (mut out, mut column) = (String::new(), 0);
-    for word in text::one_line(paragraph).split(' ') {
+    let letters = Vec::from_iter(text::one_line(paragraph).chars());
+    let words = letters.split(|&letter| letter == ' ').flat_map(|it| it.chunks(LONGEST_LINE));
+    for word in words.map(String::from_iter) {
         let width = word.chars().count();
-        if column > 12 && column + 1 + width > WIDTH && !word.ends_with(':') {
+        let most = if column > 12 && !word.ends_with(':') { WIDTH } else { LONGEST_LINE };
+        if column > 0 && column + 1 + width > most {
             out += "\n  ";
             column = 2;
         } else if column > 0 {
             out += " ";
             column += 1;
         }
-        out += word;
+        out += &word;
         column += width;
     }
     out + "\n"

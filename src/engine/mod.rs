@@ -19,7 +19,8 @@
 //! | `candidate`, `summary`, `options`, `terms` | What a command hands over |
 //! | `apply`, `rules`, `draft` | Proposals as changes of files; the run's rules; commits to be |
 //! | `testing/`, `judges` | The baseline, the gates' runs and what they notice; asking the judges |
-//! | `message`, `record`, `overrides` | Subject and body; trailers and ledger entries |
+//! | `format` | Which files a formatter gets |
+//! | `message`, `subject`, `record`, `overrides` | Subject and body; trailers and ledger entries |
 //! | `recorder` | Rejections, with their evidence |
 
 mod admit;
@@ -27,6 +28,7 @@ mod apply;
 mod approve;
 mod candidate;
 mod draft;
+mod format;
 mod judges;
 mod land;
 mod message;
@@ -38,21 +40,25 @@ mod preview;
 mod record;
 mod recorder;
 mod rules;
+mod subject;
 mod summary;
 mod terms;
 mod test;
 mod testing;
 
+pub use apply::Applied;
 pub use approve::{Confirmation, Waiver};
 pub use candidate::{Candidate, Cohesion, Proposal, Proposed, Rejected, Removal};
-pub use message::{Group, Message, check_template};
+pub use message::{Group, Message, Rules, check_template};
 pub use options::{HookUse, PipelineOptions, Placement, SignOff};
 pub use pipeline::Pipeline;
+pub use prepare::NO_HOOKS_HINT;
 pub use preview::{Preview, preview};
 pub use recorder::{News, OnRejection};
 pub use summary::FindingSummary;
 pub use terms::{Outcome, ProbeHook, Terms, Trial};
 pub use test::Expect;
 pub use testing::{
-    BrokenGate, CacheUse, CoverageProbe, NewTest, Proof, TestOptions, Testing, no_gate,
+    BaselineTiming, BrokenGate, CacheUse, CoverageProbe, FailedTests, NewTest, Proof, TestOptions,
+    Testing, no_gate,
 };

@@ -4,6 +4,7 @@ use super::TestOptions;
 use crate::agent::Agent;
 use crate::console::Attendance;
 use crate::policy::change::Protection;
+use crate::project::Formatter;
 use crate::workspace::WorkspaceOptions;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -13,14 +14,17 @@ pub enum HookUse {
     Run,
     /// Each commit holds all the fixes for its file, so such a hook speaks only of that file.
     RunOnWholeFiles,
+    /// The caller finds out why a hook rejects a commit.
+    RunWithoutInquiry,
     /// On record.
     Skip,
 }
 
 impl HookUse {
+    /// The other way, unless hooks are skipped.
     #[must_use]
-    pub fn on_whole_files(self) -> Self {
-        if self == Self::Skip { Self::Skip } else { Self::RunOnWholeFiles }
+    pub fn or_skipped(self, other: Self) -> Self {
+        if self == Self::Skip { Self::Skip } else { other }
     }
 }
 
@@ -46,8 +50,8 @@ pub struct PipelineOptions {
     pub tests: TestOptions,
     pub protection: Protection,
     pub placement: Placement,
-    /// The formatter's command line.
-    pub format: Option<String>,
+    /// A file goes to the first that is for it.
+    pub formatters: Vec<Formatter>,
     pub hooks: HookUse,
     pub judges: Vec<Agent>,
     pub attendance: Attendance,

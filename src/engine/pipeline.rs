@@ -9,27 +9,31 @@ use super::admit::{LeftOut, admit};
 use super::apply::{Applied, Applier, editable};
 use super::approve::Approver;
 use super::draft::Draft;
+use super::format::Formatters;
 use super::land::{Landed, Lander};
-use super::prepare::{Formatted, Preparation, Prepared, Preparer};
+use super::prepare::{Formatted, NO_HOOKS_HINT, Preparation, Prepared, Preparer};
 use super::recorder::Recorder;
 use super::rules::Rules;
 use super::test::{Tested, test};
-use super::testing::{NewTest, Tester};
+use super::testing::{FailedTests, NewTest, Tester};
 use super::{
     Candidate, Cohesion, Confirmation, Expect, HookUse, News, OnRejection, Outcome,
-    PipelineOptions, ProbeHook, Proposal, Rejected, SignOff, Terms, Trial, Waiver, judges,
+    PipelineOptions, ProbeHook, Proposal, Proposed, Rejected, SignOff, Terms, Trial, Waiver,
+    judges,
 };
 use crate::agent::Task;
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::finding::AppliedSuggestions;
 use crate::gate::OnFailure;
+use crate::hook::Hooks;
 use crate::path::RepoPath;
+use crate::policy::origin::Origin;
 use crate::process::signal;
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::Oid;
+use crate::repo::{HookName, Oid};
 use crate::text;
-use crate::workspace::{BaseFiles as _, Changes, Content, Site, Workspace};
+use crate::workspace::{BaseFiles as _, Changes, Content, Contents, Site, Workspace};
 
 /// A busy neighbour must not keep a run on one fix for ever.
 const MOST_HEAD_MOVES: usize = 3;
@@ -56,7 +60,6 @@ struct Totals {
 
 /// What the stages are told of the run's options.
 struct Settings {
-    format: Option<String>,
     hooks: HookUse,
     sign_off: Option<String>,
 }
@@ -65,6 +68,7 @@ pub struct Pipeline<'r> {
     pub workspace: Workspace<'r>,
     pub tester: Tester,
     rules: Rules<'r>,
+    formatters: Formatters,
     approver: Approver,
     recorder: Recorder<'r>,
     settings: Settings,
@@ -89,9 +93,10 @@ impl<'r> Pipeline<'r> {
             workspace: Workspace::open(site, console, options.workspace)?,
             tester,
             rules,
+            formatters: Formatters::new(options.formatters),
             approver: Approver::new(options.judges),
             recorder: Recorder::new(repo, lock.run.clone()),
-            settings: Settings { format: options.format, hooks: options.hooks, sign_off },
+            settings: Settings { hooks: options.hooks, sign_off },
             landed: Totals { suggestions: landed, ..Totals::default() },
         };
         let result = pipeline.catch_up().and_then(|()| work(&mut pipeline));
@@ -135,7 +140,39 @@ impl<'r> Pipeline<'r> {
         })
     }
 
-    /// The same, and whether the judges approve. They are not asked again about the same diff. The
+    /// Whether these tests are no worse with a candidate, which may be empty. That is no pass.
+    pub fn probe_narrowly(&mut self, candidate: &Candidate, tests: &FailedTests) -> Result<Trial> {
+        self.on_current_head(std::slice::from_ref(candidate), |this| {
+            let draft = this.build_whole::<Formatted>(candidate)?;
+            let ran = this.tester.run_narrow(&mut this.workspace, draft.changes(), tests);
+            ran.map_err(|stop| {
+                stop.map_rejection(|it| Rejected::new(it, Vec::new(), String::new()))
+            })
+        })
+    }
+
+    /// What those of the proposals that are admitted change on top of `below`, and why the others are
+    /// not. Nothing is written or recorded.
+    pub fn admit(
+        &mut self,
+        below: &Applied,
+        proposals: &[Rc<Proposal>],
+    ) -> Result<(Applied, Vec<Rejected>)> {
+        self.rules.gates = self.tester.usable_gates();
+        let (files, mut left_out) = (
+            Applier::new(&mut self.workspace, &self.landed.suggestions, below),
+            LeftOut::default(),
+        );
+        let admitted = admit(files, &mut self.rules, &Candidate::to_try(proposals), &mut left_out)?;
+        Ok((admitted.map(|it| it.into_pieces().2).unwrap_or_default(), left_out.rejected))
+    }
+
+    /// These changes from HEAD, as the formatters leave them. They may stay laid out.
+    pub fn format(&mut self, changes: &Changes) -> Result<Contents, Stop> {
+        self.formatters.format(&mut self.workspace, &Changes::default(), changes)
+    }
+
+    /// `probe`, and whether the judges approve. They are not asked again about the same diff. The
     /// changes are held for `submit`, so that they can be read back if the run ends first.
     pub fn probe_with_judges(&mut self, candidate: &Candidate, hook: ProbeHook) -> Result<Trial> {
         self.recorder.hold(std::slice::from_ref(candidate))?;
@@ -159,7 +196,7 @@ impl<'r> Pipeline<'r> {
     /// Tests each commit of a series at once, in worktrees of ours. The results wait for `submit`.
     pub fn test_ahead(&mut self, series: &[Candidate]) -> Result<()> {
         self.catch_up()?;
-        let (draft, _) = self.build::<Formatted>(series)?;
+        let (draft, _) = self.build::<Formatted>(series, OnRejection::Defer)?;
         self.tester.test_ahead(&mut self.workspace, &draft)?;
         self.workspace.roll_back().map(drop)
     }
@@ -174,7 +211,7 @@ impl<'r> Pipeline<'r> {
 
     /// Moves the branch back to `commit`, if the series of reverts gives its tree.
     pub fn rewind(&mut self, reverts: &[Candidate], commit: Oid) -> Result<Outcome> {
-        let (draft, mut left_out) = self.build::<Prepared>(reverts)?;
+        let (draft, mut left_out) = self.build::<Prepared>(reverts, OnRejection::Defer)?;
         if let Some(rejected) = left_out.rejected.pop() {
             return Ok(Outcome::Rejected(rejected.into()));
         }
@@ -281,7 +318,8 @@ impl<'r> Pipeline<'r> {
     }
 
     fn run_stages(&mut self, series: &[Candidate], terms: &Terms) -> Staged<Pass> {
-        let (draft, mut left_out) = self.build::<Prepared>(series)?;
+        self.tester.forget_failure();
+        let (draft, mut left_out) = self.build::<Prepared>(series, terms.on_rejection)?;
         if terms.on_rejection == OnRejection::Abandon && !left_out.rejected.is_empty() {
             return Err(Stop::Rejected(left_out.rejected.swap_remove(0).into()));
         }
@@ -307,14 +345,33 @@ impl<'r> Pipeline<'r> {
     }
 
     /// Admits and prepares each candidate on top of those before it.
-    fn build<P: Preparation>(&mut self, series: &[Candidate]) -> Result<(Draft<P>, LeftOut)> {
+    fn build<P: Preparation>(
+        &mut self,
+        series: &[Candidate],
+        on_rejection: OnRejection,
+    ) -> Result<(Draft<P>, LeftOut)> {
         let (mut draft, mut left_out) = (Draft::on(self.workspace.tree()), LeftOut::default());
         let proposals = series.iter().flat_map(|candidate| &candidate.proposals);
-        self.tester.extend_baseline(&mut self.workspace, proposals.flat_map(|it| it.paths()))?;
+        let paths = proposals.clone().flat_map(|it| it.paths());
+        self.tester.extend_baseline(&mut self.workspace, paths.clone())?;
+        if series.len() > 1 && !proposals.clone().any(|it| matches!(it.origin, Origin::Revert(_))) {
+            // It spares a try for each commit, which is where a rejection will count.
+            self.formatters
+                .try_on(&mut self.workspace, paths)
+                .or_else(|it| it.rejection().map(drop))?;
+        }
+        let versions = Vec::from_iter(proposals.filter_map(|it| match &it.proposed {
+            Proposed::Versions(changes) => Some(changes),
+            _ => None,
+        }));
+        let has_hook = Hooks::has_any(self.workspace.repo, &[HookName::PreCommit]);
         self.rules.gates = self.tester.usable_gates();
         let mut hook_rejections = 0;
         for candidate in series {
             signal::check()?;
+            if on_rejection == OnRejection::Abandon && !left_out.rejected.is_empty() {
+                break;
+            }
             let files =
                 Applier::new(&mut self.workspace, &self.landed.suggestions, draft.applied());
             let Some(admitted) = admit(files, &mut self.rules, candidate, &mut left_out)? else {
@@ -325,11 +382,12 @@ impl<'r> Pipeline<'r> {
             let mut preparer = Preparer {
                 workspace: &mut self.workspace,
                 rules: &mut self.rules,
-                format: self.settings.format.as_deref(),
+                formatters: &mut self.formatters,
                 hooks: self.settings.hooks,
                 below: draft.changes(),
             };
             let prepared = P::make(&mut preparer, admitted);
+            versions.iter().filter(|_| has_hook).try_for_each(|it| self.workspace.take_over(it))?;
             let Err(stop) = prepared.and_then(|it| draft.push(&mut self.workspace, it)) else {
                 continue;
             };
@@ -346,7 +404,8 @@ impl<'r> Pipeline<'r> {
 
     /// For a probe, where a refused proposal is a rejection like any other if it takes its commit along.
     fn build_whole<P: Preparation>(&mut self, candidate: &Candidate) -> Staged<Draft<P>> {
-        let (draft, mut left_out) = self.build(std::slice::from_ref(candidate))?;
+        let (draft, mut left_out) =
+            self.build(std::slice::from_ref(candidate), OnRejection::Defer)?;
         match left_out.rejected.pop().filter(|_| candidate.cohesion == Cohesion::Inseparable) {
             Some(rejected) => Err(Stop::Rejected(rejected.into())),
             None => Ok(draft),
@@ -397,6 +456,7 @@ impl<'r> Pipeline<'r> {
         let has_landed = landed.is_some();
         if let Some(Landed { records, commits, untested, suggestions }) = landed {
             self.tester.raise_baseline(self.workspace.tree());
+            self.formatters.follow(self.workspace.tree());
             self.landed.commits += commits;
             self.landed.untested += untested;
             self.landed.suggestions.absorb(suggestions);
@@ -425,12 +485,8 @@ impl<'r> Pipeline<'r> {
             return Ok(Outcome::Rejected(rejected));
         }
         let fixes = text::count(MOST_HOOK_REJECTIONS, "fix");
-        Err(Error::refused(
-            "hook-rejects-all",
-            format!("the repository's hooks rejected {fixes} in a row"),
-        )
-        .hint("if a hook is a linter, fix each file's findings in one commit with `--group file`")
-        .hint("or skip the repository's hooks, on record, with `--no-hooks`"))
+        let problem = format!("the repository's hooks rejected {fixes} in a row");
+        Err(Error::refused("hook-rejects-all", problem).hint(NO_HOOKS_HINT))
     }
 }
 

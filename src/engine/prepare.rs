@@ -3,21 +3,21 @@
 //! Both run before the gates, so what they change is tested, and that is admitted again. A probe
 //! may stop at [`Formatted`], which can be tested but not landed.
 
-use std::path::{Path, PathBuf};
-
 use super::HookUse;
 use super::admit::Admitted;
+use super::format::Formatters;
 use super::rules::Rules;
-use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::hook::{HookEnd, Hooks};
 use crate::path::RepoPath;
 use crate::policy::origin::Origin;
-use crate::process::{self, Job, ROLE};
+use crate::process;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Files, HookName};
 use crate::text;
 use crate::workspace::{Changes, Content, Contents, Workspace, content_of};
+
+pub const NO_HOOKS_HINT: &str = "`--no-hooks` skips the repository's hooks, on record";
 
 pub(super) struct Formatted(Admitted);
 
@@ -54,7 +54,7 @@ impl Preparation for Prepared {
 pub(super) struct Preparer<'a, 'r> {
     pub workspace: &'a mut Workspace<'r>,
     pub rules: &'a mut Rules<'r>,
-    pub format: Option<&'a str>,
+    pub formatters: &'a mut Formatters,
     pub hooks: HookUse,
     /// The commits before this one that have not landed yet.
     pub below: &'a Changes,
@@ -66,38 +66,12 @@ fn is_revert(admitted: &Admitted) -> bool {
     admitted.proposals().all(|proposal| matches!(proposal.origin, Origin::Revert(_)))
 }
 
-/// `./` keeps a name with a leading dash from being read as an option.
-fn argument(path: &RepoPath) -> PathBuf {
-    let folder = if path.bytes().starts_with(b"-") { "." } else { "" };
-    Path::new(folder).join(path.as_path())
-}
-
 impl Preparer<'_, '_> {
     fn format(&mut self, admitted: Admitted) -> Result<Formatted, Stop> {
-        let files: Vec<_> = (admitted.changes().iter())
-            .filter(|(_, change)| change.new.as_ref().is_some_and(|new| new.permissions.is_some()))
-            .map(|(path, _)| argument(path))
-            .collect();
-        let Some(command) = self.format.filter(|_| !files.is_empty() && !is_revert(&admitted))
-        else {
+        if is_revert(&admitted) {
             return Ok(Formatted(admitted));
-        };
-        let arguments = if command.contains("$@") { "" } else { " \"$@\"" };
-        let line = format!("{}{arguments}", command.trim_end());
-        let job = Job::shell(&line, &self.workspace.repo.root).args(files).env(ROLE, "format");
-        let (finished, contents) =
-            self.workspace.lend(self.below, admitted.changes(), |workspace| workspace.run(job))?;
-        if finished.ended.could_not_start() {
-            return Err(self
-                .workspace
-                .cannot_start("the formatter", command, &finished.tail())
-                .into());
         }
-        if !finished.ended.succeeded() {
-            self.workspace.keep_rewrites(admitted.changes(), &contents)?;
-            let note = format!("the formatter {}", finished.ended);
-            return Err(Rejection::new(Cause::CommandFailed, note).with_log(finished.log).into());
-        }
+        let contents = self.formatters.format(self.workspace, self.below, admitted.changes())?;
         admitted.rewritten(&contents, self.workspace, self.rules, self.below).map(Formatted)
     }
 
@@ -114,7 +88,12 @@ impl Preparer<'_, '_> {
             run = self.ask_hook(&offered.ending_in(&run.contents))?;
         }
         match run.rejection {
-            None => admitted.rewritten(&run.contents, self.workspace, self.rules, self.below),
+            None => admitted.after_hook(&run.contents).rewritten(
+                &run.contents,
+                self.workspace,
+                self.rules,
+                self.below,
+            ),
             Some(rejection) => {
                 self.workspace.keep_rewrites(offered, &run.contents)?;
                 Err(self.explain(rejection, &offered.ending_in(&run.contents))?.into())
@@ -169,34 +148,46 @@ impl Preparer<'_, '_> {
 
     /// A lint hook rejects a file until its last finding is fixed, which is no one fix's fault.
     fn explain(&mut self, rejection: Rejection, changes: &Changes) -> Result<Rejection, Stop> {
-        let Some(log) = &rejection.log else { return Ok(rejection) };
+        let log = rejection.log.as_ref().filter(|_| self.hooks != HookUse::RunWithoutInquiry);
+        let Some(log) = log else { return Ok(rejection) };
         let console = self.workspace.console;
         if console.can_ask() {
             console
                 .note("running the hook once more, without the fix, to see if that is the cause");
         }
         if !self.hook_rejects_unfixed(changes)? {
-            return Ok(rejection);
+            let hint =
+                "if the hook checks formatting, name the formatter as `format:` in .git-fix.yaml";
+            let may_help = self.formatters.is_empty()
+                && text::pattern("(?i)format|prettier|fmt").is_match(&process::tail(log));
+            return Ok(if may_help { rejection.hint(hint) } else { rejection });
         }
-        console.tell(Event::Output(text::last_lines(&process::tail(log), 20)));
+        console.show_log(Some(log));
         let files = text::some_of(changes.paths());
         let problem = format!("the pre-commit hook rejects {files} even without the fix");
         if self.hooks == HookUse::RunOnWholeFiles {
             return Ok(Rejection::new(Cause::Policy, format!("{problem}, and with all its fixes")));
         }
-        Err(Error::refused("hook-rejects-file", problem)
-            .hint("if it is a linter, fix each file's findings in one commit with `--group file`")
-            .hint("or skip the repository's hooks, on record, with `--no-hooks`")
-            .into())
+        Err(Error::refused("hook-rejects-file", problem).hint(NO_HOOKS_HINT).into())
     }
 
     /// Hooks look only at files that differ from HEAD. So this one is shown the unfixed files as a
-    /// change to a commit that has the fix.
+    /// change to a commit that has the fix. lint-staged looks past that commit to the real HEAD, so it
+    /// is shown them with another mode as well.
     fn hook_rejects_unfixed(&mut self, changes: &Changes) -> Result<bool, Stop> {
         let (repo, tree) = (self.workspace.repo, self.workspace.tree());
         let fixed = repo.edit_tree(tree, &self.store(changes)?)?;
         let fixed = repo.write_scratch_commit(fixed, self.workspace.head().commit)?;
-        let unfixed = changes.undone();
+        let mut unfixed = changes.undone();
+        if Hooks::may_run_lint_staged(repo, changes.paths()) {
+            let flipped = |file: &Content| Content {
+                permissions: file.permissions.map(|it| it ^ 0o100),
+                ..file.clone()
+            };
+            let contents =
+                unfixed.iter().map(|(path, it)| (path.clone(), it.new.as_ref().map(flipped)));
+            unfixed = unfixed.ending_in(&contents.collect());
+        }
         let files = self.store(&unfixed)?;
         let (ended, contents) = self.workspace.lend(self.below, &unfixed, |workspace| {
             workspace.with_hooks(|hooks| {
@@ -205,7 +196,7 @@ impl Preparer<'_, '_> {
             })
         })?;
         // A hook that fails because it reformats would accept the file afterwards.
-        Ok(matches!(ended, HookEnd::Failed(_)) && unfixed.ending_in(&contents).is_empty())
+        Ok(matches!(ended, HookEnd::Failed(_)) && unfixed.followed_by(&contents).is_empty())
     }
 }
 

@@ -39,7 +39,8 @@ impl History<'_> {
         findings_of(self.parts.iter().map(|part| &part.proposal))
     }
 
-    pub fn trailers(&self) -> Vec<String> {
+    /// With at most `most_ids` of `Fix-Id:`.
+    pub fn trailers(&self, most_ids: usize) -> Vec<String> {
         let findings = self.findings();
         let fixed = findings.iter().filter(|(_, origin)| !matches!(origin, Origin::Revert(_)));
         let ids =
@@ -50,9 +51,12 @@ impl History<'_> {
             self.all_overrides().filter_map(|(it, _)| it.trailer()).collect();
         let Verification { verified, set_aside, uncommitted } = &self.verification;
         let uncommitted = Some(text::some_of(uncommitted)).filter(|files| !files.is_empty());
-        ids.chain([format!("Fix-Verified: {verified}")])
+        ids.take(most_ids)
+            .chain([format!("Fix-Verified: {verified}")])
             .chain(set_aside.iter().map(|gate| format!("Fix-Set-Aside: {}", text::one_line(gate))))
-            .chain(uncommitted.map(|files| format!("Fix-Uncommitted: {}", text::one_line(&files))))
+            .chain(uncommitted.map(|files| {
+                format!("Fix-Uncommitted: {}", text::shorten(&text::one_line(&files), 80))
+            }))
             .chain(overrides)
             .chain(self.approved_by.iter().map(|judge| format!("Approved-by: {judge}")))
             .chain(credits)
@@ -151,7 +155,7 @@ mod tests {
             "Co-authored-by: author of A",
             "Signed-off-by: me",
         ];
-        assert_eq!(history.trailers(), wanted);
+        assert_eq!(history.trailers(usize::MAX), wanted);
         let overrides = history.records().into_iter().filter(|it| it.action == Action::Override);
         assert_eq!(Vec::from_iter(overrides.map(|it| it.finding.unwrap().id)), ["A", "B", "C"]);
     }
@@ -173,7 +177,7 @@ mod tests {
     fn skipped_hooks_are_in_the_ledger_and_leave_no_trailer() {
         let parts = [part("A", Origin::Linter, &[])];
         let history = History { overrides: vec![Override::Hooks], ..history(&parts) };
-        assert_eq!(history.trailers(), ["Fix-Id: A", "Fix-Verified: each"]);
+        assert_eq!(history.trailers(usize::MAX), ["Fix-Id: A", "Fix-Verified: each"]);
         let actions = Vec::from_iter(history.records().iter().map(|it| it.action));
         assert_eq!(actions, [Action::Override, Action::Fix]);
     }
@@ -181,7 +185,7 @@ mod tests {
     #[test]
     fn a_revert_reopens_its_finding_and_does_not_claim_to_fix_it() {
         let parts = [part("A", Origin::Revert(Oid::parse("1".repeat(40)).unwrap()), &[])];
-        assert_eq!(history(&parts).trailers(), ["Fix-Verified: each"]);
+        assert_eq!(history(&parts).trailers(usize::MAX), ["Fix-Verified: each"]);
         assert_eq!(history(&parts).records()[0].action, Action::Reopen);
     }
 }

@@ -146,6 +146,7 @@ pub(super) fn test<P>(
     tester.probe_coverage(workspace, &draft.files().keys().cloned().collect())?;
     workspace.console.tell(Event::Busy(&format!("testing {doing}")));
     let run = tester.run_on(workspace, draft.tree(), draft.changes(), draft.files(), on_failure);
+    run.iter().for_each(|run| tester.note_failure(run));
     let run =
         run.and_then(|run| match tester.failure(&run).or_else(|| unmet(tester, &run, expect)) {
             Some(rejection) => Err(rejection.into()),

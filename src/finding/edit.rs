@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::{self, bare};
-use super::{Grid, Position, Span, Text};
+use super::{Grid, Position, Span, Text, notebook};
 use crate::text::BOM;
 
 /// What a report shows of the text that it was made from.
@@ -29,6 +29,8 @@ pub struct Edit {
     pub witness: Witness,
     /// Among insertions at one point, the lowest goes first. 0 if the linter gives no order.
     pub order: i32,
+    /// The cell of a notebook, from 1, that the span counts in.
+    pub cell: Option<u32>,
 }
 
 /// Why an edit has no place in a text.
@@ -101,6 +103,7 @@ impl Edit {
             text: text.into().into(),
             witness: Witness::None,
             order: 0,
+            cell: None,
         }
     }
 
@@ -123,6 +126,11 @@ impl Edit {
     }
 
     pub(super) fn place(&self, text: &Text) -> Result<Splice, Misfit> {
+        if let Some(cell) = self.cell {
+            let placed = notebook::place(text.bytes(), cell, &self.span, &self.text);
+            let (Range { start, end }, text) = placed.ok_or(Misfit::OutOfRange)?;
+            return Ok(Splice { start, end, order: self.order, text: text.into() });
+        }
         let span = match &self.witness {
             Witness::Lines { first, text: quoted }
             | Witness::Surroundings(Some((first, quoted))) => {

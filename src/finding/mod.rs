@@ -6,6 +6,7 @@ mod evidence;
 pub mod identity;
 pub mod lines;
 mod merge;
+pub mod notebook;
 mod presence;
 mod span;
 mod suggestions;
@@ -215,6 +216,9 @@ pub struct Suggestion {
     pub edits: Box<[Edit]>,
 }
 
+/// One of several suggestions, with what the tool says of it.
+pub type Alternative = (Box<str>, Suggestion);
+
 impl Suggestion {
     pub fn new(safety: Safety, edits: impl IntoIterator<Item = Edit>) -> Option<Self> {
         let edits: Box<[_]> = edits.into_iter().collect();
@@ -289,6 +293,8 @@ pub struct Finding {
     /// The main one first.
     pub locations: Box<[Location]>,
     pub suggestion: Option<Suggestion>,
+    /// Other suggestions, among which only a person can choose.
+    pub alternatives: Box<[Alternative]>,
     /// `None` for a linter's finding.
     pub written: Option<Box<Written>>,
 }

@@ -7,6 +7,7 @@
 use std::path::{Path, PathBuf};
 
 use super::runners::{Call, Request};
+use super::selection::Selection;
 use super::words::{self, Command, Word};
 use crate::{store, text};
 
@@ -30,7 +31,7 @@ pub(super) struct Asking {
 }
 
 /// `line` runs in `dir`, and its runners are to put their files in the folder `results`.
-pub(super) fn asking(line: &str, dir: &Path, results: &Path) -> Asking {
+pub(super) fn asking(line: &str, dir: &Path, results: &Path, selection: &Selection) -> Asking {
     let (mut asking, mut edits) = (Asking::default(), Vec::new());
     let commands = commands_in(line, dir);
     let (count, mut exits_on_failure) = (commands.len(), false);
@@ -39,7 +40,7 @@ pub(super) fn asking(line: &str, dir: &Path, results: &Path) -> Asking {
             if set.text == "set" && flags.text.starts_with('-') && flags.text.contains('e'));
         command.is_before_and |= exits_on_failure && number + 1 < count;
         let file = results.join(number.to_string());
-        let Some(request) = request_for(&command, &dir, &file, 0) else { continue };
+        let Some(request) = request_for(&command, &dir, (&file, selection), 0) else { continue };
         let first = command.words.iter().find(|word| !KEYWORDS.contains(&word.text.as_str()));
         let Some((first, last)) = first.zip(command.words.last()) else { continue };
         let variables = request.variables.iter().map(|it| [it, " "].concat()).collect();
@@ -89,7 +90,12 @@ fn program(word: &Word) -> &str {
 }
 
 /// `file` is this command's own name for its results.
-fn request_for(command: &Command, dir: &Path, file: &Path, depth: usize) -> Option<Request> {
+fn request_for(
+    command: &Command,
+    dir: &Path,
+    (file, selection): (&Path, &Selection),
+    depth: usize,
+) -> Option<Request> {
     if command.words.iter().any(|word| word.text.contains("GIT_FIX_RESULTS")) {
         return None;
     }
@@ -98,11 +104,13 @@ fn request_for(command: &Command, dir: &Path, file: &Path, depth: usize) -> Opti
         let (name, args) = (program(word), &command.words[at + 1..]);
         let call = Call { args, file, keeps_output: command.is_redirected };
         if let Some(mut request) = call.of_runner(name) {
+            selection.narrow(name, &call, dir, &mut request);
             (request.is_for_runner, request.stops_at_failure) = (true, command.is_before_and);
             return Some(request);
         }
-        if let Some(request) =
-            call.of_task(name, dir).or_else(|| of_script(&call, name, command, dir, depth))
+        if let Some(request) = call
+            .of_task(name, dir)
+            .or_else(|| of_script((&call, selection), name, command, dir, depth))
         {
             return Some(request);
         }
@@ -121,7 +129,7 @@ fn request_for(command: &Command, dir: &Path, file: &Path, depth: usize) -> Opti
 
 /// A package manager hands further arguments to the last command of a script.
 fn of_script(
-    call: &Call<'_>,
+    (call, selection): (&Call<'_>, &Selection),
     manager: &str,
     outer: &Command,
     dir: &Path,
@@ -145,7 +153,8 @@ fn of_script(
     for (mut command, dir) in commands_in(&Vec::from_iter(script).join(" "), dir) {
         command.is_redirected |= outer.is_redirected;
         command.is_before_and |= outer.is_before_and;
-        let own = request_for(&command, &dir, call.file, depth + 1).unwrap_or_default();
+        let own =
+            request_for(&command, &dir, (call.file, selection), depth + 1).unwrap_or_default();
         request.variables.extend(own.variables);
         request.is_for_runner |= own.is_for_runner;
         request.stops_at_failure |= own.stops_at_failure;

@@ -65,6 +65,12 @@ impl Baseline {
         Ok(Self { number, gate, run, flaky })
     }
 
+    /// One run of the gate on a tree with fixes, before any baseline is taken.
+    pub fn early(gate: Gate, number: usize, place: Place<'_>) -> Result<Self> {
+        let run = gate.run_once(place, &format!("{number}.early"))?;
+        Ok(Self { number, gate, flaky: run.results.passed_on_rerun().cloned().collect(), run })
+    }
+
     /// How `run` is worse. `same_tree` is an earlier try.
     pub(super) fn regression(&self, run: &Run, same_tree: Option<&Run>) -> Option<Failure> {
         let (before, name) = (&self.run, &self.gate.name);

@@ -36,6 +36,31 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Of runs that were made `early`, before their baselines. The rest is left to `run`.
+    pub fn of_early(baselines: &[Baseline], early: Vec<Baseline>) -> Result<Self> {
+        let mut comparison = Self::default();
+        for Baseline { number, gate, run, .. } in early {
+            let is_same = |it: &&Baseline| {
+                (it.number, &it.gate.command, it.gate.asks_for_results)
+                    == (number, &gate.command, gate.asks_for_results)
+            };
+            match baselines.iter().find(is_same).map(|baseline| baseline.regression(&run, None)) {
+                None => {}
+                Some(None) => drop(comparison.passed.insert(number, run)),
+                Some(Some(failure)) => {
+                    run.finished.add_to_log(&run.results.details(&failure.tests))?;
+                    comparison.failed = Some((number, vec![(run, failure)]));
+                }
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// The number of the gate that got worse.
+    pub fn failed_gate(&self) -> Option<usize> {
+        self.failed.as_ref().map(|(number, _)| *number)
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         self.failed.as_ref()?.1.last().map(|(_, failure)| failure)
     }

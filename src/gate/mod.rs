@@ -7,6 +7,7 @@
 //! | `script` | Seeing that any line of it fails |
 //! | `asking`, `runners`, `words` | Asking the runners in it for per-test results |
 //! | `make` | Seeing whether a failure cut a Makefile's task short |
+//! | `narrow`, `selection` | Running some of its tests, or listing them |
 //! | `results/` | Reading those |
 //! | `baseline` | The run that later ones are held against, and what makes one worse |
 //! | `comparison`, `cache` | The gates on one tree, with their further tries; passes that are reused |
@@ -16,9 +17,11 @@ mod baseline;
 mod cache;
 mod comparison;
 mod make;
+mod narrow;
 mod results;
 mod runners;
 mod script;
+mod selection;
 mod words;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +40,7 @@ use crate::{store, text};
 use asking::{Asking, asking};
 use results::{OutputReader, ResultFolder};
 use script::{CheckedLines, FailedLines};
+use selection::Selection;
 
 #[derive(Debug, Clone)]
 pub struct Gate {
@@ -45,7 +49,10 @@ pub struct Gate {
     checked_lines: CheckedLines,
     timeout: Duration,
     paths: Globs,
+    without_paths: Globs,
     retries: u8,
+    or_else: Vec<String>,
+    selection: Selection,
     /// Off for a runner that has turned out to refuse what we add to its command.
     asks_for_results: bool,
     /// It will run code that reviewers suggested.
@@ -104,6 +111,7 @@ impl Run {
 
 impl Gate {
     pub fn new(config: &GateConfig) -> Result<Self> {
+        let paths = config.paths.iter().filter(|glob| !glob.starts_with('!'));
         Ok(Self {
             name: config
                 .name
@@ -112,7 +120,10 @@ impl Gate {
             command: config.run.clone(),
             checked_lines: CheckedLines::of(&config.run)?,
             timeout: config.timeout.map_or(DEFAULT_TIMEOUT, Duration::from),
-            paths: Globs::new(&config.paths)?,
+            paths: Globs::new(paths)?,
+            without_paths: Globs::new(config.paths.iter().filter_map(|it| it.strip_prefix('!')))?,
+            or_else: config.or_else.clone(),
+            selection: Selection::All,
             retries: config.retries,
             asks_for_results: true,
             runs_outside_code: false,
@@ -120,13 +131,23 @@ impl Gate {
     }
 
     pub fn covers<'a>(&self, changed: impl IntoIterator<Item = &'a RepoPath>) -> bool {
-        self.paths.is_empty() || changed.into_iter().any(|path| self.paths.matches(path))
+        let is_own = |path| {
+            (self.paths.is_empty() || self.paths.matches(path)) && !self.without_paths.matches(path)
+        };
+        (self.paths.is_empty() && self.without_paths.is_empty()) || changed.into_iter().any(is_own)
+    }
+
+    /// The gate that takes this one's place, if this one cannot run here.
+    pub fn stand_in(&self) -> Result<Option<Self>> {
+        let Some((command, or_else)) = self.or_else.split_first() else { return Ok(None) };
+        let Self { name, command, checked_lines, .. } = Self::new(&GateConfig::command(command))?;
+        Ok(Some(Self { name, command, checked_lines, or_else: or_else.to_vec(), ..self.clone() }))
     }
 
     /// The command as it is run in `dir`, with its runners' files going to the folder `results`.
     fn asking(&self, dir: &Path, results: &Path) -> Asking {
         if self.asks_for_results {
-            asking(&self.command, dir, results)
+            asking(&self.command, dir, results, &self.selection)
         } else {
             Asking { line: self.command.clone(), ..Asking::default() }
         }
@@ -144,7 +165,10 @@ impl Gate {
             .env("GIT_FIX_RESULTS", &given)
             .env(ROLE, "gate");
         if self.asks_for_results {
-            job = job.env("PYTEST_ADDOPTS", runners::pytest_options(&asked));
+            job = job.env(
+                "PYTEST_ADDOPTS",
+                runners::pytest_options(&asked, self.selection.pytest_flags()),
+            );
         }
         if self.runs_outside_code {
             job = job.without_github_tokens();

@@ -29,10 +29,11 @@ pub(super) struct Request {
 }
 
 /// The value of `PYTEST_ADDOPTS` for any gate.
-pub(super) fn pytest_options(results: &Path) -> String {
+pub(super) fn pytest_options(results: &Path, more: Vec<String>) -> String {
     let file = format!("--junitxml={}/pytest", results.display());
     let own = std::env::var("PYTEST_ADDOPTS").unwrap_or_default();
-    format!("{own} --maxfail=0 {}", text::shell_word(&file))
+    let flags = [file].into_iter().chain(more);
+    format!("{own} --maxfail=0 {}", Vec::from_iter(flags.map(|it| text::shell_word(&it))).join(" "))
 }
 
 /// The arguments of one program.

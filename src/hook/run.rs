@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use super::{has_other_work, shield};
 use crate::error::{Error, Result};
+use crate::path::RepoPath;
 use crate::process::Exec;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{CommitFacts, Files, HookIndex, HookName, Oid, Repo};
@@ -79,6 +80,10 @@ impl<'a> Hooks<'a> {
 
     pub fn has_any(repo: &Repo, names: &[HookName]) -> bool {
         names.iter().any(|&name| has_other_work(repo, name))
+    }
+
+    pub fn may_run_lint_staged<'p>(repo: &Repo, files: impl Iterator<Item = &'p RepoPath>) -> bool {
+        shield::may_run_lint_staged(repo, files)
     }
 
     pub fn runs(&self, name: HookName) -> bool {

@@ -53,17 +53,24 @@ fn staged_by(scripts: &str) -> Vec<RepoPath> {
     arguments.flat_map(text::command_words).filter_map(RepoPath::new).collect()
 }
 
+/// Whether the hook may run lint-staged or its like on these files.
+pub(super) fn may_run_lint_staged<'a>(
+    repo: &Repo,
+    files: impl Iterator<Item = &'a RepoPath>,
+) -> bool {
+    let folders = BTreeSet::from_iter(files.flat_map(RepoPath::folders).chain([Path::new("")]));
+    text::pattern("(lint|nano)-staged").is_match(&scripts(repo))
+        || folders.iter().any(|folder| configures_a_stashing_tool(&repo.root.join(folder)))
+}
+
 pub(super) fn hide_other_files(repo: &Repo, hooks: &mut HookIndex<'_>, own: &Files) -> Result<()> {
     let scripts = scripts(repo);
-    let folders = own.keys().flat_map(RepoPath::folders).chain([Path::new("")]);
     // With nothing to stash, a script's `git stash pop` would take an older stash.
     let stashes_by_hand = scripts.contains("git stash") && !hooks.changes()?.is_empty();
     let is_needed = stashes_by_hand
         || stashes(&scripts)
         || PRE_COMMIT_FILES.iter().any(|name| repo.root.join(name).exists())
-        || BTreeSet::from_iter(folders)
-            .iter()
-            .any(|it| configures_a_stashing_tool(&repo.root.join(it)));
+        || may_run_lint_staged(repo, own.keys());
     if !is_needed {
         return Ok(());
     }

@@ -1,98 +1,77 @@
-//! A JavaScript package's linter and tests. The tests run under the package's own manager, and never
-//! in a watch mode.
+//! A JavaScript package's linters and formatter.
 
-use serde_json::Value;
-
-use super::{Folder, Guess, Language, WATCHES};
+use super::scripts::{self, BINS, MANIFEST};
+use super::{Folder, Formatter, Guess, Language, LinterGuess};
 use crate::text::pattern;
 
-const MANIFEST: &str = "package.json";
-const BINS: [&str; 1] = ["node_modules/.bin"];
+const BIOME: &str = r"^\.?biome\.jsonc?$";
+const OXLINT: &str = r"^(?:\.oxlintrc\.jsonc?|oxlint\.config\.\w+)$";
+const ESLINT: &str = r"^(?:eslint\.config\.\w+|\.eslintrc(?:\.\w+)?)$";
+const PRETTIER: &str = r"^(?:\.prettierrc(?:\.\w+)?|prettier\.config\.\w+)$";
 
 pub(super) fn detect(folder: &Folder) -> Option<Language> {
-    let package: Value = serde_json::from_str(&folder.text(MANIFEST)?).unwrap_or_default();
-    let program = |name| folder.program(name, &BINS);
-    let biome = folder.first_of(&["biome.json", "biome.jsonc"]).and_then(|from| {
-        let lint = format!("{} lint --reporter=rdjson --max-diagnostics=none", program("biome")?);
-        Some(Guess::new("biome", lint, from))
+    let manifest = folder.text(MANIFEST);
+    let names =
+        |tool: &str| manifest.as_ref().filter(|it| it.contains(tool)).map(|_| MANIFEST.into());
+    let [biome, oxlint, eslint] = [BIOME, OXLINT, ESLINT].map(|name| folder.file_like(name));
+    if manifest.is_none() && [&biome, &oxlint, &eslint].iter().all(|it| it.is_none()) {
+        return None;
+    }
+    let linter = |name, arguments, settings: Option<String>, leave_out| {
+        let run = format!("{} {arguments}", folder.program(name, &BINS)?);
+        let guess = Guess::new(name, run, settings.as_deref().unwrap_or(MANIFEST));
+        Some(LinterGuess { guess, is_own: settings.is_some(), leave_out })
+    };
+    let biome = biome.filter(|file| {
+        let is_off = pattern(r#""linter"\s*:\s*\{\s*"enabled"\s*:\s*false"#);
+        !folder.text(file).is_some_and(|text| is_off.is_match(&text))
     });
-    let eslint =
-        || Some(Guess::new("eslint", format!("{} --format json .", program("eslint")?), MANIFEST));
+    let (oxlint, eslint) =
+        (oxlint.or_else(|| names("\"oxlint\"")), eslint.or_else(|| names("\"eslintConfig\"")));
+    let mut linters = Vec::from_iter(
+        [
+            biome.and_then(|file| {
+                linter("biome", "lint --reporter=rdjson --max-diagnostics=none", Some(file), None)
+            }),
+            oxlint.and_then(|file| {
+                linter("oxlint", "--format json", Some(file), Some("--ignore-pattern"))
+            }),
+            linter("eslint", "--format json .", eslint, Some("--ignore-pattern")),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    if linters.iter().any(|it| it.is_own) {
+        linters.retain(|it| it.is_own);
+    }
     Some(Language {
-        linter: biome.or_else(eslint),
+        name: "JavaScript",
+        linters,
+        formatter: formatter(folder),
         build: None,
-        test: tests(folder, &package).map(|run| Guess::new("package test", run, MANIFEST)),
+        test: Guess::first_of("package test", scripts::tests(folder), MANIFEST),
+        is_package: manifest.is_some(),
         install: "npm install --save-dev eslint",
     })
 }
 
-fn tests(folder: &Folder, package: &Value) -> Option<String> {
-    let placeholder =
-        pattern(r"no test specified|^\s*(true|exit 0|echo [^;&|]*(&& *exit \d)?)?\s*$");
-    let script = |name: &str| {
-        package["scripts"][name].as_str().filter(|script| !placeholder.is_match(script))
-    };
-    // A test script that lints first is red until every finding is fixed.
-    let linter = pattern(r"lint|\bxo\b|\bstandard\b");
-    let lints = |name: &str| script(name).is_some_and(|script| linter.is_match(script));
-    // What takes its place must be all the tests that it runs.
-    let is_check = pattern(r"build|\btsc\b|format|prettier|type");
-    let steps = script("test").unwrap_or_default().split("&&").map(str::trim);
-    let suites = Vec::from_iter(steps.filter(|it| !(linter.is_match(it) || is_check.is_match(it))));
-    let is_all = |name: &&str| {
-        suites
-            .iter()
-            .all(|suite| suite.ends_with(&format!(" {name}")) || Some(*suite) == script(name))
-    };
-    let without_lint = ["test:unit", "unit", "tests-only", "test:only"]
-        .into_iter()
-        .filter(|name| is_all(name) && (lints("test") || lints("pretest")));
-    let watching = |name: &str| script(name).is_some_and(|script| watches(package, script, 3));
-    let without_watch =
-        ["test:ci", "test:run", "test:once"].into_iter().filter(|_| watching("test"));
-    let mut names = without_lint.chain(without_watch).chain(["test"]);
-    match names.find(|name| script(name).is_some() && !watching(name)) {
-        Some(name) => {
-            Some(format!("{} run {name}", folder.program(manager(folder, package), &BINS)?))
-        }
-        None => once(folder, script("test").filter(|_| script("pretest").is_none())?),
-    }
-}
-
-fn manager<'a>(folder: &Folder, package: &'a Value) -> &'a str {
-    let by_lockfile = [
-        ("pnpm-lock.yaml", "pnpm"),
-        ("yarn.lock", "yarn"),
-        ("bun.lock", "bun"),
-        ("bun.lockb", "bun"),
+/// The one with the nearest settings, or else a Prettier that the package depends on.
+fn formatter(folder: &Folder) -> Option<Formatter> {
+    const BY_PRETTIER: &str = "--write --ignore-unknown";
+    let known = [
+        (PRETTIER, "prettier", BY_PRETTIER),
+        (r"^\.oxfmtrc\.jsonc?$", "oxfmt", "--no-error-on-unmatched-pattern"),
+        // With its order of imports, which `biome check` enforces.
+        (BIOME, "biome", "check --write --linter-enabled=false --no-errors-on-unmatched"),
     ];
-    let named = package["packageManager"].as_str().and_then(|it| it.split('@').next());
-    let named = named.filter(|name| matches!(*name, "npm" | "pnpm" | "yarn" | "bun"));
-    let locked = by_lockfile.into_iter().find(|(file, _)| folder.first_of(&[file]).is_some());
-    named.or(locked.map(|(_, manager)| manager)).unwrap_or("npm")
-}
-
-/// Whether the command asks for a watch mode, or runs a script of the package's that does.
-pub(super) fn starts_watch(folder: &Folder, command: &str) -> bool {
-    let package = folder.text(MANIFEST).and_then(|text| serde_json::from_str(&text).ok());
-    watches(&package.unwrap_or_default(), command, 3)
-}
-
-fn watches(package: &Value, command: &str, depth: usize) -> bool {
-    let runs = pattern(r"\b(?:npm|pnpm|yarn|bun) +(?:run +)?(?:-\S+ +)*([\w:.-]+)");
-    let mut scripts =
-        runs.captures_iter(command).filter_map(|it| package["scripts"][&it[1]].as_str());
-    pattern(WATCHES).is_match(command)
-        || (depth > 0 && scripts.any(|it| watches(package, it, depth - 1)))
-}
-
-/// A script that is one runner in its watch mode, as a command that ends.
-fn once(folder: &Folder, script: &str) -> Option<String> {
-    let found = pattern(r"^(jest|vitest|mocha|ava|node|bun)( [^;&|]*)$").captures(script.trim())?;
-    let watch = pattern(r"^(--watch(All)?(=true)?|-w|watch|dev)$");
-    let arguments = found[2]
-        .split(' ')
-        .filter(|word| !watch.is_match(word) || (*word, &found[1]) == ("-w", "jest"));
-    let command = folder.program(&found[1], &BINS)? + &Vec::from_iter(arguments).join(" ");
-    Some(command).filter(|command| !pattern(WATCHES).is_match(command))
+    let command = |name, arguments| Some(format!("{} {arguments}", folder.program(name, &BINS)?));
+    let by_settings = folder.and_above().find_map(|(_, above)| {
+        let mut set_up = known.iter().filter(|(settings, ..)| above.file_like(settings).is_some());
+        set_up.find_map(|&(_, name, arguments)| command(name, arguments))
+    });
+    let mut manifests = folder.and_above().filter_map(|(_, above)| above.text(MANIFEST));
+    let is_used = |manifest: String| pattern(r#"[" ]prettier[" ]"#).is_match(&manifest);
+    by_settings
+        .or_else(|| command("prettier", BY_PRETTIER).filter(|_| manifests.any(is_used)))
+        .map(Formatter::for_the_web)
 }

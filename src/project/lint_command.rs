@@ -85,7 +85,7 @@ impl LintCommand {
     }
 
     fn read_command(&mut self, words: &[&str], dir: &Path, depth: usize) {
-        let folder = Folder(dir.into());
+        let folder = Folder::at(dir);
         for (at, word) in words.iter().enumerate() {
             let (before, name) = (&words[..at], word.rsplit('/').next().unwrap_or(word));
             let follows = |lead: &Regex| before.last().is_some_and(|last| lead.is_match(last));

@@ -36,13 +36,15 @@ pub fn with_includes(mut files: Vec<PathBuf>) -> BTreeSet<PathBuf> {
         let Some(file) = file.canonicalize().ok().filter(|file| all.insert(file.clone())) else {
             continue;
         };
-        let folder = Folder(file.with_file_name(""));
+        let folder = Folder::at(file.with_file_name(""));
         let text = file.to_str().and_then(|name| folder.text(name)).unwrap_or_default();
         for found in INCLUDES.captures_iter(&text) {
             let names =
                 ["", ".js", ".json", ".ts", "/index.js"].map(|end| format!("{}{end}", &found[1]));
             files.extend(
-                folder.first_of(&names.each_ref().map(String::as_str)).map(|it| folder.0.join(it)),
+                folder
+                    .first_of(&names.each_ref().map(String::as_str))
+                    .map(|it| folder.path.join(it)),
             );
         }
     }

@@ -4,7 +4,6 @@
 
 use std::rc::Rc;
 
-use crate::console::Event;
 use crate::engine::Removal;
 use crate::error::Kind;
 use crate::queue::Queue;
@@ -32,11 +31,8 @@ impl Rescan {
 
 impl Removal for Rescan {
     fn check(&self, workspace: &mut Workspace<'_>, changes: &Changes) -> Result<(), Stop> {
-        workspace.console.tell(Event::Busy(&format!("running {}", self.linter.command)));
         workspace.lay_out(&[changes])?;
-        let (repo, stdout) = (workspace.repo, workspace.scratch_name());
-        let finished = workspace.run(self.linter.job(repo, &stdout))?;
-        let output = self.linter.output(&finished, &stdout, self.format);
+        let (repo, output) = (workspace.repo, self.linter.run_in(workspace, self.format));
         let scan = match output.and_then(|output| Scan::of(repo, output.as_ref())) {
             // The edit may not build, which the gates will show, or the linter's script may be set
             // aside. That leaves it to the next round.

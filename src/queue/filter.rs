@@ -1,5 +1,7 @@
 //! Choosing findings.
 
+use std::path::PathBuf;
+
 use super::{FindingState, Item, Queue};
 use crate::error::Result;
 use crate::finding::{Discussion, Finding, Reason, Severity, Status};
@@ -14,6 +16,8 @@ pub struct Filter {
     pub without_rules: Globs,
     pub paths: Globs,
     pub without_paths: Globs,
+    /// The folder of the project that a command was started in, from the root.
+    pub within: PathBuf,
     pub ids: Vec<String>,
     /// The aim of an audit. Grave findings that block it go first.
     pub goal: Option<String>,
@@ -103,6 +107,7 @@ impl Filter {
             && !self.without_severities.contains(&finding.severity)
             && (self.rules.is_empty() || has_rule(&self.rules))
             && (self.paths.is_empty() || has_path(&self.paths))
+            && item.path.as_ref().is_none_or(|path| path.as_path().starts_with(&self.within))
             && !has_rule(&self.without_rules)
             && !has_path(&self.without_paths)
     }

@@ -76,6 +76,7 @@ pub fn newest_review(repo: &Repo, prefix: &str) -> Result<Option<PathBuf>> {
     Ok(store::list(&repo.root.join("reports"))?.iter().filter_map(age).max().map(|(.., file)| file))
 }
 
+#[derive(Clone)]
 pub struct Input {
     pub origin: ReportOrigin,
     pub bytes: Vec<u8>,
@@ -133,6 +134,14 @@ impl Input {
         Ok(Self { is_fresh: origin.command.is_some(), origin, bytes, format })
     }
 
+    /// For a linter whose files have not changed since it ran.
+    pub fn as_if_made_now(&self) -> Self {
+        Self {
+            origin: ReportOrigin { made: Timestamp::now(), ..self.origin.clone() },
+            ..self.clone()
+        }
+    }
+
     pub fn of_threads(name: &str, bytes: Vec<u8>) -> Result<Self> {
         Self::new(ReportOrigin::now(name.into(), Path::new("")), bytes, None)
     }
@@ -150,7 +159,8 @@ impl Input {
     fn last(repo: &Repo, occasion: Occasion) -> Result<Vec<Self>> {
         let last: Option<LastWalk> = store::load_if_whole(&occasion.file(&repo.store))?;
         let mut inputs = Vec::new();
-        for Walked { origin, digest, format } in last.into_iter().flat_map(|last| last.reports) {
+        for Walked { origin, digest, format, .. } in last.into_iter().flat_map(|last| last.reports)
+        {
             let format = report::format(&format).ok();
             let copy = store::read(&folder(&repo.store).join(digest).join("report"))?;
             let copy = copy.filter(|bytes| !bytes.is_empty());
@@ -172,6 +182,10 @@ impl Input {
         Ok(inputs)
     }
 
+    pub fn has_been_walked(repo: &Repo) -> bool {
+        Occasion::Walked.file(&repo.store).exists()
+    }
+
     /// The named reports, or else the last walk's, or else the newest review.
     pub fn named_or_last(
         repo: &Repo,
@@ -184,7 +198,7 @@ impl Input {
         let last = Self::last_walked(repo)?;
         match newest_review(repo, REVIEW_PREFIX)? {
             Some(file) if last.is_empty() => Ok(vec![Self::open(repo, &file, format)?]),
-            None if !Occasion::Walked.file(&repo.store).exists() => {
+            None if !Self::has_been_walked(repo) => {
                 Err(Error::input("no-report", "no report has been walked here yet")
                     .hint("begin with `git fix walk`, or name a report with `--report PATH`"))
             }
@@ -203,6 +217,24 @@ pub(super) struct Walked {
     pub origin: ReportOrigin,
     pub digest: String,
     pub format: String,
+    /// The findings that were older than the branch, by their places in the report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub old: Vec<usize>,
+}
+
+impl super::Queue {
+    /// For the queue of the last walk: marks the findings that it left out as older than the branch.
+    pub fn mark_as_last_walked(&mut self, store: &Store) -> Result<()> {
+        let last: Option<LastWalk> = store::load_if_whole(&Occasion::Walked.file(store))?;
+        let reports = last.iter().flat_map(|last| &last.reports);
+        let old =
+            reports.flat_map(|report| report.old.iter().map(|&number| (&report.digest, number)));
+        let old = std::collections::HashSet::<_>::from_iter(old);
+        for item in &mut self.items {
+            item.is_old = old.contains(&(&self.sources[item.source].digest, item.number));
+        }
+        Ok(())
+    }
 }
 
 /// Holds a folder for each walked report, named by its digest.

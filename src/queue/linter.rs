@@ -2,10 +2,10 @@
 //!
 //! Both exit with an error, and a failed one may have printed a part of its report.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::input::{Input, ReportOrigin};
 use crate::console::{Console, Event};
@@ -13,6 +13,7 @@ use crate::error::{Context as _, Error, Result};
 use crate::process::{self, Ended, Finished, Job, ROLE, signal};
 use crate::repo::Repo;
 use crate::report::{self, Format, MAX_BYTES, Report};
+use crate::workspace::Workspace;
 use crate::{store, text};
 
 /// What a runtime or a build tool prints as it gives up.
@@ -47,7 +48,7 @@ const XARGS: i32 = 123;
 const FIRST_SYSTEM_CODE: i32 = 64;
 
 /// A command whose output is a report.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Linter {
     pub command: String,
     /// From the root.
@@ -55,6 +56,23 @@ pub struct Linter {
 }
 
 impl Linter {
+    /// For a command that is given in `dir` of the checkout at `root`. One that begins by entering
+    /// another of its folders runs there, and that is where its paths start.
+    pub fn new(command: &str, root: &Path, dir: &Path) -> Self {
+        static ENTERS: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(
+                r#"(?s)^\s*cd +(?:'([^']+)'|"([^"$`\\]+)"|([\w./@+,=:%-]+)) *(?:&&|;) *(\S.*)"#,
+            )
+        });
+        let entered = ENTERS.captures(command).and_then(|found| {
+            let [folder, rest] = found.extract().1;
+            let folder =
+                root.join(dir).join(folder).canonicalize().ok().filter(|it| it.is_dir())?;
+            Some(Self::new(rest, root, folder.strip_prefix(root).ok()?))
+        });
+        entered.unwrap_or_else(|| Self { command: command.into(), dir: dir.into() })
+    }
+
     /// The one that printed a report.
     pub fn of(origin: &ReportOrigin) -> Option<Self> {
         Some(Self { command: origin.command.clone()?, dir: origin.dir.clone() })
@@ -75,13 +93,55 @@ impl Linter {
         self.output(&finished, &stdout, format)
     }
 
-    pub fn job(&self, repo: &Repo, stdout: &Path) -> Job {
+    /// The command for a worktree: a path into the checkout leads there instead, and one that climbs out of
+    /// the checkout still leads where it did.
+    pub fn relocated(&self, checkout: &Path, worktree: &Path) -> String {
+        let root = regex::escape(&checkout.to_string_lossy());
+        let paths = text::pattern(&format!(
+            r#"(^|[\s'"=:<>])((?:{root}|\.\.)(?:/\.\.)*)(/\.git\b|[/\s'";&|)]|$)"#
+        ));
+        let moved = |found: &Captures<'_>| {
+            let mut folder = checkout.join(&self.dir);
+            for part in Path::new(&found[2]).components() {
+                match part {
+                    Component::ParentDir => _ = folder.pop(),
+                    part => folder.push(part),
+                }
+            }
+            let folder = match folder.strip_prefix(checkout) {
+                Ok(inside) if &found[3] != "/.git" => PathBuf::from_iter(&worktree.join(inside)),
+                _ => folder,
+            };
+            let folder = folder.to_string_lossy();
+            let is_quoted = ["'", "\""].contains(&&found[1]);
+            format!(
+                "{}{}{}",
+                &found[1],
+                if is_quoted { folder.into() } else { text::shell_word(&folder) },
+                &found[3]
+            )
+        };
+        paths.replace_all(&self.command, moved).into_owned()
+    }
+
+    /// The same in a run's workspace, on what is laid out there.
+    pub fn run_in(
+        &self,
+        workspace: &Workspace<'_>,
+        format: Option<&'static Format>,
+    ) -> Result<Option<Input>> {
+        workspace.console.tell(Event::Busy(&format!("running {}", self.command)));
+        let stdout = workspace.scratch_name();
+        self.output(&workspace.run(self.job(workspace.repo, &stdout))?, &stdout, format)
+    }
+
+    fn job(&self, repo: &Repo, stdout: &Path) -> Job {
         let job = Job::shell(&self.command, &repo.root.join(&self.dir)).with(&repo.environment);
         job.env(ROLE, "source").stdout_to(stdout).keeping(MAX_BYTES)
     }
 
     /// The report of a job that has ended.
-    pub fn output(
+    fn output(
         &self,
         finished: &Finished,
         stdout: &Path,
@@ -166,9 +226,8 @@ fn other_failure(ended: Ended, report: &Report, said: &str, aside: &str) -> Opti
     }
     let is_for_findings = match report.format {
         _ if code == XARGS => true,
-        "ruff" | "eslint" | "shellcheck" | "shellcheck-json1" | "semgrep" | "golangci-lint" => {
-            code == 1
-        }
+        "ruff" | "eslint" | "oxlint" | "shellcheck" | "shellcheck-json1" | "semgrep"
+        | "golangci-lint" => code == 1,
         "typos" => code == 2,
         "cargo" | "rustc" => [1, 101].contains(&code),
         format if report.is_from_a_tool() => {

@@ -63,15 +63,21 @@ impl Queue {
             queue.items.retain(|item| known.insert(item.key()));
         }
         queue.drop_superseded();
+        queue.sort();
+        Ok(queue)
+    }
+
+    /// By severity, then file, then line.
+    pub(super) fn sort(&mut self) {
         let rank =
             |item: &Item| (Reverse(item.finding.severity), item.finding.locations.is_empty());
         let column = |item: &Item| item.finding.locations.first().and_then(|at| at.span?.column());
-        queue.items.sort_unstable_by(|a, b| {
+        self.items.sort_unstable_by(|a, b| {
             let by_place = || a.path_text().cmp(&b.path_text());
             let within = |item: &Item| (item.line, column(item), item.source, item.number);
             rank(a).cmp(&rank(b)).then_with(by_place).then_with(|| within(a).cmp(&within(b)))
         });
-        Ok(queue)
+        self.by_key.take();
     }
 }
 

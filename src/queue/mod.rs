@@ -7,6 +7,7 @@
 //! | `paths`, `anchor` | Which file a path means; which version of it a report saw |
 //! | `ids`, `following`, `texts` | A finding's id; knowing it again in the ledger; the code kept for that |
 //! | `linter`, `review`, `scan` | Running a linter or a reviewer; a linter's findings in another tree |
+//! | `succession` | Following findings through fixes that are not committed yet |
 //! | `suggestion` | A finding's edits in that version |
 //! | `state`, `decisions` | Its status; what the ledger says |
 //! | `history`, `rewrites`, `presence` | Which fixes this branch holds, in which commits, and in its files |
@@ -28,6 +29,7 @@ mod review;
 mod rewrites;
 pub mod scan;
 mod state;
+mod succession;
 mod suggestion;
 pub mod texts;
 mod writeback;
@@ -388,6 +390,11 @@ impl Queue {
         self.by_key.take();
     }
 
+    pub fn keep_only(&mut self, is_kept: impl Fn(&Item) -> bool) {
+        self.items.retain(is_kept);
+        self.by_key.take();
+    }
+
     /// Stores the reports and the texts that they saw, for the commands that follow and for a
     /// resumed walk.
     pub fn remember(&mut self, repo: &Repo) -> Result<()> {
@@ -402,7 +409,8 @@ impl Queue {
     fn store_as(&mut self, repo: &Repo, occasion: Occasion) -> Result<()> {
         let mut walked = Vec::new();
         // An earlier round's report comes later, and may have the same folder.
-        for source in self.sources.iter_mut().rev() {
+        for (number, source) in self.sources.iter_mut().enumerate().rev() {
+            let old = self.items.iter().filter(|item| item.source == number && item.is_old);
             let dir = input::folder(&repo.store).join(&source.digest);
             if !source.bytes.is_empty() {
                 store::write(&dir.join("report"), &std::mem::take(&mut source.bytes))?;
@@ -412,6 +420,7 @@ impl Queue {
                 origin: source.origin.clone(),
                 digest: source.digest.clone(),
                 format: source.format.into(),
+                old: old.map(|item| item.number).collect(),
             });
         }
         walked.reverse();

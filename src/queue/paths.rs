@@ -3,13 +3,14 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::input::ReportOrigin;
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::path::RepoPath;
+use crate::project::workspace_root;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Repo;
 use crate::report::Report;
@@ -95,10 +96,13 @@ impl<'r> Resolver<'r> {
         let (root, beside) =
             (Path::new(""), beside.as_ref().and_then(|file| file.folders().next()));
         // Cargo's paths start at the workspace's root, and a reviewer's at the repository's.
+        let workspace =
+            (report.format == "cargo").then(|| workspace_root(&self.repo.root, &origin.dir));
         let mut bases: Vec<_> = [origin.dir.as_path(), root].into_iter().chain(beside).collect();
-        if !by_tool || report.format == "cargo" {
+        if !by_tool || workspace.is_some() {
             bases.swap(0, 1);
         }
+        bases.splice(0..0, workspace.iter().flatten().map(PathBuf::as_path));
         let written: BTreeSet<_> = report.findings.iter().flat_map(Finding::paths).collect();
         self.resolve(&written, &bases, by_tool)
     }

@@ -64,6 +64,8 @@ pub(super) struct Rewrites<'r> {
     pub recorded: HashSet<Oid>,
     /// The fixes of written findings, by id.
     written: HashMap<String, Vec<Original>>,
+    /// The first fix of each commit. A commit for a whole rule names only some of its findings.
+    first_ids: HashMap<Oid, String>,
     /// By id, newest first.
     mentions: OnceCell<HashMap<String, Vec<Mention>>>,
 }
@@ -75,7 +77,8 @@ impl<'r> Rewrites<'r> {
             written.entry(fix.id.clone()).or_default().push(fix.clone());
         }
         let recorded = fixes.iter().map(|fix| fix.commit).collect();
-        Self { repo, tip, recorded, written, mentions: OnceCell::new() }
+        let first_ids = fixes.iter().rev().map(|fix| (fix.commit, fix.id.clone())).collect();
+        Self { repo, tip, recorded, written, first_ids, mentions: OnceCell::new() }
     }
 
     /// The branch's newest commit that is a form of this fix.
@@ -83,7 +86,10 @@ impl<'r> Rewrites<'r> {
         if self.mentions.get().is_none() {
             let _ = self.mentions.set(self.read_mentions()?);
         }
-        let named = self.mentions.get().and_then(|all| all.get(&fix.id)).into_iter().flatten();
+        let first = self.first_ids.get(&fix.commit).filter(|_| fix.is_unique);
+        let named =
+            self.mentions.get().and_then(|all| all.get(&fix.id).or_else(|| all.get(first?)));
+        let named = named.into_iter().flatten();
         let named = named.filter(|it| !self.recorded.contains(&it.commit));
         for mention in named.clone() {
             if fix.is_unique || makes_change(mention.commit, fix, presence)? {

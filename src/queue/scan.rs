@@ -86,8 +86,12 @@ fn stops_the_tool(finding: &Finding, format: &str) -> bool {
 const UNREADABLE: &str = "E902";
 
 fn is_syntax_error(finding: &Finding) -> bool {
-    matches!(finding.rule.as_deref(), Some("invalid-syntax" | "syntax-error" | "syntax" | "E999"))
-        || finding.title.starts_with("Parsing error")
+    match (&*finding.source, finding.rule.as_deref()) {
+        (_, Some("invalid-syntax" | "syntax-error" | "syntax" | "E999")) => true,
+        ("biome", Some("parse")) | ("golangci-lint", Some("typecheck")) => true,
+        ("oxlint", None) => finding.severity == Severity::High,
+        _ => finding.title.starts_with("Parsing error"),
+    }
 }
 
 impl Scan {
@@ -171,6 +175,15 @@ impl Queue {
         let matches =
             match_up(Version { spots: &scan.spots(then)?, text: &then }, now, Known::All)?;
         Ok(own.into_iter().zip(matches).filter_map(|(index, old)| old.map(|_| index)).collect())
+    }
+
+    /// The files that a linter says that it cannot parse or compile.
+    pub fn unparsed_files(&self) -> BTreeSet<RepoPath> {
+        let is_error = |item: &&Item| {
+            let Item { finding, source, .. } = item;
+            is_syntax_error(finding) || stops_the_tool(finding, self.sources[*source].format)
+        };
+        self.items.iter().filter(is_error).filter_map(|item| item.path.clone()).collect()
     }
 
     /// Whether the line above or below the finding is the same as its own. No diff can tell which of

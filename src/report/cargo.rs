@@ -1,10 +1,14 @@
 //! `cargo clippy --message-format=json`, and rustc's own `--error-format=json`.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 
 use super::json::{self, Probe};
-use super::{Fault, Read, Report, some_text};
-use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness};
+use super::{Fault, Read, Report, offer, some_text};
+use crate::finding::{
+    Alternative, Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness,
+};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -137,6 +141,7 @@ fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
     let why: Vec<_> =
         labels.chain(said("note").filter(|text| !about_level(text))).chain(links).collect();
     let primary = found.spans.iter().filter(|span| span.is_primary);
+    let (suggestion, alternatives) = suggestions(found, report);
     Finding {
         source: report.name(if rule.is_some_and(|rule| rule.starts_with("clippy::")) {
             "clippy"
@@ -151,28 +156,37 @@ fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
         locations: primary
             .map(|span| Location { path: report.name(&span.file_name), span: Some(span.span()) })
             .collect(),
-        suggestion: suggestion(found, report),
+        suggestion,
+        alternatives,
         written: None,
     }
 }
 
-fn suggestion(found: &Diagnostic, report: &mut Report) -> Option<Suggestion> {
-    let suggests = |span: &&Region| span.suggested_replacement.is_some();
-    let mut offers: Vec<Vec<&Region>> =
-        found.children.iter().map(|c| c.spans.iter().filter(suggests).collect()).collect();
-    offers.retain(|offer| !offer.is_empty());
-    let certain: Vec<_> =
-        offers.iter().flatten().copied().filter(|span| span.is("MachineApplicable")).collect();
-    let (safety, spans) = match &offers[..] {
-        _ if !certain.is_empty() => (Safety::Safe, &certain),
-        [only] if !only.iter().any(|span| span.is("HasPlaceholders")) => (Safety::Unsafe, only),
-        _ => return None,
-    };
-    // The format does not tell alternatives from parts, but parts never share a place.
-    let places: std::collections::HashSet<_> =
-        spans.iter().map(|span| (&span.file_name, span.span())).collect();
-    if safety == Safety::Unsafe && places.len() < spans.len() {
-        return None;
+fn suggestions(
+    found: &Diagnostic,
+    report: &mut Report,
+) -> (Option<Suggestion>, Box<[Alternative]>) {
+    let spans = found.children.iter().flat_map(|child| &child.spans);
+    let certain = spans.filter(|span| span.is("MachineApplicable"));
+    let fix = Suggestion::new(Safety::Safe, certain.filter_map(|span| span.edit(report)));
+    let (mut choices, mut has_placeholders) = (Vec::new(), false);
+    for child in found.children.iter().filter(|_| fix.is_none()) {
+        let spans =
+            Vec::from_iter(child.spans.iter().filter(|span| span.suggested_replacement.is_some()));
+        if spans.iter().any(|span| span.is("HasPlaceholders")) {
+            has_placeholders = true;
+            continue;
+        }
+        // The format does not tell alternatives from parts, but parts never share a place.
+        let places = HashSet::<_>::from_iter(spans.iter().map(|it| (&it.file_name, it.span())));
+        let parts = if places.len() < spans.len() { 1 } else { spans.len().max(1) };
+        for spans in spans.chunks(parts).filter(|_| parts > 1 || places.len() == 1) {
+            let edits = spans.iter().filter_map(|span| span.edit(report));
+            choices.extend(
+                Suggestion::new(Safety::Unsafe, edits)
+                    .map(|it| (child.message.as_str().into(), it)),
+            );
+        }
     }
-    Suggestion::new(safety, spans.iter().filter_map(|span| span.edit(report)))
+    if has_placeholders { (fix, choices.into()) } else { offer(fix, choices) }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::json::{self, Probe};
-use super::{Read, Report, some_text};
+use super::{Read, Report, offer, some_text};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion};
 
 #[derive(Deserialize)]
@@ -50,20 +50,19 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
     json::items(text, |file: File| {
         let path = report.name(&file.file_path);
         report.sources.extend(file.source.map(|source| (path.clone(), source)));
-        for mut found in file.messages {
+        for found in file.messages {
             let advice: Vec<_> =
                 found.suggestions.iter().map(|choice| choice.desc.as_str()).collect();
             let advice = some_text(advice.join("\n"));
-            // Choosing among several suggestions takes a person.
-            let only_choice = found.suggestions.pop().filter(|_| found.suggestions.is_empty());
-            let fix = found.fix.map(|fix| (Safety::Safe, fix));
-            let fix = fix.or(only_choice.map(|choice| (Safety::Unsafe, choice.fix)));
-            let suggestion = fix.and_then(|(safety, Fix { range: (start, end), text })| {
-                Suggestion::new(
-                    safety,
-                    [Edit::new(&path, Span::Offsets { start, end, grid: Grid::ESLINT }, text)],
-                )
+            let suggest = |safety, Fix { range: (start, end), text }| {
+                let span = Span::Offsets { start, end, grid: Grid::ESLINT };
+                Suggestion::new(safety, [Edit::new(&path, span, text)])
+            };
+            let choices = found.suggestions.into_iter().filter_map(|choice| {
+                Some((choice.desc.into(), suggest(Safety::Unsafe, choice.fix)?))
             });
+            let fix = found.fix.and_then(|fix| suggest(Safety::Safe, fix));
+            let (suggestion, alternatives) = offer(fix, choices.collect());
             let span =
                 Grid::ESLINT.place(found.line, found.column, found.end_line.zip(found.end_column));
             let finding = Finding {
@@ -74,6 +73,7 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
                 advice,
                 locations: [Location { path: path.clone(), span }].into(),
                 suggestion,
+                alternatives,
                 ..Finding::default()
             };
             report.push(finding)?;

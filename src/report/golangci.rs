@@ -58,6 +58,11 @@ struct TextEdit {
     new_text: Option<String>,
 }
 
+/// For these, a report has only the first of a file's changes, which alone may not compile.
+pub fn is_go_formatter(linter: &str) -> bool {
+    ["gofmt", "gofumpt", "goimports", "gci", "golines", "swaggo"].contains(&linter)
+}
+
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     probe.has_exactly("Issues")
 }
@@ -75,7 +80,8 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
             text: line.into(),
         });
         // Several fixes are alternatives.
-        let fix = found.suggested_fixes.into_iter().flatten().next();
+        let mut fixes = found.suggested_fixes.into_iter().flatten();
+        let fix = fixes.next().filter(|_| !is_go_formatter(&found.from_linter));
         let edits = fix.into_iter().filter_map(|fix| fix.text_edits).flatten().map(|edit| {
             let text = BASE64_STANDARD.decode(edit.new_text.unwrap_or_default()).ok()?;
             Some(

@@ -200,6 +200,7 @@ fn add(entry: Value, report: &mut Report) -> Read {
     });
     let id = entry.id.map(Scalar::text).filter(|id| !id.is_empty());
     let finding = Finding {
+        alternatives: Box::default(),
         source: report.name("review"),
         rule: entry.category.and_then(some_text),
         severity: severity.transpose()?.unwrap_or_default(),

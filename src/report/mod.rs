@@ -9,6 +9,7 @@ mod golangci;
 mod json;
 pub mod list;
 pub mod markdown;
+mod oxlint;
 mod rdjson;
 mod ruff;
 mod rustc;
@@ -22,9 +23,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::finding::{Finding, Span};
+use crate::finding::{Alternative, Finding, Span, Suggestion};
 use crate::text;
 use json::Probe;
+
+pub use golangci::is_go_formatter;
 
 pub const MAX_BYTES: u64 = 256 * 1024 * 1024;
 /// The code of the error for a linter that did not get through the code.
@@ -45,6 +48,7 @@ pub const FORMATS: &[Format] = &[
     Format { name: "ruff", recognises: ruff::recognises, read: ruff::read },
     Format { name: "eslint", recognises: eslint::recognises, read: eslint::read },
     Format { name: "cargo", recognises: cargo::recognises, read: cargo::read },
+    Format { name: "oxlint", recognises: oxlint::recognises, read: oxlint::read },
     Format { name: "rdjson", recognises: rdjson::recognises, read: rdjson::read },
     Format { name: "rdjsonl", recognises: rdjson::recognises_lines, read: rdjson::read_lines },
     Format { name: "shellcheck", recognises: shellcheck::recognises, read: shellcheck::read },
@@ -203,6 +207,16 @@ fn merge_duplicates(findings: &mut Vec<Finding>) {
     let mut firsts = firsts.into_iter();
     findings.retain(|_| firsts.next().unwrap_or(true));
     findings.shrink_to_fit();
+}
+
+/// A finding's suggestion and its alternatives, from the fix that a tool would apply and the `choices`
+/// that it would not. A lone choice is a suggestion.
+fn offer(
+    fix: Option<Suggestion>,
+    mut choices: Vec<Alternative>,
+) -> (Option<Suggestion>, Box<[Alternative]>) {
+    let only = (fix.is_none() && choices.len() == 1).then(|| choices.remove(0).1);
+    (fix.or(only), choices.into())
 }
 
 /// Optional text from a report, where empty means none.

@@ -145,6 +145,10 @@ fn add(found: Diagnostic, document: Option<&Document<'_>>, report: &mut Report) 
     let are_parts = |edits: &Vec<Edit>| {
         &*source == "ruff" || edits.windows(2).all(|pair| pair[0].span != pair[1].span)
     };
+    let (parts, choices): (Vec<_>, Vec<_>) = edits.into_iter().partition(are_parts);
+    let choices = choices.into_iter().flatten();
+    let alternatives =
+        choices.filter_map(|it| Some(("".into(), Suggestion::new(Safety::Unsafe, [it])?)));
     let level = |level: Option<&Level>| level?.severity();
     let (rule, url) = found.code.map(|code| (code.value, code.url)).unwrap_or_default();
     report.push(Finding {
@@ -155,9 +159,8 @@ fn add(found: Diagnostic, document: Option<&Document<'_>>, report: &mut Report) 
         title: found.message.into(),
         why: url.and_then(|url| some_text(format!("See {url}"))),
         advice,
-        suggestion: edits
-            .filter(are_parts)
-            .and_then(|edits| Suggestion::new(Safety::Unsafe, edits)),
+        suggestion: Suggestion::new(Safety::Unsafe, parts.into_iter().flatten()),
+        alternatives: alternatives.collect(),
         locations: place
             .map(|(path, range)| Location {
                 path,

@@ -54,8 +54,7 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
     json::items(text, |found: Diagnostic| {
         let path = report.name(&found.filename);
         let advice = found.fix.as_ref().and_then(|fix| fix.message.as_ref()).and_then(some_text);
-        // In a notebook, positions are within a cell and would corrupt the file.
-        let suggestion = found.fix.filter(|_| found.cell.is_none()).and_then(|fix| {
+        let suggestion = found.fix.and_then(|fix| {
             let safety = match fix.applicability.as_deref().map(str::to_lowercase).as_deref() {
                 Some("safe" | "automatic") => Safety::Safe,
                 Some("unsafe" | "suggested" | "unspecified") | None => Safety::Unsafe,
@@ -63,7 +62,10 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
             };
             let edits = fix.edits.into_iter().map(|change| {
                 let span = Grid::RUFF.span(change.location.pair(), change.end_location.pair());
-                Edit::new(&path, span, change.content.unwrap_or_default())
+                Edit {
+                    cell: found.cell,
+                    ..Edit::new(&path, span, change.content.unwrap_or_default())
+                }
             });
             Suggestion::new(safety, edits)
         });
@@ -84,7 +86,7 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
             advice,
             locations: [Location { path, span }].into(),
             suggestion,
-            written: None,
+            ..Finding::default()
         };
         report.push(finding)
     })

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::json::{self, Probe};
-use super::{Read, Report};
+use super::{Read, Report, offer};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Suggestion, Witness};
 
 #[derive(Deserialize)]
@@ -36,11 +36,14 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
             let span = line_num.map(|line| {
                 Grid::BYTES.span((line, start), (line, start.saturating_add(typo.len() as u32)))
             });
-            let only = span.zip(corrections.first()).filter(|_| corrections.len() == 1);
-            let edit = only.map(|(span, word)| {
-                Edit::new(&path, span, word.as_str())
-                    .witnessed(Witness::Replaced(typo.as_str().into()))
-            });
+            let correct = |word: &String| {
+                let edit = Edit::new(&path, span?, word.as_str());
+                let edit = edit.witnessed(Witness::Replaced(typo.as_str().into()));
+                let safety = if corrections.len() == 1 { Safety::Safe } else { Safety::Unsafe };
+                Some((format!("`{word}`").into(), Suggestion::new(safety, [edit])?))
+            };
+            let (suggestion, alternatives) =
+                offer(None, corrections.iter().filter_map(correct).collect());
             let title = match &corrections[..] {
                 [] => format!("`{typo}` is not allowed"),
                 words => format!("`{typo}` should be `{}`", words.join("`, `")),
@@ -51,7 +54,8 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
                 title: title.into(),
                 why: span.is_none().then(|| "It is in the file's name.".into()),
                 locations: [Location { path, span }].into(),
-                suggestion: Suggestion::new(Safety::Safe, edit),
+                suggestion,
+                alternatives,
                 ..Finding::default()
             };
             report.push(finding)

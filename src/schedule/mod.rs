@@ -9,11 +9,13 @@
 //! | `batch` | Many commits to a test run, and a search for the first bad one |
 //! | `parallel` | Several test runs at once |
 //! | `search` | The part of one commit that passes |
+//! | `bisect` | The first of many fixes that some tests fail with |
 //! | `retry` | A fixer's attempts at one finding |
 //!
 //! They work through a [`Session`], which keeps the queue and the user up to date.
 
 pub mod batch;
+pub mod bisect;
 mod budget;
 pub mod parallel;
 mod progress;

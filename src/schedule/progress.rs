@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::console::Event;
 use crate::engine::Pipeline;
+use crate::finding::Status;
 use crate::ledger::Record;
 use crate::process::{Job, ROLE};
 use crate::queue::{Item, Queue};
@@ -19,6 +20,7 @@ const EVENT_TIMEOUT: Duration = Duration::from_mins(1);
 pub struct Progress {
     /// How many findings the run has taken up.
     pub total: usize,
+    pub(super) lists_fixed: bool,
     on_event: Option<String>,
     started: HashSet<usize>,
     done: HashSet<usize>,
@@ -26,7 +28,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total: usize, on_event: Option<String>) -> Self {
-        Self { total, on_event, started: HashSet::new(), done: HashSet::new() }
+        Self { total, lists_fixed: true, on_event, started: HashSet::new(), done: HashSet::new() }
     }
 
     pub fn is_done(&self, index: usize) -> bool {
@@ -59,6 +61,9 @@ impl Progress {
         self.done.insert(index);
         self.emit(pipeline, "finish", item, None);
         console.tell(Event::Progress { done: self.done.len(), total: self.total });
+        if item.state.status == Status::Fixed && !self.lists_fixed {
+            return;
+        }
         console.tell(Event::Settled {
             status: item.state.status,
             reason: item.state.reason,

@@ -7,13 +7,13 @@ use std::rc::Rc;
 
 use super::Progress;
 use super::budget::Budget;
-use crate::console::{Attendance, Event};
+use crate::console::Attendance;
 use crate::engine::{Candidate, News, OnRejection, Outcome, Pipeline, Proposal, Rejected, Terms};
 use crate::error::{Error, Result};
 use crate::ledger::{Action, Record};
 use crate::queue::Queue;
 use crate::rejection::{Cause, Rejection};
-use crate::{process, text};
+use crate::text;
 
 /// After this many failures of one kind in a row, the fixes are probably not the cause.
 const SUSPICIOUS: usize = 3;
@@ -142,7 +142,21 @@ impl<'s, 'r> Session<'s, 'r> {
         outcomes.filter_map(|record| Some((self.queue.index_of(record.key()?)?, record))).collect()
     }
 
+    /// Tells what the pipeline has recorded for a caller that has used it directly, and has ruled out a
+    /// broken environment itself. Fixed findings are too many to list.
+    pub fn tell_in_short(&mut self) -> Result<()> {
+        self.progress.lists_fixed = false;
+        self.tell_news().map(drop)
+    }
+
     fn follow_news(&mut self) -> Result<()> {
+        let gate_failures = self.tell_news()?;
+        self.check_crashes()?;
+        gate_failures.into_iter().try_for_each(|indexes| self.count_against_gates(indexes))
+    }
+
+    /// Gives the findings of each change that the gates failed.
+    fn tell_news(&mut self) -> Result<Vec<Vec<usize>>> {
         let mut gate_failures = Vec::new();
         for news in self.pipeline.take_news() {
             match news {
@@ -176,14 +190,14 @@ impl<'s, 'r> Session<'s, 'r> {
                 News::AlreadyMade(proposal) => self.close_without_commit(&proposal)?,
             }
         }
-        self.check_crashes()?;
-        gate_failures.into_iter().try_for_each(|indexes| self.count_against_gates(indexes))
+        Ok(gate_failures)
     }
 
     fn tell_landed(&mut self, records: &[Record]) -> Result<()> {
         self.streaks = Streaks::default();
         self.queue.follow(self.pipeline.workspace.checkout, records)?;
         for (index, _) in self.findings_in(records) {
+            self.start(index);
             self.progress.attempted(self.pipeline, &self.queue.items[index], None);
             self.progress.finish(self.pipeline, self.queue, index);
         }
@@ -198,6 +212,9 @@ impl<'s, 'r> Session<'s, 'r> {
     ) -> Result<Option<Vec<usize>>> {
         let (findings, was_tried) = (self.findings_in(records), !rejected.diff.is_empty());
         for &(index, record) in &findings {
+            if was_tried {
+                self.start(index);
+            }
             if was_tried || record.action == Action::Attempt {
                 self.progress.attempted(self.pipeline, &self.queue.items[index], Some(record));
             }
@@ -212,9 +229,7 @@ impl<'s, 'r> Session<'s, 'r> {
         // Unattended, a test's output would bury the list, and `show` has it.
         let is_wanted =
             self.attendance == Attendance::Attended || rejection.cause != Cause::Regression;
-        if let Some(log) = rejection.log.as_ref().filter(|_| is_wanted) {
-            console.tell(Event::Output(text::last_lines(&process::tail(log), 20)));
-        }
+        console.show_log(rejection.log.as_deref().filter(|_| is_wanted));
         if let Some(hint) = rejection.hint.as_ref().filter(|hint| !self.hints.contains(hint)) {
             console.hint(hint);
             self.hints.push(hint.clone());
@@ -257,7 +272,7 @@ impl<'s, 'r> Session<'s, 'r> {
         blamed.dedup();
         let Pipeline { tester, workspace, .. } = self.pipeline;
         let Some(failure) = tester.recheck_baseline(workspace)? else { return Ok(()) };
-        workspace.console.tell(Event::Output(text::last_lines(&process::tail(&failure.log), 20)));
+        workspace.console.show_log(Some(&failure.log));
         self.reopen(&blamed, "the gates were failing without any fix")?;
         let problem = format!(
             "the gates now fail without any fix ({}), so no fix is blamed",

@@ -1,4 +1,4 @@
-//! The findings that `list` and `check` are about: those of reports, of linters that are run now, or of
+//! The findings that `list`, `check` and `summary` are about: those of reports, of linters that are run now, or of
 //! the last walk.
 
 use super::since::Since;
@@ -6,9 +6,9 @@ use super::sources::Sources;
 use crate::config::Config;
 use crate::console::Console;
 use crate::error::{Error, Result};
-use crate::queue::Queue;
 use crate::queue::input::Input;
 use crate::queue::linter::Linter;
+use crate::queue::{Filter, Queue};
 use crate::repo::Repo;
 
 /// With `since`, those that are older than the branch are marked.
@@ -22,7 +22,7 @@ pub fn load(
     let config = since.map(|_| Config::load(repo)).transpose()?.unwrap_or_default();
     let since = Since::open((repo, console, &config), since, &repo.head()?)?;
     if sources.is_empty() {
-        sources.add_configured(&config);
+        sources.add_configured(repo, &config);
     }
     let mut inputs = Vec::new();
     if sources.is_empty() {
@@ -43,4 +43,15 @@ pub fn load(
         queue.remember_as_listed(repo)?;
     }
     Ok(queue)
+}
+
+/// The findings of the last `lint` or walk as they stand now, and those that it was about.
+pub fn last_run(repo: &Repo, console: &dyn Console) -> Result<(Queue, Vec<usize>)> {
+    if !Input::has_been_walked(repo) {
+        return Err(Error::input("no-report", "nothing has been run here yet")
+            .hint("begin with `git fix lint`"));
+    }
+    let mut queue = Queue::load(repo, Input::last_walked(repo)?, console)?;
+    queue.mark_as_last_walked(&repo.store)?;
+    Filter::default().select(&queue).map(|selected| (queue, selected))
 }

@@ -11,8 +11,8 @@ use crate::agent::{AgentOptions, Agents};
 use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::{Attendance, Console, WarnsOnce};
 use crate::engine::{
-    BrokenGate, CacheUse, CoverageProbe, HookUse, Pipeline, PipelineOptions, Placement, Proof,
-    SignOff, TestOptions, Testing, check_template,
+    BaselineTiming, BrokenGate, CacheUse, CoverageProbe, HookUse, Pipeline, PipelineOptions,
+    Placement, Proof, SignOff, TestOptions, Testing, check_template,
 };
 use crate::error::{Error, Result};
 use crate::gate::Gate;
@@ -20,6 +20,7 @@ use crate::ledger::claims::{Claims, Writer};
 use crate::path::{Globs, RepoPath};
 use crate::policy::change::Protection;
 use crate::policy::pass::Pass;
+use crate::project::Formatter;
 use crate::queue::Queue;
 use crate::repo::{Oid, Repo};
 use crate::schedule::{Progress, Session};
@@ -42,6 +43,8 @@ pub struct RunOptions {
     pub branch: Option<String>,
     pub checkout: CheckoutKind,
     pub wip: Option<WipMode>,
+    /// The project's own, for a run with none configured.
+    pub formatters: Vec<Formatter>,
 }
 
 impl Default for RunOptions {
@@ -58,6 +61,7 @@ impl Default for RunOptions {
             branch: None,
             checkout: CheckoutKind::Users,
             wip: None,
+            formatters: Vec::new(),
         }
     }
 }
@@ -81,6 +85,11 @@ impl RunOptions {
                 .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
         }
         Ok(agents)
+    }
+
+    /// Whether the fixes that no gate notices are counted.
+    pub fn counts_untested(&self) -> bool {
+        self.coverage == CoverageProbe::EachFile
     }
 
     /// The mode that the user has chosen. A run in a worktree of its own needs none.
@@ -122,6 +131,7 @@ impl RunOptions {
             tests: TestOptions {
                 gates: gates.iter().map(Gate::new).collect::<Result<_>>()?,
                 testing: self.testing,
+                baseline: BaselineTiming::First,
                 broken_gate: BrokenGate::EndsTheRun,
                 coverage,
                 proof: Proof::default(),
@@ -130,7 +140,10 @@ impl RunOptions {
             },
             protection: Protection::new(&config.protected, &self.agents.allow_protected)?,
             placement: self.placement,
-            format: config.format.clone(),
+            formatters: match &config.format {
+                Some(command) => vec![Formatter::new(command)],
+                None => self.formatters.clone(),
+            },
             hooks: self.hooks,
             judges: agents.judges.clone(),
             attendance: self.attendance,
@@ -172,6 +185,8 @@ pub enum Occasion<'a> {
 #[derive(Debug, Default)]
 pub struct RunSummary {
     pub test_runs: usize,
+    /// Runs of only some tests, which are not among those.
+    pub narrow_runs: usize,
     pub commits: usize,
     /// Fixes whose commits say `Fix-Verified: none`.
     pub untested: usize,
@@ -302,6 +317,7 @@ impl Run<'_> {
             let progress = Progress::new(total, config.on_event.clone());
             let worked = work(&mut Session::new(pipeline, queue, progress, attendance));
             summary.test_runs = pipeline.tester.runs();
+            summary.narrow_runs = pipeline.tester.narrow_runs();
             summary.commits = pipeline.commits();
             self.elsewhere.proof.replace(pipeline.tester.proof().clone());
             summary.untested = pipeline.untested_fixes();

@@ -40,14 +40,22 @@ impl Sources {
         } else if config.sources.is_empty() {
             self.reports.extend(input::newest_review(repo, input::REVIEW_PREFIX)?);
         } else {
-            self.add_configured(config);
+            self.add_configured(repo, config);
         }
         Ok(())
     }
 
-    pub(super) fn add_configured(&mut self, config: &Config) {
-        let at_root = |command: &String| Linter { command: command.clone(), dir: PathBuf::new() };
-        self.linters.extend(config.sources.values().map(at_root));
+    pub(super) fn add_configured(&mut self, repo: &Repo, config: &Config) {
+        self.add_linters(repo, config.sources.values());
+    }
+
+    /// Commands that are given at the root.
+    pub(super) fn add_linters<'a>(
+        &mut self,
+        repo: &Repo,
+        commands: impl Iterator<Item = &'a String>,
+    ) {
+        self.linters.extend(commands.map(|command| Linter::new(command, &repo.root, "".as_ref())));
     }
 
     pub fn is_empty(&self) -> bool {

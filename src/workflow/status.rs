@@ -12,6 +12,7 @@ use crate::policy::pass::Pass;
 use crate::project::Project;
 use crate::queue::Queue;
 use crate::queue::input::Input;
+use crate::queue::linter::Linter;
 use crate::repo::Repo;
 use crate::store::{self, Store};
 use crate::text;
@@ -93,10 +94,9 @@ fn activity(repo: &Repo) -> Result<Activity> {
 fn walk_again(repo: &Repo, queue: &Queue) -> String {
     let origin = queue.sources.first().map(|source| &source.origin);
     let is_default = |linter: &String| {
-        let found = Project::detect(&repo.root, &repo.prefix).sources;
-        found.iter().any(|guess| guess.run == *linter)
-            || Config::load(repo)
-                .is_ok_and(|config| config.sources.values().any(|run| run == linter))
+        let found = Project::detect(repo).unwrap_or_default().sources.into_iter().map(|it| it.run);
+        let mut known = found.chain(Config::load(repo).unwrap_or_default().sources.into_values());
+        known.any(|run| Linter::new(&run, &repo.root, "".as_ref()).command == *linter)
     };
     match origin.map(|origin| (origin.file.as_ref(), origin.command.as_ref(), &origin.dir)) {
         Some((Some(file), ..)) => {

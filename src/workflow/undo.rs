@@ -10,8 +10,8 @@ use crate::agent::Agents;
 use crate::config::Config;
 use crate::console::Console;
 use crate::engine::{
-    Candidate, FindingSummary, Message, News, OnRejection, Outcome, Pipeline, Placement, Proposal,
-    Terms, Testing,
+    Candidate, FindingSummary, Message, NO_HOOKS_HINT, News, OnRejection, Outcome, Pipeline,
+    Placement, Proposal, Terms, Testing,
 };
 use crate::error::{Error, Result};
 use crate::finding::{AppliedSuggestions, Status};
@@ -88,8 +88,7 @@ pub fn undo(
                 )?,
             };
             if let Outcome::Rejected(rejected) | Outcome::FailedTogether(rejected) = outcome {
-                let hint = "`--no-hooks` skips the repository's hooks, on record";
-                let hint = rejected.rejection.cause.is_hook().then_some(hint);
+                let hint = rejected.rejection.cause.is_hook().then_some(NO_HOOKS_HINT);
                 return Err(hint.into_iter().fold(refusal(&rejected.rejection.note), Error::hint));
             }
             let mut records = Vec::new();

@@ -27,6 +27,18 @@ impl Change {
 pub struct Changes(BTreeMap<RepoPath, Change>);
 
 impl Changes {
+    /// These files, each staying as it is.
+    pub fn staying_at(contents: Contents) -> Self {
+        let unchanged =
+            |(path, old): (_, Option<Content>)| (path, Change { new: old.clone(), old });
+        Self::with_all(contents.into_iter().map(unchanged))
+    }
+
+    /// Even those of them that change nothing.
+    pub fn with_all(changes: impl Iterator<Item = (RepoPath, Change)>) -> Self {
+        Self(changes.collect())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -75,10 +87,7 @@ impl Changes {
     /// The same files, each staying at its old version.
     #[must_use]
     pub fn undone(&self) -> Self {
-        let unchanged = |(path, Change { old, .. }): (&RepoPath, &Change)| {
-            (path.clone(), Change { old: old.clone(), new: old.clone() })
-        };
-        Self(self.iter().map(unchanged).collect())
+        Self::staying_at(self.iter().map(|(path, it)| (path.clone(), it.old.clone())).collect())
     }
 
     /// Those that `wanted` picks, and the rest.

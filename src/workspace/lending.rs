@@ -26,6 +26,12 @@ impl Workspace<'_> {
         self.lay_out(&[below, changes])?;
         refuse_contested(&self.changed_beyond(changes)?)?;
         let (started, own) = (Timestamp::now(), BTreeSet::from_iter(changes.paths().cloned()));
+        // So that even after a crash, what is written to a file that holds no fix is rolled back.
+        for (path, Change { old, .. }) in changes.iter() {
+            if self.applied.before(path).is_none() {
+                self.applied.adopt(&self.journal, path, old.as_ref(), old.as_ref())?;
+            }
+        }
         self.applied.lend(&self.journal, &own)?;
         let result = command(self);
         let (mut contents, mut theirs) =
@@ -53,6 +59,19 @@ impl Workspace<'_> {
         }
         let result = result?;
         refuse_contested(&(&theirs & &own)).map(|()| (result, contents))
+    }
+
+    /// Takes charge of the files that hold these changes from HEAD already, as they do after a hook
+    /// that fixes the whole project. They are rolled back like any other.
+    pub fn take_over(&mut self, changes: &Changes) -> Result<()> {
+        for (path, Change { old, new }) in changes.iter() {
+            if self.applied.before(path).is_none()
+                && Content::same(disk::read(self.repo, path)?.as_ref(), new.as_ref())
+            {
+                self.applied.adopt(&self.journal, path, old.as_ref(), new.as_ref())?;
+            }
+        }
+        Ok(())
     }
 
     /// What a lent file holds besides `fixed` is not part of the fix, and stays when that goes.

@@ -63,7 +63,7 @@ pub use kept::{Keeper, Kept};
 pub use landing::Landing;
 pub use lock::RunLock;
 pub use opening::Site;
-pub use options::{CheckoutKind, WorkHandling, WorkspaceOptions};
+pub use options::{CheckoutKind, WorkHandling, WorkspaceOptions, no_commits};
 pub use read_only::ReadOnly;
 pub use recovery::{Recovered, busy, recover};
 pub use sight::Look;

@@ -137,6 +137,6 @@ pub(super) fn check_head(repo: &Repo) -> Result<(Head, Oid)> {
     Ok((head, commit))
 }
 
-pub(super) fn no_commits() -> Error {
+pub fn no_commits() -> Error {
     Error::refused("no-commits", "this branch has no commits yet, so there is nothing to fix")
 }

@@ -97,10 +97,15 @@ fn every_path_in_every_case_leads_to_its_file() {
 }
 
 #[test]
-fn a_notebook_is_never_edited_by_positions_in_its_cells() {
-    for case in ["ruff-json-notebook", "ruff-sarif-notebook"] {
-        assert_tree(&walk(case, &["--unsafe"]).0, case, "before");
-    }
+fn a_notebook_is_not_edited_by_positions_that_run_through_its_cells() {
+    assert_tree(&walk("ruff-sarif-notebook", &["--unsafe"]).0, "ruff-sarif-notebook", "before");
+}
+
+#[test]
+fn in_a_notebook_only_the_source_of_the_cell_changes() {
+    let (repo, _) = walk("ruff-json-notebook", &[]);
+    let before = repo.sh("git show HEAD~:notes.ipynb");
+    assert_eq!(repo.sh("git show HEAD:notes.ipynb"), before.replace(r#"f\"done"#, r#"\"done"#));
 }
 
 #[test]

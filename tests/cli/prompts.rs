@@ -70,7 +70,7 @@ fn a_finding_is_shown_with_its_code_and_its_diff() {
         .sees("^^^")
         .sees("+ONE")
         .answer("(1/3)", "q")
-        .exits(1);
+        .exits(0);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_question_mark_explains_the_answers_and_asks_again() {
         .answer("(1/3) Fix this [y,e,s,d,n,a,x,q,?]?", "?")
         .sees("a - fix this and all later")
         .answer("(1/3)", "q")
-        .exits(1);
+        .exits(0);
 }
 
 #[test]
@@ -94,14 +94,14 @@ fn each_finding_is_fixed_skipped_or_deferred() {
 #[test]
 fn a_regression_is_shown_and_the_user_may_stop() {
     let repo = three_fixes();
-    walk(&repo).answer("(1/3)", "a").sees("regression").answer("Go on", "n").exits(1);
+    walk(&repo).answer("(1/3)", "a").sees("regression").answer("Go on", "n").exits(0);
     assert_eq!(fates(&repo), ["fixed", "regression", "pending"]);
 }
 
 #[test]
 fn the_user_may_go_on_after_a_regression() {
     let repo = three_fixes();
-    walk(&repo).answer("(1/3)", "a").answer("Go on", "n").exits(1);
+    walk(&repo).answer("(1/3)", "a").answer("Go on", "n").exits(0);
     walk(&repo).answer("(1/2)", "y").answer("Go on", "y").answer("(2/2)", "y").exits(0);
     assert_eq!(repo.sh("cat a.txt b.txt"), "ONE\ntwo\nTHREE");
 }
@@ -116,16 +116,16 @@ fn with_work() -> Sandbox {
 #[test]
 fn a_whole_rule_is_skipped_and_not_asked_about_again() {
     let repo = three_fixes();
-    walk(&repo).answer("(1/3)", "x").answer("(3/3)", "q").exits(1);
+    walk(&repo).answer("(1/3)", "x").answer("(3/3)", "q").exits(0);
     assert_eq!(fates(&repo), ["skipped", "skipped", "pending"]);
-    walk(&repo).answer("(1/1)", "q").exits(1);
+    walk(&repo).answer("(1/1)", "q").exits(0);
 }
 
 #[test]
 fn quitting_puts_work_back() {
     let repo = with_work();
     let before = repo.state();
-    walk(&repo).answer("(1/3)", "q").exits(1);
+    walk(&repo).answer("(1/3)", "q").exits(0);
     assert_eq!(repo.state(), before);
 }
 

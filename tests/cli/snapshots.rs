@@ -130,8 +130,8 @@ fn undo_names_each_commit_that_it_takes_back() {
     --- stdout
     rewound 2 commits; 2 findings reopened
     --- stderr
-    took back [COMMIT] fix(ruff): R2 — Replace three
-    took back [COMMIT] fix(ruff): R1 — Replace one
+    took back [COMMIT] fix(ruff): replace three (R2)
+    took back [COMMIT] fix(ruff): replace one (R1)
     ");
 }
 

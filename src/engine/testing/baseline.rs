@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::notices::{broken_by_others, describe, no_usable_gate};
-use super::{BrokenGate, Tester, Testing, warn_of_flaky};
+use super::{BaselineTiming, BrokenGate, Tester, Testing, warn_of_flaky};
 use crate::console::Event;
 use crate::error::Result;
 use crate::gate::{Baseline, Comparison, Failure, Gate, OnFailure};
@@ -42,8 +42,13 @@ impl Tester {
 
     /// The gates that can guard, or `None` if fixes need none.
     pub(in crate::engine) fn usable_gates(&self) -> Option<Vec<Gate>> {
-        let gates = self.baselines.gates.iter().map(|baseline| baseline.gate.clone());
-        (self.options.testing != Testing::Off).then(|| gates.collect())
+        let gates = match self.options.baseline {
+            BaselineTiming::First => {
+                self.baselines.gates.iter().map(|it| it.gate.clone()).collect()
+            }
+            BaselineTiming::OnDemand => self.options.gates.clone(),
+        };
+        (self.options.testing != Testing::Off).then_some(gates)
     }
 
     /// Takes the baseline, unless the one that there is belongs to the workspace's HEAD.
@@ -55,14 +60,16 @@ impl Tester {
             return Ok(());
         }
         let earlier = std::mem::take(&mut self.baselines);
-        let is_first = earlier.tree.is_none();
-        if !is_first {
-            workspace.console.note("someone else has committed, so the baseline is taken again");
-        }
         self.known.clear();
         self.ahead.clear();
         self.baselines.tree = Some(workspace.tree());
         self.cache(workspace, workspace.tree()).prune()?;
+        if self.options.baseline == BaselineTiming::OnDemand {
+            return Ok(());
+        }
+        if earlier.tree.is_some() {
+            workspace.console.note("someone else has committed, so the baseline is taken again");
+        }
         let targets = workspace.options.targets.clone();
         let is_due = |number, gate: &Gate| earlier.has(number) || gate.covers(&targets);
         self.take_baselines(workspace, &earlier, is_due)?;
@@ -92,7 +99,8 @@ impl Tester {
         let gates = self.options.gates.iter().enumerate();
         let new = gates.filter(|(at, gate)| !self.baselines.has(*at) && gate.covers(paths.clone()));
         let new: BTreeSet<_> = new.map(|(number, _)| number).collect();
-        if new.is_empty() || self.options.testing == Testing::Off {
+        let is_put_off = self.options.baseline == BaselineTiming::OnDemand;
+        if new.is_empty() || is_put_off || self.options.testing == Testing::Off {
             return Ok(());
         }
         self.take_baselines(workspace, &Baselines::default(), |number, _| new.contains(&number))?;
@@ -152,6 +160,15 @@ impl Tester {
         let (baseline, seen) = self.observe(workspace, may_reuse.then_some(tree), |_, place| {
             Baseline::take(gate, number, place)
         })?;
+        if let Some(stand_in) = baseline.gate.stand_in()?.filter(|_| !baseline.run.can_guard()) {
+            let (command, ending) = (&baseline.gate.command, baseline.run.ending());
+            console.note(&format!(
+                "`{command}` {ending} before any fix, so `{}` takes its place",
+                stand_in.command
+            ));
+            self.options.gates[number] = stand_in.clone();
+            return self.take_baseline(workspace, stand_in, number, may_reuse);
+        }
         self.observer.note_baseline(number, &seen);
         // Other gates will run without this one, so only a second run can show which files are its own.
         let may_rest = !(baseline.gate.covers([]) && baseline.run.can_guard());

@@ -6,6 +6,8 @@
 //! | File | Job |
 //! |---|---|
 //! | `baseline` | What must not get worse, taken again when someone else commits |
+//! | `early` | Doing without it, if the fixes pass |
+//! | `narrow` | Running only the tests that failed |
 //! | `notices` | What the user is told of it |
 //! | `view` | What the gates saw besides the tree |
 //! | `coverage` | Whether the gates notice a file at all |
@@ -15,7 +17,9 @@
 
 mod baseline;
 mod coverage;
+mod early;
 mod expectations;
+mod narrow;
 mod notices;
 mod proof;
 mod view;
@@ -25,7 +29,9 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 pub use coverage::CoverageProbe;
+pub use early::BaselineTiming;
 pub use expectations::NewTest;
+pub use narrow::FailedTests;
 pub use proof::Proof;
 pub(super) use view::View;
 
@@ -68,6 +74,7 @@ pub enum CacheUse {
 pub struct TestOptions {
     pub gates: Vec<Gate>,
     pub testing: Testing,
+    pub baseline: BaselineTiming,
     pub broken_gate: BrokenGate,
     pub coverage: CoverageProbe,
     pub proof: Proof,
@@ -111,6 +118,8 @@ pub struct Tester {
     /// Those of the known trees that are for commits still to come.
     ahead: HashSet<Oid>,
     runs: usize,
+    narrow_runs: usize,
+    last_failure: Option<FailedTests>,
     coverage: Coverage,
     worktrees: TestWorktrees,
 }
@@ -127,6 +136,8 @@ impl Tester {
             known: HashMap::new(),
             ahead: HashSet::new(),
             runs: 0,
+            narrow_runs: 0,
+            last_failure: None,
             worktrees: TestWorktrees::default(),
         })
     }
@@ -158,6 +169,9 @@ impl Tester {
     ) -> Result<GateRun, Stop> {
         if self.options.testing != Testing::Off && !self.baselines.is_for(workspace.tree()) {
             return Err(Stop::HeadMoved);
+        }
+        if let Some(passed) = self.run_early(workspace, tree, changes, files)? {
+            return Ok(passed);
         }
         let wanted = |gate: &Gate| gate.covers(files.keys());
         let known = self.known.get(&tree);
@@ -226,14 +240,19 @@ impl Tester {
 
     /// The rejection, if a gate got worse.
     pub(super) fn failure(&self, run: &GateRun) -> Option<Rejection> {
-        let Failure { summary, tests, log, could_not_start, .. } =
-            run.comparison.failure()?.clone();
+        run.comparison.failure().map(|failure| self.rejection(failure.clone()))
+    }
+
+    fn rejection(
+        &self,
+        Failure { summary, tests, log, could_not_start, .. }: Failure,
+    ) -> Rejection {
         if could_not_start {
-            return Some(Rejection::new(Cause::CommandFailed, summary).with_log(log));
+            return Rejection::new(Cause::CommandFailed, summary).with_log(log);
         }
         let rename = self.options.rename_regression;
         let renamed = rename.and_then(|rename| rename(&format!("{summary} {}", tests.join(" "))));
-        Some(Rejection::new(Cause::Regression, renamed.unwrap_or(summary)).with_log(log))
+        Rejection::new(Cause::Regression, renamed.unwrap_or(summary)).with_log(log)
     }
 
     /// Names the files that have changed without a fix, with none laid out.

@@ -77,7 +77,7 @@ fn way_out(workspace: &Workspace<'_>, red: &[&Baseline]) -> String {
     if red.iter().all(|it| it.run.results.ran_none() || !it.run.results.is_empty()) {
         return "make at least one test pass, or name another command with `--test CMD`".into();
     }
-    let runners = Project::detect(&workspace.repo.root, &workspace.repo.prefix).runners;
+    let runners = Project::detect(workspace.repo).unwrap_or_default().runners;
     let plain = |command: &str| command.replace(" run ", " ");
     let is_other = |command: &str| red.iter().all(|it| plain(&it.gate.command) != plain(command));
     match runners.iter().rfind(|runner| is_other(&runner.run)) {

@@ -87,8 +87,7 @@ impl Tester {
         tried.extend(seeing.iter().chain(&blind).map(|baseline| baseline.number));
         if has_tests(&seeing) && !blind.is_empty() {
             // Such as `cargo build` for an example, or another language's tests.
-            let Project { gates, runners, .. } =
-                Project::detect(&workspace.checkout.root, &workspace.checkout.prefix);
+            let Project { gates, runners, .. } = Project::detect(workspace.checkout)?;
             let is_stock =
                 |gate: &Gate| gates.iter().chain(&runners).any(|it| it.run == gate.command);
             blind.retain(|baseline| !(are_tests || is_stock(&baseline.gate)));

@@ -62,6 +62,19 @@ impl Observation {
         self.writes.is_empty()
     }
 
+    /// Its writes that need no baseline to be known for a gate's.
+    fn harmless(&self) -> impl Iterator<Item = &Write> {
+        let writes = self.writes.iter().filter(|(path, _)| !self.edited.contains(path));
+        writes.map(|(_, write)| write).filter(|write| match write {
+            Write::File(path) => is_made_once(path),
+            Write::Temporary(_) => true,
+        })
+    }
+
+    pub fn needs_baseline(&self) -> bool {
+        self.harmless().count() < self.writes.len()
+    }
+
     /// Whether it wrote a file that is still there, uncommitted.
     pub fn left_files(&self) -> bool {
         self.writes.keys().any(|path| self.uncommitted.contains(path))
@@ -115,6 +128,11 @@ impl Observer {
 
     pub fn note_baseline(&mut self, gate: usize, seen: &Observation) {
         self.own.insert(gate, seen.writes.values().cloned().collect());
+    }
+
+    /// For a run that came before the gate's baseline, or stands for it.
+    pub fn note_early_run(&mut self, gate: usize, seen: &Observation) {
+        self.own.entry(gate).or_default().extend(seen.harmless().cloned());
     }
 
     /// These gates have run to their end.

@@ -43,6 +43,9 @@ pub(super) fn read(xml: &str, found: &mut Found) {
                 ("failure", Some((case, _))) if is_pytest && case.outcome == Outcome::Failed => {
                     found.cases.push(Case::test(&case.name, Outcome::Failed));
                 }
+                ("skipped", Some((case, _))) if is_xfail(&element) => {
+                    case.outcome = Outcome::FailedAsExpected;
+                }
                 (child, Some((case, _))) => case.outcome = with_child(case.outcome, child),
                 _ => {}
             },
@@ -55,6 +58,7 @@ pub(super) fn read(xml: &str, found: &mut Found) {
             Ok(_) => {}
         }
     }
+    found.has_pytest |= is_pytest;
     closed.append(&mut open);
     // Files that run side by side end in any order.
     closed.sort_by(|a, b| a.name.cmp(&b.name));
@@ -73,6 +77,10 @@ fn passing_case(element: &BytesStart<'_>, suites: &[Suite]) -> (Case, bool) {
     let name = if class.is_empty() || class == name { name } else { format!("{class}::{name}") };
     let took_no_time = attribute(element, "time").is_none_or(|time| time == "0" || time == "NaN");
     (Case::test(&name, Outcome::Passed), took_no_time)
+}
+
+fn is_xfail(skipped: &BytesStart<'_>) -> bool {
+    attribute(skipped, "type").is_some_and(|kind| kind == "pytest.xfail")
 }
 
 fn with_child(outcome: Outcome, child: &str) -> Outcome {

@@ -43,6 +43,8 @@ enum Outcome {
     PassedOnRerun,
     Failed,
     Skipped,
+    /// pytest's `xfail`.
+    FailedAsExpected,
     /// jest-junit writes a `todo` as it writes a pass that took no time.
     PassedOrTodo,
 }
@@ -50,6 +52,10 @@ enum Outcome {
 impl Outcome {
     fn is_pass(self) -> bool {
         matches!(self, Self::Passed | Self::PassedOnRerun)
+    }
+
+    fn is_left_out(self) -> bool {
+        matches!(self, Self::Skipped | Self::FailedAsExpected)
     }
 }
 
@@ -90,6 +96,7 @@ struct Found {
     said_none: bool,
     said_some: bool,
     stopped_early: bool,
+    has_pytest: bool,
 }
 
 /// The results under one name, in the order of the source, since names repeat.
@@ -121,6 +128,8 @@ pub struct Results {
     todos: usize,
     ran_none: bool,
     stopped_early: bool,
+    #[serde(skip)]
+    are_from_pytest: bool,
 }
 
 fn read_files(path: &Path, found: &mut Found) {
@@ -144,16 +153,18 @@ impl Results {
     pub(super) fn read(places: &[&PathBuf], output: OutputReader, root: &Path) -> Self {
         let mut found = Found::default();
         places.iter().for_each(|place| read_files(place, &mut found));
+        let in_files = found.cases.len();
         output.finish(&mut found);
 
         let leaves = || found.cases.iter().filter(|case| !case.is_group);
-        let ran_some = found.said_some || leaves().any(|case| case.outcome != Outcome::Skipped);
+        let ran_some = found.said_some || leaves().any(|case| !case.outcome.is_left_out());
         let ran_none = !ran_some && (found.said_none || leaves().next().is_some());
         let mut results = Self {
             tests: BTreeMap::new(),
             todos: found.todos,
             ran_none,
             stopped_early: found.stopped_early,
+            are_from_pytest: found.has_pytest && found.cases.len() == in_files,
         };
         let root = format!("{}/", root.display());
         for Case { name, outcome, is_group, detail } in found.cases {
@@ -185,6 +196,20 @@ impl Results {
     /// Whether the runner left out the tests after a failure.
     pub(super) fn stopped_early(&self) -> bool {
         self.stopped_early
+    }
+
+    pub(super) fn are_from_pytest(&self) -> bool {
+        self.are_from_pytest
+    }
+
+    /// How many tests it names.
+    pub fn len(&self) -> usize {
+        self.leaves().count()
+    }
+
+    pub(super) fn skipped(&self) -> Vec<String> {
+        let skipped = self.tests.iter().filter(|(_, test)| test.count(Outcome::Skipped) > 0);
+        skipped.map(|(name, _)| name.clone()).collect()
     }
 
     pub fn passed(&self) -> usize {

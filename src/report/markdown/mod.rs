@@ -188,6 +188,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
         locations.push(Location { path: edit.path.clone(), span: Some(edit.span) });
     }
     Finding {
+        alternatives: Box::default(),
         source: report.name("review"),
         rule: None,
         severity: level.map(|level| level.severity(id.as_deref())).unwrap_or_default(),

@@ -122,6 +122,14 @@ impl<'a> Reader<'a> {
         let fixes = found.fixes.as_deref().unwrap_or_default();
         let advice: Vec<_> =
             fixes.iter().filter_map(|fix| fix.description.text()?.lines().next()).collect();
+        // Each fix is a proposal of its own, and the first is the tool's best.
+        let marked = places().find_map(|at| at.region.as_ref());
+        let mut offers = fixes.iter().map(|fix| {
+            let words = fix.description.text().and_then(|it| it.lines().next()).unwrap_or_default();
+            Some((words.into(), self.suggestion(fix, marked, report)?))
+        });
+        let suggestion = offers.next().flatten().map(|(_, suggestion)| suggestion);
+        let alternatives = offers.flatten().collect();
         let finding = Finding {
             source: self.source.clone(),
             rule: id.or(rule.map(|rule| rule.id.as_str())).and_then(some_text),
@@ -130,10 +138,8 @@ impl<'a> Reader<'a> {
             why: some_text(format!("{rest}\n{}", link.unwrap_or_default())),
             advice: some_text(advice.join("\n")).filter(|advice| **advice != *title),
             locations,
-            // Each fix is a proposal of its own, and the first is the tool's best.
-            suggestion: fixes.first().and_then(|fix| {
-                self.suggestion(fix, places().find_map(|at| at.region.as_ref()), report)
-            }),
+            suggestion,
+            alternatives,
             written: None,
         };
         report.push(finding)

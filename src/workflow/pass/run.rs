@@ -5,7 +5,7 @@ use super::begin::{self, Opened, Opening};
 use super::manifest::{Ending, Manifest};
 use super::threads::Answering;
 use super::verify::{PassCheck, subject_fault};
-use crate::engine::{BrokenGate, SignOff, Testing};
+use crate::engine::{BrokenGate, HookUse, SignOff, Testing};
 use crate::error::{Error, Result};
 use crate::policy::change::Protection;
 use crate::policy::pass::Pass;
@@ -110,7 +110,7 @@ fn answer(
         Protection::new(&[&context.config.protected[..], &rules.protected].concat(), &[])?;
     options.tests.broken_gate = BrokenGate::IsSetAside;
     options.sign_off = SignOff::Add;
-    options.hooks = options.hooks.on_whole_files();
+    options.hooks = options.hooks.or_skipped(HookUse::RunOnWholeFiles);
 
     let (mut replies, mut caveats) = (Vec::new(), Vec::new());
     let summary = run.with_session(queue, options, chosen.len(), |session| {

@@ -23,6 +23,26 @@ pub(super) fn find(repo: &Repo, reference: &str, branch: &Head) -> Result<Oid> {
     Err(hints.into_iter().fold(Error::input("no-merge-base", problem), Error::hint))
 }
 
+/// The one that a remote's HEAD names, or else `main` or `master`, a remote's before the clone's own.
+pub(in crate::workflow) fn default_branch(repo: &Repo) -> Result<String> {
+    let mut remotes = Vec::from_iter(repo.remotes());
+    // In a fork, pull requests go to `upstream`.
+    remotes.sort_by_key(|&remote| (remote != "upstream", remote != "origin"));
+    let of_remotes = remotes
+        .iter()
+        .flat_map(|it| ["HEAD", "main", "master"].map(|name| ("remotes", format!("{it}/{name}"))));
+    let own = ["main", "master"].into_iter().chain(repo.settings.get("init.defaultBranch"));
+    for (folder, name) in of_remotes.chain(own.map(|name| ("heads", name.into()))) {
+        if repo.resolve(&format!("refs/{folder}/{name}"))?.is_some() {
+            return Ok(name);
+        }
+    }
+    let problem = "there is no default branch to compare with: no remote has a HEAD here, and there \
+        is no `main` or `master`";
+    Err(Error::input("no-merge-base", problem)
+        .hint("name one with `--since REF`, or fix everything with `--all`"))
+}
+
 fn mends(repo: &Repo, reference: &str, is_known: bool) -> Result<Option<String>> {
     let remotes = repo.remotes();
     let short = reference.trim_start_matches("refs/remotes/").trim_start_matches("refs/heads/");

@@ -16,6 +16,7 @@ mod settings;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+pub(super) use base::default_branch;
 pub(super) use past_run::folder;
 
 use crate::config::Config;
@@ -35,11 +36,11 @@ pub struct Since<'a> {
     repo: &'a Repo,
     console: &'a dyn Console,
     config: &'a Config,
-    base: Oid,
+    pub base: Oid,
     /// As messages call it.
     name: String,
-    /// By command, for later rounds.
-    runs: RefCell<HashMap<String, PastRun>>,
+    /// For later rounds.
+    runs: RefCell<HashMap<Linter, PastRun>>,
     /// The reports that the user has been told go by the changed lines.
     told: RefCell<HashSet<String>>,
 }
@@ -72,13 +73,13 @@ impl<'a> Since<'a> {
                 _ if by_lines.is_empty() || origin.superseded => continue,
                 Some(linter) => {
                     let mut runs = self.runs.borrow_mut();
-                    if !runs.contains_key(&linter.command) {
+                    if !runs.contains_key(&linter) {
                         let files = by_lines.iter().filter_map(|&it| queue.items[it].path.as_ref());
                         let format = queue.sources[source].forced_format;
                         let run = PastRun::of(self, seen_in, (&linter, format), &BTreeSet::from_iter(files))?;
-                        runs.insert(linter.command.clone(), run);
+                        runs.insert(linter.clone(), run);
                     }
-                    let PastRun { scan, replaced } = &runs[&linter.command];
+                    let PastRun { scan, replaced } = &runs[&linter];
                     old = queue.found_in_tree(seen_in, source, (scan, lines.tree))?;
                     let path = |index: usize| queue.items[index].path.as_ref();
                     let missed = missed_files(scan, &lines, by_lines.iter().filter_map(|&it| path(it)))?;

@@ -2,9 +2,7 @@
 //! by that tree, the command, those settings and the linter's version.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
-
-use regex::Captures;
+use std::path::{Path, PathBuf};
 
 use super::Since;
 use super::settings::Settings;
@@ -76,8 +74,13 @@ fn run(
 ) -> Result<Scan> {
     let Since { repo, console, config, base, name, .. } = since;
     console.note(&format!("running the linter on {name}"));
-    let past =
-        PastTree::open(repo, *console, *base, &left_in_place(config)?, config.setup.as_deref())?;
+    let past = PastTree::open(
+        repo,
+        *console,
+        ("since", *base),
+        &left_in_place(config)?,
+        config.setup.as_deref(),
+    )?;
     let there = &past.worktree;
     past.link_above(&settings.above)?;
     for (new, old) in
@@ -94,7 +97,7 @@ fn run(
     if !there.root.join(&linter.dir).is_dir() {
         return Ok(Scan::default());
     }
-    let moved = Linter { command: relocated(linter, &repo.root, &there.root), ..linter.clone() };
+    let moved = Linter { command: linter.relocated(&repo.root, &there.root), ..linter.clone() };
     let (mut brought, mut tries) = (BTreeSet::new(), 1..MOST_TRIES);
     let output = loop {
         let error = match moved.run(there, format, *console) {
@@ -154,35 +157,4 @@ fn is_named(path: &RepoPath, said: &str) -> bool {
             |own: &Path| word.ends_with(own) || (word.extension().is_some() && own.ends_with(word));
         is_it(path.as_path()) || path.folders().any(|folder| folder == word)
     })
-}
-
-/// The command for a worktree: a path into the checkout leads there instead, and one that climbs out of
-/// the checkout still leads where it did.
-fn relocated(linter: &Linter, checkout: &Path, worktree: &Path) -> String {
-    let root = regex::escape(&checkout.to_string_lossy());
-    let paths = text::pattern(&format!(
-        r#"(^|[\s'"=:<>])((?:{root}|\.\.)(?:/\.\.)*)(/\.git\b|[/\s'";&|)]|$)"#
-    ));
-    let moved = |found: &Captures<'_>| {
-        let mut folder = checkout.join(&linter.dir);
-        for part in Path::new(&found[2]).components() {
-            match part {
-                Component::ParentDir => _ = folder.pop(),
-                part => folder.push(part),
-            }
-        }
-        let folder = match folder.strip_prefix(checkout) {
-            Ok(inside) if &found[3] != "/.git" => PathBuf::from_iter(&worktree.join(inside)),
-            _ => folder,
-        };
-        let folder = folder.to_string_lossy();
-        let is_quoted = ["'", "\""].contains(&&found[1]);
-        format!(
-            "{}{}{}",
-            &found[1],
-            if is_quoted { folder.into() } else { text::shell_word(&folder) },
-            &found[3]
-        )
-    };
-    paths.replace_all(&linter.command, moved).into_owned()
 }

@@ -13,6 +13,7 @@ use crate::proposal::{fixer, suggestion};
 use crate::queue::{Queue, display};
 use crate::rejection::Cause;
 use crate::repo::{Head, Repo};
+use crate::workflow::own_fix::OwnFixes;
 use crate::workflow::recover::mention_waiting_work;
 use crate::workflow::run::{Context, Occasion, files_of};
 use crate::workspace::{self, CheckoutKind, worktree};
@@ -42,12 +43,22 @@ pub struct DryRun {
 
 pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Result<DryRun> {
     let mut config = Config::load(repo)?;
-    let agents = request.run.agents(&config)?;
+    request.run.agents(&config)?;
     request.complete(repo, console, &mut config, Mode::DryRun)?;
+    dry_run_with(repo, console, &config, request)
+}
+
+/// For a request that is complete.
+pub(in crate::workflow) fn dry_run_with(
+    repo: &Repo,
+    console: &dyn Console,
+    config: &Config,
+    mut request: Request,
+) -> Result<DryRun> {
+    let agents = request.run.agents(config)?;
     mention_waiting_work(repo, console)?;
     request.run.attendance = Attendance::Unattended;
-    let context =
-        Context { repo, console, config: &config, options: &request.run, agents: &agents };
+    let context = Context { repo, console, config, options: &request.run, agents: &agents };
     let (options, branch) = (&request.walk, branch_to_fix(context)?);
     let (since, mut written) = (options.since(context, &branch)?, BTreeSet::new());
     let inputs = request.sources.read_noting(repo, console, &mut written)?;
@@ -58,6 +69,7 @@ pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Resu
     let selected = options.filter.select(&queue)?;
     display::introduce(&queue, &selected, console);
 
+    OwnFixes::new(context, options.accepted).add_to(&mut queue, &selected, repo)?;
     let taken = options.take_up(context, &queue, &selected);
     let mut hints = Vec::from_iter(options.hint_at_unsafe(&queue, &selected));
     let forecasts = match forecast(context, options, (&queue, &taken), &branch) {

@@ -1,14 +1,11 @@
 //! A walk with no configuration: what is missing is guessed, shown, and run only with consent.
 
-use std::path::PathBuf;
-
 use super::{Mode, Request};
-use crate::config::{Config, FILE_NAME, GateConfig};
+use crate::config::{Config, FILE_NAME};
 use crate::console::{Attendance, Console};
 use crate::engine::{Testing, no_gate};
 use crate::error::{Error, Result};
 use crate::project::{Guess, Project};
-use crate::queue::linter::Linter;
 use crate::repo::Repo;
 use crate::text;
 
@@ -16,19 +13,25 @@ use crate::text;
 pub(super) fn complete(
     repo: &Repo,
     console: &dyn Console,
-    Request { sources, walk, run }: &mut Request,
+    request: &mut Request,
     config: &mut Config,
     mode: Mode,
 ) -> Result<()> {
+    let Request { sources, walk, run } = request;
     let has_gate = !(config.gates.is_empty() && run.tests.is_empty()) || walk.feature.is_some();
     // A dry run needs no gate, and whoever drives a walk from outside names theirs.
     let needs_gate = mode == Mode::Walk && run.testing != Testing::Off && !has_gate;
     if !needs_gate && !sources.is_empty() {
         return Ok(());
     }
-    let mut project = Project::detect(&repo.root, &repo.prefix);
+    let mut project = Project::detect(repo)?;
     project.sources.retain(|_| sources.is_empty());
     project.gates.retain(|_| needs_gate);
+    if project.sources.is_empty() {
+        project.formatters.clone_from(&run.formatters);
+    } else {
+        walk.filter.within.clone_from(&project.dir);
+    }
     if sources.is_empty() && project.sources.is_empty() {
         return Err(nothing_to_walk(&project));
     }
@@ -44,22 +47,47 @@ pub(super) fn complete(
         return Ok(());
     }
 
-    console.note("found in this project:");
-    for (role, guesses) in [("linter", &project.sources), ("tests", &project.gates)] {
-        for guess in guesses {
-            console.note(&format!("  {role:6}  {}  ({})", guess.run, guess.from));
-        }
-    }
+    project.formatters.retain(|_| config.format.is_none());
+    show(&project, console);
     if needs_gate && project.gates.is_empty() {
         return Err(no_gate());
     }
     get_consent(repo, console, run.attendance)?;
-    let linter = |guess: Guess| Linter { command: guess.run, dir: PathBuf::new() };
-    sources.linters.extend(project.sources.into_iter().map(linter));
-    let gate =
-        |it: &Guess| GateConfig { name: Some(it.name.into()), ..GateConfig::command(&it.run) };
-    config.gates.extend(project.gates.iter().map(gate));
+    adopt(repo, project, request, config);
     Ok(())
+}
+
+pub(in crate::workflow) fn show(project: &Project, console: &dyn Console) {
+    let line = |role: &str, guess: &Guess| {
+        let or_else = String::from_iter(
+            guess.or_else.iter().map(|it| format!(", or else {}", text::one_line(it))),
+        );
+        format!("\n  {role:6}  {}  ({}){or_else}", guess.run, guess.from)
+    };
+    let linters = project.sources.iter().map(|guess| line("linter", guess));
+    let formatters = project.formatters.iter().rev().map(|it| format!("\n  format  {it}"));
+    let found = String::from_iter(
+        linters.chain(formatters).chain(project.gates.iter().map(|it| line("tests", it))),
+    );
+    if !found.is_empty() {
+        console.note(&format!("found in this project:{found}"));
+    }
+}
+
+pub(in crate::workflow) fn adopt(
+    repo: &Repo,
+    project: Project,
+    request: &mut Request,
+    config: &mut Config,
+) {
+    request.sources.add_linters(repo, project.sources.iter().map(|guess| &guess.run));
+    config.gates.extend(project.gates.iter().map(Guess::as_gate));
+    request.run.formatters = project.formatters;
+}
+
+pub(in crate::workflow) fn with_ways_to_install(error: Error, project: &Project) -> Error {
+    let hint = |install| format!("get a linter, then run this again: {install}");
+    project.missing.iter().map(hint).fold(error, Error::hint)
 }
 
 fn get_consent(repo: &Repo, console: &dyn Console, attendance: Attendance) -> Result<()> {
@@ -86,12 +114,7 @@ fn get_consent(repo: &Repo, console: &dyn Console, attendance: Attendance) -> Re
 fn nothing_to_walk(project: &Project) -> Error {
     let problem = "there are no findings to walk: no report is named, no `sources:` are configured, \
         there is no reports/code-review_*.md, and no linter was found";
-    let installs = project
-        .missing
-        .iter()
-        .map(|install| format!("get a linter, then run this again: {install}"));
-    installs
-        .fold(Error::input("no-report", problem), Error::hint)
+    with_ways_to_install(Error::input("no-report", problem), project)
         .hint("walk a report with `git fix walk REPORT`")
         .hint(
             "or a linter's output, as in `git fix walk --from 'ruff check --output-format json .'`",

@@ -6,16 +6,19 @@
 //! | `rounds` | Walking the findings, and reviewing again while that helps |
 //! | `survivors` | Taking back the fixes whose findings are still reported |
 //! | `unattended`, `prompt` | One round with `--yes`; one round on a terminal |
+//! | `lint_hook` | The way past a hook that lints |
 //! | `dry_run` | What one round would try |
 
 mod dry_run;
-mod first_run;
+pub(super) mod first_run;
+mod lint_hook;
 mod options;
 mod prompt;
 mod rounds;
 mod survivors;
 mod unattended;
 
+pub(super) use dry_run::dry_run_with;
 pub use dry_run::{DryRun, Forecast, dry_run};
 pub use options::{WalkOptions, Walked};
 
@@ -24,6 +27,7 @@ use super::sources::Sources;
 use crate::config::Config;
 use crate::console::{Attendance, Console};
 use crate::error::{Error, Result};
+use crate::project::Project;
 use crate::repo::Repo;
 use crate::schedule::Strategy;
 use crate::workspace::CheckoutKind;
@@ -62,6 +66,18 @@ impl Request {
         config: &mut Config,
         mode: Mode,
     ) -> Result<()> {
+        self.refuse_idle_flags()?;
+        self.settle_trust(mode);
+        let is_named = !self.sources.is_empty() || self.walk.feature.is_some();
+        self.sources.fill_in(repo, config, self.walk.feature.as_ref())?;
+        if !is_named && !self.sources.linters.is_empty() {
+            self.run.formatters = Project::detect(repo)?.formatters;
+        }
+        self.add_feature_gates(repo, console, config)?;
+        first_run::complete(repo, console, self, config, mode)
+    }
+
+    pub(super) fn refuse_idle_flags(&self) -> Result<()> {
         if self.walk.strategy == Strategy::Batch && self.walk.jobs > 1 {
             return Err(Error::usage(
                 "`--jobs` tests each commit, and `--strategy batch` only a few; choose one",
@@ -71,11 +87,7 @@ impl Request {
         refuse_flags(
             &[("--wip", is_idle)],
             "cannot be used with `--worktree`, which leaves your work alone",
-        )?;
-        self.settle_trust(mode);
-        self.sources.fill_in(repo, config, self.walk.feature.as_ref())?;
-        self.add_feature_gates(repo, console, config)?;
-        first_run::complete(repo, console, self, config, mode)
+        )
     }
 
     /// Outsiders' threads are left out only of a pull request's, and only if nobody is asked about each.

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::lint_hook;
 use crate::agent::Agents;
 use crate::console::Attendance;
-use crate::engine::{Candidate, Cohesion, CoverageProbe, Group, Message, PipelineOptions};
+use crate::engine::{Candidate, Cohesion, Group, HookUse, Message, PipelineOptions};
 use crate::error::{Error, Result};
 use crate::finding::{Safety, Severity, Status};
 use crate::path::RepoPath;
@@ -29,6 +30,23 @@ pub struct WalkOptions {
     pub jobs: usize,
     pub rounds: Option<usize>,
     pub feature: Option<Feature>,
+}
+
+impl Default for WalkOptions {
+    fn default() -> Self {
+        let (filter, since, limit, group, strategy, rounds, feature) = Default::default();
+        Self {
+            accepted: Safety::Safe,
+            filter,
+            since,
+            limit,
+            group,
+            strategy,
+            jobs: 1,
+            rounds,
+            feature,
+        }
+    }
 }
 
 /// How a walk ended, and what it left that a flag would have taken.
@@ -155,7 +173,7 @@ impl WalkOptions {
     ) -> Result<PipelineOptions> {
         let mut options = context.pipeline_options("walk", queue, targets)?;
         if self.group == Some(Group::File) {
-            options.hooks = options.hooks.on_whole_files();
+            options.hooks = options.hooks.or_skipped(HookUse::RunOnWholeFiles);
         }
         if let Some(feature) = &self.feature {
             options.workspace.left_in_place.files.insert(feature.status_file.clone());
@@ -168,7 +186,7 @@ impl WalkOptions {
         &self,
         context: Context<'_>,
         queue: Queue,
-        summary: RunSummary,
+        mut summary: RunSummary,
     ) -> Result<Walked> {
         let selected = self.filter.select(&queue)?;
         let mut hints = Vec::new();
@@ -177,8 +195,12 @@ impl WalkOptions {
             hints.extend(self.hint_at_fixer(context.agents, &queue, &selected));
         }
         hints.extend(self.hint_at_publish(context, &queue)?);
-        let untested =
-            Some(summary.untested).filter(|_| context.options.coverage == CoverageProbe::EachFile);
+        let untested = context.options.counts_untested().then_some(summary.untested);
+        if let Some(error) =
+            summary.stopped.as_mut().filter(|it| it.code.starts_with("hook-rejects"))
+        {
+            error.hints.splice(0..0, lint_hook::way_out(self, &queue, &selected));
+        }
         Ok(Walked {
             queue,
             selected,
@@ -189,7 +211,11 @@ impl WalkOptions {
         })
     }
 
-    pub(super) fn hint_at_unsafe(&self, queue: &Queue, selected: &[usize]) -> Option<String> {
+    pub(in crate::workflow) fn hint_at_unsafe(
+        &self,
+        queue: &Queue,
+        selected: &[usize],
+    ) -> Option<String> {
         let is_unsafe = |item: &&Item| {
             item.finding.suggestion.as_ref().is_some_and(|it| it.safety == Safety::Unsafe)
         };

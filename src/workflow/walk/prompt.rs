@@ -7,8 +7,8 @@ use super::WalkOptions;
 use super::unattended::fix_with_agent;
 use crate::console::{Choice, Console, Event};
 use crate::engine::{Candidate, OnRejection, Rejected, Terms};
-use crate::error::{Error, Result};
-use crate::finding::{Safety, Severity};
+use crate::error::Result;
+use crate::finding::{Safety, Severity, Suggestion};
 use crate::policy::origin::Origin;
 use crate::proposal::fixer::{Assignment, place_now};
 use crate::proposal::person::{self, Edited};
@@ -41,9 +41,23 @@ const EXCUSES: [Choice; 4] = [
     Choice::new('c', "cancel", "cancel"),
 ];
 
-fn quit() -> Error {
-    Error::refused("quit", "the walk was stopped before its end")
-        .hint("run the same command again to carry on from here")
+/// For the suggestions of a finding that has several.
+const NUMBERED: [Choice; 9] = [
+    Choice::new('1', "1", "apply the first suggestion, test it and commit it"),
+    Choice::new('2', "2", "the second"),
+    Choice::new('3', "3", "the third"),
+    Choice::new('4', "4", "the fourth"),
+    Choice::new('5', "5", "the fifth"),
+    Choice::new('6', "6", "the sixth"),
+    Choice::new('7', "7", "the seventh"),
+    Choice::new('8', "8", "the eighth"),
+    Choice::new('9', "9", "the ninth"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Finished,
+    Quit,
 }
 
 /// What the user has said about a whole rule.
@@ -57,6 +71,8 @@ enum Ruling {
 /// What the user said about one finding.
 enum Answer {
     Suggestion,
+    /// One of its alternatives, which is its suggestion now.
+    OtherSuggestion,
     /// It has been dealt with.
     Done,
     /// Nothing came of the choice, so the question is asked again.
@@ -71,7 +87,7 @@ pub(super) struct Prompt<'a, 's, 'r> {
 }
 
 impl Prompt<'_, '_, '_> {
-    pub fn walk(&mut self, groups: &[Vec<usize>]) -> Result<()> {
+    pub fn walk(&mut self, groups: &[Vec<usize>]) -> Result<Ending> {
         // Choosing a suggestion chooses it for every finding that has the same one.
         let same = suggestion::of_groups(self.session.queue, &[groups.concat()]).concat();
         let same: Vec<Vec<_>> =
@@ -91,6 +107,7 @@ impl Prompt<'_, '_, '_> {
                             twins[&index].iter().filter(|&&at| !self.session.progress.is_done(at)),
                         );
                     }
+                    Answer::OtherSuggestion => chosen.push(index),
                     Answer::Quit => has_quit = true,
                     Answer::Done | Answer::Again => {}
                 }
@@ -99,23 +116,19 @@ impl Prompt<'_, '_, '_> {
             for candidate in self.options.candidates(self.context, self.session.queue, &[chosen]) {
                 serial::land(self.session, &candidate)?;
             }
-            if has_quit {
-                return Err(quit());
+            if has_quit || !self.goes_on(regressed)? {
+                return Ok(Ending::Quit);
             }
-            self.ask_to_go_on(regressed)?;
         }
-        Ok(())
+        Ok(Ending::Finished)
     }
 
     /// Gives the user a moment with the test's output, if more than `regressed` fixes have failed now.
-    fn ask_to_go_on(&self, regressed: usize) -> Result<()> {
+    fn goes_on(&self, regressed: usize) -> Result<bool> {
         let progress = &self.session.progress;
         let is_worth_asking =
             self.session.regressed().len() > regressed && progress.done() < progress.total;
-        if is_worth_asking && !self.context.console.confirm("The fix is rolled back. Go on")? {
-            return Err(quit());
-        }
-        Ok(())
+        Ok(!is_worth_asking || self.context.console.confirm("The fix is rolled back. Go on")?)
     }
 
     /// `waiting` findings of the same group have been chosen already.
@@ -138,15 +151,22 @@ impl Prompt<'_, '_, '_> {
             }
             _ => {}
         }
-        let is_usable = self.present(index)?;
-        let (choices, progress) = (self.choices(index, is_usable), &self.session.progress);
-        let can_fix = is_usable || self.context.agents.fixer.is_some();
+        let (is_usable, mut offers) = self.present(index)?;
+        let numbered = NUMBERED.into_iter().take(offers.len());
+        let choices = Vec::from_iter(numbered.chain(self.choices(index, is_usable)));
+        let progress = &self.session.progress;
+        let can_fix = is_usable || !offers.is_empty() || self.context.agents.fixer.is_some();
         let words = if can_fix { "Fix this" } else { "What now" };
         let question = format!("({}/{}) {words}", progress.done() + waiting + 1, progress.total);
         loop {
             let key = self.context.console.choose(&question, &choices)?.unwrap_or(QUIT.key);
             let answer = match key {
                 'y' | 'a' if is_usable => Answer::Suggestion,
+                '1'..='9' => {
+                    let chosen = offers.swap_remove(key as usize - '1' as usize);
+                    self.session.queue.items[index].finding.suggestion = Some(chosen);
+                    return Ok(Answer::OtherSuggestion);
+                }
                 'y' | 'g' => self.hand_to_fixer(index, None)?,
                 'w' => self.hand_to_fixer(index, Some(self.context.console.ask("How")?))?,
                 'e' => self.edit(index)?,
@@ -192,8 +212,9 @@ impl Prompt<'_, '_, '_> {
             .collect()
     }
 
-    /// Shows a finding. Says whether it has a suggestion that applies.
-    fn present(&mut self, index: usize) -> Result<bool> {
+    /// Shows a finding. Says whether it has a suggestion that applies, and if it has others, gives all
+    /// that apply.
+    fn present(&mut self, index: usize) -> Result<(bool, Vec<Suggestion>)> {
         let (Session { pipeline, queue, .. }, console) = (&mut *self.session, self.context.console);
         let item = &queue.items[index];
         let mut card = display::card(queue, item);
@@ -207,12 +228,32 @@ impl Prompt<'_, '_, '_> {
         if let Some(note) = &item.state.note {
             console.note(&format!("last time: {note}"));
         }
-        let Some(offered) = &item.finding.suggestion else { return Ok(false) };
+        let (own, others) = (item.finding.suggestion.clone(), item.finding.alternatives.clone());
+        let all = own.iter().map(|it| ("".into(), it.clone())).chain(others.iter().cloned());
+        let (mut is_usable, mut offers) = (false, Vec::new());
+        for (words, offer) in all.take(NUMBERED.len()) {
+            let number =
+                if others.is_empty() { String::new() } else { format!(" {}", offers.len() + 1) };
+            let name = text::words(&[&format!("suggestion{number}"), &words]);
+            self.session.queue.items[index].finding.suggestion = Some(offer.clone());
+            let applies = self.show_suggestion(index, &name, offer.safety);
+            self.session.queue.items[index].finding.suggestion.clone_from(&own);
+            if applies? {
+                is_usable |= own.as_ref() == Some(&offer);
+                offers.extend(Some(offer).filter(|_| !others.is_empty()));
+            }
+        }
+        Ok((is_usable, offers))
+    }
+
+    /// Says whether it applies.
+    fn show_suggestion(&mut self, index: usize, name: &str, safety: Safety) -> Result<bool> {
+        let (Session { pipeline, queue, .. }, console) = (&mut *self.session, self.context.console);
         match pipeline.changes_of(&[], &[suggestion::of(queue, index).into()]) {
             Ok(changes) => {
-                console.note(match offered.safety {
-                    Safety::Safe => "suggestion:",
-                    Safety::Unsafe => "suggestion (unsafe: it may change behaviour):",
+                console.note(&match safety {
+                    Safety::Safe => format!("{name}:"),
+                    Safety::Unsafe => format!("{name} (unsafe: it may change behaviour):"),
                 });
                 console.tell(Event::Diff(&changes.diff()));
                 Ok(true)
@@ -275,7 +316,7 @@ impl Prompt<'_, '_, '_> {
         let regressed = self.session.regressed().len();
         let candidate = Candidate::new([proposal], self.options.message(self.context));
         self.session.submit(&[candidate], &Terms::default())?;
-        self.ask_to_go_on(regressed).map(|()| Answer::Done)
+        Ok(if self.goes_on(regressed)? { Answer::Done } else { Answer::Quit })
     }
 }
 

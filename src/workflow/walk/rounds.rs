@@ -1,19 +1,21 @@
 //! Walking the findings, and reviewing again while that helps. A later round does not try again what
 //! has failed, and the walk ends when a round commits nothing or a tree repeats.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 
-use super::prompt::{self, Prompt};
+use super::prompt::{self, Ending, Prompt};
 use super::survivors::{self, offer};
 use super::{WalkOptions, Walked, unattended};
 use crate::console::{Attendance, Choice};
 use crate::error::Result;
-use crate::finding::{Reason, Severity, Status};
+use crate::finding::{Reason, Safety, Severity, Status};
 use crate::ledger::Key;
 use crate::queue::input::Input;
 use crate::queue::{Decision, Item, Queue, display};
 use crate::repo::Repo;
 use crate::text;
+use crate::workflow::own_fix::OwnFixes;
 use crate::workflow::run::{Context, Run, RunSummary, files_of};
 use crate::workflow::since::Since;
 use crate::workflow::sources::Sources;
@@ -28,14 +30,20 @@ pub(super) struct Rounds<'a> {
     options: &'a WalkOptions,
     sources: &'a Sources,
     since: Option<Since<'a>>,
+    own_fixes: OwnFixes<'a>,
     /// Of all the rounds so far.
     summary: RunSummary,
+    has_quit: Cell<bool>,
 }
 
 impl<'a> Rounds<'a> {
     pub fn new(run: &'a Run<'a>, options: &'a WalkOptions, sources: &'a Sources) -> Result<Self> {
         let since = options.since(run.context, &run.checkout.head()?)?;
-        Ok(Self { run, options, sources, since, summary: RunSummary::default() })
+        let is_asked = run.context.options.attendance == Attendance::Attended;
+        let own_fixes =
+            OwnFixes::new(run.context, if is_asked { Safety::Unsafe } else { options.accepted });
+        let (summary, has_quit) = Default::default();
+        Ok(Self { run, options, sources, since, own_fixes, summary, has_quit })
     }
 
     pub fn run(mut self) -> Result<Walked> {
@@ -53,25 +61,31 @@ impl<'a> Rounds<'a> {
             None
         });
         if let Some(feature) = &options.feature {
-            while self.summary.stopped.is_none()
+            while !self.has_ended()
                 && self.is_attended()
                 && let Some(next) = self.settle_criticals(&mut queue)?
             {
                 self.add(next);
             }
-            if self.summary.stopped.is_none() || queue.items.iter().any(Item::is_open_critical) {
+            if !self.has_ended() || queue.items.iter().any(Item::is_open_critical) {
                 feature.end(repo, &queue)?;
             }
         }
         let mut walked = options.conclude(self.run.context, queue, self.summary)?;
         walked.hints.extend(left);
+        walked.hints.extend(
+            self.has_quit.get().then(|| "run the same command again to carry on from here".into()),
+        );
         Ok(walked)
     }
 
     fn load(&self, seen_in: &Repo, inputs: Vec<Input>) -> Result<Queue> {
         let (branch, console) = (self.run.checkout.head()?, self.run.context.console);
         let mut queue = Queue::load_for(seen_in, &branch, inputs, console)?;
-        self.since.iter().try_for_each(|since| since.mark(seen_in, &mut queue)).map(|()| queue)
+        self.since.iter().try_for_each(|since| since.mark(seen_in, &mut queue))?;
+        // An id that was named may be of an earlier round.
+        let selected = self.options.filter.select(&queue).unwrap_or_default();
+        self.own_fixes.add_to(&mut queue, &selected, seen_in).map(|()| queue)
     }
 
     /// Counts a later session in, and gives its commits.
@@ -89,7 +103,7 @@ impl<'a> Rounds<'a> {
         let (mut trees, mut commits) =
             (HashSet::<_>::from_iter(self.summary.from_tree), self.summary.commits);
         for round in 2.. {
-            if commits == 0 || self.summary.stopped.is_some() {
+            if commits == 0 || self.has_ended() {
                 break;
             }
             let is_new_tree = trees.insert(repo.tree_of(self.run.checkout.head()?.commit)?);
@@ -164,6 +178,10 @@ impl<'a> Rounds<'a> {
         self.run.name_unused_settings(self.run.context.isolates()?.is_some(), &commands)
     }
 
+    fn has_ended(&self) -> bool {
+        self.summary.stopped.is_some() || self.has_quit.get()
+    }
+
     fn is_attended(&self) -> bool {
         self.run.context.options.attendance == Attendance::Attended
     }
@@ -183,7 +201,8 @@ impl<'a> Rounds<'a> {
             options.feature.iter().try_for_each(|feature| feature.begin(context.repo))?;
             let groups = options.groups(session.queue, &taken);
             if self.is_attended() {
-                Prompt { session, context, options }.walk(&groups)?;
+                self.has_quit
+                    .set(Prompt { session, context, options }.walk(&groups)? == Ending::Quit);
             } else {
                 unattended::walk(session, context, options, &groups)?;
             }

@@ -1,4 +1,4 @@
-//! A worktree of ours at an earlier commit, with the checkout's dependencies, for a linter to read.
+//! A worktree of ours at some commit, with the checkout's dependencies, for a linter to run in.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,31 +15,30 @@ use crate::workspace::{LeftInPlace, worktree};
 
 pub struct PastTree {
     pub worktree: Repo,
-    commit: Oid,
+    pub commit: Oid,
     _lock: Lock,
 }
 
 impl PastTree {
-    /// Waits for any other command that is using it. `setup` runs once the dependencies are there.
+    /// Waits for any other command that is using the one of this name. `setup` runs once the dependencies are there.
     pub fn open(
         checkout: &Repo,
         console: &dyn Console,
-        commit: Oid,
+        (name, commit): (&str, Oid),
         left_in_place: &LeftInPlace,
         setup: Option<&str>,
     ) -> Result<Self> {
         signal::defer();
-        let (file, mut has_waited) = (checkout.store.local.join("since.lock"), false);
+        let (file, mut has_waited) = (checkout.store.local.join(format!("{name}.lock")), false);
         let lock = loop {
             signal::check()?;
             match Lock::take(&file, Duration::from_millis(200))? {
                 Some(lock) => break lock,
                 None if std::mem::replace(&mut has_waited, true) => {}
-                None => console.note("waiting for another command's run on a merge base"),
+                None => console.note("waiting for another command's run of a linter"),
             }
         };
-        let mut past =
-            Self { worktree: checkout.own_worktree("since", commit)?, commit, _lock: lock };
+        let mut past = Self { worktree: checkout.own_worktree(name, commit)?, commit, _lock: lock };
         past.unlink_above()?;
         Dependencies::find(checkout, left_in_place)?.supply(&mut past.worktree, commit)?;
         worktree::set_up(&past.worktree, setup, &|_| Ok(())).map(|()| past)

@@ -186,13 +186,23 @@ fn an_editors_buffer_that_is_saved_while_the_formatter_runs_stays_and_is_not_com
     for work in ["echo mine >>a.txt", ":"] {
         let repo = crate::sandbox::Sandbox::with(&[
             ("a.txt", LINES),
-            (".git-fix.yaml", "format: cp ../buffer"),
+            (".git-fix.yaml", "format: grep -q one a.txt || cp ../buffer"),
         ]);
         repo.report(&[["a.txt", "R", "one", "ONE"]]);
         repo.sh(&format!("{work}; sed s/three/typed/ a.txt >../buffer"));
         assert_eq!(repo.walk("true", &[]).ok().fates(), ["wip-conflict"]);
         assert_eq!((repo.read("a.txt"), kept(&repo)), (repo.read("../buffer"), vec![]));
     }
+}
+
+#[test]
+fn a_save_while_the_formatter_is_tried_on_the_committed_file_is_kept_and_named() {
+    let config = (".git-fix.yaml", "format: test ! -e ../buffer || mv ../buffer");
+    let repo = crate::sandbox::Sandbox::with(&[("a.txt", LINES), config]);
+    repo.report(&[["a.txt", "R", "one", "ONE"]]);
+    repo.sh("sed s/three/typed/ a.txt >../buffer");
+    repo.walk("true", &[]).ok().stderr_has(".git/fix/kept/");
+    assert_eq!(kept(&repo), [LINES.replace("three", "typed")]);
 }
 
 #[test]
@@ -214,7 +224,7 @@ fn a_save_is_kept_when_a_signal_ends_the_hook() {
 
 #[test]
 fn a_formatter_that_changes_a_line_which_the_work_deletes_is_not_taken_for_the_user() {
-    let config = (".git-fix.yaml", "format: sed -i 's/^three$/three;/'");
+    let config = (".git-fix.yaml", "format: grep -q one a.txt || sed -i 's/^three$/three;/'");
     let repo = crate::sandbox::Sandbox::with(&[("a.txt", LINES), config]);
     repo.report(&[["a.txt", "R", "one", "ONE"]]);
     repo.sh("sed -i /three/d a.txt");

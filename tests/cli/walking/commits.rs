@@ -26,7 +26,7 @@ fn each_fix_is_one_commit_that_names_its_finding() {
     let last = &repo.walk(NO_BAD, &[]).ok().json()["findings"][2];
     assert_eq!(
         repo.sh("git log -2 --format=%s --name-only"),
-        "fix(ruff): R2 — Replace three\n\nb.txt\nfix(ruff): R1 — Replace one\n\na.txt"
+        "fix(ruff): replace three (R2)\n\nb.txt\nfix(ruff): replace one (R1)\n\na.txt"
     );
     assert_eq!(
         repo.sh("git log -1 --format='%(trailers)'"),
@@ -76,7 +76,7 @@ fn a_failing_group_of_one_rule_loses_only_its_bad_fixes() {
     );
     assert_eq!(
         repo.sh("git log -2 --format=%s"),
-        "fix(ruff): S — Replace d\nfix(ruff): R — 3 findings"
+        "fix(ruff): replace d (S)\nfix(ruff): fix 3 findings (R)"
     );
     assert_eq!(
         repo.sh("git log -1 --format=%B HEAD~ | grep -c ^Fix-Id; cat a.txt z.txt | tr -d '\n'"),
@@ -90,19 +90,19 @@ fn a_failing_group_of_one_file_loses_only_its_bad_fixes() {
     repo.walk(NO_BAD, &["--group", "file"]).ok();
     assert_eq!(
         repo.sh("git log -2 --format=%s"),
-        "fix(ruff): R — Replace z\nfix(ruff): a.txt — 3 findings"
+        "fix(ruff): replace z in z.txt\nfix(ruff): fix 3 findings in a.txt"
     );
 }
 
 #[test]
 fn the_formatter_runs_on_the_touched_files_before_the_gates() {
     let repo = Sandbox::with(&[
-        ("a b.txt", "x  =  1\ny  =  2\n"),
+        ("a b.txt", "x = 1\ny = 2\n"),
         ("other.txt", "z  =  3\n"),
         (".git-fix.yaml", "format: sh ../squeeze\n"),
     ]);
     repo.write("../squeeze", r#"for f; do tr -s ' ' <"$f" >../tmp; cat ../tmp >"$f"; done"#);
-    repo.report(&[["a b.txt", "R", "1", "10"], ["a b.txt", "R", "2", "20"]]);
+    repo.report(&[["a b.txt", "R", "1", " 10"], ["a b.txt", "R", "2", " 20"]]);
     assert_eq!(repo.walk("! grep -q '  10' 'a b.txt'", &[]).ok().fates(), ["fixed"; 2]);
     assert_eq!(
         repo.sh("git show 'HEAD:a b.txt' HEAD:other.txt; git status --porcelain"),

@@ -1,0 +1,61 @@
+//! Running only the tests that failed, to search for the fix that broke them. No commit rests on that.
+
+use super::{GateRun, Tester, check_run_stands};
+use crate::console::Event;
+use crate::rejection::Stop;
+use crate::workspace::{Changes, Workspace};
+
+/// Some tests of one gate.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FailedTests {
+    gate: usize,
+    /// With none, it is the whole gate.
+    tests: Vec<String>,
+}
+
+impl FailedTests {
+    /// For tests that do not behave alone as they do among the others.
+    pub fn whole_gate(&self) -> Self {
+        Self { gate: self.gate, tests: Vec::new() }
+    }
+}
+
+impl Tester {
+    /// Those of the last run of the gates.
+    pub fn failed_tests(&self) -> Option<FailedTests> {
+        self.last_failure.clone()
+    }
+
+    /// How often only some tests have run.
+    pub fn narrow_runs(&self) -> usize {
+        self.narrow_runs
+    }
+
+    pub(in crate::engine) fn forget_failure(&mut self) {
+        self.last_failure = None;
+    }
+
+    pub(in crate::engine) fn note_failure(&mut self, GateRun { comparison, .. }: &GateRun) {
+        let failure = comparison.failed_gate().zip(comparison.failure());
+        self.last_failure = failure.map(|(gate, it)| FailedTests { gate, tests: it.tests.clone() });
+    }
+
+    /// Rejects `changes` if any of these tests is worse with them.
+    pub(in crate::engine) fn run_narrow(
+        &mut self,
+        workspace: &mut Workspace<'_>,
+        changes: &Changes,
+        FailedTests { gate, tests }: &FailedTests,
+    ) -> Result<(), Stop> {
+        let baseline = self.baselines.gates.iter().find(|it| it.number == *gate).cloned();
+        let Some(baseline) = baseline else { return Ok(()) };
+        workspace.console.tell(Event::Busy("searching for the fix that fails"));
+        workspace.lay_out(&[changes])?;
+        let ((run, failure), _) =
+            self.observe(workspace, None, |_, place| baseline.run_only(tests, place))?;
+        let is_narrow = !tests.is_empty() && run.results.len() < baseline.run.results.len();
+        *(if is_narrow { &mut self.narrow_runs } else { &mut self.runs }) += 1;
+        check_run_stands(workspace, changes)?;
+        failure.map_or(Ok(()), |failure| Err(self.rejection(failure).into()))
+    }
+}

@@ -1,0 +1,82 @@
+//! Leaving out the fixes that make the gates fail. The search runs only the tests that failed, so what is
+//! left still has to pass in full.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::fixes::Fixes;
+use super::step::Step;
+use crate::engine::{Candidate, FailedTests, Pipeline, Trial};
+use crate::error::{Error, Result};
+use crate::finding::Safety;
+use crate::gate::OnFailure;
+use crate::rejection::Rejection;
+use crate::schedule::bisect::{failure_with, first_bad};
+
+/// After the gates have failed all the fixes together. Says whether any was found to be the cause.
+pub(super) fn drop_what_fails(pipeline: &mut Pipeline<'_>, fixes: &mut Fixes<'_>) -> Result<bool> {
+    let Some(tests) = tests_that_tell(pipeline, fixes)? else { return Ok(false) };
+    let (mut good, mut has_dropped) = (0, false);
+    loop {
+        let chain = fixes.chain();
+        let Some((at, failure)) = first_bad(pipeline, &chain, good, &tests)? else { break };
+        let is_it = |step: &Step| Rc::ptr_eq(&step.proposal, &chain[at]);
+        if !fixes.is_made_on(pipeline.workspace.tree()) || !fixes.drop(pipeline, is_it, &failure)? {
+            break;
+        }
+        has_dropped = true;
+        // The linters run again only once the rest of that round passes.
+        if failure_with(pipeline, &fixes.chain(), &tests)?.is_none() {
+            let passed = fixes.chain();
+            fixes.settle(pipeline)?;
+            good = fixes.chain().iter().zip(&passed).take_while(|(a, b)| Rc::ptr_eq(a, b)).count();
+            if good == fixes.chain().len()
+                || failure_with(pipeline, &fixes.chain(), &tests)?.is_none()
+            {
+                break;
+            }
+        } else {
+            good = fixes.chain().iter().zip(&chain).take_while(|(a, b)| Rc::ptr_eq(a, b)).count();
+        }
+    }
+    Ok(has_dropped)
+}
+
+/// Tests that fail with all the fixes and pass with none. `None` if the failure does not come again.
+fn tests_that_tell(pipeline: &mut Pipeline<'_>, fixes: &Fixes<'_>) -> Result<Option<FailedTests>> {
+    let (chain, Some(tests)) = (fixes.chain(), pipeline.tester.failed_tests()) else {
+        return Ok(None);
+    };
+    let fails_alone = failure_with(pipeline, &chain, &tests)?.is_some();
+    if fails_alone && failure_with(pipeline, &[], &tests)?.is_none() {
+        return Ok(Some(tests));
+    }
+    // They are flaky, or they depend on the tests that run before them.
+    if let Trial::Passed(()) = pipeline.probe(&Candidate::to_try(&chain), OnFailure::Blame)? {
+        return Ok(None);
+    }
+    let gate = pipeline.tester.failed_tests().unwrap_or(tests).whole_gate();
+    let Some(failure) = failure_with(pipeline, &[], &gate)? else { return Ok(Some(gate)) };
+    let problem =
+        format!("the gates now fail without any fix ({}), so no fix is blamed", failure.note);
+    Err(Error::refused("broken-environment", problem)
+        .hint("repair what broke, then run the command again"))
+}
+
+/// For fixes that fail only as the `pre-commit` hook leaves them. A hook that runs the linter makes the
+/// fixes that were left out, so their files go first.
+pub(super) fn drop_what_a_hook_may_break(
+    pipeline: &mut Pipeline<'_>,
+    fixes: &mut Fixes<'_>,
+    failure: &Rejection,
+) -> Result<()> {
+    let unfixed = fixes.left().items.iter().filter(|item| item.has_suggestion_for(Safety::Safe));
+    let unfixed = BTreeSet::from_iter(unfixed.filter_map(|item| item.path.clone()));
+    let note = format!("{}, with what the pre-commit hook does to its file", failure.note);
+    let is_beside_one =
+        |step: &Step| step.proposal.paths().iter().any(|path| unfixed.contains(path));
+    if !fixes.drop(pipeline, is_beside_one, &Rejection { note, ..failure.clone() })? {
+        fixes.drop(pipeline, |_| true, failure)?;
+    }
+    Ok(())
+}
