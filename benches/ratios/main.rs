@@ -1,5 +1,5 @@
 //! Every figure in docs/performance.md, each a ratio from one run. `cargo bench` runs them all, and
-//! `cargo bench -- NAME...` some. `guard` needs prek, and `toolz` pip, ruff and pytest.
+//! `cargo bench -- NAME...` some. `guard` needs prek, and `lint` and `toolz` pip, ruff and pytest.
 
 mod scene;
 
@@ -133,17 +133,67 @@ fn since() {
     }
 }
 
-fn toolz() {
+const RULES: &str = "E,F,W,UP,B,C4,SIM,RET,PIE,I,RUF";
+
+/// A release from PyPI, with those rules in its settings.
+fn python_project(name: &str, version: &str) -> Scene {
     let scene = Scene::new(0);
     let download = std::process::Command::new("pip")
-        .args(["download", "-q", "--no-deps", "--no-binary", "toolz", "toolz==1.0.0", "-d"])
+        .args([
+            "download",
+            "-q",
+            "--no-deps",
+            "--no-binary",
+            name,
+            &format!("{name}=={version}"),
+            "-d",
+        ])
         .arg(&scene.home)
         .status();
     assert!(download.unwrap().success());
-    scene.time(
-        "tar --no-same-owner --strip-components=1 -xf ../toolz-1.0.0.tar.gz; echo __pycache__ >.git/info/exclude; git add -A; git commit -qm toolz; git tag -f base
-        ruff check --isolated --select E,F,W,UP,B,C4,SIM,RET,PIE,I,RUF --output-format json . >../report.json || true",
+    let rules = serde_json::json!(Vec::from_iter(RULES.split(',')));
+    scene.time(&format!(
+        "tar --no-same-owner --strip-components=1 -xf ../{name}-{version}.tar.gz; echo 'lint.select = {rules}' >ruff.toml
+        echo __pycache__ >.git/info/exclude; git add -A; git commit -qm {name}; git tag -f base"
+    ));
+    scene
+}
+
+fn lint() {
+    let scene = python_project("sqlparse", "0.5.3");
+    let scripts = [
+        "ruff check -q --fix --exit-zero sqlparse && python -m pytest -q && git commit -qam fix",
+        "git fix lint --all --yes --path sqlparse",
+    ];
+    let [shell, ours] = scene.medians_after(9, scripts, || {
+        scene.reset();
+        scene.time("python -m pytest -q");
+    });
+    println!(
+        "lint, sqlparse: {ours:.2} s against the shell's {shell:.2} s, {:.2} times the time",
+        ours / shell
     );
+
+    let scene = python_project("toolz", "1.0.0");
+    let (seconds, _) = scene.measure("git-fix lint --all --unsafe --yes --json");
+    let result: serde_json::Value =
+        serde_json::from_str(&scene.output("cat ../result.json")).unwrap();
+    let dropped =
+        result["findings"].as_array().unwrap().iter().filter(|it| it["status"] == "deferred");
+    let (dropped, summary) =
+        (Vec::from_iter(dropped.map(|it| it["rule"].to_string())), &result["summary"]);
+    println!(
+        "lint, toolz: {} fixed in {} commits, dropped {}, {} full test runs, {seconds:.1} s",
+        summary["fixed"],
+        result["commits"].as_array().unwrap().len(),
+        dropped.join(" "),
+        summary["test_runs"]
+    );
+}
+
+fn toolz() {
+    let scene = python_project("toolz", "1.0.0");
+    scene.time("ruff check --output-format json . >../report.json || true");
     let [(batch, batch_runs, tree), (each, each_runs, same)] = ["batch", "each"].map(|strategy| {
         let (seconds, _, runs) =
             scene.walk(&format!("--unsafe --strategy {strategy} --test 'python -m pytest -q'"));
@@ -157,7 +207,7 @@ fn toolz() {
 }
 
 fn main() {
-    let all: [(&str, fn()); 9] = [
+    let all: [(&str, fn()); 10] = [
         ("publish", publish),
         ("guard", guard),
         ("list", list),
@@ -166,6 +216,7 @@ fn main() {
         ("scale", scale),
         ("walk", walk),
         ("jobs", jobs),
+        ("lint", lint),
         ("toolz", toolz),
     ];
     let named: Vec<_> =

@@ -109,7 +109,21 @@ impl Scene {
 
     /// The median time of each script, taking turns so that a change of load hits them alike.
     pub fn medians<const N: usize>(&self, rounds: usize, scripts: [&str; N]) -> [f64; N] {
-        let times: Vec<_> = (0..rounds).map(|_| scripts.map(|script| self.time(script))).collect();
+        self.medians_after(rounds, scripts, || ())
+    }
+
+    /// The same, with `prepare` run before each, and not timed.
+    pub fn medians_after<const N: usize>(
+        &self,
+        rounds: usize,
+        scripts: [&str; N],
+        prepare: impl Fn(),
+    ) -> [f64; N] {
+        let time = |script| {
+            prepare();
+            self.time(script)
+        };
+        let times: Vec<_> = (0..rounds).map(|_| scripts.map(time)).collect();
         std::array::from_fn(|which| {
             let mut own: Vec<_> = times.iter().map(|round| round[which]).collect();
             own.sort_by(f64::total_cmp);

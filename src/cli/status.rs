@@ -8,6 +8,7 @@ use serde_json::json;
 use super::findings::{Selection, criticals_text};
 use super::log::local_time;
 use super::{App, Exit, guard_state};
+use crate::console::Console as _;
 use crate::error::Result;
 use crate::queue::Counts;
 use crate::store::Store;
@@ -59,6 +60,9 @@ pub(super) fn run(app: &App) -> Result<Exit> {
         (text::printable(&lines.join("\n")), criticals_text(&queue, app.ui.width()));
     let next = text::printable(&next);
     app.ui.result(&json, || format!("{lines}\n{criticals}{}\nnext: {next}\n", guard.headline()))?;
+    if state == State::Idle && queue.sources.is_empty() {
+        app.ui.hint("`git fix lint` fixes all that this branch introduced at once");
+    }
     Ok(Exit::Done)
 }
 

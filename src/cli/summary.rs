@@ -91,7 +91,9 @@ fn markdown(selection: Selection<'_>) -> String {
         selection.items().partition(|it| it.state.status == Status::Fixed);
     let was_tried = |item: &&Item| match item.state.status {
         Status::Deferred => item.state.reason != Some(Reason::User),
-        status => status == Status::Pending && item.state.note.is_some(),
+        status => {
+            status == Status::Pending && item.state.note.is_some() && !item.state.is_reopened()
+        }
     };
     let (dropped, left): (Vec<_>, Vec<_>) = open.into_iter().partition(was_tried);
     let drop_row = |item: &&Item| {

@@ -13,8 +13,9 @@ use crate::text;
 
 pub(super) const WIDTH: usize = 72;
 
-const VERBS: &str = "add apply avoid call combine convert delete drop format insert merge move \
-    organize prefer remove rename replace rewrite simplify sort split use wrap";
+const VERBS: &str = "add apply avoid call change collapse combine convert delete derive drop elide \
+    format inline insert merge move organize prefer remove rename replace require rewrite simplify sort \
+    split use wrap";
 /// A phrase that ends in one of these has lost its object.
 const LOOSE_ENDS: &str = "a an and as at be by for from in instead is it not of on or over should \
     than that the these this to using with extraneous redundant unnecessary unused useless";
@@ -137,7 +138,24 @@ pub(super) fn of_findings(kind: &str, findings: &[&FindingSummary]) -> String {
         phrases.extend((3..words.len()).rev().filter_map(|end| rounded(&words[..end])));
         phrases.extend(Some(title).filter(|it| !it.is_empty()));
     }
+    phrases.extend(name_in_words(first));
     assemble(kind, findings, &phrases, &tails(first))
+}
+
+/// Such as "use const" for `useConst`. A rule with a code for a name has a page that is named in words.
+fn name_in_words(finding: &FindingSummary) -> Option<String> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern("[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+"));
+    let name = finding.label.as_deref()?;
+    let page = || Some(finding.why.as_deref()?.strip_prefix("See ")?.rsplit_once("/rules/")?.1);
+    let name = if name.contains(char::is_lowercase) { name } else { page()? };
+    let words =
+        WORD.find_iter(name.rsplit([':', '/']).next()?).map(|it| it.as_str().to_lowercase());
+    match Vec::from_iter(words).join(" ") {
+        words if !words.contains(' ') => None,
+        words if is_order(&words) => Some(words),
+        words => Some(format!("fix {}", words.trim_start_matches("no "))),
+    }
 }
 
 /// For a commit that stands for the rule, and not for the places that it happens to fix.
@@ -147,11 +165,7 @@ pub(super) fn of_rule(kind: &str, findings: &[&FindingSummary]) -> String {
     let Some(first) = findings.first() else { return String::new() };
     let [orders, complaints] = phrases(findings);
     let orders = orders.iter().map(|order| ONE_UNUSED.replace(order, "${1}s").into_owned());
-    // A rule with a code for a name has a page that is named in words.
-    let page =
-        first.why.as_deref().and_then(|why| why.strip_prefix("See ")?.rsplit_once("/rules/"));
-    let is_code = first.label.as_ref().is_some_and(|it| !it.contains(char::is_lowercase));
-    let name = page.filter(|_| is_code).map(|(_, name)| format!("fix {}", text::one_line(name)));
+    let name = name_in_words(first);
     assemble(kind, findings, &Vec::from_iter(orders.chain(name).chain(complaints)), &tails(first))
 }
 

@@ -3,8 +3,6 @@
 //! What such a run shows is held only against the tests that were asked for, and is never a pass of
 //! the gate.
 
-use std::collections::BTreeSet;
-
 use super::selection::Selection;
 use super::{Baseline, Failure, Gate, Place, Run};
 use crate::error::Result;
@@ -19,7 +17,8 @@ fn junit_name(id: &str) -> Option<String> {
     let (place, name) = address.rsplit_once("::")?;
     let (file, classes) = place.split_at(place.find("::").unwrap_or(place.len()));
     let module = file.strip_suffix(".py").unwrap_or(file).replace('/', ".");
-    Some(text::one_line(&format!("{module}{}::{name}{parameters}", classes.replace("::", "."))))
+    let (class, name) = (module + &classes.replace("::", "."), [name, parameters].concat());
+    Some(text::one_line(&if class == name { name } else { format!("{class}::{name}") }))
 }
 
 impl Baseline {
@@ -74,8 +73,8 @@ impl Baseline {
         let output = text::printable(&text::decode(&output));
         let stated = text::pattern(r"(?m)^[= ]*(\d+)(?:/\d+)? tests? collected");
         let stated = stated.captures_iter(&output).filter_map(|it| it[1].parse::<usize>().ok());
-        let names = BTreeSet::from_iter(output.lines().filter_map(junit_name));
-        let kept = names.iter().filter(|name| self.run.results.has(name)).count();
+        let names = output.lines().filter_map(junit_name);
+        let kept = names.filter(|name| self.run.results.has(name)).count();
         Ok(kept > 0 && kept == stated.sum::<usize>())
     }
 

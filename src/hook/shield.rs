@@ -75,7 +75,18 @@ pub(super) fn hide_other_files(repo: &Repo, hooks: &mut HookIndex<'_>, own: &Fil
         return Ok(());
     }
     let staged = staged_by(&scripts);
+    // lint-staged does not read settings that are hidden, and would check nothing.
+    let folders =
+        BTreeSet::from_iter(own.keys().flat_map(RepoPath::folders).chain([Path::new("")]));
+    let configures_it = |path: &RepoPath| {
+        let (name, folder) = (path.file_name(), path.folders().next().unwrap_or(Path::new("")));
+        folders.contains(folder)
+            && (STASHING_FILES.iter().any(|start| name.starts_with(start.as_bytes()))
+                || (name.starts_with(b"package.") && stashes(&text_of(&repo.file(path)))))
+    };
     hooks.index.hide_all_but(|path| {
-        own.contains_key(path) || staged.iter().any(|it| path.as_path().starts_with(it.as_path()))
+        own.contains_key(path)
+            || configures_it(path)
+            || staged.iter().any(|it| path.as_path().starts_with(it.as_path()))
     })
 }

@@ -143,6 +143,9 @@ impl Part {
                     && outer_linters.iter().any(|it| it.guess.name == "biome");
                 !is_read && (own.is_own || outer_linters.is_empty())
             });
+            if !(outer.is_empty() || language.is_package) && language.linters.is_empty() {
+                language.formatter = None;
+            }
             let has_outer_tests = outer.iter().any(|it| it.test.is_some());
             let is_root = self.dir.as_os_str().is_empty();
             let lacks_tests =

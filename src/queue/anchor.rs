@@ -12,6 +12,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::input::Age;
 use crate::error::Result;
 use crate::finding::{Edit, Finding, Fit, Span, Text, fit};
 use crate::path::RepoPath;
@@ -70,16 +71,15 @@ pub struct Anchorer<'r> {
 /// What is known of one report.
 pub struct Clues {
     made: Timestamp,
-    /// A linter has printed it just now.
-    is_fresh: bool,
+    age: Age,
     dir: PathBuf,
     stored: HashMap<RepoPath, Seen>,
 }
 
 impl Clues {
-    pub fn load(dir: PathBuf, made: Timestamp, is_fresh: bool) -> Result<Self> {
+    pub fn load(dir: PathBuf, made: Timestamp, age: Age) -> Result<Self> {
         let stored: Stored = store::load_if_whole(&dir.join("seen.json"))?.unwrap_or_default();
-        Ok(Self { made, is_fresh, dir, stored: stored.files.into_iter().collect() })
+        Ok(Self { made, age, dir, stored: stored.files.into_iter().collect() })
     }
 }
 
@@ -159,7 +159,7 @@ impl<'r> Anchorer<'r> {
         {
             let version = Version::new(bytes, claims);
             // A linter may say the same of another text. A command may also print a saved report.
-            let now = on_disk.as_ref().filter(|_| clues.is_fresh);
+            let now = on_disk.as_ref().filter(|_| clues.age != Age::Saved);
             let is_about_now = now.is_some_and(|now| version.is_edited_alike(&now.bytes, claims));
             // One that fits badly may be from a walk on the wrong branch, and deserves another look.
             if !is_about_now && (has_fixes || version.count(|fit| fit == Fit::Wrong) == 0) {
@@ -193,9 +193,10 @@ impl<'r> Anchorer<'r> {
         let mut versions = vec![Version::new(on_disk.bytes.to_vec(), claims)];
         let has_edits = claims.iter().any(|claim| !claim.edits.is_empty());
         if has_edits
+            && clues.age != Age::OfWhatIsLaidOut
             && (is_newer
                 || versions[0].flaws() > 0
-                || (!clues.is_fresh && versions[0].count(|fit| fit == Fit::Silent) > 0))
+                || (clues.age == Age::Saved && versions[0].count(|fit| fit == Fit::Silent) > 0))
         {
             let since = Some(clues.made).filter(|_| is_newer && versions[0].flaws() == 0);
             for bytes in self.committed(path, since, &on_disk.bytes)? {

@@ -81,8 +81,16 @@ pub struct Input {
     pub origin: ReportOrigin,
     pub bytes: Vec<u8>,
     pub format: Option<&'static Format>,
-    /// A command has printed it just now.
-    pub(super) is_fresh: bool,
+    pub(super) age: Age,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Age {
+    Saved,
+    /// A command has printed it just now, which may be a saved report.
+    Fresh,
+    /// A linter has made it from what a run laid out, so no committed version can be what it saw.
+    OfWhatIsLaidOut,
 }
 
 impl Input {
@@ -131,7 +139,8 @@ impl Input {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(report::too_large(&origin.name));
         }
-        Ok(Self { is_fresh: origin.command.is_some(), origin, bytes, format })
+        let age = if origin.command.is_some() { Age::Fresh } else { Age::Saved };
+        Ok(Self { age, origin, bytes, format })
     }
 
     /// For a linter whose files have not changed since it ran.
@@ -175,7 +184,7 @@ impl Input {
                     });
                 }
                 None => {
-                    inputs.extend(copy.map(|bytes| Self { origin, bytes, format, is_fresh: false }))
+                    inputs.extend(copy.map(|bytes| Self { origin, bytes, format, age: Age::Saved }))
                 }
             }
         }

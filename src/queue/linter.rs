@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::input::{Input, ReportOrigin};
+use super::input::{Age, Input, ReportOrigin};
 use crate::console::{Console, Event};
 use crate::error::{Context as _, Error, Result};
 use crate::process::{self, Ended, Finished, Job, ROLE, signal};
@@ -132,7 +132,9 @@ impl Linter {
     ) -> Result<Option<Input>> {
         workspace.console.tell(Event::Busy(&format!("running {}", self.command)));
         let stdout = workspace.scratch_name();
-        self.output(&workspace.run(self.job(workspace.repo, &stdout))?, &stdout, format)
+        let output =
+            self.output(&workspace.run(self.job(workspace.repo, &stdout))?, &stdout, format)?;
+        Ok(output.map(|input| Input { age: Age::OfWhatIsLaidOut, ..input }))
     }
 
     fn job(&self, repo: &Repo, stdout: &Path) -> Job {

@@ -102,13 +102,12 @@ fn tell_unresolved(source: &Source, console: &dyn Console) {
 impl Loader<'_> {
     fn source(
         &self,
-        Input { origin, bytes, is_fresh, format: forced_format }: Input,
+        Input { origin, bytes, age, format: forced_format }: Input,
         report: &mut Report,
     ) -> Result<Source> {
         let paths = self.resolver.resolve_report(&origin, report)?;
         let digest = report.digest();
-        let clues =
-            Clues::load(input::folder(&self.repo.store).join(&digest), origin.made, is_fresh)?;
+        let clues = Clues::load(input::folder(&self.repo.store).join(&digest), origin.made, age)?;
 
         let mut by_file: HashMap<&RepoPath, Vec<usize>> = HashMap::new();
         let file = |path| paths.get(path).and_then(|found| found.as_ref().ok());

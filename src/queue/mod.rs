@@ -385,7 +385,7 @@ impl Queue {
         self.items.retain(|item| {
             !self.sources[item.source].origin.superseded
                 || item.state.status == Status::Fixed
-                || item.state.basis == state::Basis::Reopened
+                || item.state.is_reopened()
         });
         self.by_key.take();
     }

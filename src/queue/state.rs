@@ -39,6 +39,10 @@ impl FindingState {
         self.basis == Basis::StillReported
     }
 
+    pub fn is_reopened(&self) -> bool {
+        self.basis == Basis::Reopened
+    }
+
     /// Takes note of something that has happened on this branch.
     pub(super) fn follow(&mut self, record: &Record) {
         let note = record.note.as_deref().map(Box::from);

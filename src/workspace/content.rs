@@ -108,6 +108,21 @@ impl Content {
         Self::merge(old, version, new).is_some_and(|with| !Self::same(with.as_ref(), version))
     }
 
+    /// Whether `version` has one of the runs of lines that changed from `old` to `new`.
+    pub fn has_part_of_change(
+        version: Option<&Self>,
+        old: Option<&Self>,
+        new: Option<&Self>,
+    ) -> bool {
+        let [version, old, new] = [version, old, new].map(|it| it.map_or(&[][..], |it| &it.bytes));
+        let [own, wanted] = [version, new].map(|later| {
+            HashSet::<_>::from_iter(
+                lines::hunks(old, later).into_iter().map(|it| (it.old, &later[it.new])),
+            )
+        });
+        !own.is_disjoint(&wanted)
+    }
+
     /// Whether they differ in more than layout: spacing, quotes, brackets and separators.
     pub fn is_reworded(a: Option<&Self>, b: Option<&Self>) -> bool {
         let is_layout = |byte: &&u8| byte.is_ascii_whitespace() || b"'\"(),;\\".contains(byte);

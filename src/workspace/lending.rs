@@ -42,7 +42,8 @@ impl Workspace<'_> {
             // From an editor whose buffer never had the fix.
             let is_stale = || {
                 Content::lacks_change(now.as_ref(), old.as_ref(), new.as_ref())
-                    && Content::is_reworded(old.as_ref(), now.as_ref())
+                    && [old, new].iter().all(|it| Content::is_reworded(it.as_ref(), now.as_ref()))
+                    && !Content::has_part_of_change(now.as_ref(), old.as_ref(), new.as_ref())
             };
             if !is(new) && self.is_in_users_checkout() && (theirs.contains(path) || is_stale()) {
                 self.applied.give_up(&self.journal, path, true)?;

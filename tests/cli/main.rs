@@ -12,6 +12,7 @@ mod gates;
 mod identity;
 mod keeping;
 mod layouts;
+mod lint;
 mod linters;
 mod manual;
 mod own_fix;

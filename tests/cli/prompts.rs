@@ -153,6 +153,17 @@ fn the_editor_opens_at_the_line_and_the_edit_is_tested_and_committed() {
 }
 
 #[test]
+fn each_of_several_suggestions_is_offered() {
+    let repo = Sandbox::with(&[("a.js", "a = b\n")]);
+    let choice = |text| serde_json::json!({"desc": format!("Use {text}."), "fix": {"range": [2, 3], "text": text}});
+    let message = serde_json::json!({"ruleId": "r", "severity": 2, "message": "Which?", "line": 1, "suggestions": [choice("=="), choice("===")]});
+    repo.report_of(&[serde_json::json!({"filePath": "a.js", "messages": [message]})]);
+    let screen = walk(&repo).sees("suggestion 1 Use ==.").sees("+a == b").sees("suggestion 2");
+    screen.answer("Fix this [1,2,e,", "2").exits(0);
+    assert_eq!(repo.sh("git show HEAD:a.js"), "a === b");
+}
+
+#[test]
 fn a_piped_report_still_prompts_on_the_terminal() {
     let repo = three_fixes();
     Screen::open(&repo, "cat ../report.json | git-fix walk - --no-test --limit 1")

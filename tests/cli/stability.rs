@@ -37,11 +37,13 @@ fn the_json_of_every_command_is_as_it_was() {
         format!("gates: [{{name: tests, run: \"{NO_BAD} --exclude=*.yaml\"}}]"),
     );
     repo.commit_all();
+    crate::lint::add_linter(&repo, "L two TWO");
     let steps = [
         ("list", "fix list ../report.json"),
         ("walk-dry-run", "fix walk ../report.json --dry-run --limit 1"),
         ("walk", "fix walk ../report.json --yes"),
         ("show", "fix show $(git fix list --format ids | sed -n 2p)"),
+        ("summary", "fix summary"),
         ("undo", "fix undo"),
         ("log", "fix log"),
         ("walk-step", "fix walk ../review.md --step"),
@@ -63,6 +65,8 @@ fn the_json_of_every_command_is_as_it_was() {
         ("pass-finish", "fix pass finish"),
         ("hook", "fix hook install"),
         ("init", "fix init --dry-run"),
+        ("lint-dry-run", "fix lint --all --dry-run --from '~/linter a.txt'"),
+        ("lint", "fix lint --all --yes --from '~/linter a.txt'"),
     ];
     for (name, script) in steps {
         let ran = repo.run(&format!("fix() {{ git fix --json \"$@\"; }}; {script}"));

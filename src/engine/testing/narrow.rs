@@ -53,7 +53,7 @@ impl Tester {
         workspace.lay_out(&[changes])?;
         let ((run, failure), _) =
             self.observe(workspace, None, |_, place| baseline.run_only(tests, place))?;
-        let is_narrow = !tests.is_empty() && run.results.len() < baseline.run.results.len();
+        let is_narrow = !tests.is_empty() && run.results.ran() < baseline.run.results.ran();
         *(if is_narrow { &mut self.narrow_runs } else { &mut self.runs }) += 1;
         check_run_stands(workspace, changes)?;
         failure.map_or(Ok(()), |failure| Err(self.rejection(failure).into()))

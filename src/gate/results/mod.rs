@@ -202,9 +202,9 @@ impl Results {
         self.are_from_pytest
     }
 
-    /// How many tests it names.
-    pub fn len(&self) -> usize {
-        self.leaves().count()
+    /// How many tests were not left out.
+    pub fn ran(&self) -> usize {
+        self.leaves().filter(|test| !test.outcomes.iter().all(|it| it.is_left_out())).count()
     }
 
     pub(super) fn skipped(&self) -> Vec<String> {

@@ -12,6 +12,7 @@ use super::step::{Step, is_among};
 use crate::engine::{NO_HOOKS_HINT, Pipeline, Rejected};
 use crate::error::{Error, Result};
 use crate::finding::{Safety, Severity, Status};
+use crate::path::RepoPath;
 use crate::queue::Item;
 use crate::rejection::{Cause, Rejection};
 use crate::{store, text};
@@ -27,6 +28,7 @@ pub(super) struct HookTrouble {
     /// The findings that keep other fixes out, and the ways to fix them.
     in_the_way: BTreeSet<String>,
     hints: BTreeSet<&'static str>,
+    blocked: BTreeSet<RepoPath>,
 }
 
 impl HookTrouble {
@@ -90,6 +92,8 @@ impl HookTrouble {
         }
         let is_hopeless = !suspects.iter().any(is_beside_a_fix);
         suspects.retain(|item| is_hopeless || is_beside_a_fix(item));
+        // Their findings are back only because their fixes were left out.
+        suspects.retain(|item| item.path.as_ref().is_none_or(|it| !self.blocked.contains(it)));
         let name = |item: &Item| text::words(&[&item.place(), &item.label().unwrap_or_default()]);
         self.in_the_way.extend(suspects.iter().map(|item| name(item)));
         self.hints.extend(way_to_fix(&suspects));
@@ -105,6 +109,7 @@ impl HookTrouble {
             let is_in_it = |step: &Step| step.proposal.touches(path);
             fixes.drop(pipeline, is_in_it, &Rejection::new(Cause::PreCommitHook, note))?;
         }
+        self.blocked.extend(notes.iter().map(|(_, path)| path.clone()));
         Ok(!notes.is_empty())
     }
 

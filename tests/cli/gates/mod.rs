@@ -6,7 +6,7 @@ mod lines;
 mod names;
 mod output;
 mod paths;
-mod real_runners;
+pub mod real_runners;
 mod replayed;
 mod reuse;
 mod seen;

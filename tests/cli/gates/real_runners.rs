@@ -23,7 +23,7 @@ fn assert_guards(files: &[(&str, &str)], total: (&str, &str), gates: &[&str], wa
 }
 
 /// rustup finds its toolchain through HOME, and go would build its library anew in each.
-const TOOLCHAINS: &str = concat!(
+pub const TOOLCHAINS: &str = concat!(
     "export PATH=$(dirname '",
     env!("CARGO"),
     "'):$PATH GOFLAGS=-buildvcs=false GOCACHE='",
