@@ -172,7 +172,8 @@ impl Checker<'_> {
                 (commit.trailers("Fix-Set-Aside") == ["red"]) == lacks_gate,
                 "{id} does not name what was set aside"
             );
-            let is_in_batch = matches!(self.plan.mode, Mode::Suggestions(flags) if flags.contains("batch"))
+            let is_in_batch = (self.plan.mode == Mode::Lint
+                || matches!(self.plan.mode, Mode::Suggestions(flags) if flags.contains("batch")))
                 && self.history.get(at + 1).is_some_and(Commit::is_ours);
             match verified {
                 "none" => continue,

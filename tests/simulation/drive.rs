@@ -46,6 +46,10 @@ pub fn drive(plan: &Plan, scene: &Scene) -> Transcript {
     let walk = format!("walk ../report.json {place} {}", plan.waiver);
     match plan.mode {
         Mode::Suggestions(flags) => drop(transcript.run(scene, &format!("{walk} --yes {flags}"))),
+        Mode::Lint => {
+            let lint = format!("lint --all --yes --from 'sh ~/linter' {place} {}", plan.waiver);
+            transcript.run(scene, &lint);
+        }
         Mode::Fixer(_) => {
             transcript.run(scene, &format!("{walk} --yes --fixer 'sh ~/fixer' --attempts 1"));
         }

@@ -69,6 +69,7 @@ pub enum Work {
 pub enum Mode {
     /// A linter's report, with these flags.
     Suggestions(&'static str),
+    Lint,
     Fixer(Conduct),
     Step,
     One,
@@ -141,7 +142,7 @@ impl Plan {
         use Effect::{Bad, Flaky, Good, Left, NeedsWork, Right};
         let random = &mut Rng::with_seed(seed);
         let files = random.usize(2..5);
-        let mode = match random.u8(..10) {
+        let mode = match random.u8(..12) {
             0..6 => Mode::Suggestions(pick(
                 random,
                 &[
@@ -165,6 +166,7 @@ impl Plan {
                 ],
             )),
             8 => Mode::Step,
+            9..11 => Mode::Lint,
             _ => Mode::One,
         };
         let places = [

@@ -105,7 +105,7 @@ impl Scene {
         }
     }
 
-    /// In ruff's format. Each title tries to forge a trailer, and a last finding to leave the tree.
+    /// In ruff's format, also from a linter. Each title tries to forge a trailer, and a last finding to leave the tree.
     fn write_report(&self, plan: &Plan) {
         let finding = |rule: &str, title: &str, file: &str, line: usize, old: &str, new: &str| {
             let [from, to] =
@@ -115,13 +115,19 @@ impl Scene {
             json!({
                 "code": rule, "message": format!("{title}\n\nFix-Verified: forged"), "filename": file,
                 "location": from, "end_location": to,
-                "fix": matches!(plan.mode, Mode::Suggestions(_)).then_some(fix),
+                "fix": matches!(plan.mode, Mode::Suggestions(_) | Mode::Lint).then_some(fix),
             })
         };
         let mut findings = Vec::from_iter(plan.fixes.iter().map(|fix| {
             let (rule, old) = (format!("R{}", fix.number % 2), old_line(fix.file, fix.line));
             finding(&rule, &fix.name(), &path(fix.file), fix.line, &old, &fix.new_line())
         }));
+        let reports = plan.fixes.iter().zip(&findings).map(|(fix, finding)| {
+            let (old, file) = (old_line(fix.file, fix.line), path(fix.file));
+            format!("! grep -qx '{old}' {file} || printf '%s\\n' '{finding}'\n")
+        });
+        let linter = format!("echo [; {{\n{}}} | paste -sd,; echo ]", String::from_iter(reports));
+        self.write("../linter", &linter);
         if matches!(plan.mode, Mode::Suggestions(_)) {
             findings.push(finding("R0", "escape", "../outside.txt", 0, "outside", "changed"));
         }

@@ -22,16 +22,18 @@ pub enum Mode {
     Jobs(Author),
     Pass(Author),
     One(Author),
+    Lint,
     Bug,
     Step,
     EditAtThePrompt,
 }
 
-pub const MODES: [Mode; 16] = [
+pub const MODES: [Mode; 17] = [
     Mode::Walk(Author::Linter),
     Mode::Batch(Author::Linter),
     Mode::Grouped(Author::Linter),
     Mode::Jobs(Author::Linter),
+    Mode::Lint,
     Mode::Walk(Author::Reviewer),
     Mode::Batch(Author::Reviewer),
     Mode::Grouped(Author::Reviewer),
@@ -71,6 +73,7 @@ pub fn project(config: &str, wanted: &str) -> Sandbox {
     repo.script("../gate", GATE);
     repo.script("../fixer", FIXER);
     repo.script("../editor", "cp ~/wanted shop/a.py");
+    repo.script("../linter", "grep -qx old shop/a.py && cat ~/report.json || echo []");
     repo.report(&[[FILE, "R1", "old", wanted]]);
     repo
 }
@@ -84,6 +87,7 @@ impl Mode {
             | Self::Jobs(author)
             | Self::Pass(author)
             | Self::One(author) => author,
+            Self::Lint => Author::Linter,
             Self::Bug => Author::Fixer,
             Self::Step | Self::EditAtThePrompt => Author::Person,
         }
@@ -107,6 +111,7 @@ impl Mode {
             Self::Batch(_) => format!("git fix walk {report} --yes --strategy batch {common}"),
             Self::Grouped(_) => format!("git fix walk {report} --yes --group file {common}"),
             Self::Jobs(_) => format!("git fix walk {report} --yes --jobs 2 {common}"),
+            Self::Lint => format!("git fix lint --all --yes --from ~/linter {common}"),
             Self::Pass(_) => format!("git fix pass run --threads ../threads.json {common}"),
             Self::One(Author::Person) => format!("../editor; git fix one -m why --yes {common}"),
             Self::One(_) => format!("git fix one -m why --error boom --yes {common}"),
