@@ -7,7 +7,7 @@ use owo_colors::OwoColorize as _;
 use serde::{Serialize, Serializer};
 
 use super::render::{fitted, severity_style, status_style};
-use crate::finding::{Reason, Safety, Severity, Status};
+use crate::finding::{Finding, Reason, Safety, Severity, Status};
 use crate::ledger::Proposer;
 use crate::queue::{Counts, Item, Queue};
 use crate::repo::Oid;
@@ -138,17 +138,20 @@ impl<'a> Selection<'a> {
             *reasons.entry(item.state.reason.unwrap_or(Reason::User)).or_default() += 1
         });
         let deferred = reasons.iter().map(|(reason, count)| (*count, reason.to_string())).collect();
-        let offering = |safety| {
-            with(Status::Pending)
-                .filter(|item| item.finding.suggestion.as_ref().map(|s| s.safety) == safety)
-                .count()
+        let offering = |offer| {
+            let offer_of = |it: &Finding| match &it.suggestion {
+                Some(suggestion) => (Some(suggestion.safety), false),
+                None => (None, !it.alternatives.is_empty()),
+            };
+            with(Status::Pending).filter(|item| offer_of(&item.finding) == offer).count()
         };
         let pending = [
-            (Some(Safety::Safe), "with a safe suggestion"),
-            (Some(Safety::Unsafe), "with an unsafe suggestion"),
-            (None, "with no suggestion"),
+            ((Some(Safety::Safe), false), "with a safe suggestion"),
+            ((Some(Safety::Unsafe), false), "with an unsafe suggestion"),
+            ((None, true), "with several to choose from"),
+            ((None, false), "with no suggestion"),
         ];
-        let pending = pending.map(|(safety, words)| (offering(safety), words.to_owned())).to_vec();
+        let pending = pending.map(|(offer, words)| (offering(offer), words.to_owned())).to_vec();
         let rows = [
             (Status::Fixed, counts.fixed, Vec::new()),
             (Status::Deferred, counts.deferred, deferred),

@@ -43,6 +43,9 @@ impl Args {
             return Ok(Exit::Done);
         }
         app.ui.note(&format!("\nwrote {FILE_NAME}"));
+        if !project.dir.as_os_str().is_empty() {
+            app.ui.hint("that has only this folder's tools; at the root, `git fix init --dry-run` prints those of every project");
+        }
         project.missing.iter().for_each(|install| app.ui.hint(&format!("get a linter: {install}")));
         app.ui.hint(match (project.sources.is_empty(), project.gates.is_empty()) {
             (false, false) => "next: git fix walk, or all at once: git fix lint",

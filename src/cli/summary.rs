@@ -79,9 +79,10 @@ fn why_left(items: &[&Item]) -> String {
     let why = |item: &&Item| match (item.state.status, item.finding.suggestion.as_ref()) {
         (Status::Skipped, _) => "skipped",
         (Status::Deferred, _) => "deferred",
+        (_, None) if !item.finding.alternatives.is_empty() => "several fixes to choose from",
         (_, None) => "no automatic fix",
         (_, Some(suggestion)) if suggestion.safety == Safety::Unsafe => "its fix is unsafe",
-        _ => "not tried",
+        _ => "not taken in this run",
     };
     text::some_of(std::collections::BTreeSet::from_iter(items.iter().map(why)))
 }

@@ -3,7 +3,7 @@
 //! A formatter gets only a file whose committed version it leaves as it is. So it never sweeps a file,
 //! and never takes another language's file for its own.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::finding::notebook;
 use crate::path::RepoPath;
@@ -18,8 +18,8 @@ pub(super) struct Formatters {
     all: Vec<Formatter>,
     /// The tree that `keeps` is about.
     tree: Option<Oid>,
-    /// Whether its formatter leaves the committed file as it is.
-    keeps: HashMap<RepoPath, bool>,
+    /// The first formatter that leaves the committed file as it is.
+    keeps: HashMap<RepoPath, Option<usize>>,
     /// What has been made of a text, by its digest.
     results: HashMap<(RepoPath, String), Option<Content>>,
 }
@@ -43,18 +43,6 @@ impl Formatters {
         self.results.clear();
     }
 
-    /// Those of the files that each formatter is the first for.
-    fn share_out(&self, files: &Changes) -> Vec<(Formatter, Changes)> {
-        let mut rest = files.clone();
-        let own = |formatter: &Formatter| {
-            let own;
-            (own, rest) =
-                std::mem::take(&mut rest).partition(|path, _| formatter.argument(path).is_some());
-            (!own.is_empty()).then(|| (formatter.clone(), own))
-        };
-        self.all.iter().filter_map(own).collect()
-    }
-
     /// Tries the formatters on the committed versions of these files, all at once.
     pub fn try_on<'a>(
         &mut self,
@@ -73,28 +61,14 @@ impl Formatters {
                 committed.extend(file.map(|file| (path.clone(), Some(file))));
             }
         }
-        let mut untried = self.share_out(&Changes::staying_at(committed));
-        while let Some((formatter, files)) = untried.pop() {
-            let (finished, contents) = run(workspace, &formatter, &Changes::default(), &files)?;
-            let (paths, rewritten) = (Vec::from_iter(files.paths()), files.followed_by(&contents));
-            if !finished.ended.succeeded() && paths.len() > 1 {
-                let (first, second) = files.clone().partition(|it, _| it < paths[paths.len() / 2]);
-                untried.extend([first, second].map(|half| (formatter.clone(), half)));
-                continue;
-            }
-            if !finished.ended.succeeded() {
-                let (files, said) = (text::some_of(&paths), finished.tail());
-                workspace.console.warn(&format!(
-                    "the formatter {} on {files} before any fix, so it is not run there: {}",
-                    finished.ended,
-                    text::last_lines(&said, 1)
-                ));
-            }
-            keep_what_may_be_typing(workspace, &formatter, &files, contents)?;
-            let keeps =
-                |path: &RepoPath| finished.ended.succeeded() && rewritten.get(path).is_none();
-            self.keeps.extend(paths.into_iter().map(|path| (path.clone(), keeps(path))));
+        let (mut rest, mut keeps) = (Changes::staying_at(committed), HashMap::new());
+        for (number, formatter) in self.all.iter().enumerate() {
+            let own = rest.clone().partition(|path, _| formatter.argument(path).is_some()).0;
+            let kept = left_alone_by(workspace, formatter, own)?;
+            rest = rest.partition(|path, _| !kept.contains(path)).0;
+            keeps.extend(kept.into_iter().map(|path| (path, Some(number))));
         }
+        self.keeps.extend(rest.paths().map(|path| (path.clone(), None)).chain(keeps));
         Ok(())
     }
 
@@ -106,7 +80,8 @@ impl Formatters {
         changes: &Changes,
     ) -> Result<Contents, Stop> {
         self.try_on(workspace, changes.paths())?;
-        let keys = changes.iter().filter(|(path, _)| self.keeps.get(*path) == Some(&true));
+        let keys =
+            changes.iter().filter(|(path, _)| self.keeps.get(*path).is_some_and(Option::is_some));
         let keys = keys.filter_map(|(path, change)| {
             Some((path, key(path, change.new.as_ref().filter(|new| new.permissions.is_some())?)))
         });
@@ -114,10 +89,14 @@ impl Formatters {
         let is_due =
             |path: &RepoPath| keys.get(path).is_some_and(|it| !self.results.contains_key(it));
         let (due, _) = changes.clone().partition(|path, _| is_due(path));
-        for (formatter, files) in self.share_out(&due) {
+        for (number, formatter) in self.all.iter().enumerate() {
+            let files = due.clone().partition(|path, _| self.keeps[path] == Some(number)).0;
+            if files.is_empty() {
+                continue;
+            }
             let mut laid = below.clone();
             laid.then(changes.clone().partition(|path, _| files.get(path).is_none()).0);
-            let (finished, contents) = run(workspace, &formatter, &laid, &files)?;
+            let (finished, contents) = run(workspace, formatter, &laid, &files)?;
             if !finished.ended.succeeded() {
                 workspace.keep_rewrites(&files, &contents)?;
                 let note = format!("the formatter {}", finished.ended);
@@ -134,6 +113,37 @@ impl Formatters {
             |(path, key): (&&RepoPath, _)| Some(((*path).clone(), self.results.get(key)?.clone()));
         Ok(keys.iter().filter_map(result).collect())
     }
+}
+
+/// Those of the committed `files` that the formatter accepts and does not change.
+fn left_alone_by(
+    workspace: &mut Workspace<'_>,
+    formatter: &Formatter,
+    files: Changes,
+) -> Result<HashSet<RepoPath>, Stop> {
+    let (mut untried, mut kept) = (vec![files], HashSet::new());
+    while let Some(files) = untried.pop().filter(|files| !files.is_empty()) {
+        let (finished, contents) = run(workspace, formatter, &Changes::default(), &files)?;
+        let (paths, rewritten) = (Vec::from_iter(files.paths()), files.followed_by(&contents));
+        if !finished.ended.succeeded() && paths.len() > 1 {
+            let (first, second) = files.clone().partition(|it, _| it < paths[paths.len() / 2]);
+            untried.extend([first, second]);
+            continue;
+        }
+        if !finished.ended.succeeded() {
+            let (files, said) = (text::some_of(&paths), finished.tail());
+            workspace.console.warn(&format!(
+                "the formatter {} on {files} before any fix, so it is not run there: {}",
+                finished.ended,
+                text::last_lines(&said, 1)
+            ));
+        }
+        keep_what_may_be_typing(workspace, formatter, &files, contents)?;
+        let is_kept =
+            |path: &&RepoPath| finished.ended.succeeded() && rewritten.get(path).is_none();
+        kept.extend(paths.into_iter().filter(is_kept).cloned());
+    }
+    Ok(kept)
 }
 
 /// A file that was reworded may have been saved meanwhile, unless the formatter does the same again.

@@ -181,7 +181,10 @@ fn about_rules(
     }
     let list = lines.iter().map(|line| format!("- {}\n", text::shorten(line, LONGEST_LINE)));
     let count = text::count(findings.len(), "finding");
-    format!("{subject}\n\nThe linter's own fixes for {count}:\n{}", String::from_iter(list))
+    format!(
+        "{subject}\n\nThe linter's own fixes, which close {count}:\n{}",
+        String::from_iter(list)
+    )
 }
 
 fn sources(findings: &[&FindingSummary]) -> String {

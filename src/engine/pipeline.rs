@@ -144,7 +144,8 @@ impl<'r> Pipeline<'r> {
     pub fn probe_narrowly(&mut self, candidate: &Candidate, tests: &FailedTests) -> Result<Trial> {
         self.on_current_head(std::slice::from_ref(candidate), |this| {
             let draft = this.build_whole::<Formatted>(candidate)?;
-            let ran = this.tester.run_narrow(&mut this.workspace, draft.changes(), tests);
+            let ran =
+                this.tester.run_narrow(&mut this.workspace, (draft.tree(), draft.changes()), tests);
             ran.map_err(|stop| {
                 stop.map_rejection(|it| Rejected::new(it, Vec::new(), String::new()))
             })

@@ -17,8 +17,29 @@ const VERBS: &str = "add apply avoid call change collapse combine convert delete
     format inline insert merge move organize prefer remove rename replace require rewrite simplify sort \
     split use wrap";
 /// A phrase that ends in one of these has lost its object.
-const LOOSE_ENDS: &str = "a an and as at be by for from in instead is it not of on or over should \
+const LOOSE_ENDS: &str = "a an and as at be by can could for from in instead is it must not of on or over should \
     than that the these this to using with extraneous redundant unnecessary unused useless";
+
+/// For rules whose names and messages do not say what their fixes do.
+const RULES_IN_WORDS: [(&str, &str); 9] = [
+    (
+        "gofmt gofumpt golines prettier/prettier whitespace wsl wsl_v5 nlreturn",
+        "apply the formatting",
+    ),
+    ("gci goimports", "sort imports"),
+    ("misspell", "correct spelling"),
+    ("intrange", "use integer ranges in loops"),
+    ("perfsprint", "use faster string conversions"),
+    ("modernize", "use newer features of Go"),
+    ("errorlint", "allow for wrapped errors"),
+    ("copyloopvar", "remove copies of loop variables"),
+    ("curly", "use braces consistently"),
+];
+
+fn in_words(finding: &FindingSummary) -> Option<String> {
+    let rule = finding.label.as_deref()?;
+    RULES_IN_WORDS.iter().find(|(rules, _)| is_among(rules, rule)).map(|(_, it)| (*it).to_owned())
+}
 
 fn is_among(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|known| known.eq_ignore_ascii_case(word))
@@ -131,7 +152,8 @@ fn assemble(
 /// For findings of one rule, most often a single one.
 pub(super) fn of_findings(kind: &str, findings: &[&FindingSummary]) -> String {
     let Some(first) = findings.first() else { return String::new() };
-    let mut phrases = phrases(findings).concat();
+    let [orders, complaints] = phrases(findings);
+    let mut phrases = Vec::from_iter(orders.into_iter().chain(in_words(first)).chain(complaints));
     if let [only] = findings {
         let title = in_lower_case(text::one_line(&only.title).trim_end_matches('.'));
         let words = Vec::from_iter(title.split(' ').take(WIDTH));
@@ -165,8 +187,8 @@ pub(super) fn of_rule(kind: &str, findings: &[&FindingSummary]) -> String {
     let Some(first) = findings.first() else { return String::new() };
     let [orders, complaints] = phrases(findings);
     let orders = orders.iter().map(|order| ONE_UNUSED.replace(order, "${1}s").into_owned());
-    let name = name_in_words(first);
-    assemble(kind, findings, &Vec::from_iter(orders.chain(name).chain(complaints)), &tails(first))
+    let phrases = in_words(first).into_iter().chain(orders).chain(name_in_words(first));
+    assemble(kind, findings, &Vec::from_iter(phrases.chain(complaints)), &tails(first))
 }
 
 pub(super) fn of_rules(kind: &str, findings: &[&FindingSummary], phrase: Option<&str>) -> String {

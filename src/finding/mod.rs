@@ -25,7 +25,7 @@ pub use merge::{merge, merge_what_fits};
 pub use presence::{has_taken_back, holds_change};
 pub use span::{Breaks, Grid, Position, Span, Text, Unit};
 pub use suggestions::{AnchoredEdits, AppliedSuggestions};
-pub use together::removes_import_in_use;
+pub use together::{removes_import, removes_import_in_use};
 pub use trace::{LineDigests, Sighting, Trace};
 
 #[derive(

@@ -44,6 +44,10 @@ pub(super) fn check(seen: &[u8], fix: &[Splice], now: &Edited<'_>) -> Result<(),
     if removes_needed_one || uses_removed_one { Err(Misfit::Import) } else { Ok(()) }
 }
 
+pub fn removes_import(old: &[u8], new: &[u8]) -> bool {
+    Imports::of(old).lost_in(&Imports::of(new)).next().is_some()
+}
+
 /// Whether the change from `old` to `new` removes an import that `work`, an edit of `old`, has begun
 /// to use. `merged` has both.
 pub fn removes_import_in_use(old: &[u8], new: &[u8], work: &[u8], merged: &[u8]) -> bool {

@@ -71,6 +71,19 @@ impl Baseline {
         Ok(Self { number, gate, flaky: run.results.passed_on_rerun().cloned().collect(), run })
     }
 
+    /// As `flaky` has them.
+    pub fn names_in<'a>(&'a self, failure: &'a Failure) -> &'a [String] {
+        if failure.tests.is_empty() {
+            std::slice::from_ref(&self.gate.name)
+        } else {
+            &failure.tests
+        }
+    }
+
+    pub fn knows_as_flaky(&self, failure: &Failure) -> bool {
+        self.names_in(failure).iter().all(|name| self.flaky.contains(name))
+    }
+
     /// How `run` is worse. `same_tree` is an earlier try.
     pub(super) fn regression(&self, run: &Run, same_tree: Option<&Run>) -> Option<Failure> {
         let (before, name) = (&self.run, &self.gate.name);

@@ -11,7 +11,7 @@ use crate::process::Ended;
 use crate::store;
 
 /// For a test that is known to be flaky. One that fails every time has been broken all the same.
-const TRIES_OF_A_FLAKY_TEST: usize = 3;
+pub const TRIES_OF_A_FLAKY_TEST: usize = 3;
 
 /// What the caller will do with a failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -167,14 +167,10 @@ fn has_only_flakes(tries: &[(Run, Failure)]) -> bool {
 /// How often the gate is run in all, given the tries that have failed so far.
 fn tries_due(baseline: &Baseline, tries: &[(Run, Failure)], on_failure: OnFailure) -> usize {
     let Some((run, failure)) = tries.last() else { return 1 };
-    let is_known_flaky = match &failure.tests[..] {
-        [] => baseline.flaky.contains(&baseline.gate.name),
-        tests => tests.iter().all(|test| baseline.flaky.contains(test)),
-    };
     let would_blame_a_test = on_failure == OnFailure::Blame && !failure.tests.is_empty();
     let own = match run.finished.ended {
         ended if ended.could_not_start() => return tries.len(),
-        _ if is_known_flaky || has_only_flakes(tries) => TRIES_OF_A_FLAKY_TEST,
+        _ if baseline.knows_as_flaky(failure) || has_only_flakes(tries) => TRIES_OF_A_FLAKY_TEST,
         Ended::TimedOut(_) => 1,
         _ => 1 + usize::from(would_blame_a_test || failure.may_be_renamed),
     };

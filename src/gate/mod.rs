@@ -29,7 +29,7 @@ use std::time::Duration;
 
 pub use baseline::{Baseline, Failure};
 pub use cache::Cache;
-pub use comparison::{Comparison, OnFailure};
+pub use comparison::{Comparison, OnFailure, TRIES_OF_A_FLAKY_TEST};
 pub use results::Results;
 
 use crate::config::GateConfig;

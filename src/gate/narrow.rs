@@ -61,9 +61,13 @@ impl Baseline {
         Ok((run, failure))
     }
 
-    /// Whether the two methods below can be asked of this run.
+    /// Whether the methods below can be asked of this run.
     pub fn can_be_checked_in_part(&self) -> bool {
         self.run.names_runner && self.run.results.are_from_pytest()
+    }
+
+    pub fn has_listable_parameters(&self) -> bool {
+        self.can_be_checked_in_part() && self.run.results.has_parameters()
     }
 
     /// Whether this run has every test that the tree in `place` has.

@@ -18,7 +18,7 @@ pub(super) struct Request {
     pub flags: Vec<String>,
     /// Flags that would hide results.
     pub dropped: Vec<Range<usize>>,
-    /// A `--` that the flags must come before.
+    /// A word, such as `--`, that the flags must come before.
     pub before: Option<usize>,
     /// Where it was told to write its results already.
     pub own_file: Option<String>,

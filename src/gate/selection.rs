@@ -49,6 +49,14 @@ impl Selection {
             }
             ("vitest" | "jest" | "bun", _) => vec!["-t".into(), titles()],
             ("mocha", _) => vec!["--grep".into(), titles()],
+            ("node" | "tsx", _) => {
+                // After a file it would be another file. A subtest runs only if its parent does.
+                request.before = call.args.first().map(|word| word.at.start);
+                let Self::Only(tests) = self else { return };
+                let names =
+                    tests.iter().flat_map(|it| it.split("::")).flat_map(|it| it.split(" > "));
+                vec![format!("--test-name-pattern={}", any_of(names.collect()))]
+            }
             ("go", _) => vec![format!("-run=^({})$", any_of(self.parts(go_function)))],
             ("cargo", _) => {
                 // A doctest's name starts with its file, and rustdoc parts its filters at spaces.

@@ -17,7 +17,7 @@ const ENDINGS: [(&str, &str); 4] = [
 ];
 
 /// `None` for a command that may be for any file.
-fn endings_of(command: &str) -> Option<&'static str> {
+pub(super) fn endings_of(command: &str) -> Option<&'static str> {
     let is_one_program = !command.contains(['\n', ';', '&', '|']);
     let mut programs = text::command_words(command).filter_map(|word| word.rsplit('/').next());
     let known = programs.find_map(|name| ENDINGS.iter().find(|(names, _)| is_among(names, name)));

@@ -21,7 +21,7 @@ pub(super) fn detect(folder: &Folder) -> Option<Language> {
             is_own: true,
             leave_out: None,
         })),
-        formatter: formatter.map(Formatter::new),
+        formatters: formatter.map(Formatter::new).into_iter().collect(),
         build: None,
         test: go.map(|_| Guess::new("go test", "go test -json ./...", from)),
         is_package: true,

@@ -47,7 +47,7 @@ pub(super) fn detect(folder: &Folder) -> Option<Language> {
     Some(Language {
         name: "JavaScript",
         linters,
-        formatter: formatter(folder),
+        formatters: formatters(folder),
         build: None,
         test: Guess::first_of("package test", scripts::tests(folder), MANIFEST),
         is_package: manifest.is_some(),
@@ -56,22 +56,29 @@ pub(super) fn detect(folder: &Folder) -> Option<Language> {
 }
 
 /// The one with the nearest settings, or else a Prettier that the package depends on.
-fn formatter(folder: &Folder) -> Option<Formatter> {
-    const BY_PRETTIER: &str = "--write --ignore-unknown";
+fn formatters(folder: &Folder) -> Vec<Formatter> {
+    const BY_PRETTIER: &[&str] = &["--write --ignore-unknown"];
+    // `biome check` also enforces an order of imports, which not every project keeps.
+    const BY_BIOME: &[&str] = &[
+        "check --write --linter-enabled=false --no-errors-on-unmatched",
+        "format --write --no-errors-on-unmatched",
+    ];
     let known = [
         (PRETTIER, "prettier", BY_PRETTIER),
-        (r"^\.oxfmtrc\.jsonc?$", "oxfmt", "--no-error-on-unmatched-pattern"),
-        // With its order of imports, which `biome check` enforces.
-        (BIOME, "biome", "check --write --linter-enabled=false --no-errors-on-unmatched"),
+        (r"^\.oxfmtrc\.jsonc?$", "oxfmt", &["--no-error-on-unmatched-pattern"]),
+        (BIOME, "biome", BY_BIOME),
     ];
-    let command = |name, arguments| Some(format!("{} {arguments}", folder.program(name, &BINS)?));
+    let commands = |name, ways: &[&str]| {
+        let program = folder.program(name, &BINS)?;
+        Some(ways.iter().map(|it| Formatter::for_the_web(format!("{program} {it}"))).collect())
+    };
     let by_settings = folder.and_above().find_map(|(_, above)| {
         let mut set_up = known.iter().filter(|(settings, ..)| above.file_like(settings).is_some());
-        set_up.find_map(|&(_, name, arguments)| command(name, arguments))
+        set_up.find_map(|&(_, name, ways)| commands(name, ways))
     });
     let mut manifests = folder.and_above().filter_map(|(_, above)| above.text(MANIFEST));
     let is_used = |manifest: String| pattern(r#"[" ]prettier[" ]"#).is_match(&manifest);
     by_settings
-        .or_else(|| command("prettier", BY_PRETTIER).filter(|_| manifests.any(is_used)))
-        .map(Formatter::for_the_web)
+        .or_else(|| commands("prettier", BY_PRETTIER).filter(|_| manifests.any(is_used)))
+        .unwrap_or_default()
 }

@@ -1,7 +1,8 @@
 //! Which folders of a repository are projects, and whose tools cover which paths.
 //!
 //! A project inside another has its own linter where it has settings for one, and its own gates where
-//! it has tests. The outer project's tools then leave its folder alone, and otherwise cover it.
+//! it has tests. The outer project's tools then leave its folder alone, and otherwise cover it. A
+//! project's gates also cover the projects that it uses.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::formatter::endings_of;
+use super::uses::Uses;
 use super::{Folder, Formatter, Guess, Language, Project, go, javascript, python, rust, tasks};
 use crate::error::Result;
 use crate::path::RepoPath;
@@ -35,6 +38,8 @@ struct Part {
     dir: PathBuf,
     languages: Vec<Language>,
     task: Option<Guess>,
+    /// Read only where a repository has several projects.
+    uses: Uses,
 }
 
 impl Project {
@@ -45,10 +50,14 @@ impl Project {
         for dir in folders(&files, current) {
             let folder = Folder { path: repo.root.join(dir), depth: dir.components().count() };
             let languages = Vec::from_iter(LANGUAGES.iter().filter_map(|detect| detect(&folder)));
-            let part = Part { dir: dir.into(), languages, task: tasks::test(&folder) };
+            let (task, uses) = (tasks::test(&folder), Uses::default());
+            let part = Part { dir: dir.into(), languages, task, uses };
             if !part.languages.is_empty() || part.task.is_some() {
                 parts.push(part.without_what_is_covered(&parts, &files));
             }
+        }
+        if parts.len() > 1 {
+            read_uses(&mut parts, &repo.root, &files);
         }
         let around = parts.iter().rfind(|part| current.starts_with(&part.dir));
         let holds_some = parts.iter().any(|part| part.dir.starts_with(current));
@@ -65,14 +74,11 @@ impl Project {
         let is_inside = |part: &&Part| part.dir.starts_with(dir);
         for part in parts.iter().filter(|part| is_inside(part) || dir.starts_with(&part.dir)) {
             let inner = Vec::from_iter(parts.iter().filter(|inner| part.holds(inner)));
-            // Whether a project between this one and the current one has taken over.
-            let is_hidden = |takes_over: &dyn Fn(&Part) -> bool| {
-                inner.iter().any(|inner| dir.starts_with(&inner.dir) && takes_over(inner))
-            };
             for language in &part.languages {
                 let is_wanted = parts.iter().filter(is_inside).any(|it| it.has(language).is_some());
                 let lints = |it: &Part| it.has(language).is_some_and(|it| !it.linters.is_empty());
-                if !is_wanted || is_hidden(&lints) {
+                let is_taken_over = inner.iter().any(|it| dir.starts_with(&it.dir) && lints(it));
+                if !is_wanted || is_taken_over {
                     continue;
                 }
                 let is_unlinted =
@@ -93,18 +99,30 @@ impl Project {
                     project.sources.push(part.at_root(guess));
                 }
             }
-            let formatters = part.languages.iter().filter_map(|it| it.formatter.clone());
+            let formatters = part.languages.iter().flat_map(|it| it.formatters.clone());
             project.formatters.splice(0..0, formatters.map(|it| part.formatter_at_root(it)));
-            if !is_hidden(&|inner| part.leaves_tests_to(inner)) {
-                let left_out = inner.iter().filter(|inner| part.leaves_tests_to(inner));
-                let left_out = left_out.map(|inner| format!("!{}", inner.glob()));
-                let paths = Vec::from_iter(
-                    Some(part.glob()).filter(|it| !it.is_empty()).into_iter().chain(left_out),
-                );
-                let placed = |guess: Guess| Guess { paths: paths.clone(), ..part.at_root(guess) };
-                project.gates.extend(part.gates().into_iter().map(placed));
-                project.runners.extend(part.runners().cloned().map(placed));
+        }
+        // The projects whose files a run may fix.
+        let around = parts.iter().rfind(|part| dir.starts_with(&part.dir));
+        let fixed = Vec::from_iter(parts.iter().filter(is_inside).chain(around));
+        for part in parts {
+            let (tested, left_out) = part.reach(parts);
+            let is_reached = |it: &&Part| {
+                let is_in = |outer: &&Part| it.dir.starts_with(&outer.dir);
+                tested.iter().any(is_in) && !left_out.iter().any(is_in)
+            };
+            if !fixed.iter().any(is_reached) {
+                continue;
             }
+            let mut paths = Vec::from_iter(tested.iter().map(|it| it.glob()));
+            if paths.contains(&String::new()) {
+                paths.clear();
+            }
+            paths.extend(left_out.iter().map(|it| format!("!{}", it.glob())));
+            paths.extend(part.untested_files().map(|glob| format!("!{glob}")));
+            let placed = |guess: Guess| Guess { paths: paths.clone(), ..part.at_root(guess) };
+            project.gates.extend(part.gates().into_iter().map(placed));
+            project.runners.extend(part.runners().cloned().map(placed));
         }
         project
     }
@@ -122,7 +140,51 @@ fn folders<'a>(files: &'a [RepoPath], current: &'a Path) -> BTreeSet<&'a Path> {
     dirs.chain(current.ancestors()).collect()
 }
 
+fn read_uses(parts: &mut [Part], root: &Path, files: &[RepoPath]) {
+    let is_test = text::pattern(
+        r"^test_.*\.py$|_test\.py$|^conftest\.py$|[._-](?:test|spec)\.[cm]?[jt]sx?$|^test\.[cm]?js$",
+    );
+    let mut tests = vec![Vec::new(); parts.len()];
+    for file in files.iter().filter(|it| is_test.is_match(&String::from_utf8_lossy(it.file_name())))
+    {
+        let mut inside = parts.iter().zip(&mut tests).rev().filter_map(|(part, tests)| {
+            Some((file.as_path().strip_prefix(&part.dir).ok()?.to_str()?, tests))
+        });
+        inside.next().into_iter().for_each(|(path, tests)| tests.push(path));
+    }
+    for (part, tests) in parts.iter_mut().zip(tests) {
+        let folder = Folder { path: root.join(&part.dir), depth: part.dir.components().count() };
+        part.uses = Uses::of(&folder, tests.into_iter());
+    }
+}
+
 impl Part {
+    /// The projects that its gates are for, which are itself and those that it uses, and the projects
+    /// inside those that they say nothing of.
+    fn reach<'p>(&'p self, parts: &'p [Self]) -> (Vec<&'p Self>, Vec<&'p Self>) {
+        let (mut tested, mut others) = (vec![self], Vec::from_iter(parts));
+        others.retain(|other| other.dir != self.dir);
+        let mut users = 0..;
+        while let Some(&user) = users.next().and_then(|at| tested.get(at)) {
+            tested.extend(others.extract_if(.., |other| {
+                user.uses.includes(&other.uses)
+                    && other.languages.iter().any(|it| user.has(it).is_some())
+            }));
+        }
+        others.retain(|other| {
+            tested.iter().any(|it| it.holds(other) && it.leaves_tests_to(other))
+                && !tested.iter().any(|it| other.holds(it))
+        });
+        (tested, others)
+    }
+
+    /// Globs for each of its languages that has a linter and no tests. Another's runner never reads them.
+    fn untested_files(&self) -> impl Iterator<Item = String> {
+        let untested = self.languages.iter().filter(|it| it.test.is_none() && self.task.is_none());
+        let endings = untested.filter_map(|it| endings_of(&it.linters.first()?.guess.run));
+        endings.map(|endings| format!("**/*.{{{}}}", endings.replace(' ', ",")))
+    }
+
     fn holds(&self, other: &Self) -> bool {
         other.dir != self.dir && other.dir.starts_with(&self.dir)
     }
@@ -144,7 +206,7 @@ impl Part {
                 !is_read && (own.is_own || outer_linters.is_empty())
             });
             if !(outer.is_empty() || language.is_package) && language.linters.is_empty() {
-                language.formatter = None;
+                language.formatters.clear();
             }
             let has_outer_tests = outer.iter().any(|it| it.test.is_some());
             let is_root = self.dir.as_os_str().is_empty();

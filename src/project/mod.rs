@@ -4,6 +4,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `layout` | Which folders are projects, and whose tools cover which paths |
+//! | `uses` | Whether one project uses another |
 //! | `folder` | One folder's files and programs |
 //! | `rust`, `python`, `javascript`, `go` | Each language's tools |
 //! | `scripts`, `tasks` | The test script of a package; the test task of make, just or mise |
@@ -22,6 +23,7 @@ mod rust;
 mod scripts;
 mod settings;
 mod tasks;
+mod uses;
 
 use std::fmt::Write as _;
 use std::path::PathBuf;
@@ -59,7 +61,7 @@ pub struct Project {
     pub dir: PathBuf,
     pub sources: Vec<Guess>,
     pub gates: Vec<Guess>,
-    /// Innermost first.
+    /// Innermost first. A file gets the first that leaves it as it is.
     pub formatters: Vec<Formatter>,
     /// How to install the usual linter, for each language that has none.
     pub missing: Vec<&'static str>,
@@ -71,7 +73,8 @@ pub struct Project {
 struct Language {
     name: &'static str,
     linters: Vec<LinterGuess>,
-    formatter: Option<Formatter>,
+    /// Best first.
+    formatters: Vec<Formatter>,
     /// For code that the tests do not compile.
     build: Option<Guess>,
     test: Option<Guess>,

@@ -52,7 +52,7 @@ pub(super) fn detect(folder: &Folder) -> Option<Language> {
     Some(Language {
         name: "Python",
         linters: ruff.or_else(flake8).into_iter().collect(),
-        formatter: formatter(folder),
+        formatters: formatter(folder).into_iter().collect(),
         build: None,
         test: tests(folder, from),
         is_package: folder.first_of(&MANIFESTS[..PACKAGE_FILES]).is_some(),

@@ -42,11 +42,11 @@ pub(super) fn detect(folder: &Folder) -> Option<Language> {
     Some(Language {
         name: "Rust",
         linters: with("cargo-clippy", "clippy", lint).map(linter).into_iter().collect(),
-        formatter: folder.program("rustfmt", &[]).map(|rustfmt| {
+        formatters: Vec::from_iter(folder.program("rustfmt", &[]).map(|rustfmt| {
             let edition = edition(folder, &manifest);
             // Or it would also format the modules that a file declares.
             Formatter::new(format!("{rustfmt} --edition {edition} --config skip_children=true"))
-        }),
+        })),
         // `cargo test` builds a program without tests/ only under `cfg(test)`.
         build: with("cargo", "cargo build", format!("cargo build{all}")),
         test: with("cargo", "cargo test", format!("cargo test{all} --no-fail-fast")),

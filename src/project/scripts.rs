@@ -27,7 +27,7 @@ const MOST_NESTED: usize = 3;
 pub(super) fn lints(step: &str) -> bool {
     static LINTS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"^[@\s-]*(?:\w+=\S* +)*(?:(?:\S*/)?(?:npx|npm|pnpm|yarn|bunx?|uvx?|poetry|pdm|cargo|go|make|just",
+            r"^[@\s-]*(?:(?:\S*/)?(?:npx|npm|pnpm|yarn|bunx?|uvx?|poetry|pdm|cargo|go|make|just|env|cross-env|\w+=\S*",
             r"|python[0-9.]*|run|exec|-\S+|\$\S+) +)*(?:\S*/)?(?:(?:test:|check:)?(?:\w*-)?(?:es|ox|py|style|ts)?lint\b[\w:*-]*",
             r"|xo|standard|biome|ruff|flake8|black|isort|clippy|vet|prettier\S*|(?:go|rust)?fmt|format\S*|pre-commit)(?:\s|$)"
         ))
@@ -47,7 +47,11 @@ pub(super) fn tests(folder: &Folder) -> Vec<String> {
     // Any manager runs a script once the dependencies are there.
     let has_dependencies = folder.and_above().any(|(_, it)| it.path.join("node_modules").is_dir());
     let managers = [own].into_iter().chain((own != "npm" && has_dependencies).then_some("npm"));
-    managers.filter_map(|name| package.tests(&folder.program(name, &BINS)?)).collect()
+    let managers = Vec::from_iter(managers.filter_map(|name| folder.program(name, &BINS)));
+    let unit_tests = managers.first().and_then(|manager| package.command(manager, "test:unit"));
+    let mut all = Vec::from_iter(managers.iter().filter_map(|manager| package.tests(manager)));
+    all.extend(unit_tests.filter(|it| !all.contains(it)));
+    all
 }
 
 /// Whether the command asks for a watch mode, or runs a script of the package's that does.
@@ -97,10 +101,14 @@ impl<'a> Package<'a> {
         let without_watch =
             ["test:ci", "test:run", "test:once"].into_iter().filter(|_| watches("test"));
         match without_watch.chain(["test"]).find(|it| self.script(it).is_some() && !watches(it)) {
-            Some(name) => Some(self.steps(manager, name, MOST_NESTED).join(" && "))
-                .filter(|it| !it.is_empty()),
+            Some(name) => self.command(manager, name),
             None => self.once(self.script("test").filter(|_| self.script("pretest").is_none())?),
         }
+    }
+
+    fn command(&self, manager: &str, name: &str) -> Option<String> {
+        self.script(name).filter(|script| !starts_watch(self.folder, script))?;
+        Some(self.steps(manager, name, MOST_NESTED).join(" && ")).filter(|it| !it.is_empty())
     }
 
     /// The commands that do what a script and its `pre` and `post` scripts do, less their lint steps.
@@ -117,7 +125,15 @@ impl<'a> Package<'a> {
             Some(inner) if leads_to_lint(&step) => self.steps(manager, inner, depth - 1),
             _ => vec![self.with_own_programs(&step)],
         };
-        steps.into_iter().filter(|step| !lints(step)).flat_map(without_lint).collect()
+        // As a script named `lint-and-test` does.
+        let runner =
+            pattern(r"(?:^|[;&] *)(?:npx )?(?:jest|vitest|mocha|ava|tape?|uvu)\b| --test\b");
+        let tests = |step: &String| self.reaches(step, &|it| runner.is_match(it), depth);
+        steps
+            .into_iter()
+            .filter(|step| !lints(step) || tests(step))
+            .flat_map(without_lint)
+            .collect()
     }
 
     /// A script's commands, with a command for each script that it hands to `run-s` or the like.
@@ -136,7 +152,7 @@ impl<'a> Package<'a> {
             });
             matching.map(|name| format!("{manager} run {name}")).collect()
         };
-        let steps = script.split("&&").flat_map(|part| part.split("; ")).map(str::trim);
+        let steps = script.split("&&").flat_map(|part| part.split(';')).map(str::trim);
         steps.flat_map(one_by_one).collect()
     }
 

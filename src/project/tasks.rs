@@ -3,7 +3,7 @@
 
 use super::scripts::{lints, starts_watch};
 use super::{Folder, Guess};
-use crate::text::pattern;
+use crate::text::{pattern, shell_word};
 
 struct Runner {
     program: &'static str,
@@ -53,30 +53,79 @@ pub(super) fn test(folder: &Folder) -> Option<Guess> {
         }
         let command = match runner.program {
             "mise" => Some(runner.command.into()),
-            _ => without_lint(runner, head, &recipe.join("\n").replace("\\\n", " ")),
+            _ => without_lint(runner, folder, &text, Rule::of(head, &recipe)?),
         };
         Some(Guess::new("test", command?, file))
     })
 }
 
-/// The command for a rule of make or just, if it can run here.
-fn without_lint(runner: &Runner, head: &str, recipe: &str) -> Option<String> {
-    let needs = head.split('#').next()?.rsplit(':').next()?.split_whitespace();
-    let (lint_needs, needs): (Vec<_>, Vec<_>) = needs.partition(|name| lints(name));
-    let steps = recipe.lines().flat_map(|line| line.split("&&"));
-    let steps = steps.map(|step| step.trim().trim_start_matches('@')).filter(|it| !it.is_empty());
-    let (lint_steps, steps): (Vec<_>, Vec<_>) = steps.partition(|step| lints(step));
-    if !steps.iter().all(|step| can_start(step)) {
+/// Of make or just.
+struct Rule {
+    needs: Vec<String>,
+    steps: Vec<String>,
+}
+
+impl Rule {
+    fn of(head: &str, recipe: &[&str]) -> Option<Self> {
+        let needs = head.split('#').next()?.rsplit(':').next()?.split_whitespace();
+        let recipe = recipe.join("\n").replace("\\\n", " ");
+        let steps = recipe.lines().flat_map(|line| line.split("&&"));
+        let steps = steps.map(|it| it.trim().trim_start_matches('@')).filter(|it| !it.is_empty());
+        Some(Self {
+            needs: needs.map(Into::into).collect(),
+            steps: steps.map(Into::into).collect(),
+        })
+    }
+
+    fn named(name: &str, file: &str) -> Option<Self> {
+        let mut lines = file.lines().skip_while(|line| line.split(':').next() != Some(name));
+        let head = lines.next()?;
+        Self::of(head, &Vec::from_iter(lines.take_while(|line| line.starts_with([' ', '\t']))))
+    }
+
+    /// Its needs and its steps, less those that only print.
+    fn work(&self) -> impl Iterator<Item = &String> {
+        self.needs.iter().chain(
+            self.steps
+                .iter()
+                .filter(|step| !step.starts_with("echo ") || step.contains(['|', ';', '>'])),
+        )
+    }
+}
+
+/// The command for the rule in this `file`, if it can run here and does something.
+fn without_lint(runner: &Runner, folder: &Folder, file: &str, rule: Rule) -> Option<String> {
+    rule.work().next()?;
+    let only_lints = |need: &String| {
+        lints(need)
+            || Rule::named(need, file)
+                .is_some_and(|it| it.work().next().is_some() && it.work().all(|it| lints(it)))
+    };
+    let (lint_needs, needs): (Vec<_>, Vec<_>) = rule.needs.into_iter().partition(only_lints);
+    let (lint_steps, steps): (Vec<_>, Vec<_>) = rule.steps.into_iter().partition(|it| lints(it));
+    if !steps.iter().all(|step| can_start(step)) || (steps.is_empty() && needs.is_empty()) {
         return None;
     }
-    if lint_steps.is_empty() && (lint_needs.is_empty() || runner.program == "make") {
-        // Make takes a target after `-o` to be up to date.
-        let skipped = String::from_iter(lint_needs.iter().map(|name| format!(" -o {name}")));
-        return Some(format!("{}{skipped} test", runner.program));
+    let is_make = runner.program == "make";
+    if lint_steps.is_empty() && (lint_needs.is_empty() || is_make) {
+        // Make takes a target to be up to date after `-o`, or if a folder has its name.
+        let mut flags = String::from_iter(lint_needs.iter().map(|name| format!(" -o {name}")));
+        let is_phony = pattern(r"(?m)^\.PHONY *:(?:.*\\\r?\n)*.*\btest(\s|$)").is_match(file);
+        if is_make && !is_phony && folder.path.join("test").exists() {
+            flags += " -B";
+        }
+        return Some(format!("{}{flags} test", runner.program));
     }
-    let is_plain = |step: &&str| !(step.contains(['$', '{', '#']) || step.starts_with(['-', '+']));
-    let stands_alone = needs.is_empty() && !steps.is_empty() && steps.iter().all(is_plain);
-    stands_alone.then(|| steps.join(" && "))
+    let (line, needs) = (steps.join(" && "), needs.join(" "));
+    if line.contains('#') || steps.iter().any(|step| step.starts_with(['-', '+'])) {
+        return None;
+    }
+    if needs.is_empty() && !line.contains(['$', '{']) {
+        return Some(line);
+    }
+    // Only make knows its variables.
+    let rule = shell_word(&format!("--eval=only-tests: {needs} ; {line}"));
+    (is_make && !needs.contains('$')).then(|| format!("make {rule} only-tests"))
 }
 
 /// Only a program that is called by its bare name can be known to be missing.

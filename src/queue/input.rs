@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context as _, Error, Result};
-use crate::repo::Repo;
+use crate::repo::{Head, Repo};
 use crate::report::{self, Format, MAX_BYTES};
 use crate::store::{self, Store};
 use crate::text;
@@ -160,6 +160,16 @@ impl Input {
         Self::last(repo, Occasion::Walked)
     }
 
+    /// The branch that the last walk committed to, unless it is gone or HEAD holds all of it.
+    pub fn last_branch(repo: &Repo) -> Result<Head> {
+        let last: Option<LastWalk> = store::load_if_whole(&Occasion::Walked.file(&repo.store))?;
+        let Some(name) = last.and_then(|last| last.branch) else { return repo.head() };
+        match repo.resolve(&name)? {
+            Some(tip) if !repo.is_ancestor(tip, "HEAD")? => Ok(Head { name, commit: Some(tip) }),
+            _ => repo.head(),
+        }
+    }
+
     /// What linters printed for the last `list` or `check` that ran any, unless there was a walk since.
     pub fn last_listed(repo: &Repo) -> Result<Vec<Self>> {
         Self::last(repo, Occasion::Listed)
@@ -219,6 +229,8 @@ impl Input {
 #[derive(Serialize, Deserialize)]
 struct LastWalk {
     reports: Vec<Walked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    branch: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -267,7 +279,12 @@ impl Occasion {
     }
 }
 
-pub(super) fn remember(store: &Store, occasion: Occasion, reports: Vec<Walked>) -> Result<()> {
+pub(super) fn remember(
+    store: &Store,
+    occasion: Occasion,
+    reports: Vec<Walked>,
+    branch: Option<String>,
+) -> Result<()> {
     store::remove(&Occasion::Listed.file(store))?;
-    store::save(&occasion.file(store), &LastWalk { reports })
+    store::save(&occasion.file(store), &LastWalk { reports, branch })
 }

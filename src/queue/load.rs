@@ -43,7 +43,8 @@ impl Queue {
             anchorer: Anchorer::new(repo),
             decisions: Decisions::load(repo, branch)?,
         };
-        let mut queue = Self::default();
+        let mut queue =
+            Self { branch: branch.branch().map(|_| branch.name.clone()), ..Self::default() };
         for input in inputs {
             let mut report = report::read(&input.origin.name, &input.bytes, input.format)?;
             for warning in report.warnings.drain(..) {

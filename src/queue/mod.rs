@@ -181,6 +181,8 @@ impl<'a> FromIterator<&'a Item> for Counts {
 pub struct Queue {
     pub sources: Vec<Source>,
     pub items: Vec<Item>,
+    /// The full name of the branch whose statuses these are.
+    branch: Option<String>,
     /// Decisions that their reports have not been told of.
     behind: Vec<Record>,
     by_key: OnceCell<HashMap<Key, usize>>,
@@ -424,6 +426,6 @@ impl Queue {
             });
         }
         walked.reverse();
-        input::remember(&repo.store, occasion, walked)
+        input::remember(&repo.store, occasion, walked, self.branch.clone())
     }
 }

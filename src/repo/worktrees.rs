@@ -39,6 +39,14 @@ impl Repo {
 
     /// Made at `commit` if it does not exist, and otherwise left as it is.
     pub fn own_worktree(&self, name: &str, commit: Oid) -> Result<Self> {
+        let mut worktree = self.find_or_add_worktree(name, commit)?;
+        // Its cache answers for a package of the same text with the paths of the tree that it first saw.
+        let cache = self.own_worktrees_folder().join(format!("golangci-lint-{name}"));
+        worktree.environment.push(("GOLANGCI_LINT_CACHE", cache.into()));
+        Ok(worktree)
+    }
+
+    fn find_or_add_worktree(&self, name: &str, commit: Oid) -> Result<Self> {
         let dir = self.own_worktrees_folder().join(format!("git-fix-{name}"));
         // It may get copies of files that are private in the checkout.
         let folder = self.own_worktrees_folder();

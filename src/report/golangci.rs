@@ -1,12 +1,16 @@
 //! `golangci-lint run --output.json.path=stdout`.
 
+use std::sync::LazyLock;
+
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Probe};
 use super::{Fault, Read, Report};
 use crate::finding::{Edit, Finding, Grid, Location, Safety, Severity, Span, Suggestion, Witness};
+use crate::text::pattern;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -58,6 +62,19 @@ struct TextEdit {
     new_text: Option<String>,
 }
 
+impl Issue {
+    /// A package that does not compile is reported at its first file, with the compiler's output.
+    fn move_to_its_cause(&mut self) {
+        static CAUSE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^: # .*\n(?:.*/)?([^/\n]+\.go):(\d+):(\d+): ((?s).*)"));
+        let Some(cause) = CAUSE.captures(&self.text) else { return };
+        let folder = self.pos.filename.rfind('/').map_or("", |end| &self.pos.filename[..=end]);
+        let [line, column] = [2, 3].map(|at| cause[at].parse().unwrap_or(1));
+        self.pos = Position { filename: [folder, &cause[1]].concat(), line, column };
+        (self.text, self.source_lines) = (cause[4].into(), None);
+    }
+}
+
 /// For these, a report has only the first of a file's changes, which alone may not compile.
 pub fn is_go_formatter(linter: &str) -> bool {
     ["gofmt", "gofumpt", "goimports", "gci", "golines", "swaggo"].contains(&linter)
@@ -72,7 +89,8 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
     if let Some(error) = outcome.and_then(|it| it.error).filter(|it| !it.is_empty()) {
         return Err(Fault::FailedScan(error));
     }
-    json::items(issues.map_or("[]", RawValue::get), |found: Issue| {
+    json::items(issues.map_or("[]", RawValue::get), |mut found: Issue| {
+        found.move_to_its_cause();
         let path = report.name(&found.pos.filename);
         let quoted = found.source_lines.and_then(|lines| lines.into_iter().next());
         let witness = quoted.map_or(Witness::None, |line| Witness::Lines {

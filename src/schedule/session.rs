@@ -3,6 +3,8 @@
 //! Whatever the pipeline records reaches the queue, its reports and the user before a call returns.
 //! Several failures of one kind in a row end the run and blame no fix.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::Progress;
@@ -36,6 +38,7 @@ pub struct Session<'s, 'r> {
     /// Findings that are deferred because the gates failed their fix.
     regressed: Vec<usize>,
     hints: Vec<String>,
+    shown_logs: HashSet<PathBuf>,
 }
 
 impl<'s, 'r> Session<'s, 'r> {
@@ -45,8 +48,8 @@ impl<'s, 'r> Session<'s, 'r> {
         progress: Progress,
         attendance: Attendance,
     ) -> Self {
-        let (streaks, regressed, hints) = Default::default();
-        Self { pipeline, queue, progress, attendance, streaks, regressed, hints }
+        let (streaks, regressed, hints, shown_logs) = Default::default();
+        Self { pipeline, queue, progress, attendance, streaks, regressed, hints, shown_logs }
     }
 
     pub fn regressed(&self) -> &[usize] {
@@ -229,7 +232,8 @@ impl<'s, 'r> Session<'s, 'r> {
         // Unattended, a test's output would bury the list, and `show` has it.
         let is_wanted =
             self.attendance == Attendance::Attended || rejection.cause != Cause::Regression;
-        console.show_log(rejection.log.as_deref().filter(|_| is_wanted));
+        let log = rejection.log.as_deref().filter(|_| is_wanted);
+        console.show_log(log.filter(|&log| self.shown_logs.insert(log.into())));
         if let Some(hint) = rejection.hint.as_ref().filter(|hint| !self.hints.contains(hint)) {
             console.hint(hint);
             self.hints.push(hint.clone());

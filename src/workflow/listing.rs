@@ -51,7 +51,8 @@ pub fn last_run(repo: &Repo, console: &dyn Console) -> Result<(Queue, Vec<usize>
         return Err(Error::input("no-report", "nothing has been run here yet")
             .hint("begin with `git fix lint`"));
     }
-    let mut queue = Queue::load(repo, Input::last_walked(repo)?, console)?;
+    let mut queue =
+        Queue::load_for(repo, &Input::last_branch(repo)?, Input::last_walked(repo)?, console)?;
     queue.mark_as_last_walked(&repo.store)?;
     Filter::default().select(&queue).map(|selected| (queue, selected))
 }

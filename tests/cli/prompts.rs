@@ -161,6 +161,7 @@ fn each_of_several_suggestions_is_offered() {
     let screen = walk(&repo).sees("suggestion 1 Use ==.").sees("+a == b").sees("suggestion 2");
     screen.answer("Fix this [1,2,e,", "2").exits(0);
     assert_eq!(repo.sh("git show HEAD:a.js"), "a === b");
+    assert!(!repo.sh("git log -1 --format=%B").contains("se ==."));
 }
 
 #[test]

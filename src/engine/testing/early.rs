@@ -8,7 +8,7 @@ use super::notices::no_usable_gate;
 use super::{GateRun, Tester, Testing, check_run_stands, warn_of_flaky};
 use crate::console::Event;
 use crate::error::Result;
-use crate::finding::lines;
+use crate::finding::{lines, removes_import};
 use crate::gate::{Baseline, Comparison};
 use crate::path::RepoPath;
 use crate::policy::change::is_test_file;
@@ -30,6 +30,11 @@ fn touches_a_test((path, Change { old, new }): (&RepoPath, &Change)) -> bool {
     let is_mark = |line: &&[u8]| matches!(line.trim_ascii(), b"#[cfg(test)]" | b"#[test]");
     let code: usize = lines::split(old).take_while(|line| !is_mark(line)).map(<[u8]>::len).sum();
     is_test_file(path) || (code < old.len() && !new.ends_with(&old[code..]))
+}
+
+/// The import may have registered something that tests take their parameters from.
+fn loses_an_import((_, Change { old, new }): (&RepoPath, &Change)) -> bool {
+    old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| removes_import(&old.bytes, &new.bytes))
 }
 
 impl Tester {
@@ -108,8 +113,9 @@ impl Tester {
         runs: &[Baseline],
     ) -> Result<bool> {
         for run in runs.iter().filter(|it| !it.run.results.is_empty()) {
-            let mut covered = changes.iter().filter(|(path, _)| run.gate.covers([*path]));
-            let must_list = covered.any(touches_a_test);
+            let covered = || changes.iter().filter(|(path, _)| run.gate.covers([*path]));
+            let must_list = covered().any(touches_a_test)
+                || (run.has_listable_parameters() && covered().any(loses_an_import));
             if !run.can_be_checked_in_part() {
                 if must_list {
                     return Ok(false);

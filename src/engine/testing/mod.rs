@@ -119,6 +119,10 @@ pub struct Tester {
     ahead: HashSet<Oid>,
     runs: usize,
     narrow_runs: usize,
+    /// What has failed in a search, by tree and gate.
+    narrow_failures: HashMap<(Oid, usize), Vec<String>>,
+    /// What has passed in the current search.
+    narrow_passes: Vec<(Oid, FailedTests)>,
     last_failure: Option<FailedTests>,
     coverage: Coverage,
     worktrees: TestWorktrees,
@@ -137,6 +141,8 @@ impl Tester {
             ahead: HashSet::new(),
             runs: 0,
             narrow_runs: 0,
+            narrow_failures: HashMap::new(),
+            narrow_passes: Vec::new(),
             last_failure: None,
             worktrees: TestWorktrees::default(),
         })

@@ -229,6 +229,11 @@ impl Results {
         self.tests.contains_key(name)
     }
 
+    /// As pytest writes them.
+    pub(super) fn has_parameters(&self) -> bool {
+        self.tests.keys().any(|name| name.ends_with(']'))
+    }
+
     /// For a name as a person gives it: its last part will do, in any runner's spelling.
     pub fn passes_like(&self, wanted: &str) -> bool {
         let parts = |name: &str| {

@@ -2,19 +2,19 @@
 //!
 //! A hook that lints rejects a file, or the whole project, until its last finding is fixed. So the fixes
 //! are sorted into ever fewer commits. If it rejects even one commit of them all, the findings that are
-//! left stand in the way, and the fixes beside them are left out.
+//! left may stand in the way, and the fixes beside them are left out, or those in the files that it names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::commits::Grouping;
 use super::fixes::Fixes;
-use super::step::{Step, is_among};
+use super::step::is_among;
 use crate::engine::{NO_HOOKS_HINT, Pipeline, Rejected};
 use crate::error::{Error, Result};
 use crate::finding::{Safety, Severity, Status};
 use crate::path::RepoPath;
 use crate::queue::Item;
-use crate::rejection::{Cause, Rejection};
+use crate::rejection::Rejection;
 use crate::{store, text};
 
 /// After this many rules, the hook probably rejects whatever it is shown.
@@ -28,7 +28,9 @@ pub(super) struct HookTrouble {
     /// The findings that keep other fixes out, and the ways to fix them.
     in_the_way: BTreeSet<String>,
     hints: BTreeSet<&'static str>,
-    blocked: BTreeSet<RepoPath>,
+    /// The hook's own output has named those findings.
+    is_sure: bool,
+    blocked: BTreeMap<RepoPath, Rejection>,
 }
 
 impl HookTrouble {
@@ -40,6 +42,9 @@ impl HookTrouble {
         grouping: Grouping,
         rejected: &Rejected,
     ) -> Result<Grouping> {
+        if self.keep_out_blocked_files(pipeline, fixes)? {
+            return Ok(Grouping::ByRule);
+        }
         let is_all_there_is = fixes.steps().all(is_among(rejected));
         if grouping == Grouping::ByRule {
             self.first = Some(rejected.clone());
@@ -75,17 +80,23 @@ impl HookTrouble {
         let log = rejection.log.as_deref().map(store::read).transpose()?.flatten();
         let (said, tip) =
             (text::decode(log.as_deref().unwrap_or_default()).into_owned(), fixes.tip());
-        let is_named = |item: &&Item| {
-            let name = item.path.as_ref().map(|path| String::from_utf8_lossy(path.file_name()));
-            name.is_some_and(|name| said.contains(&*name))
+        let names_file =
+            |path: &RepoPath| said.contains(&*String::from_utf8_lossy(path.file_name()));
+        let is_named = |item: &&Item| item.path.as_ref().is_some_and(names_file);
+        let is_cited = |item: &&Item| {
+            said.contains(&*item.finding.title) || item.label().is_some_and(|it| said.contains(&it))
         };
         let is_beside_a_fix =
             |item: &&Item| item.path.as_ref().is_some_and(|it| tip.get(it).is_some());
-        let left = fixes.left().items.iter();
+        let (left, mut files) = (fixes.left().items.iter(), BTreeSet::new());
         let mut suspects = Vec::from_iter(left.clone().filter(is_named));
+        let is_sure = suspects.iter().any(is_cited);
+        suspects.retain(|item| !is_sure || is_cited(item));
         if suspects.is_empty() {
-            suspects.extend(left.filter(is_beside_a_fix));
+            files.extend(tip.paths().filter(|path| names_file(path)).cloned());
+            suspects.extend(left.filter(is_beside_a_fix).filter(|_| files.is_empty()));
         }
+        self.is_sure |= is_sure;
         // A linter lets its warnings pass, unless it is told otherwise.
         if suspects.iter().any(|item| item.finding.severity >= Severity::High) {
             suspects.retain(|item| item.finding.severity >= Severity::High);
@@ -93,39 +104,54 @@ impl HookTrouble {
         let is_hopeless = !suspects.iter().any(is_beside_a_fix);
         suspects.retain(|item| is_hopeless || is_beside_a_fix(item));
         // Their findings are back only because their fixes were left out.
-        suspects.retain(|item| item.path.as_ref().is_none_or(|it| !self.blocked.contains(it)));
-        let name = |item: &Item| text::words(&[&item.place(), &item.label().unwrap_or_default()]);
+        suspects.retain(|item| item.path.as_ref().is_none_or(|it| !self.blocked.contains_key(it)));
+        let name = |item: &Item| {
+            text::words(&[&fixes.on_head(item).place(), &item.label().unwrap_or_default()])
+        };
         self.in_the_way.extend(suspects.iter().map(|item| name(item)));
         self.hints.extend(way_to_fix(&suspects));
-        let files = BTreeSet::from_iter(
-            suspects.iter().filter(|_| !is_hopeless).filter_map(|it| it.path.clone()),
-        );
+        files.extend(suspects.iter().filter(|_| !is_hopeless).filter_map(|it| it.path.clone()));
         let notes = Vec::from_iter(files.into_iter().map(|path| {
             let own = suspects.iter().filter(|item| item.path.as_ref() == Some(&path));
-            let names = text::some_of(own.map(|item| name(item)));
-            (format!("the pre-commit hook rejects its file, which still has {names}"), path)
+            let why = match text::some_of(own.map(|item| name(item))) {
+                names if names.is_empty() => names,
+                names if is_sure => format!(", which still has {names}"),
+                names => format!(", perhaps because it still has {names}"),
+            };
+            (format!("the pre-commit hook rejects its file{why}"), path)
         }));
-        for (note, path) in &notes {
-            let is_in_it = |step: &Step| step.proposal.touches(path);
-            fixes.drop(pipeline, is_in_it, &Rejection::new(Cause::PreCommitHook, note))?;
-        }
-        self.blocked.extend(notes.iter().map(|(_, path)| path.clone()));
-        Ok(!notes.is_empty())
+        let with_log = |(note, path)| (path, Rejection { note, ..rejection.clone() });
+        self.blocked.extend(notes.into_iter().map(with_log));
+        self.keep_out_blocked_files(pipeline, fixes)
+    }
+
+    /// Says whether they had any fix. One that had waited for another comes up once that is left out.
+    fn keep_out_blocked_files(
+        &self,
+        pipeline: &mut Pipeline<'_>,
+        fixes: &mut Fixes<'_>,
+    ) -> Result<bool> {
+        self.blocked.iter().try_fold(false, |had_any, (path, rejection)| {
+            Ok(fixes.drop(pipeline, |step| step.proposal.touches(path), rejection)? || had_any)
+        })
     }
 
     fn ways_out(&self) -> impl Iterator<Item = String> {
-        let by_hand = "fix those by hand, commit that, and run this again";
-        let own = self
-            .hints
-            .iter()
-            .copied()
-            .chain((self.hints.is_empty() && !self.in_the_way.is_empty()).then_some(by_hand));
-        own.chain([NO_HOOKS_HINT]).map(str::to_owned)
+        let by_hand = "fix those by hand, commit that with `--no-verify`, and run this again";
+        let by_hand = (self.hints.is_empty() && !self.in_the_way.is_empty()).then_some(by_hand);
+        let worded = |hint: &str| match self.is_sure {
+            true => hint.to_owned(),
+            false => {
+                let names = text::some_of(&self.in_the_way);
+                format!("if the hook is a linter, it may object to {names}: {hint}")
+            }
+        };
+        self.hints.iter().copied().chain(by_hand).map(worded).chain([NO_HOOKS_HINT.into()])
     }
 
     fn error(&self) -> Error {
         let problem = match text::some_of(&self.in_the_way) {
-            names if names.is_empty() => {
+            names if names.is_empty() || !self.is_sure => {
                 "the pre-commit hook rejects the fixes, however they are grouped".into()
             }
             names => format!(
@@ -137,7 +163,7 @@ impl HookTrouble {
 
     /// When all that is left has landed, in this many commits.
     pub fn conclude(&self, commits: usize, hints: &mut Vec<String>) -> Result<()> {
-        if self.in_the_way.is_empty() && self.rejected_rules == 0 {
+        if self.blocked.is_empty() && self.rejected_rules == 0 {
             return Ok(());
         }
         hints.extend(self.ways_out());

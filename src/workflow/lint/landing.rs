@@ -4,14 +4,16 @@
 use super::commits::{self, Grouping};
 use super::fixes::Fixes;
 use super::hook::HookTrouble;
-use super::search;
+use super::search::{self, Searched};
 use super::step::is_among;
 use crate::config::Config;
 use crate::engine::{NO_HOOKS_HINT, OnRejection, Outcome, Pipeline, Rejected, Terms};
 use crate::error::{Error, Result};
+use crate::hook::Hooks;
 use crate::rejection::{Cause, Rejection};
+use crate::repo::HookName;
 
-/// A busy neighbour must not keep a run going for ever.
+/// A busy neighbour or a flaky test must not keep a run going for ever.
 const MOST_RESTARTS: usize = 3;
 
 /// `hints` get the ways to land what a hook has kept out.
@@ -22,8 +24,8 @@ pub(super) fn land(
     hints: &mut Vec<String>,
 ) -> Result<()> {
     let terms = Terms { on_rejection: OnRejection::Abandon, ..Terms::default() };
-    let (mut hook, mut restarts, mut was_in_vain) =
-        (HookTrouble::default(), 0..MOST_RESTARTS, false);
+    let (mut hook, mut has_passed) = (HookTrouble::default(), false);
+    let (mut restarts, mut searches_in_vain) = (0..MOST_RESTARTS, 0..MOST_RESTARTS);
     let mut grouping = Grouping::ByRule;
     loop {
         fixes.settle(pipeline)?;
@@ -47,9 +49,15 @@ pub(super) fn land(
                 return Err(rejection.hint.iter().fold(error, Error::hint).hint(NO_HOOKS_HINT));
             }
             cause if cause.is_gate_failure() && pipeline.tester.failed_tests().is_some() => {
-                let has_dropped = search::drop_what_fails(pipeline, fixes)?;
-                if !has_dropped && std::mem::replace(&mut was_in_vain, true) {
-                    search::drop_what_a_hook_may_break(pipeline, fixes, rejection)?;
+                match search::drop_what_fails(pipeline, fixes)? {
+                    Searched::Dropped => {}
+                    Searched::Passes if !std::mem::replace(&mut has_passed, true) => {}
+                    Searched::Passes
+                        if Hooks::has_any(pipeline.workspace.repo, &[HookName::PreCommit]) =>
+                    {
+                        search::drop_what_a_hook_may_break(pipeline, fixes, rejection)?;
+                    }
+                    _ => drop(searches_in_vain.next().ok_or_else(|| unsteady(rejection))?),
                 }
             }
             _ => {
@@ -64,4 +72,13 @@ pub(super) fn land(
 fn stopped(rejection: &Rejection) -> Error {
     Error::refused("changed-meanwhile", format!("nothing was committed: {}", rejection.note))
         .hint("run the command again")
+}
+
+fn unsteady(rejection: &Rejection) -> Error {
+    let problem = format!(
+        "the gates fail now and then ({}), so no fix is blamed and nothing was committed",
+        rejection.note
+    );
+    Error::refused("broken-environment", problem)
+        .hint("run the command again, or give the gate `retries:`")
 }

@@ -13,10 +13,21 @@ use crate::gate::OnFailure;
 use crate::rejection::Rejection;
 use crate::schedule::bisect::{failure_with, first_bad};
 
-/// After the gates have failed all the fixes together. Says whether any was found to be the cause.
-pub(super) fn drop_what_fails(pipeline: &mut Pipeline<'_>, fixes: &mut Fixes<'_>) -> Result<bool> {
-    let Some(tests) = tests_that_tell(pipeline, fixes)? else { return Ok(false) };
-    let (mut good, mut has_dropped) = (0, false);
+pub(super) enum Searched {
+    Dropped,
+    /// The fixes pass, as they are before any hook sees them.
+    Passes,
+    /// They fail, and with no fix twice.
+    Unsteady,
+}
+
+/// After the gates have failed all the fixes together.
+pub(super) fn drop_what_fails(
+    pipeline: &mut Pipeline<'_>,
+    fixes: &mut Fixes<'_>,
+) -> Result<Searched> {
+    let Some(tests) = tests_that_tell(pipeline, fixes)? else { return Ok(Searched::Passes) };
+    let (mut good, mut searched) = (0, Searched::Unsteady);
     loop {
         let chain = fixes.chain();
         let Some((at, failure)) = first_bad(pipeline, &chain, good, &tests)? else { break };
@@ -24,7 +35,7 @@ pub(super) fn drop_what_fails(pipeline: &mut Pipeline<'_>, fixes: &mut Fixes<'_>
         if !fixes.is_made_on(pipeline.workspace.tree()) || !fixes.drop(pipeline, is_it, &failure)? {
             break;
         }
-        has_dropped = true;
+        searched = Searched::Dropped;
         // The linters run again only once the rest of that round passes.
         if failure_with(pipeline, &fixes.chain(), &tests)?.is_none() {
             let passed = fixes.chain();
@@ -39,7 +50,7 @@ pub(super) fn drop_what_fails(pipeline: &mut Pipeline<'_>, fixes: &mut Fixes<'_>
             good = fixes.chain().iter().zip(&chain).take_while(|(a, b)| Rc::ptr_eq(a, b)).count();
         }
     }
-    Ok(has_dropped)
+    Ok(searched)
 }
 
 /// Tests that fail with all the fixes and pass with none. `None` if the failure does not come again.

@@ -167,7 +167,7 @@ impl<'a> OwnFixes<'a> {
                 false => Some(fixed.bytes.to_vec()),
             };
             let Some(fixed) = fixed else { continue };
-            for (index, edits) in shares::of(queue, indexes, &seen, &fixed) {
+            for (index, edits) in shares::of(queue, indexes, &seen, &fixed, tool) {
                 queue.items[index].finding.suggestion = Suggestion::new(safety, edits);
                 indexes.retain(|&other| other != index);
             }

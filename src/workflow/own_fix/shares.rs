@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::tool::Tool;
 use crate::finding::lines::{self, Hunk};
 use crate::finding::{Edit, Grid, Span, Text};
 use crate::queue::{Item, Queue};
@@ -31,6 +32,7 @@ pub(super) fn of(
     asked: &[usize],
     seen: &Text,
     fixed: &[u8],
+    tool: Tool,
 ) -> Vec<(usize, Vec<Edit>)> {
     let hunks = small_hunks(seen.bytes(), fixed);
     let own = |item: &Item| {
@@ -40,7 +42,10 @@ pub(super) fn of(
         first..first.max(hunks.partition_point(|hunk| hunk.old.start < at.end))
     };
     let Some(first) = asked.first().map(|&index| &queue.items[index]) else { return Vec::new() };
-    let is_alike = |it: &&Item| (&it.path, &it.finding.rule) == (&first.path, &first.finding.rule);
+    let is_alike = |it: &&Item| {
+        (&it.path, it.source) == (&first.path, first.source)
+            && (it.finding.rule == first.finding.rule || tool.may_fix_other_rules())
+    };
     let mut is_stray = vec![true; hunks.len()];
     queue.items.iter().filter(is_alike).for_each(|item| is_stray[own(item)].fill(false));
 

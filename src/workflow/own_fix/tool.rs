@@ -57,6 +57,11 @@ impl Tool {
         self == Self::Golangci && !finding.rule.as_deref().is_some_and(is_go_formatter)
     }
 
+    /// No flag of oxlint's turns off a rule that its `overrides` turn on.
+    pub fn may_fix_other_rules(self) -> bool {
+        self == Self::Oxlint
+    }
+
     /// The kinds of fix to ask for, one after the other.
     pub fn safeties(self, accepted: Safety) -> impl Iterator<Item = Safety> {
         let takes_unsafe = accepted == Safety::Unsafe && self != Self::Golangci;

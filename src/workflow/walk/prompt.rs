@@ -68,6 +68,9 @@ enum Ruling {
     Skip,
 }
 
+/// A suggestion, with the linter's words for it.
+type Offer = (Box<str>, Suggestion);
+
 /// What the user said about one finding.
 enum Answer {
     Suggestion,
@@ -163,8 +166,11 @@ impl Prompt<'_, '_, '_> {
             let answer = match key {
                 'y' | 'a' if is_usable => Answer::Suggestion,
                 '1'..='9' => {
-                    let chosen = offers.swap_remove(key as usize - '1' as usize);
-                    self.session.queue.items[index].finding.suggestion = Some(chosen);
+                    let (words, chosen) = offers.swap_remove(key as usize - '1' as usize);
+                    let finding = &mut self.session.queue.items[index].finding;
+                    finding.suggestion = Some(chosen);
+                    // The message is to tell of this one alone.
+                    finding.advice = Some(words).filter(|it| !it.is_empty());
                     return Ok(Answer::OtherSuggestion);
                 }
                 'y' | 'g' => self.hand_to_fixer(index, None)?,
@@ -214,7 +220,7 @@ impl Prompt<'_, '_, '_> {
 
     /// Shows a finding. Says whether it has a suggestion that applies, and if it has others, gives all
     /// that apply.
-    fn present(&mut self, index: usize) -> Result<(bool, Vec<Suggestion>)> {
+    fn present(&mut self, index: usize) -> Result<(bool, Vec<Offer>)> {
         let (Session { pipeline, queue, .. }, console) = (&mut *self.session, self.context.console);
         let item = &queue.items[index];
         let mut card = display::card(queue, item);
@@ -240,7 +246,7 @@ impl Prompt<'_, '_, '_> {
             self.session.queue.items[index].finding.suggestion.clone_from(&own);
             if applies? {
                 is_usable |= own.as_ref() == Some(&offer);
-                offers.extend(Some(offer).filter(|_| !others.is_empty()));
+                offers.extend(Some((words, offer)).filter(|_| !others.is_empty()));
             }
         }
         Ok((is_usable, offers))

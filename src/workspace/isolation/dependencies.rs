@@ -70,7 +70,11 @@ impl Dependencies {
         let (side, mut plan) = (placement.side_folder(), planner.plan);
         self.python.complete(&mut plan, &self.checkout, &worktree.root, &side);
         placement.place(entries, &plan)?;
-        worktree.environment = self.python.variables(&self.checkout, &worktree.root, &side)?;
+        worktree.environment.extend(self.python.variables(
+            &self.checkout,
+            &worktree.root,
+            &side,
+        )?);
         // In a shared folder, cargo would take the checkout's build for the worktree's.
         for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"] {
             if std::env::var_os(name).is_some() {

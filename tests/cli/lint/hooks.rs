@@ -15,7 +15,7 @@ fn under(hook: &str, more_rules: &str) -> Sandbox {
 
 /// Rejects these files while they have a finding.
 fn linting(files: &str) -> String {
-    format!("~/linter {files} | tr , '\\n' | grep filename && exit 1; exit 0")
+    format!("~/linter {files} | tr , '\\n' | grep -e filename -e message && exit 1; exit 0")
 }
 
 #[test]
@@ -39,6 +39,7 @@ fn a_finding_with_no_fix_keeps_out_only_its_own_file_and_is_named() {
     let repo = under(&linting(STAGED), "; C cc -");
     let ran = lint(&repo, &[]).ok().stderr_has("still has a.txt:3 C").stderr_has("by hand");
     assert_eq!(ran.fates(), ["pending", "pending", "pending", "fixed"]);
+    assert_eq!(ran.err.matches("Replace cc").count(), 1, "{ran}");
     assert_eq!(committed(&repo), "aa\nbb\ncc\nX");
 }
 
@@ -70,6 +71,22 @@ fn an_old_finding_in_the_way_points_to_all() {
 fn a_hook_that_objects_to_one_rule_keeps_out_only_that() {
     let repo = under("! git diff --cached | grep -q '^+Y'", "");
     assert_eq!(lint(&repo, &[]).ok().fates(), ["fixed", "pending", "fixed"]);
+}
+
+#[test]
+fn a_hook_that_is_no_linter_keeps_out_the_file_that_it_names_and_no_finding_is_blamed() {
+    let repo = under(&format!("! grep -H TODO {STAGED}"), "; C cc Z unsafe");
+    repo.sh("echo TODO >>b.txt; git commit -qnam todo");
+    let ran = lint(&repo, &[]).ok().stderr_has("b.txt:TODO").stderr_has("rejects its file\n");
+    assert!(!ran.err.contains("in the way"), "{ran}");
+    assert_eq!(committed(&repo), "X\nY\ncc\naa\nTODO");
+}
+
+#[test]
+fn under_a_silent_hook_the_findings_that_may_be_in_the_way_are_named() {
+    let repo = under(&format!("exec >/dev/null; {}", linting(STAGED)), "; C cc -");
+    lint(&repo, &[]).ok().stderr_has("if the hook is a linter, it may object to a.txt:3 C");
+    assert_eq!(committed(&repo), "aa\nbb\ncc\nX");
 }
 
 #[test]
@@ -154,4 +171,22 @@ fn lint_staged_is_shown_its_settings_and_no_other_file() {
     repo.hook("pre-commit", "git ls-files -t >~/shown");
     repo.sh("echo 2 >web/a; git fix publish -m m web/a");
     assert_eq!(repo.sh("xargs <~/shown"), "S other H web/.lintstagedrc H web/a");
+}
+
+#[test]
+fn a_fix_that_waited_for_another_stays_out_of_a_rejected_file() {
+    let files = [("a.txt", "aab\ncc\n"), ("b.txt", "aa\n")];
+    let repo = project("A aa X; B ab Y; D Xb Z; C cc -", &files);
+    repo.hook("pre-commit", &linting(STAGED));
+    lint(&repo, &[]).ok().stderr_has("still has a.txt:2 C");
+    assert_eq!(committed(&repo), "aab\ncc\nX");
+}
+
+#[test]
+fn a_walk_points_to_lint_where_the_fixes_of_a_file_overlap() {
+    let repo = project("A aa X; B ab Y; D Xb Z", &[("a.txt", "aab\n")]);
+    repo.hook("pre-commit", &linting(STAGED));
+    repo.fix(&["walk", "--yes"]).exits(1).stderr_has("`git fix lint --all`");
+    lint(&repo, &[]).ok();
+    assert_eq!(committed(&repo), "Z");
 }

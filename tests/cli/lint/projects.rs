@@ -50,6 +50,73 @@ fn in_a_subfolder_only_its_project_counts() {
 }
 
 #[test]
+fn a_projects_gates_also_cover_the_projects_that_it_uses() {
+    let package =
+        |name, more| format!(r#"{{"name": "@shop/{name}", "scripts": {{"test": "jest"}}{more}}}"#);
+    let uses = |name| format!(r#", "dependencies": {{"@shop/{name}": "*"}}"#);
+    let [a, b, c, d] =
+        [("a", String::new()), ("b", uses("a")), ("c", uses("b")), ("d", String::new())]
+            .map(|(name, more)| package(name, more));
+    let files = [
+        ("a/package.json", &*a),
+        ("b/package.json", &b),
+        ("c/package.json", &c),
+        ("d/package.json", &d),
+    ];
+    let gates = |dir| {
+        Vec::from_iter(
+            found(&files, dir).as_array().unwrap().iter().filter_map(|it| it.get(1).cloned()),
+        )
+    };
+    assert_eq!(gates("."), [json!(["a"]), json!(["b", "a"]), json!(["c", "b", "a"]), json!(["d"])]);
+    assert_eq!(gates("b"), [json!(["b", "a"]), json!(["c", "b", "a"])]);
+}
+
+#[test]
+fn a_go_module_covers_the_one_that_it_requires() {
+    let files = [
+        ("lib/go.mod", "module ex.com/lib"),
+        ("app/go.mod", "module ex.com/app\nrequire (\n\tex.com/lib v0.0.0\n)"),
+    ];
+    assert_eq!(found(&files, ".")[2], json!(["go test in app", ["app", "lib"]]));
+}
+
+#[test]
+fn an_outer_projects_tests_cover_an_inner_one_that_they_import() {
+    let files = [
+        ("pyproject.toml", ""),
+        ("tests/test_a.py", "from pkg.m import x"),
+        ("pkg/pyproject.toml", ""),
+        ("pkg/test_m.py", ""),
+        ("other/pyproject.toml", ""),
+        ("other/test_m.py", ""),
+    ];
+    assert_eq!(found(&files, ".")[1], json!(["pytest", ["!other"]]));
+}
+
+#[test]
+fn one_languages_runner_does_not_stand_for_another_that_has_no_tests() {
+    let repo =
+        Sandbox::with(&[("pyproject.toml", ""), ("eslint.config.js", ""), ("js/a.js", "one\n")]);
+    install(&repo, &["pytest"]);
+    repo.report(&[["js/a.js", "R", "one", "ONE"]]);
+    repo.script("../bin/eslint", "grep -q one js/a.js && cat ~/report.json || echo []");
+    run(&repo, "git fix lint --all --yes").stderr_has("gate covers");
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn a_task_that_would_run_nothing_is_forced_or_passed_over() {
+    assert_found((
+        &[("Makefile", "test:\n\tsh t.sh\n"), ("test/a", "")],
+        &["make"],
+        &["make -B test"],
+    ));
+    let files = [("Makefile", "test:\n\t@echo to do\n"), ("pyproject.toml", "")];
+    assert_found((&files, &["make", "pytest"], &["pytest -q"]));
+}
+
+#[test]
 fn a_folder_with_only_settings_is_tested_by_the_project_around_it() {
     let files = [("pyproject.toml", ""), ("tests/ruff.toml", ""), ("tests/test_a.py", "")];
     assert_eq!(found(&files, "."), json!(["ruff", "ruff in tests", "pytest"]));
@@ -128,6 +195,11 @@ fn of_a_script_that_lints_the_tests_are_taken() {
             r#""test": "run-s test:*", "test:lint": "eslint .", "test:unit": "ava""#,
             "npm run test:unit",
         ),
+        (r#""test": "env CI=1 eslint .;mocha""#, "mocha"),
+        (
+            r#""test": "npm run lint-and-unit", "lint-and-unit": "eslint . && node --test""#,
+            "node --test",
+        ),
         (r#""test": "mocha test/lint-rules""#, "npm run test"),
     ];
     for (scripts, wanted) in cases {
@@ -140,6 +212,11 @@ fn of_a_script_that_lints_the_tests_are_taken() {
 fn of_a_task_that_lints_the_tests_are_taken() {
     for (rule, wanted) in [
         ("test: lint build\n\tsh t.sh\n", "make -o lint test"),
+        ("check:\n\truff check .\ntest: check\n\tsh t.sh\n", "make -o check test"),
+        (
+            "test: a\n\truff check .\n\t$(SH) t.sh\n",
+            "make '--eval=only-tests: a ; $(SH) t.sh' only-tests",
+        ),
         ("test:\n\truff check .\n\tsh t.sh\n", "sh t.sh"),
     ] {
         assert_found((&[("Makefile", rule)], &["make"], &[wanted]));

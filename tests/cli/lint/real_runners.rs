@@ -52,6 +52,17 @@ fn javascript_runners() {
 }
 
 #[test]
+#[ignore = "needs node"]
+fn node_test() {
+    let tests = "const till = require('./till.js'), test = require('node:test')\ntest('other', () => {})\ntest('till', t => t.test('total (1+1)', () => require('assert').equal(till.total, 22)))\n";
+    let code = "exports.a = 11\nexports.total = 22\nexports.c = 33\n";
+    assert_searches_narrowly(
+        &[("till.js", code), ("till.test.js", tests)],
+        "node --test till.test.js",
+    );
+}
+
+#[test]
 #[ignore = "needs go"]
 fn go_test() {
     let tests = "package till\n\nimport \"testing\"\n\nfunc TestOther(t *testing.T) {}\n\nfunc TestTotal(t *testing.T) {\n\tt.Run(\"sum\", func(t *testing.T) {\n\t\tif Total != 22 {\n\t\t\tt.Fail()\n\t\t}\n\t})\n}\n";
@@ -104,4 +115,19 @@ fn a_fix_that_hides_or_skips_a_test_is_left_out() {
             lint(&repo, &PYTEST).ok().stderr_has(&format!("no longer runs test_till::{test}"));
         assert_eq!((ran.fates(), repo.commits()), (vec!["regression".into()], 1));
     }
+}
+
+#[test]
+#[ignore = "needs pytest and ruff"]
+fn an_import_that_brought_tests_their_parameters_is_not_removed() {
+    let test = "import pytest\n\nimport app\n\n\n@pytest.mark.parametrize('name', app.NAMES)\ndef test_name(name): pass\n";
+    let repo = Sandbox::with(&[
+        ("registry.py", "ALL = ['raw']\n"),
+        ("plugin.py", "import registry\n\nregistry.ALL.append('csv')\n"),
+        ("app.py", "import plugin\nimport registry\n\nNAMES = registry.ALL\n"),
+        ("test_app.py", test),
+        ("ruff.toml", "lint.select = ['F401']\n"),
+        (".gitignore", "__pycache__\n"),
+    ]);
+    assert_eq!((lint(&repo, &[]).ok().fates(), repo.commits()), (vec!["regression".into()], 1));
 }

@@ -116,6 +116,60 @@ fn a_go_fix_lands_with_its_imports_and_a_formatters_whole() {
     );
 }
 
+const GO_MODULE: (&str, &str) = ("go.mod", "module shop\n\ngo 1.24\n");
+const GO_LINTERS: (&str, &str) =
+    (".golangci.yml", "version: '2'\nlinters: {default: none, enable: [misspell, perfsprint]}\n");
+
+#[test]
+#[ignore = "needs go and golangci-lint"]
+fn golangcis_cache_does_not_mix_the_branch_with_its_merge_base() {
+    let old = ("p/old.go", "package p\n\n// It will recieve.\n");
+    let repo = Sandbox::with(&[old, GO_MODULE, GO_LINTERS]);
+    repo.write("new.go", "package shop\n\n// It is definately.\n");
+    repo.sh(&format!("{TOOLCHAINS}; git switch -qc topic; git add .; git commit -qm new; git fix lint --yes --no-test"));
+    assert_eq!(
+        repo.sh("git show --name-only --format=%s"),
+        "style(golangci-lint): correct spelling (misspell)\n\nnew.go"
+    );
+}
+
+#[test]
+#[ignore = "needs go and golangci-lint"]
+fn a_go_fix_that_does_not_compile_keeps_out_no_other_files() {
+    let shadows =
+        "package shop\n\nimport \"fmt\"\n\nfunc V(errors int) error { return fmt.Errorf(\"x\") }\n";
+    let files = [
+        ("a.go", "package shop\n\n// It will recieve.\n"),
+        ("c.go", shadows),
+        GO_MODULE,
+        GO_LINTERS,
+    ];
+    assert_fixed(&files, "--test 'go build ./...'", "package shop\n\n// It will receive.\n");
+}
+
+#[test]
+#[ignore = "needs oxlint"]
+fn a_rule_of_oxlints_overrides_stays_out_of_another_rules_fix() {
+    let settings = r#"{"rules": {"no-var": "error"}, "overrides": [{"files": ["*.js"], "rules": {"unicorn/number-literal-case": "error"}}]}"#;
+    let code = "export const a = 0XFF;\nexport function f() {\n  var b = 1;\n  return b;\n}\n";
+    assert_fixed(
+        &[("a.js", code), (".oxlintrc.json", settings)],
+        "--no-test --rule no-var",
+        &code.replace("var", "const"),
+    );
+}
+
+#[test]
+#[ignore = "needs biome"]
+fn biome_formats_a_file_whose_imports_are_not_in_its_order() {
+    let (imports, name) =
+        ("import { b } from \"./b\";\nimport { a } from \"./a\";\n\n", "n".repeat(66));
+    let code = format!("{imports}let {name} = [a, b];\nconsole.log({name});\n");
+    let repo = Sandbox::with(&[("a.js", &code), ("biome.json", "{}\n")]);
+    repo.sh("biome format --write .; git commit -qam tidy --allow-empty; git fix lint --all --yes --no-test; biome format .");
+    assert!(repo.sh("git show HEAD:a.js").starts_with(&format!("{imports}const {name} = [\n")));
+}
+
 #[test]
 #[ignore = "needs clippy"]
 fn clippys_fixes_are_formatted_without_the_modules_beside_them() {

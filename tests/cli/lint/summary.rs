@@ -57,3 +57,10 @@ fn a_findings_text_cannot_break_the_table_or_mention_anyone() {
 fn before_any_run_it_says_where_to_begin() {
     project("A aa X", &[("a.txt", "aa\n")]).fix(&["summary"]).exits(2).stderr_has("git fix lint");
 }
+
+#[test]
+fn after_a_run_in_a_worktree_it_tells_of_that_branch() {
+    let repo = project("A aa X", &[("a.txt", "aa\n")]);
+    repo.fix(&["lint", "--all", "--yes", "--worktree", "--no-test"]).ok();
+    repo.fix(&["summary"]).ok().stdout_has("1 fixed, 0 dropped, 0 left");
+}

@@ -123,3 +123,17 @@ fn without_gates_the_commits_say_so() {
     lint(&repo, &["--no-test"]).ok();
     assert!(repo.sh("git log -1 --format=%B").ends_with("Fix-Verified: none"));
 }
+
+#[test]
+fn a_test_that_fails_now_and_then_gets_no_fix_blamed() {
+    for failing_runs in ["1|4|7|10|13", "1|3", "1|4|5|6"] {
+        let repo = project("A aa X; B bb Y", &[("a.txt", "aa\n"), ("b.txt", "bb\n")]);
+        let flaky =
+            format!("case $(grep -c '' ~/runs) in {failing_runs}) printf 'not '; code=1;; esac");
+        repo.script(
+            "../gate",
+            &format!("echo >>~/runs; echo ok 1 - steady\n{flaky}\necho ok 2 - flaky; exit $code"),
+        );
+        assert_eq!(lint(&repo, &[]).ok().fates(), ["fixed"; 2], "{failing_runs}");
+    }
+}

@@ -121,8 +121,8 @@ fn a_protected_path_that_is_allowed() {
     Row {
         config: "protected: [shop/a.py]",
         flags: "--allow-protected shop/a.py",
-        // A pass refuses the flag, since `verify` would refuse its commit.
-        applies_to: |mode| !matches!(mode, Mode::Pass(_)),
+        // A pass refuses the flag, since `verify` would refuse its commit. `lint` has no use for it.
+        applies_to: |mode| !matches!(mode, Mode::Pass(_) | Mode::Lint),
         ..PLAIN
     }
     .gives(|author| match author {

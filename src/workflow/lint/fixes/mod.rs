@@ -19,7 +19,7 @@ use crate::ledger::Key;
 use crate::path::RepoPath;
 use crate::process::signal;
 use crate::proposal::suggestion;
-use crate::queue::Queue;
+use crate::queue::{Item, Queue};
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Oid;
 use crate::workspace::Changes;
@@ -101,6 +101,14 @@ impl<'a> Fixes<'a> {
     /// What the linters say of those files, once the fixes are settled.
     pub fn left(&self) -> &Queue {
         &self.last().scan.queue
+    }
+
+    /// A finding that is `left`, at its place without any fix if it is there too.
+    pub fn on_head<'s>(&'s self, item: &'s Item) -> &'s Item {
+        let is_alike = |it: &&Item| it.kind_in_file() == item.kind_in_file();
+        let earlier =
+            self.left().items.iter().filter(is_alike).take_while(|it| it.line < item.line);
+        self.rounds[0].scan.queue.items.iter().filter(is_alike).nth(earlier.count()).unwrap_or(item)
     }
 
     pub fn is_made_on(&self, tree: Oid) -> bool {
