@@ -49,8 +49,12 @@ pub(super) fn admit(
     for proposal in &candidate.proposals {
         let mut diff = String::new();
         let admitted = files.changes_of(proposal).and_then(|changes| {
-            if candidate.cohesion == Cohesion::Independent {
-                rules.check_covered(&changes)?;
+            if let Proposed::Versions(_) = proposal.proposed {
+                // Each of these files has fixes of its own.
+                let mut own = proposal.findings.iter().filter_map(|it| it.path.as_ref());
+                own.try_for_each(|path| rules.check_covered(std::iter::once(path)))?;
+            } else if candidate.cohesion == Cohesion::Independent {
+                rules.check_covered(changes.paths())?;
             }
             let checked = check(rules, proposal, files.changes(), &changes);
             if checked.is_err() || proposal.origin.is_judged() {
@@ -79,7 +83,7 @@ pub(super) fn admit(
         left_out.already_made.extend(parts.into_iter().map(|part| part.proposal));
         return Ok(None);
     }
-    if let Err(rejection) = rules.check_covered(files.changes()) {
+    if let Err(rejection) = rules.check_covered(files.changes().paths()) {
         let proposals = parts.into_iter().map(|part| part.proposal).collect();
         left_out.rejected.push(*Rejected::new(rejection, proposals, files.changes().diff()));
         return Ok(None);

@@ -157,12 +157,17 @@ impl<'r> Rules<'r> {
     }
 
     /// A file that only comes along with a fix, such as a changelog, needs no gate of its own.
-    pub fn check_covered(&self, changes: &Changes) -> Result<(), Rejection> {
-        let has_gate = |gates: &Vec<Gate>| gates.iter().any(|gate| gate.covers(changes.paths()));
-        if changes.is_empty() || self.gates.as_ref().is_none_or(has_gate) {
+    pub fn check_covered<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p RepoPath>,
+    ) -> Result<(), Rejection> {
+        let paths = Vec::from_iter(paths);
+        let has_gate =
+            |gates: &Vec<Gate>| gates.iter().any(|gate| gate.covers(paths.iter().copied()));
+        if paths.is_empty() || self.gates.as_ref().is_none_or(has_gate) {
             return Ok(());
         }
-        let note = format!("no usable gate covers {}", text::some_of(changes.paths()));
+        let note = format!("no usable gate covers {}", text::some_of(paths));
         Err(Rejection::new(Cause::NoGate, note).hint(NO_TEST_HINT))
     }
 

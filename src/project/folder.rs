@@ -1,6 +1,6 @@
 //! A folder that may be a project: its files, and the programs that it can call.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{store, text};
 
@@ -16,6 +16,10 @@ impl Folder {
     /// By itself, with nothing taken from above.
     pub fn at(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), depth: 0 }
+    }
+
+    pub fn within(root: &Path, dir: &Path) -> Self {
+        Self { path: root.join(dir), depth: dir.components().count() }
     }
 
     pub fn text(&self, name: &str) -> Option<String> {

@@ -48,26 +48,30 @@ impl Project {
         let (files, current) = (repo.index().paths()?, repo.prefix.as_path());
         let mut parts = Vec::new();
         for dir in folders(&files, current) {
-            let folder = Folder { path: repo.root.join(dir), depth: dir.components().count() };
+            let folder = Folder::within(&repo.root, dir);
             let languages = Vec::from_iter(LANGUAGES.iter().filter_map(|detect| detect(&folder)));
             let (task, uses) = (tasks::test(&folder), Uses::default());
             let part = Part { dir: dir.into(), languages, task, uses };
             if !part.languages.is_empty() || part.task.is_some() {
-                parts.push(part.without_what_is_covered(&parts, &files));
+                parts.push(part.without_what_is_covered(&parts, &files).with_languages_apart());
             }
         }
         if parts.len() > 1 {
-            read_uses(&mut parts, &repo.root, &files);
+            let uses =
+                Uses::of_each(&repo.root, &Vec::from_iter(parts.iter().map(|it| &*it.dir)), &files);
+            parts.iter_mut().zip(uses).for_each(|(part, uses)| part.uses = uses);
         }
         let around = parts.iter().rfind(|part| current.starts_with(&part.dir));
         let holds_some = parts.iter().any(|part| part.dir.starts_with(current));
         let dir = if holds_some { current } else { around.map_or(Path::new(""), |part| &part.dir) };
-        Ok(Self::of(dir, &parts))
+        let mut project = Self { dir: dir.into(), ..Self::default() };
+        project.add_linters_and_formatters(dir, &parts);
+        project.add_gates(dir, &parts);
+        Ok(project)
     }
 
     /// `parts` are all of the repository's, outermost first.
-    fn of(dir: &Path, parts: &[Part]) -> Self {
-        let mut project = Self { dir: dir.into(), ..Self::default() };
+    fn add_linters_and_formatters(&mut self, dir: &Path, parts: &[Part]) {
         let all = || parts.iter().flat_map(|part| &part.languages);
         // A linter with no settings is a last resort, since ESLint cannot run without.
         let has_settings = all().flat_map(|it| &it.linters).any(|it| it.is_own);
@@ -83,8 +87,8 @@ impl Project {
                 }
                 let is_unlinted =
                     !all().any(|it| it.name == language.name && !it.linters.is_empty());
-                if is_unlinted && !project.missing.contains(&language.install) {
-                    project.missing.push(language.install);
+                if is_unlinted && !self.missing.contains(&language.install) {
+                    self.missing.push(language.install);
                 }
                 for linter in &language.linters {
                     if !linter.is_own && has_settings && linter.guess.name == "eslint" {
@@ -96,15 +100,18 @@ impl Project {
                         guess.run +=
                             &format!(" {flag} {}", text::shell_word(&format!("{folder}/")));
                     }
-                    project.sources.push(part.at_root(guess));
+                    self.sources.push(part.at_root(guess));
                 }
             }
             let formatters = part.languages.iter().flat_map(|it| it.formatters.clone());
-            project.formatters.splice(0..0, formatters.map(|it| part.formatter_at_root(it)));
+            self.formatters.splice(0..0, formatters.map(|it| part.formatter_at_root(it)));
         }
-        // The projects whose files a run may fix.
+    }
+
+    /// Those that cover any project whose files a run in `dir` may fix.
+    fn add_gates(&mut self, dir: &Path, parts: &[Part]) {
         let around = parts.iter().rfind(|part| dir.starts_with(&part.dir));
-        let fixed = Vec::from_iter(parts.iter().filter(is_inside).chain(around));
+        let fixed = Vec::from_iter(parts.iter().filter(|it| it.dir.starts_with(dir)).chain(around));
         for part in parts {
             let (tested, left_out) = part.reach(parts);
             let is_reached = |it: &&Part| {
@@ -119,12 +126,13 @@ impl Project {
                 paths.clear();
             }
             paths.extend(left_out.iter().map(|it| format!("!{}", it.glob())));
-            paths.extend(part.untested_files().map(|glob| format!("!{glob}")));
-            let placed = |guess: Guess| Guess { paths: paths.clone(), ..part.at_root(guess) };
-            project.gates.extend(part.gates().into_iter().map(placed));
-            project.runners.extend(part.runners().cloned().map(placed));
+            let placed = |guess: Guess| Guess {
+                paths: [&*paths, &guess.paths].concat(),
+                ..part.at_root(guess)
+            };
+            self.gates.extend(part.gates().into_iter().map(placed));
+            self.runners.extend(part.runners().cloned().map(placed));
         }
-        project
     }
 }
 
@@ -138,24 +146,6 @@ fn folders<'a>(files: &'a [RepoPath], current: &'a Path) -> BTreeSet<&'a Path> {
     };
     let dirs = marked.filter_map(|path| path.folders().next()).filter(is_project);
     dirs.chain(current.ancestors()).collect()
-}
-
-fn read_uses(parts: &mut [Part], root: &Path, files: &[RepoPath]) {
-    let is_test = text::pattern(
-        r"^test_.*\.py$|_test\.py$|^conftest\.py$|[._-](?:test|spec)\.[cm]?[jt]sx?$|^test\.[cm]?js$",
-    );
-    let mut tests = vec![Vec::new(); parts.len()];
-    for file in files.iter().filter(|it| is_test.is_match(&String::from_utf8_lossy(it.file_name())))
-    {
-        let mut inside = parts.iter().zip(&mut tests).rev().filter_map(|(part, tests)| {
-            Some((file.as_path().strip_prefix(&part.dir).ok()?.to_str()?, tests))
-        });
-        inside.next().into_iter().for_each(|(path, tests)| tests.push(path));
-    }
-    for (part, tests) in parts.iter_mut().zip(tests) {
-        let folder = Folder { path: root.join(&part.dir), depth: part.dir.components().count() };
-        part.uses = Uses::of(&folder, tests.into_iter());
-    }
 }
 
 impl Part {
@@ -178,11 +168,20 @@ impl Part {
         (tested, others)
     }
 
-    /// Globs for each of its languages that has a linter and no tests. Another's runner never reads them.
-    fn untested_files(&self) -> impl Iterator<Item = String> {
-        let untested = self.languages.iter().filter(|it| it.test.is_none() && self.task.is_none());
-        let endings = untested.filter_map(|it| endings_of(&it.linters.first()?.guess.run));
-        endings.map(|endings| format!("**/*.{{{}}}", endings.replace(' ', ",")))
+    /// Keeps each language's gates off the files that another's linter is for. Only Rust is commonly
+    /// built into another language's package.
+    fn with_languages_apart(mut self) -> Self {
+        let linted = self.languages.iter().filter(|it| it.name != "Rust");
+        let linted = Vec::from_iter(
+            linted.filter_map(|it| Some((it.name, endings_of(&it.linters.first()?.guess.run)?))),
+        );
+        for Language { name, build, test, .. } in &mut self.languages {
+            let others = linted.iter().filter(|(other, _)| other != name);
+            let globs =
+                others.map(|(_, endings)| format!("!**/*.{{{}}}", endings.replace(' ', ",")));
+            build.iter_mut().chain(test).for_each(|gate| gate.paths.extend(globs.clone()));
+        }
+        self
     }
 
     fn holds(&self, other: &Self) -> bool {

@@ -2,11 +2,13 @@
 //! its manifests and from the imports of its tests. A wrong yes only costs a test run.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::Folder;
+use crate::path::RepoPath;
 use crate::text::pattern;
 
 const MANIFESTS: [&str; 6] =
@@ -47,8 +49,25 @@ fn plain(name: &str) -> String {
 }
 
 impl Uses {
-    /// `tests` are paths in the folder.
-    pub fn of<'a>(folder: &Folder, tests: impl Iterator<Item = &'a str>) -> Self {
+    /// For each of the projects in `dirs`, which are outermost first.
+    pub fn of_each(root: &Path, dirs: &[&Path], files: &[RepoPath]) -> Vec<Self> {
+        let name =
+            pattern(r"^(?:test_.*|.*_test|conftest)\.py$|(?:^|[._-])(?:test|spec)\.[cm]?[jt]sx?$");
+        let mut tests = vec![Vec::new(); dirs.len()];
+        for file in
+            files.iter().filter(|it| name.is_match(&String::from_utf8_lossy(it.file_name())))
+        {
+            if let Some(at) = dirs.iter().rposition(|dir| file.as_path().starts_with(dir)) {
+                tests[at].extend(file.as_path().strip_prefix(dirs[at]).ok().and_then(Path::to_str));
+            }
+        }
+        dirs.iter()
+            .zip(tests)
+            .map(|(dir, tests)| Self::of(&Folder::within(root, dir), &tests))
+            .collect()
+    }
+
+    fn of(folder: &Folder, tests: &[&str]) -> Self {
         let mut uses = Self::default();
         let own = folder.path.file_name().filter(|_| folder.depth > 0);
         uses.names.extend(own.map(|name| plain(&name.to_string_lossy())));
@@ -57,7 +76,7 @@ impl Uses {
             let bare = captured(&BARE_REQUIREMENT, &text).filter(|_| file.contains("py"));
             uses.used.extend(captured(&DEPENDENCY, &text).chain(bare).map(plain));
         }
-        for text in tests.take(MOST_TEST_FILES).filter_map(|file| folder.text(file)) {
+        for text in tests.iter().take(MOST_TEST_FILES).filter_map(|file| folder.text(file)) {
             let parts = captured(&IMPORTED, &text).flat_map(|it| it.split(['/', '.']).chain([it]));
             uses.used.extend(parts.map(plain));
         }
@@ -65,6 +84,6 @@ impl Uses {
     }
 
     pub fn includes(&self, other: &Self) -> bool {
-        other.names.iter().any(|name| self.used.contains(name))
+        other.names.iter().any(|name| self.used.contains(name) && !self.names.contains(name))
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct HookTrouble {
     rejected_rules: usize,
     /// The findings that keep other fixes out, and the ways to fix them.
     in_the_way: BTreeSet<String>,
-    hints: BTreeSet<&'static str>,
+    hints: BTreeSet<String>,
     /// The hook's own output has named those findings.
     is_sure: bool,
     blocked: BTreeMap<RepoPath, Rejection>,
@@ -53,6 +53,11 @@ impl HookTrouble {
             Grouping::ByRule if !is_all_there_is => return Ok(Grouping::WholeFiles),
             Grouping::WholeFiles if !is_all_there_is => return Ok(Grouping::AllAtOnce),
             _ => {}
+        }
+        if rejected.rejection.log.is_none() {
+            // The hook has passed, and what it did is the trouble.
+            let error = Error::refused("hook-failed", &rejected.rejection.note);
+            return Err(error.hint(NO_HOOKS_HINT));
         }
         if self.drop_blocked_files(pipeline, fixes, &rejected.rejection)? {
             return Ok(Grouping::ByRule);
@@ -109,7 +114,7 @@ impl HookTrouble {
             text::words(&[&fixes.on_head(item).place(), &item.label().unwrap_or_default()])
         };
         self.in_the_way.extend(suspects.iter().map(|item| name(item)));
-        self.hints.extend(way_to_fix(&suspects));
+        self.hints.extend(way_to_fix(&suspects, fixes.filters_out_any(&suspects)?));
         files.extend(suspects.iter().filter(|_| !is_hopeless).filter_map(|it| it.path.clone()));
         let notes = Vec::from_iter(files.into_iter().map(|path| {
             let own = suspects.iter().filter(|item| item.path.as_ref() == Some(&path));
@@ -146,7 +151,12 @@ impl HookTrouble {
                 format!("if the hook is a linter, it may object to {names}: {hint}")
             }
         };
-        self.hints.iter().copied().chain(by_hand).map(worded).chain([NO_HOOKS_HINT.into()])
+        self.hints
+            .iter()
+            .map(String::as_str)
+            .chain(by_hand)
+            .map(worded)
+            .chain([NO_HOOKS_HINT.into()])
     }
 
     fn error(&self) -> Error {
@@ -171,21 +181,21 @@ impl HookTrouble {
     }
 }
 
-/// A flag with which this run would have fixed all of them.
-fn way_to_fix(findings: &[&Item]) -> Option<&'static str> {
+/// The flags with which this run would have fixed all of them.
+fn way_to_fix(findings: &[&Item], is_filtered_out: bool) -> Option<String> {
     let all_have = |accepted| {
         let is_fixable =
             |it: &&Item| it.has_suggestion_for(accepted) && it.state.status == Status::Pending;
         !findings.is_empty() && findings.iter().all(is_fixable)
     };
-    match (
-        findings.iter().any(|item| item.is_old),
-        all_have(Safety::Safe),
-        all_have(Safety::Unsafe),
-    ) {
-        (true, true, _) => Some("`--all` also fixes the findings that are in the way"),
-        (true, false, true) => Some("`--all --unsafe` also fixes the findings that are in the way"),
-        (false, false, true) => Some("`--unsafe` also fixes the findings that are in the way"),
-        _ => None,
-    }
+    let flags =
+        [("--all", findings.iter().any(|it| it.is_old)), ("--unsafe", !all_have(Safety::Safe))];
+    let flags = Vec::from_iter(flags.iter().filter(|(_, is_due)| *is_due).map(|(flag, _)| *flag));
+    let way = match (flags.join(" "), is_filtered_out) {
+        (flags, false) if flags.is_empty() => return None,
+        (flags, false) => format!("`{flags}`"),
+        (flags, true) if flags.is_empty() => "a run without the filters".into(),
+        (flags, true) => format!("`{flags}` without the filters"),
+    };
+    all_have(Safety::Unsafe).then(|| format!("{way} also fixes the findings that are in the way"))
 }

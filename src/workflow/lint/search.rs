@@ -86,8 +86,9 @@ pub(super) fn drop_what_a_hook_may_break(
     let note = format!("{}, with what the pre-commit hook does to its file", failure.note);
     let is_beside_one =
         |step: &Step| step.proposal.paths().iter().any(|path| unfixed.contains(path));
-    if !fixes.drop(pipeline, is_beside_one, &Rejection { note, ..failure.clone() })? {
-        fixes.drop(pipeline, |_| true, failure)?;
+    let failure = Rejection { note, ..failure.clone() };
+    if !fixes.drop(pipeline, is_beside_one, &failure)? {
+        fixes.drop(pipeline, |_| true, &failure)?;
     }
     Ok(())
 }

@@ -190,3 +190,18 @@ fn a_walk_points_to_lint_where_the_fixes_of_a_file_overlap() {
     lint(&repo, &[]).ok();
     assert_eq!(committed(&repo), "Z");
 }
+
+#[test]
+fn a_finding_in_the_way_that_is_filtered_out_points_to_the_filters() {
+    let repo = under(&linting(STAGED), "");
+    lint(&repo, &["--rule", "A"]).ok().stderr_has("a run without the filters also fixes");
+    lint(&repo, &[]).ok();
+    assert_eq!(committed(&repo), "X\nY\ncc\nX");
+}
+
+#[test]
+fn a_hook_that_stages_another_file_is_not_taken_for_a_linter() {
+    let repo = under("echo 2 >VERSION; git add VERSION", "; C cc -");
+    let ran = lint(&repo, &[]).exits(1).stderr_has("VERSION");
+    assert!(!ran.err.contains("linter") && repo.commits() == 1, "{ran}");
+}

@@ -137,3 +137,13 @@ fn a_test_that_fails_now_and_then_gets_no_fix_blamed() {
         assert_eq!(lint(&repo, &[]).ok().fates(), ["fixed"; 2], "{failing_runs}");
     }
 }
+
+#[test]
+fn a_fix_whose_own_gate_is_set_aside_does_not_ride_along_with_another_of_its_rule() {
+    let repo = project("A aa X", &[("a.txt", "aa\n"), ("b.txt", "aa\n")]);
+    let gates = "gates: [{run: 'true', paths: [a.txt]}, {run: 'false', paths: [b.txt]}]";
+    repo.write(".git/fix/config.yaml", format!("sources: {{stand-in: ~/linter *.txt}}\n{gates}"));
+    assert_eq!(lint(&repo, &[]).ok().fates(), ["fixed", "error"]);
+    assert_eq!(committed(&repo), "X\naa");
+    assert!(repo.sh("git log -1 --format=%B").ends_with("Fix-Verified: each"));
+}

@@ -111,6 +111,14 @@ impl<'a> Fixes<'a> {
         self.rounds[0].scan.queue.items.iter().filter(is_alike).nth(earlier.count()).unwrap_or(item)
     }
 
+    /// Of findings that are `left`.
+    pub fn filters_out_any(&self, items: &[&Item]) -> Result<bool> {
+        let selected = self.scanner.selected(self.left())?.into_iter();
+        let selected = HashSet::<_>::from_iter(selected.map(|it| self.left().items[it].key()));
+        let chosen = self.scanner.chosen.as_ref().unwrap_or(&selected);
+        Ok(items.iter().any(|item| !item.is_old && !chosen.contains(&item.key())))
+    }
+
     pub fn is_made_on(&self, tree: Oid) -> bool {
         self.made_on == Some(tree)
     }

@@ -23,7 +23,8 @@ impl Fixes<'_> {
         }
         if let Some(mut of_work) = self.of_work {
             of_work.keep_only(|item| !on_head.contains(&item.key()));
-            let rejection = Rejection::new(Cause::WipConflict, "only your uncommitted work has it");
+            let rejection = Rejection::new(Cause::WipConflict, "only your uncommitted work has it")
+                .hint("commit that work, and run this again");
             let dropped = Rc::new(Dropped { rejection, diff: String::new() });
             self.dropped.extend(of_work.items.iter().map(|item| (item.key(), dropped.clone())));
             queue.add_earlier(of_work, |_| true);
