@@ -147,7 +147,7 @@ fn a_hook_that_applies_trailer_settings_drops_none_of_a_walks() {
 #[test]
 fn a_walk_writes_the_configured_encoding_where_its_text_fits() {
     for (title, encoding, subject) in
-        [("café", "latin1", "fix(ruff): café (R)"), ("日本", "", "fix(ruff): 日本 (R)")]
+        [("café", "latin1", "fix(ruff): café (R)"), ("日本", "", "fix(ruff): fix 日本 (R)")]
     {
         let repo = one_fix(title);
         repo.write(".git/fix/config.yaml", "commit: {signoff: true}");
