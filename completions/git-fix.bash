@@ -147,7 +147,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__bug)
-            opts="-y -h --file --path --error --expected --actual --brief --approve-spec --resolve --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --json --color --repo --help"
+            opts="-y -h --file --path --error --expected --actual --brief --approve-spec --resolve --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -202,6 +202,14 @@ _git_fix_words() {
                     return 0
                     ;;
                 --allow-protected)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --allow-test-edits)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --budget)
                     COMPREPLY=()
                     return 0
                     ;;
@@ -284,7 +292,7 @@ _git_fix_words() {
                     return 0
                     ;;
                 --status)
-                    COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error not-reproduced" -- "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -662,7 +670,7 @@ _git_fix_words() {
                     return 0
                     ;;
                 --status)
-                    COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error not-reproduced" -- "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -715,7 +723,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__one)
-            opts="-m -y -h --message --error --transcript --context --expect-pass --override-judges --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --attempts --json --color --repo --help"
+            opts="-m -y -h --message --error --transcript --context --expect-pass --override-judges --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --attempts --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -766,6 +774,14 @@ _git_fix_words() {
                     return 0
                     ;;
                 --allow-protected)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --allow-test-edits)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --budget)
                     COMPREPLY=()
                     return 0
                     ;;
@@ -1063,7 +1079,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__pass__subcmd__run)
-            opts="-m -y -h --message --threads --id --goal --pr --author --trust --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --no-hooks --allow-out-of-tree --branch --worktree --yes --allow-protected --manifest --json --color --repo --help"
+            opts="-m -y -h --message --threads --id --goal --pr --author --trust --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --yes --allow-protected --manifest --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1122,6 +1138,14 @@ _git_fix_words() {
                     return 0
                     ;;
                 --allow)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --allow-test-edits)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --budget)
                     COMPREPLY=()
                     return 0
                     ;;
@@ -1529,7 +1553,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__walk)
-            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --no-hooks --allow-out-of-tree --branch --worktree --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --continue --skip --defer --abort --message --yes --report --json --color --repo --help"
+            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --prove --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1599,6 +1623,14 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
+                --allow-test-edits)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --branch)
                     COMPREPLY=()
                     return 0
@@ -1652,6 +1684,10 @@ _git_fix_words() {
                     return 0
                     ;;
                 --trust)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --writer)
                     COMPREPLY=()
                     return 0
                     ;;

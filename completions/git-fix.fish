@@ -104,7 +104,7 @@ keep\t'Leave it in place, where the gates see it'
 refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l strategy -d 'How many commits share a test run [default: each]' -r -f -a "each\t'One test run for each commit'
 batch\t'Test many commits at once, and search for the bad ones only on a failure'"
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s j -l jobs -d 'Test the next N commits at once, in linked worktrees' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s j -l jobs -d 'Run N fixers at once, or test the next N suggestions at once, in linked worktrees' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l group -d 'Make one commit for each rule or file' -r -f -a "rule\t'One commit for each rule'
 file\t'One commit for each file'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l test -d 'A command that must not get worse; replaces the configured gates' -r
@@ -114,6 +114,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l panel -d 'The j
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow -d 'Let the fixer change these files too' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-test-edits -d 'Let fixes change the existing tests in these files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l budget -d 'Start no more fixers or judges once they have cost this many dollars' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l since -d 'Only what this branch introduced after its merge base with REF' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l severity -d 'Only this severity and above' -r -f -a "info\t''
@@ -136,6 +138,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l limit -d 'At mo
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l pr -d 'Take the review threads of this pull request, or of the current branch\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l author -d 'Only threads that this account opened' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l trust -d 'Unattended, also take this outsider\'s threads; testing a suggestion runs their code' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l writer -d 'With --abort, end the walk of this writer, who is gone; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s m -l message -d 'The reason for --skip or --defer' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l report -d 'The same as REPORT' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -152,8 +155,11 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l check-reach -d 
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l prove -d 'Have the fixer write a failing test first, and commit it with the fix'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l step -d 'Stop at each finding and return to the shell'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l agent -d 'Hold edits to a fixer\'s policy, let them try again, and keep the JSON short [default: in a coding agent]'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l continue -d 'Test and commit the edit, with any files after `--`, and go on'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l accept -d 'Test and commit the report\'s suggestion, and go on'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l skip -d 'Skip the current finding and go on'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l defer -d 'Defer the current finding and go on'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l abort -d 'End the paused walk; its commits and your edits stay'
@@ -193,7 +199,8 @@ wip-conflict\t''
 policy\t''
 declined\t''
 escalated\t''
-error\t''"
+error\t''
+not-reproduced\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l format -d 'Export the outcome' -r -f -a "sarif\t'SARIF 2.1.0, in which fixed findings are absent and skipped ones suppressed'
 markdown\t'A table'
 ids\t'Only the ids, one on each line'"
@@ -271,7 +278,8 @@ wip-conflict\t''
 policy\t''
 declined\t''
 escalated\t''
-error\t''"
+error\t''
+not-reproduced\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -294,7 +302,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand summary" -s h -l help -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -s m -l message -d 'What is wrong; it becomes the subject' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l error -d 'The error for the fixer to work from; `-` is stdin' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l transcript -d 'Take the error from the end of an agent\'s JSONL transcript' -r -F
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l context -d 'How many of its turns: 1 to 20, or `all` for the last 20 [default: 1]' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l context -d 'How many of its turns, besides the tool result with the error: 1 to 20, or `all` [default: 1]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l expect-pass -d 'A test that must go from red to green' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l test -d 'A command that must not get worse; replaces the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
@@ -302,6 +310,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l judge -d 'A comm
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow -d 'Let the fixer change these files too' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow-test-edits -d 'Let fixes change the existing tests in these files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l budget -d 'Start no more fixers or judges once they have cost this many dollars' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -333,6 +343,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l panel -d 'The ju
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow -d 'Let the fixer change these files too' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow-test-edits -d 'Let fixes change the existing tests in these files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l budget -d 'Start no more fixers or judges once they have cost this many dollars' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
@@ -391,6 +403,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow -d 'Let the fixer change these files too' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-test-edits -d 'Let fixes change the existing tests in these files; this is logged' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l budget -d 'Start no more fixers or judges once they have cost this many dollars' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-protected -d 'Let fixes change these protected files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l manifest -d 'The manifest [default: one in the git dir]' -r -F

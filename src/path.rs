@@ -104,32 +104,45 @@ impl TryFrom<Stored> for RepoPath {
 
 /// Globs over paths from the root. One that matches a folder matches all that it holds.
 #[derive(Debug, Clone, Default)]
-pub struct Globs(GlobSet);
+pub struct Globs {
+    set: GlobSet,
+    patterns: Vec<String>,
+}
 
 impl Globs {
     /// `*` crosses folders, as in git's pathspecs.
     pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self> {
         let bad = |cause: globset::Error| Error::input("bad-glob", cause.to_string());
-        let mut set = GlobSetBuilder::new();
+        let (mut set, mut kept) = (GlobSetBuilder::new(), Vec::new());
         for pattern in patterns {
             let pattern = pattern.as_ref().trim_start_matches("./").trim_matches('/');
             let pattern = if matches!(pattern, "" | ".") { "**" } else { pattern };
             for pattern in [pattern, &format!("{pattern}/**")] {
                 set.add(GlobBuilder::new(pattern).build().map_err(bad)?);
             }
+            kept.push(pattern.to_owned());
         }
-        set.build().map(Self).map_err(bad)
+        Ok(Self { set: set.build().map_err(bad)?, patterns: kept })
+    }
+
+    /// A glob for this very name.
+    pub fn literal(name: &str) -> String {
+        globset::escape(name)
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.set.is_empty()
     }
 
     pub fn matches(&self, path: &RepoPath) -> bool {
-        self.0.is_match(path.as_path())
+        self.set.is_match(path.as_path())
     }
 
     pub fn matches_text(&self, text: &str) -> bool {
-        self.0.is_match(text)
+        self.set.is_match(text)
     }
 }

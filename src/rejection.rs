@@ -21,6 +21,10 @@ pub enum Cause {
     /// No gate that can guard covers its files.
     NoGate,
     NoChange,
+    /// The fixer says that its change is no fix.
+    GaveUp,
+    /// The test that was to show the finding passes without any fix.
+    NotReproduced,
     /// The linter reports the finding all the same.
     StillReported,
     PreCommitHook,
@@ -30,6 +34,8 @@ pub enum Cause {
     JudgesRejected,
     /// A person must decide.
     Escalated,
+    /// A change to the specification lacks the user's approval.
+    Unapproved,
     /// The user turned it down.
     User,
 }
@@ -46,8 +52,11 @@ impl Cause {
             Self::CommandFailed | Self::Unusable | Self::NoGate | Self::FixerCrashed => {
                 Reason::Error
             }
-            Self::NoChange | Self::StillReported => Reason::Declined,
-            Self::JudgeCrashed | Self::JudgesRejected | Self::Escalated => Reason::Escalated,
+            Self::NoChange | Self::GaveUp | Self::StillReported => Reason::Declined,
+            Self::NotReproduced => Reason::NotReproduced,
+            Self::JudgeCrashed | Self::JudgesRejected | Self::Escalated | Self::Unapproved => {
+                Reason::Escalated
+            }
             Self::User => Reason::User,
             Self::PreCommitHook | Self::MessageHook => return None,
         })
@@ -71,6 +80,15 @@ impl Cause {
         matches!(self, Self::Stale | Self::MessageHook | Self::User)
     }
 
+    /// Whether the same change may well land in a later run, with another flag or on a quieter tree.
+    pub fn may_pass_later(self) -> bool {
+        use Cause::{JudgeCrashed, MessageHook, NoGate, Policy, Stale, Unapproved, WipConflict};
+        matches!(
+            self,
+            Policy | Stale | WipConflict | NoGate | MessageHook | JudgeCrashed | Unapproved
+        )
+    }
+
     /// Whether the author, told of it, might do better.
     pub fn invites_another_attempt(self) -> bool {
         match self {
@@ -86,9 +104,12 @@ impl Cause {
             | Self::WipConflict
             | Self::NoGate
             | Self::MessageHook
+            | Self::GaveUp
+            | Self::NotReproduced
             | Self::FixerCrashed
             | Self::JudgeCrashed
             | Self::Escalated
+            | Self::Unapproved
             | Self::User => false,
         }
     }

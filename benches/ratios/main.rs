@@ -84,6 +84,22 @@ fn jobs() {
     );
 }
 
+fn fixers() {
+    let scene = Scene::new(16);
+    let finding = |(number, file)| format!("- [A-{number}] [High] It is outdated, `{file}:1`\n");
+    let review = String::from_iter(scene.spread(16).enumerate().map(finding));
+    std::fs::write(scene.home.join("report.json"), review).unwrap();
+    let flags = r#"--fixer 'sleep 2; echo new >$GIT_FIX_FILE' --test '! grep -rq "[(]" d0'"#;
+    let [(one, history), (four, same)] = [1, 4].map(|jobs| {
+        (scene.walk(&format!("--jobs {jobs} {flags}")).0, scene.output("git log --format=%T%B"))
+    });
+    assert_eq!(history, same);
+    println!(
+        "16 findings, a two-second fixer: --jobs 4 {four:.1} s against {one:.1} s, {:.2} times as fast",
+        one / four
+    );
+}
+
 fn scale() {
     let scene = Scene::new(10_000);
     let [(small, ..), (large, peak, _)] = [1_000, 10_000].map(|fixes| {
@@ -207,7 +223,7 @@ fn toolz() {
 }
 
 fn main() {
-    let all: [(&str, fn()); 10] = [
+    let all: [(&str, fn()); 11] = [
         ("publish", publish),
         ("guard", guard),
         ("list", list),
@@ -216,6 +232,7 @@ fn main() {
         ("scale", scale),
         ("walk", walk),
         ("jobs", jobs),
+        ("fixers", fixers),
         ("lint", lint),
         ("toolz", toolz),
     ];

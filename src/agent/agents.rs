@@ -1,8 +1,11 @@
 //! The fixer and the judges of one run, from the flags and the configuration.
 
-use super::{Agent, Role};
+use std::sync::Arc;
+
+use super::{Agent, Bill, Role};
 use crate::config::{AgentConfig, Config};
 use crate::error::{Error, Result};
+use crate::ledger::costs::Usd;
 use crate::path::Globs;
 
 const DEFAULT_ATTEMPTS: usize = 3;
@@ -17,6 +20,8 @@ pub struct AgentOptions {
     /// Globs of files that a fixer may change besides a finding's own.
     pub allow: Vec<String>,
     pub allow_protected: Vec<String>,
+    pub allow_test_edits: Vec<String>,
+    pub budget: Option<Usd>,
 }
 
 #[derive(Debug, Clone)]
@@ -26,6 +31,7 @@ pub struct Agents {
     /// How often the fixer may try one finding.
     pub attempts: usize,
     pub allow: Vec<String>,
+    pub bill: Arc<Bill>,
 }
 
 impl Agents {
@@ -40,14 +46,16 @@ impl Agents {
         let fixer =
             options.fixer.clone().map(AgentConfig::Command).or_else(|| config.fixer.clone());
         Globs::new(&options.allow)?;
+        let bill = Arc::new(Bill::new(options.budget));
         Ok(Self {
-            fixer: fixer.map(|fixer| Agent::new(&fixer, Role::Fixer)).transpose()?,
+            fixer: fixer.map(|fixer| Agent::new(&fixer, Role::Fixer, bill.clone())).transpose()?,
             judges: judges
                 .iter()
-                .map(|judge| Agent::new(judge, Role::Judge))
+                .map(|judge| Agent::new(judge, Role::Judge, bill.clone()))
                 .collect::<Result<_>>()?,
             attempts: options.attempts.unwrap_or(DEFAULT_ATTEMPTS),
             allow: options.allow.clone(),
+            bill,
         })
     }
 

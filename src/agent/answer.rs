@@ -4,16 +4,23 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use super::{model, wrapper};
 use crate::error::Result;
+use crate::ledger::costs::Usd;
+use crate::process::Ended;
 use crate::{store, text};
 
-const MAX_BYTES: u64 = 4 * 1024 * 1024;
+/// Of a longer answer, only the end is read.
+const MOST_BYTES: usize = 4 * 1024 * 1024;
 
 #[derive(Debug, Clone, Default)]
 pub struct Answer {
     pub text: String,
-    /// The models that the agent's own wrapper says it used.
-    used: Vec<String>,
+    pub cost: Option<Usd>,
+    /// The error that its program reported, whatever the exit code.
+    pub(super) failure: Option<String>,
+    /// The models that its program says it used.
+    pub(super) used: Vec<String>,
     /// It was printed on stderr, so it is fit for a note but is not meant for anyone.
     pub is_aside: bool,
 }
@@ -26,26 +33,28 @@ pub enum Verdict {
 }
 
 impl Answer {
-    /// An agent's CLI may wrap its words in JSON of its own.
-    pub fn read(stdout: &Path) -> Result<Self> {
-        let is_long = stdout.metadata().is_ok_and(|found| found.len() > MAX_BYTES);
-        let text = if is_long {
-            crate::process::tail(stdout)
-        } else {
-            text::printable(&text::decode(&store::read(stdout)?.unwrap_or_default()))
-        };
-        let wrapper = serde_json::from_str::<Value>(&text).unwrap_or_default();
-        let used =
-            wrapper["modelUsage"].as_object().into_iter().flat_map(Map::keys).cloned().collect();
-        Ok(Self {
-            text: wrapper["result"].as_str().map_or(text, str::to_owned),
-            used,
-            is_aside: false,
-        })
+    pub fn of(text: String) -> Self {
+        Self { text, ..Self::default() }
     }
 
-    pub fn read_aside(stderr: &Path) -> Result<Self> {
-        Ok(Self { is_aside: true, ..Self::read(stderr)? })
+    pub(super) fn read(stdout: &Path) -> Result<Self> {
+        let output = text::printable(&text::decode(&store::read(stdout)?.unwrap_or_default()));
+        let mut answer = wrapper::unwrap(&output).unwrap_or_else(|| Self::of(output));
+        let start = answer.text.ceil_char_boundary(answer.text.len().saturating_sub(MOST_BYTES));
+        answer.text = text::printable(&answer.text[start..]);
+        answer.failure = answer.failure.map(|why| text::shorten(&text::one_line(&why), 300));
+        let stated = answer.object("cost_usd").and_then(|(it, _)| wrapper::amount(&it["cost_usd"]));
+        answer.cost = answer.cost.or(stated);
+        // A script may print the bill after the model's last words.
+        let bill = text::pattern(r#"\{\s*"cost_usd"\s*:[^,{}]*\}\s*$"#);
+        answer.text = bill.replace(&answer.text, "").into();
+        Ok(answer)
+    }
+
+    /// With what it printed on stderr as its words.
+    #[must_use]
+    pub fn or_aside(self, stderr: &str) -> Self {
+        Self { text: stderr.into(), is_aside: true, ..self }
     }
 
     /// With these words, if it printed nothing.
@@ -56,6 +65,38 @@ impl Answer {
 
     pub fn last_words(&self) -> String {
         text::shorten(&text::one_line(text::last_lines(&self.text, 3)), 500)
+    }
+
+    /// How the call failed, if it did.
+    pub fn crash(&self, ended: Ended) -> Option<String> {
+        let reported = self.failure.as_ref().map(|why| format!("failed: {why}"));
+        reported.or_else(|| (!ended.succeeded()).then(|| ended.to_string()))
+    }
+
+    /// Why it gave up, if it answers `{"fixed": false}`.
+    pub fn gave_up(&self) -> Option<String> {
+        let (object, _) = self.object("fixed")?;
+        let fixed = &object["fixed"];
+        let is_no = |word: &str| ["false", "no"].contains(&word.to_lowercase().as_str());
+        let why = ["reason", "notes", "note", "summary"]
+            .iter()
+            .find_map(|key| object.get(*key)?.as_str());
+        let why = why.map(|why| format!(": {}", text::shorten(&text::one_line(why), 500)));
+        (fixed == false || fixed.as_str().is_some_and(is_no))
+            .then(|| format!("the fixer says that it is not fixed{}", why.unwrap_or_default()))
+    }
+
+    /// The model that it ran as, if that is known to be another.
+    fn other_model(&self, wanted: &str) -> Option<String> {
+        let is_wanted = |name: &str| model::is_same(name, wanted);
+        let stated = ["model", "model_attested"]
+            .iter()
+            .filter_map(|key| Some(self.object(key)?.0[*key].as_str()?.to_owned()));
+        let is_other = !self.used.is_empty() && !self.used.iter().any(|used| is_wanted(used));
+        stated
+            .into_iter()
+            .find(|name| !is_wanted(name))
+            .or_else(|| is_other.then(|| self.used.join(", ")))
     }
 
     /// The last JSON object that has `key`, and the text after it.
@@ -80,16 +121,8 @@ impl Answer {
             .object("verdict")
             .filter(|(_, after)| after.trim_matches(['`', '\n', ' ']).is_empty())
             .map(|(object, _)| object);
-        let named = object.as_ref().and_then(|object| object.get("model")?.as_str());
-        if let Some(wanted) = model {
-            let is_other = named.is_some_and(|named| !named.eq_ignore_ascii_case(wanted))
-                || !(self.used.is_empty() || self.used.iter().any(|used| used.contains(wanted)));
-            if is_other {
-                return Verdict::Escalated(format!(
-                    "it ran as {}, and not as {wanted}",
-                    named.map_or_else(|| self.used.join(", "), str::to_owned)
-                ));
-            }
+        if let Some((wanted, other)) = model.and_then(|it| Some((it, self.other_model(it)?))) {
+            return Verdict::Escalated(format!("it ran as {other}, and not as {wanted}"));
         }
         let Some(object) = object else { return by_word(text::last_lines(&self.text, 1), false) };
         let words = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::flags::{EngineFlags, text_or_stdin, with_context};
 use super::{App, Exit};
 use crate::config::Config;
+use crate::console::Console as _;
 use crate::error::Result;
 use crate::text;
 use crate::workflow::bug::{self, Bug, BugLocation, Ending, Resolution};
@@ -63,15 +64,17 @@ impl Args {
             approve_spec: self.approve_spec,
             resolution: self.resolve,
         };
+        let options = self.engine.options();
         if self.brief {
-            let task = bug.brief(&repo, &Config::load(&repo)?)?;
+            let task = bug.brief(&repo, &Config::load(&repo)?, &options)?;
             return app.ui.result(&task, || text::printable(&task.brief())).map(|()| Exit::Done);
         }
-        let options = self.engine.options();
         let (diagnosis, queue, summary) =
             with_context(app, &repo, &options, |context| bug::bug(context, bug))?;
         let mut json = json!(diagnosis);
         (json["id"], json["commits"]) = (json!(queue.items[0].id), summary.commits.into());
+        summary.cost.inspect(|cost| json["cost_usd"] = json!(cost));
+        let is_spec_alone = summary.commits > 0 && !diagnosis.code_changed;
         app.ui.result(&json, || {
             let line = |key: &str| {
                 format!(
@@ -81,7 +84,18 @@ impl Args {
                 )
             };
             ["status", "layer", "fix_type", "summary"].map(line).concat()
+                + if is_spec_alone {
+                    "code:     as it was; only the specification changed\n"
+                } else {
+                    ""
+                }
+                + &summary.cost.map(|cost| format!("cost:     {cost}\n")).unwrap_or_default()
         })?;
+        if is_spec_alone && diagnosis.status == Ending::Fixed {
+            app.ui.hint(
+                "to bring the code in line, run this again, or configure a `regenerate:` command",
+            );
+        }
         Ok(if matches!(diagnosis.status, Ending::Fixed | Ending::NotABug) {
             Exit::Done
         } else {

@@ -43,7 +43,7 @@ impl Args {
             Selection { queue: &queue, indexes: shown },
             if is_ratchet { "new finding" } else { "critical finding" },
         );
-        app.ui.result(&shown.listing(0), || match open.len() {
+        app.ui.result(&shown.listing(), || match open.len() {
             0 => format!("no {noun} is open\n"),
             count => {
                 let (count, still) =

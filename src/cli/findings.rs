@@ -9,9 +9,11 @@ use serde::{Serialize, Serializer};
 use super::render::{fitted, severity_style, status_style};
 use crate::finding::{Finding, Reason, Safety, Severity, Status};
 use crate::ledger::Proposer;
+use crate::ledger::costs::Usd;
 use crate::queue::{Counts, Item, Queue};
 use crate::repo::Oid;
 use crate::text;
+use crate::workflow::run::RunSummary;
 
 #[derive(Serialize)]
 pub struct FindingJson<'a> {
@@ -27,6 +29,8 @@ pub struct FindingJson<'a> {
     reason: Option<Reason>,
     note: Option<&'a str>,
     commit: Option<Oid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost_usd: Option<Usd>,
 }
 
 impl<'a> From<&'a Item> for FindingJson<'a> {
@@ -45,6 +49,7 @@ impl<'a> From<&'a Item> for FindingJson<'a> {
             reason: state.reason,
             note: state.note.as_deref(),
             commit: state.commit,
+            cost_usd: item.cost,
         }
     }
 }
@@ -70,6 +75,8 @@ pub struct Summary {
     test_runs: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub untested: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost_usd: Option<Usd>,
 }
 
 #[derive(Serialize)]
@@ -86,12 +93,17 @@ impl<'a> Selection<'a> {
         self.indexes.iter().map(|&index| &self.queue.items[index])
     }
 
-    pub fn listing(self, test_runs: usize) -> Listing<'a> {
-        Listing {
-            findings: self,
-            summary: Summary { counts: self.items().collect(), test_runs, untested: None },
-            more: BTreeMap::new(),
-        }
+    /// With all that these findings have cost.
+    pub fn listing(self) -> Listing<'a> {
+        let cost = self.items().filter_map(|item| item.cost).reduce(|a, b| a + b);
+        self.listing_after(&RunSummary { cost, ..RunSummary::default() })
+    }
+
+    /// With what this run took.
+    pub fn listing_after(self, run: &RunSummary) -> Listing<'a> {
+        let (counts, test_runs, cost_usd) = (self.items().collect(), run.test_runs, run.cost);
+        let summary = Summary { counts, test_runs, untested: None, cost_usd };
+        Listing { findings: self, summary, more: BTreeMap::new() }
     }
 
     /// One line for each.
@@ -122,9 +134,14 @@ impl<'a> Selection<'a> {
                 }
                 (Status::Deferred, Some(Proposer::Fixer)) => "deferred",
                 (Status::Skipped, _) => "skipped",
+                (Status::Pending, _) if item.cost.is_some() => "pending",
+                (Status::Fixed, _) if item.cost.is_some() => "approved",
+                (Status::Deferred, _) if item.cost.is_some() => "deferred",
                 _ => return None,
             };
-            Some(format!("{word:9} {}\n", fitted(&item.describe(), 10, width)))
+            let lead =
+                item.cost.map_or_else(|| format!("{word:9}"), |cost| format!("{word:9} {cost:>7}"));
+            Some(format!("{lead} {}\n", fitted(&item.describe(), lead.len() + 1, width)))
         };
         self.items().filter_map(row).collect()
     }

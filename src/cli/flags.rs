@@ -11,6 +11,7 @@ use crate::console::{Attendance, Quiet};
 use crate::engine::{CacheUse, CoverageProbe, HookUse, Placement, Testing};
 use crate::error::{Context as _, Result};
 use crate::finding::Severity;
+use crate::ledger::costs::Usd;
 use crate::path::{Globs, RepoPath};
 use crate::queue::input::Input;
 use crate::queue::linter::Linter;
@@ -273,6 +274,17 @@ pub struct AgentFlags {
     /// Let fixes change these protected files; this is logged
     #[arg(long, value_name = "GLOB")]
     allow_protected: Vec<String>,
+    /// Let fixes change the existing tests in these files; this is logged
+    #[arg(long, value_name = "GLOB")]
+    allow_test_edits: Vec<String>,
+    /// Start no more fixers or judges once they have cost this many dollars
+    #[arg(long, value_name = "USD", value_parser = budget)]
+    budget: Option<Usd>,
+}
+
+fn budget(text: &str) -> Result<Usd, &'static str> {
+    let amount: Usd = text.parse()?;
+    if amount == Usd::default() { Err("it must be more than 0") } else { Ok(amount) }
 }
 
 /// What every command that tests and commits fixes takes.
@@ -325,6 +337,8 @@ impl EngineFlags {
                 attempts: agents.attempts.map(usize::from),
                 allow: agents.allow.clone(),
                 allow_protected: agents.allow_protected.clone(),
+                allow_test_edits: agents.allow_test_edits.clone(),
+                budget: agents.budget,
             },
             ..self.place.added_to(self.test.added_to(self.commit.options()))
         }

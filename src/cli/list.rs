@@ -36,7 +36,7 @@ impl Args {
             return app.ui.print(&format.of(selection)).map(|()| Exit::Done);
         }
         if app.ui.json {
-            return app.ui.print_json(&selection.listing(0)).map(|()| Exit::Done);
+            return app.ui.print_json(&selection.listing()).map(|()| Exit::Done);
         }
         let mut rows = selection.rows(app.ui.width()).peekable();
         while rows.peek().is_some() {

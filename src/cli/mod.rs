@@ -29,6 +29,7 @@ mod setup;
 mod show;
 mod status;
 mod step;
+mod stepped;
 mod summary;
 mod terminal;
 mod undo;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::findings::Selection;
 use super::flags::{EngineFlags, text_or_stdin, with_context};
 use super::{App, Exit};
-use crate::agent::transcript::last_turns;
+use crate::agent::transcript::{MAX_TURNS, last_turns};
 use crate::error::{Error, Result};
 use crate::finding::Status;
 use crate::text;
-use crate::workflow::one::{MAX_TURNS, Request, one};
+use crate::workflow::one::{Request, one};
 use crate::workflow::publish::locate;
 
 /// Test and commit one fix to one file
@@ -35,7 +35,7 @@ pub struct Args {
     /// Take the error from the end of an agent's JSONL transcript
     #[arg(long, value_name = "FILE", conflicts_with = "error")]
     transcript: Option<PathBuf>,
-    /// How many of its turns: 1 to 20, or `all` for the last 20 [default: 1]
+    /// How many of its turns, besides the tool result with the error: 1 to 20, or `all` [default: 1]
     #[arg(long, value_name = "N", requires = "transcript", value_parser = turns)]
     context: Option<usize>,
     /// A test that must go from red to green
@@ -76,13 +76,16 @@ impl Args {
             with_context(app, &repo, &options, |context| one(context, &request))?;
         let state = &queue.items[0].state;
         app.ui.result(
-            &Selection { queue: &queue, indexes: &[0] }.listing(summary.test_runs),
-            || match state.commit {
-                Some(commit) => format!("committed {}\n", commit.short()),
-                None => format!(
-                    "not committed; `git fix show {}` has each attempt\n",
-                    queue.items[0].id
-                ),
+            &Selection { queue: &queue, indexes: &[0] }.listing_after(&summary),
+            || {
+                summary.cost.map(|cost| format!("the agents cost {cost}\n")).unwrap_or_default()
+                    + &match state.commit {
+                        Some(commit) => format!("committed {}\n", commit.short()),
+                        None => format!(
+                            "not committed; `git fix show {}` has each attempt\n",
+                            queue.items[0].id
+                        ),
+                    }
             },
         )?;
         Ok(if state.status == Status::Fixed { Exit::Done } else { Exit::No })

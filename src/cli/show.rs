@@ -13,6 +13,7 @@ use crate::ledger::evidence::Evidence;
 use crate::ledger::{self, Action, Record};
 use crate::queue::display;
 use crate::repo::Repo;
+use crate::workspace::disk;
 use crate::{process, text};
 
 /// Show a finding, with each attempt's diff and output
@@ -87,7 +88,11 @@ impl Args {
         let untried = item.state.status.is_open()
             && item.finding.suggestion.is_some()
             && attempts.iter().all(|attempt| attempt.diff.is_none());
-        let preview = if untried { queue.suggested_diff(&repo, item)? } else { None };
+        let preview = if untried {
+            queue.suggested_diff(item, |path| disk::read(&repo, path))?
+        } else {
+            None
+        };
         let finding = &item.finding;
         let json = json!({"finding": FindingJson::from(item), "why": finding.why, "advice": finding.advice, "diff": preview, "attempts": attempts});
         app.ui.result(&json, || {
@@ -105,6 +110,7 @@ impl Args {
                 status.style(render::status_style(status)),
                 note.unwrap_or_default()
             );
+            out.extend(item.cost.map(|cost| format!("{} {cost}\n", "cost:".bold())));
             out += &preview.as_deref().map(render::diff).unwrap_or_default();
             attempts.iter().fold(out, |out, attempt| out + &attempt.text())
         })?;

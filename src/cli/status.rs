@@ -38,7 +38,7 @@ pub(super) fn run(app: &App) -> Result<Exit> {
     let mut lines = vec![match (state, pause) {
         (State::Running, _) => format!("{what} is running"),
         (State::Stopped, _) => format!("{what} was stopped before it could clean up"),
-        (_, Some(pause)) => format!("a walk is paused at {}", pause.id),
+        (_, Some(pause)) => pause.describe(),
         (_, None) => "nothing is running".into(),
     }];
     lines.extend(where_work_is(&repo.store, &held, &kept));

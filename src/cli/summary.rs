@@ -27,7 +27,7 @@ impl Args {
     pub(super) fn run(app: &App) -> Result<Exit> {
         let (queue, indexes) = listing::last_run(&app.repo_to_read()?, &app.ui)?;
         let selection = Selection { queue: &queue, indexes: &indexes };
-        app.ui.result(&selection.listing(0), || markdown(selection)).map(|()| Exit::Done)
+        app.ui.result(&selection.listing(), || markdown(selection)).map(|()| Exit::Done)
     }
 }
 

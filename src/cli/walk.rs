@@ -8,19 +8,18 @@ use serde_json::json;
 
 use super::flags::{EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
 use super::step::StepFlags;
-use super::{App, Exit, help, walked};
+use super::{App, Exit, help, stepped, walked};
 use crate::config::WipMode;
 use crate::engine::Group;
 use crate::error::{Error, Result};
 use crate::finding::Safety;
 use crate::queue::input::WriteBack;
 use crate::repo::Repo;
-use crate::schedule::Strategy;
-use crate::workflow::pause::Pause;
+use crate::schedule::{Evidence, Strategy};
 use crate::workflow::run::RunOptions;
 use crate::workflow::sources::Sources;
 use crate::workflow::spec::Feature;
-use crate::workflow::step::{self, Step};
+use crate::workflow::step::{self, Driver, Pause, Step};
 use crate::workflow::walk::{self, Request, WalkOptions};
 
 /// Fix findings one at a time, each as a tested commit
@@ -68,7 +67,7 @@ pub struct Args {
     /// How many commits share a test run [default: each]
     #[arg(long, value_name = "HOW", requires_if("batch", "yes"))]
     strategy: Option<Strategy>,
-    /// Test the next N commits at once, in linked worktrees
+    /// Run N fixers at once, or test the next N suggestions at once, in linked worktrees
     #[arg(short, long, value_name = "N", requires = "yes", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: Option<u8>,
     /// Make one commit for each rule or file
@@ -76,6 +75,9 @@ pub struct Args {
     group: Option<Group>,
     #[command(flatten)]
     pub(super) engine: EngineFlags,
+    /// Have the fixer write a failing test first, and commit it with the fix
+    #[arg(long, help_heading = "Agents")]
+    prove: bool,
     #[command(flatten)]
     filter: FilterFlags,
     #[command(flatten)]
@@ -90,12 +92,15 @@ impl Args {
         self.refuse_idle_arguments(given)?;
         let repo = &app.repo()?;
         if self.steps.abort {
-            Pause::abort(&repo.store)?;
+            let pause = Pause::abort(repo, &app.ui, self.steps.writer().as_ref())?;
+            let name = pause.and_then(|pause| first_arguments(&pause).ok()?.feature);
+            let feature = name.and_then(|name| Feature::open(repo, &name).ok());
+            feature.iter().try_for_each(|feature| feature.break_off(repo))?;
             let text = || "the walk is ended; its commits and your edits stay\n".into();
             return app.ui.result(&json!({"state": "aborted"}), text).map(|()| Exit::Done);
         }
         match self.steps.step(repo, &self.reports)? {
-            Some(step) => resume(app, repo, &step),
+            Some(step) => resume(app, repo, &step, self.steps.driver()),
             None => self.begin(app, repo),
         }
     }
@@ -106,7 +111,10 @@ impl Args {
             walked::dry_run(app, &walk::dry_run(repo, &app.ui, request)?, None)
         } else if self.steps.step {
             let arguments = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
-            walked::stepped(app, repo, &step::begin(repo, &app.ui, request, arguments)?)
+            stepped::print(
+                app,
+                step::begin(repo, &app.ui, (request, arguments), self.steps.driver())?,
+            )
         } else {
             walked::ended(app, &walk::walk(repo, &app.ui, request)?, None)
         }
@@ -119,6 +127,7 @@ impl Args {
         let problem = match arguments.find(|(id, _)| is_given(id) && !self.steps.allow(id)) {
             None => return Ok(()),
             Some(("message", _)) => "`-m` is the reason for `--skip` or `--defer`".into(),
+            Some(("writer", _)) => "`--writer` is for `--abort`".into(),
             Some((_, None)) => "only `--continue` takes files".into(),
             Some((_, Some(flag))) => {
                 format!(
@@ -139,6 +148,7 @@ impl Args {
             group: self.group,
             strategy: self.strategy.unwrap_or_default(),
             jobs: self.jobs.map_or(1, usize::from),
+            evidence: if self.prove { Evidence::FailingTest } else { Evidence::Gates },
             rounds: self.rounds.map(usize::from),
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
         };
@@ -160,20 +170,21 @@ impl Args {
     }
 }
 
-/// Goes on with the command line that began the walk, in the folder that it was given in.
-fn resume(app: &App, repo: &Repo, step: &Step) -> Result<Exit> {
-    let pause = Pause::open(&repo.store)?;
+/// The command line that began the walk.
+fn first_arguments(pause: &Pause) -> Result<Args> {
     let given = help::command().try_get_matches_from(&pause.arguments).ok();
     let first =
         given.and_then(|given| Args::from_arg_matches(given.subcommand_matches("walk")?).ok());
-    let first = first.ok_or_else(|| {
+    first.ok_or_else(|| {
         Error::system("damaged-store", "the paused walk's command line cannot be read")
             .hint("end it with `git fix walk --abort`")
-    })?;
+    })
+}
+
+/// Goes on with that command line, in the folder that it was given in.
+fn resume(app: &App, repo: &Repo, step: &Step, driver: Driver) -> Result<Exit> {
+    let pause = Pause::open(&repo.store)?;
     let repo = &Repo::at(&repo.root.join(&pause.dir))?;
-    walked::stepped(
-        app,
-        repo,
-        &step::resume(repo, &app.ui, first.request(app, repo)?, pause, step)?,
-    )
+    let request = first_arguments(&pause)?.request(app, repo)?;
+    stepped::print(app, step::resume(repo, &app.ui, (request, pause), (step, driver))?)
 }

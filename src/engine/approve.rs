@@ -12,7 +12,7 @@ use super::rules::question_about;
 use super::test::{Tested, Verified};
 use super::{Rejected, judges};
 use crate::agent::Agent;
-use crate::console::{Choice, Console, Event};
+use crate::console::{Attendance, Choice, Console, Event};
 use crate::error::Result;
 use crate::policy::origin::Origin;
 use crate::rejection::{Cause, Rejection, Stop};
@@ -40,6 +40,16 @@ pub enum Confirmation {
     None,
     Show(String),
     Ask(String),
+}
+
+impl Confirmation {
+    /// For a change that the user has neither chosen nor made.
+    pub fn by(attendance: Attendance) -> Self {
+        match attendance {
+            Attendance::Attended => Self::Ask(String::new()),
+            Attendance::Unattended => Self::None,
+        }
+    }
 }
 
 /// Who has vouched for one commit.
@@ -171,7 +181,7 @@ impl Approver {
                 let note = format!("the change to {files} is not approved");
                 let hint = "approve a change to the specification with `--approve-spec`; `--yes` is \
                             not enough";
-                return Err(Rejection::new(Cause::Escalated, note).hint(hint).into());
+                return Err(Rejection::new(Cause::Unapproved, note).hint(hint).into());
             }
             self.confirmed.insert(question);
         }

@@ -8,8 +8,8 @@ use super::{FindingSummary, Message};
 use crate::agent::Task;
 use crate::finding::AnchoredEdits;
 use crate::path::RepoPath;
-use crate::policy::change::Scope;
 use crate::policy::origin::Origin;
+use crate::policy::scope::Scope;
 use crate::rejection::{Rejection, Stop};
 use crate::workspace::{Changes, Kept, Workspace};
 

@@ -1,7 +1,10 @@
 //! Asking a run's judges about one diff. All must approve, and none may change a file.
 
-use crate::agent::{Agent, Answer, Task, Verdict};
+use std::path::PathBuf;
+
+use crate::agent::{Agent, Task, Verdict};
 use crate::console::Event;
+use crate::error::Result;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::workspace::{Changes, Workspace, watch};
 use crate::{store, text};
@@ -29,19 +32,28 @@ pub(super) fn ask(
         jobs.push(call.job);
         outputs.push(call.stdout);
     }
-    let watched = watch::run(workspace, laid, watch::Purpose::Read, jobs)?;
+    let watched = watch::run(workspace, laid, watch::Purpose::Read, jobs);
+    // A judge that has answered is paid, however the others end.
+    let read =
+        |(judge, stdout): (&Agent, &PathBuf)| judge.answer(&task, stdout, &workspace.repo.store);
+    let answers = judges.iter().zip(&outputs).map(read).collect::<Result<Vec<_>>>();
+    let (watched, answers) = (watched?, answers?);
 
     let (mut causes, mut notes, mut transcript) = (Vec::new(), Vec::new(), Vec::new());
-    for ((judge, finished), stdout) in judges.iter().zip(&watched.finished).zip(outputs) {
-        let answer = Answer::read(&stdout)?;
+    for ((judge, finished), answer) in judges.iter().zip(&watched.finished).zip(answers) {
         transcript.push(format!(
             "== {}\n{}\n{}",
             judge.name,
             answer.text.trim_end(),
             finished.tail()
         ));
+        if let Some(crash) = answer.crash(finished.ended) {
+            causes.push(Cause::JudgeCrashed);
+            notes.push(format!("judge '{}' {crash}", judge.name));
+            continue;
+        }
+        judge.warn_if_unpriced(&answer, workspace.console);
         let (cause, note) = match answer.verdict(judge.model.as_deref()) {
-            _ if !finished.ended.succeeded() => (Cause::JudgeCrashed, finished.ended.to_string()),
             Verdict::Approved => continue,
             Verdict::Rejected(why) => (Cause::JudgesRejected, format!("rejected it: {why}")),
             Verdict::Escalated(why) => (Cause::Escalated, format!("escalated: {why}")),

@@ -87,9 +87,11 @@ impl Lander<'_, '_> {
         if let Some(seen) = histories.last().map(|history| &history.verification.uncommitted)
             && !seen.is_empty()
         {
+            let is_agents = seen.is_subset(&self.workspace.ignored_changes());
+            let advice =
+                if is_agents { "" } else { "; if they are a gate's output, have git ignore them" };
             self.workspace.console.warn(&format!(
-                "the gates saw uncommitted changes in {}, so the commit says `Fix-Verified: dirty`; \
-                 if they are a gate's output, have git ignore them",
+                "the gates saw uncommitted changes in {}, so the commit says `Fix-Verified: dirty`{advice}",
                 text::some_of(seen)
             ));
         }

@@ -15,7 +15,7 @@
 //!
 //! | Other files | Job |
 //! |---|---|
-//! | `pipeline`, `preview` | Running the stages, and starting again when HEAD moves; the dry run |
+//! | `pipeline/`, `preview` | Running the stages, and starting again when HEAD moves; the dry run |
 //! | `candidate`, `summary`, `options`, `terms` | What a command hands over |
 //! | `apply`, `rules`, `draft` | Proposals as changes of files; the run's rules; commits to be |
 //! | `testing/`, `judges` | The baseline, the gates' runs and what they notice; asking the judges |

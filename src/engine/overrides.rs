@@ -10,6 +10,7 @@ use crate::policy::guard;
 pub(super) enum Override {
     Policy(String),
     Protected(String),
+    TestEdits(String),
     Judges(String),
     /// With the paths that needed it.
     Guard(guard::Override, String),
@@ -21,6 +22,7 @@ impl Override {
         match self {
             Self::Policy(_) => Some("Fix-Override: policy".into()),
             Self::Protected(_) => Some("Fix-Override: protected".into()),
+            Self::TestEdits(_) => Some("Fix-Override: test-edits".into()),
             Self::Judges(_) => Some("Fix-Override: judges".into()),
             Self::Guard(lifted, _) => Some(lifted.trailer()),
             Self::Hooks => None,
@@ -29,7 +31,10 @@ impl Override {
 
     pub fn warning(&self) -> String {
         match self {
-            Self::Policy(note) | Self::Protected(note) | Self::Judges(note) => {
+            Self::Policy(note)
+            | Self::Protected(note)
+            | Self::TestEdits(note)
+            | Self::Judges(note) => {
                 format!("{note}; this is logged")
             }
             Self::Guard(lifted, _) => lifted.warning(),
@@ -39,7 +44,10 @@ impl Override {
 
     pub fn record(&self, finding: Option<&FindingSummary>) -> Record {
         match self {
-            Self::Policy(note) | Self::Protected(note) | Self::Judges(note) => {
+            Self::Policy(note)
+            | Self::Protected(note)
+            | Self::TestEdits(note)
+            | Self::Judges(note) => {
                 Record::new(Action::Override, finding.map(|it| it.subject.clone())).noting(note)
             }
             Self::Guard(lifted, paths) => lifted.record(paths),

@@ -136,7 +136,7 @@ impl<'r> Recorder<'r> {
 
 /// Copies a person's versions of the files, and gives the copies.
 fn keep_exact_bytes(repo: &Repo, evidence: &Evidence, proposal: &Proposal) -> Result<Vec<PathBuf>> {
-    let edits = proposal.files().filter(|_| proposal.origin == Origin::Person);
+    let edits = proposal.files().filter(|_| proposal.origin.is_users_work());
     let mut copies = Vec::new();
     for (path, change) in edits.into_iter().flat_map(Changes::iter) {
         if let Some(content) = &change.new {

@@ -30,7 +30,7 @@ pub(super) struct Rules<'r> {
     repo: &'r Repo,
     console: &'r dyn Console,
     attendance: Attendance,
-    protection: Protection,
+    pub protection: Protection,
     /// As committed. `None` in a worktree of ours, which has no other writers and is no primary one.
     guard: Option<GuardConfig>,
     placement: Placement,
@@ -97,15 +97,15 @@ impl<'r> Rules<'r> {
         let joined = |breaches: &[&Breach]| {
             Vec::from_iter(breaches.iter().map(|breach| breach.note.as_str())).join("; ")
         };
-        let (lifted, recorded): (Vec<_>, Vec<_>) = with(&[Consequence::Recorded])
-            .into_iter()
-            .partition(|breach| breach.rule == Rule::ProtectedButAllowed);
         let refused = with(&[Consequence::Refused, Consequence::Forbidden]);
 
-        let mut overrides = Vec::new();
-        if !lifted.is_empty() {
-            overrides.push(Override::Protected(joined(&lifted)));
-        }
+        let (mut overrides, mut recorded) = (Vec::new(), with(&[Consequence::Recorded]));
+        let mut take =
+            |rule| joined(&Vec::from_iter(recorded.extract_if(.., |it| it.rule == rule)));
+        let (protected, tests) =
+            (take(Rule::ProtectedButAllowed), take(Rule::ChangesTestsButAllowed));
+        overrides.extend((!protected.is_empty()).then_some(Override::Protected(protected)));
+        overrides.extend((!tests.is_empty()).then_some(Override::TestEdits(tests)));
         if !recorded.is_empty() {
             let note = format!("a fixer could not make this edit: {}", joined(&recorded));
             overrides.push(Override::Policy(note));
@@ -114,7 +114,7 @@ impl<'r> Rules<'r> {
             let note = joined(&refused);
             let may_ask = with(&[Consequence::Forbidden]).is_empty();
             if !(may_ask && self.user_allows(proposal, changes, &note)?) {
-                return Err(Rejection::new(Cause::Policy, note).into());
+                return Err(Rejection::new(Cause::Policy, Breach::refusal(&refused)).into());
             }
             overrides.push(Override::Policy(format!("allowed by the user: {note}")));
         }

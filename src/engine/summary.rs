@@ -4,7 +4,7 @@ use crate::agent::{self, Role, Task};
 use crate::console::Console;
 use crate::ledger::{Action, Record, Subject};
 use crate::path::RepoPath;
-use crate::policy::change::Scope;
+use crate::policy::scope::Scope;
 use crate::repo::{Oid, Repo};
 use crate::text;
 
@@ -66,6 +66,8 @@ impl FindingSummary {
             phase: "fix",
             request: "Fix the finding below at its root cause, with the smallest change that does."
                 .into(),
+            rules: String::new(),
+            finding: self.subject.key.clone(),
             id: self.subject.id.clone(),
             severity: self.subject.severity,
             title: self.title.clone(),

@@ -183,6 +183,7 @@ pub enum Reason {
     Declined,
     Escalated,
     Error,
+    NotReproduced,
 }
 
 impl fmt::Display for Reason {
@@ -196,6 +197,7 @@ impl fmt::Display for Reason {
             "declined",
             "escalated",
             "error",
+            "not-reproduced",
         ];
         f.pad(names[*self as usize])
     }

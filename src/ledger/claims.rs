@@ -30,6 +30,17 @@ impl Writer {
         names.filter_map(|name| std::env::var(name).ok()).find(|id| !id.is_empty()).map(Self)
     }
 
+    /// Whether one of the agents' own variables is set, and is in `writer-env`.
+    pub fn is_coding_agent(config: &Config) -> bool {
+        let is_listed = |name: &&str| {
+            config.writer_env.as_ref().is_none_or(|all| all.iter().any(|it| it == name))
+        };
+        AGENT_VARIABLES
+            .into_iter()
+            .filter(is_listed)
+            .any(|name| std::env::var(name).is_ok_and(|id| !id.is_empty()))
+    }
+
     pub fn unknown() -> Error {
         Error::input("no-writer", "this writer has no id")
             .hint("set one with `export GIT_FIX_WRITER=NAME`")

@@ -1,6 +1,7 @@
 //! The lasting record of findings, attempts, decisions and overrides. It is only ever appended to.
 
 pub mod claims;
+pub mod costs;
 pub mod evidence;
 pub mod unfinished;
 

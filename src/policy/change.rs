@@ -1,10 +1,9 @@
 //! The rules on what a change may hold. They read the diff, so they do not depend on what its author
 //! says. They catch the usual shortcuts, and not every way to weaken a test.
 //!
-//! A new rule is a variant of [`Rule`], a check here, and an answer for each author in `origin.rs`.
+//! A new rule is a variant of [`Rule`], a check here or in `scope.rs`, and an answer for each author in `origin.rs`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -41,7 +40,7 @@ const PROTECTED: [&str; 24] = [
     crate::config::FILE_NAME,
 ];
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
@@ -66,12 +65,6 @@ static SKIP: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-static LINT_SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?:^|/)(?:\.?(?:ruff|clippy|typos)\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|\.shellcheckrc|biome\.jsonc?",
-        r"|\.eslintrc[^/]*|eslint\.config\.\w+|\.(?:eslint|semgrep)ignore|\.golangci\.\w+)$"
-    ))
-});
 static PYTHON_TEST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^(?:async +)?(?:def +test|class +Test)\w*"));
 static RUST_TESTS: LazyLock<Regex> =
@@ -91,25 +84,43 @@ pub fn is_test_file(path: &RepoPath) -> bool {
 #[derive(Debug, Clone)]
 pub struct Protection {
     protected: Globs,
-    lifted: Globs,
+    /// By `--allow-protected`. `None` in a command that takes no such flag.
+    pub(super) lifted: Option<Globs>,
+    /// By `--allow-test-edits`.
+    pub(super) open_tests: Globs,
 }
 
 impl Protection {
-    pub fn new(configured: &[String], lifted: &[String]) -> Result<Self> {
+    pub fn new(configured: &[String]) -> Result<Self> {
         Ok(Self {
             protected: Globs::new(
                 PROTECTED.into_iter().chain(configured.iter().map(String::as_str)),
             )?,
-            lifted: Globs::new(lifted)?,
+            lifted: None,
+            open_tests: Globs::default(),
         })
     }
 
+    pub fn lifted_for(self, globs: &[String]) -> Result<Self> {
+        Ok(Self { lifted: Some(Globs::new(globs)?), ..self })
+    }
+
+    pub fn with_open_tests(self, globs: &[String]) -> Result<Self> {
+        Ok(Self { open_tests: Globs::new(globs)?, ..self })
+    }
+
     pub fn forbids(&self, path: &RepoPath) -> bool {
-        self.protected.matches(path) && !self.lifted.matches(path)
+        self.protected.matches(path) && !self.is_lifted_for(path)
     }
 
     pub fn is_lifted_for(&self, path: &RepoPath) -> bool {
-        self.protected.matches(path) && self.lifted.matches(path)
+        self.protected.matches(path) && self.lifted.as_ref().is_some_and(|it| it.matches(path))
+    }
+
+    /// For a path that it forbids.
+    pub fn breach(&self, path: &RepoPath) -> Breach {
+        let breach = Breach::new(Rule::Protected, format!("{path} is a protected path"));
+        if self.lifted.is_some() { breach.lifted_by("--allow-protected", path) } else { breach }
     }
 }
 
@@ -124,6 +135,10 @@ pub enum Rule {
     Frozen,
     OutsideScope,
     ChangesTests,
+    /// In a file that `--allow-test-edits` names.
+    ChangesTestsButAllowed,
+    /// It adds notes about the finding, and does nothing else.
+    OnlyANote,
     /// Beyond the [`Limit`] of the command.
     OutsideLimit,
     /// It undoes an earlier part of the same commit.
@@ -135,14 +150,34 @@ pub enum Rule {
 pub struct Breach {
     pub rule: Rule,
     pub note: String,
+    /// What would let it through, with its value.
+    flag: Option<String>,
 }
 
 impl Breach {
-    pub fn takes_back(path: &RepoPath) -> Self {
-        Self {
-            rule: Rule::TakesBack,
-            note: format!("it takes back another thread's fix in {path}"),
+    pub(super) fn new(rule: Rule, note: String) -> Self {
+        Self { rule, note, flag: None }
+    }
+
+    pub(super) fn lifted_by(self, flag: &str, path: &RepoPath) -> Self {
+        let glob = text::shell_word(&Globs::literal(&path.to_string()));
+        Self { flag: Some(format!("{flag} {glob}")), ..self }
+    }
+
+    /// Why a change with these breaches is refused, and which flags would let it through.
+    pub fn refusal(breaches: &[&Self]) -> String {
+        let notes = Vec::from_iter(breaches.iter().map(|it| it.note.as_str())).join("; ");
+        let flags = Option::<BTreeSet<_>>::from_iter(breaches.iter().map(|it| it.flag.as_deref()));
+        match flags {
+            Some(flags) => {
+                format!("{notes} (`{}` would allow it)", Vec::from_iter(flags).join(" "))
+            }
+            None => format!("{notes} (no flag allows it)"),
         }
+    }
+
+    pub fn takes_back(path: &RepoPath) -> Self {
+        Self::new(Rule::TakesBack, format!("it takes back an earlier part of the commit in {path}"))
     }
 }
 
@@ -165,11 +200,9 @@ impl FileChange<'_> {
         let adds = |what: &Regex| {
             count(what, self.new) > count(what, self.old) && !path.bytes().ends_with(b".md")
         };
-        let mut breaches = Vec::new();
-        let mut breaks = |rule, note| breaches.push(Breach { rule, note });
-        if protection.forbids(path) {
-            breaks(Rule::Protected, format!("{path} is a protected path"));
-        }
+        let mut breaches =
+            Vec::from_iter(protection.forbids(path).then(|| protection.breach(path)));
+        let mut breaks = |rule, note| breaches.push(Breach::new(rule, note));
         if protection.is_lifted_for(path) {
             breaks(Rule::ProtectedButAllowed, format!("--allow-protected for {path}"));
         }
@@ -186,14 +219,14 @@ impl FileChange<'_> {
     }
 
     /// Where its tests start: at the top of a test file, or at Rust's test module.
-    fn tests_from(&self) -> Option<usize> {
+    pub(super) fn tests_from(&self) -> Option<usize> {
         if is_test_file(self.path) {
             return Some(0);
         }
         RUST_TESTS.find(self.old?).map(|module| module.start())
     }
 
-    fn changes_tests(&self, from: usize) -> bool {
+    pub(super) fn changes_tests(&self, from: usize) -> bool {
         let (old, new) = (self.old.unwrap_or_default(), self.new.unwrap_or_default());
         shadowed_tests(self.new) > shadowed_tests(self.old)
             || lines::hunks(old, new).iter().filter(|hunk| hunk.old.end > from).any(|hunk| {
@@ -203,89 +236,5 @@ impl FileChange<'_> {
                     .map(lines::bare)
                     .any(|line| !IMPORT.is_match(line) && !kept.contains(line))
             })
-    }
-}
-
-/// What a command lets any of its changes touch, whoever makes them.
-#[derive(Debug, Clone, Default)]
-pub enum Limit {
-    #[default]
-    None,
-    OneFile,
-    Folder(PathBuf),
-}
-
-/// What one finding's fix may touch.
-#[derive(Debug, Clone, Default)]
-pub struct Scope {
-    /// The finding's own files.
-    pub own: BTreeSet<RepoPath>,
-    /// The finding's line in the first of them.
-    pub line: Option<u32>,
-    pub allowed: Globs,
-    /// Files that must stay as they are, whatever else would let them through.
-    pub frozen: BTreeSet<RepoPath>,
-    pub limit: Limit,
-}
-
-impl Scope {
-    /// Every rule that a change of these files breaks.
-    pub fn breaches(&self, files: &[FileChange<'_>], protection: &Protection) -> Vec<Breach> {
-        let mut breaches = Vec::from_iter(self.beyond_limit(files));
-        for file in files {
-            breaches.extend(file.breaches(protection));
-            breaches.extend(self.breaches_of(file, protection));
-        }
-        breaches
-    }
-
-    /// Whether the fix may touch this file, which `is_new` or not.
-    pub fn reaches(&self, path: &RepoPath, is_new: bool) -> bool {
-        // A linter's settings beside a file would silence the finding.
-        let is_beside = is_new
-            && !LINT_SETTINGS.is_match(path.bytes())
-            && self.own.iter().any(|own| own.folders().next() == path.folders().next());
-        self.own.contains(path) || is_beside || is_test_file(path) || self.allowed.matches(path)
-    }
-
-    fn beyond_limit(&self, files: &[FileChange<'_>]) -> Option<Breach> {
-        let mut paths = files.iter().map(|file| file.path);
-        let note = match &self.limit {
-            Limit::None => return None,
-            Limit::OneFile => {
-                let paths: BTreeSet<_> = paths.chain(&self.own).collect();
-                let files = (paths.len() > 1).then(|| text::some_of(paths))?;
-                format!(
-                    "`one` commits one file, and this is about {files}; for more than one, use \
-                     `git fix walk`"
-                )
-            }
-            Limit::Folder(folder) => {
-                let path = paths.find(|path| !path.as_path().starts_with(folder))?;
-                format!("{path} is outside {}", folder.display())
-            }
-        };
-        Some(Breach { rule: Rule::OutsideLimit, note })
-    }
-
-    fn breaches_of(&self, change: &FileChange<'_>, protection: &Protection) -> Vec<Breach> {
-        let path = change.path;
-        let mut breaches = Vec::new();
-        let mut breaks = |rule, note| breaches.push(Breach { rule, note });
-        if self.frozen.contains(path) {
-            breaks(Rule::Frozen, format!("{path} must stay as it is in this step"));
-        }
-        let is_own = self.own.contains(path);
-        if !(self.reaches(path, change.old.is_none()) || protection.is_lifted_for(path)) {
-            breaks(Rule::OutsideScope, format!("{path} is outside the finding's files"));
-        }
-        let is_about = |from: usize| {
-            let first_line = lines::split(&change.old.unwrap_or_default()[..from]).count() as u32;
-            is_own && (from == 0 || self.line.is_some_and(|line| line > first_line))
-        };
-        if change.tests_from().is_some_and(|from| !is_about(from) && change.changes_tests(from)) {
-            breaks(Rule::ChangesTests, format!("it changes or removes existing tests in {path}"));
-        }
-        breaches
     }
 }

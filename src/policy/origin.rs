@@ -14,6 +14,8 @@ pub enum Origin {
     /// The suggestion in a written review or a pull request's thread.
     Reviewer,
     Fixer,
+    /// The edit that a coding agent has made in the work tree, in `--step --agent`.
+    SteppingAgent,
     /// A fixer's edit of a requirements or constraints file, which the user must approve.
     Specification,
     /// The user's own edit.
@@ -43,7 +45,12 @@ impl Origin {
             (_, Rule::OutsideLimit | Rule::TakesBack) => Forbidden,
             // The user's approval is what lets it change that file.
             (Self::Specification, Rule::Protected | Rule::ProtectedButAllowed) => Exempt,
-            (_, Rule::ProtectedButAllowed) => Recorded,
+            (_, Rule::ProtectedButAllowed | Rule::ChangesTestsButAllowed) => Recorded,
+            // A note may be just what they mean.
+            (
+                Self::Reviewer | Self::Specification | Self::Person | Self::Command,
+                Rule::OnlyANote,
+            ) => Exempt,
             // Neither is about one finding's files.
             (Self::Person | Self::Command, Rule::OutsideScope) => Exempt,
             // Generated code may include its tests, and often turns a linter off.
@@ -60,7 +67,14 @@ impl Origin {
                 | Rule::Frozen
                 | Rule::ChangesTests,
             ) => Recorded,
-            (Self::Reviewer | Self::Fixer | Self::Specification | Self::Command, _) => Refused,
+            (
+                Self::Reviewer
+                | Self::Fixer
+                | Self::SteppingAgent
+                | Self::Specification
+                | Self::Command,
+                _,
+            ) => Refused,
         }
     }
 
@@ -72,16 +86,25 @@ impl Origin {
     /// Whether the run's judges must approve it.
     pub fn is_judged(self) -> bool {
         match self {
-            Self::Reviewer | Self::Fixer | Self::Person | Self::Command => true,
+            Self::Reviewer | Self::Fixer | Self::SteppingAgent | Self::Person | Self::Command => {
+                true
+            }
             Self::Linter | Self::Specification | Self::Revert(_) => false,
         }
+    }
+
+    /// Whether it was typed into the user's own files, so that its exact bytes are kept.
+    pub fn is_users_work(self) -> bool {
+        matches!(self, Self::Person | Self::SteppingAgent)
     }
 
     /// What the ledger calls it.
     pub fn proposer(self) -> Option<Proposer> {
         match self {
             Self::Linter | Self::Reviewer => Some(Proposer::Suggestion),
-            Self::Fixer | Self::Specification | Self::Command => Some(Proposer::Fixer),
+            Self::Fixer | Self::SteppingAgent | Self::Specification | Self::Command => {
+                Some(Proposer::Fixer)
+            }
             Self::Person => Some(Proposer::Person),
             Self::Revert(_) => None,
         }

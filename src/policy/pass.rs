@@ -95,7 +95,7 @@ impl Pass {
             )
             .hint("add to it with `git fix publish --amend --no-edit -- FILE...`"));
         }
-        let protection = Protection::new(&self.config(repo)?.protected, &[])?;
+        let protection = Protection::new(&self.config(repo)?.protected)?;
         let mut protected = Vec::new();
         for path in paths.into_iter().filter(|path| protection.forbids(path)) {
             // Taking such a change out again must be possible.

@@ -12,6 +12,8 @@ use std::io::{self, Write as _};
 use std::os::unix::process::ExitStatusExt as _;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use duct::{Expression, Handle};
@@ -75,6 +77,7 @@ pub struct Job {
     stdout: Option<PathBuf>,
     timeout: Duration,
     kept_bytes: u64,
+    is_cancelled: Arc<AtomicBool>,
 }
 
 impl Job {
@@ -82,8 +85,15 @@ impl Job {
         let mut shell = Invocation::new("sh");
         shell.add_args(["-c", &format!("{PROLOGUE}{script}"), "sh"]);
         let (kind, timeout) = (Kind::Command, DEFAULT_TIMEOUT);
-        Self { shell, kind, stdout: None, timeout, kept_bytes: KEPT_BYTES }
-            .stdin_from(Path::new("/dev/null"))
+        Self {
+            shell,
+            kind,
+            stdout: None,
+            timeout,
+            kept_bytes: KEPT_BYTES,
+            is_cancelled: Arc::default(),
+        }
+        .stdin_from(Path::new("/dev/null"))
     }
 
     /// A user's command line, cut off from any repository that our own caller named.
@@ -158,6 +168,12 @@ impl Job {
         self
     }
 
+    /// It ends as at its time limit once this is set.
+    #[must_use]
+    pub fn cancelled_by(self, is_cancelled: Arc<AtomicBool>) -> Self {
+        Self { is_cancelled, ..self }
+    }
+
     /// For output that is read as data: none is cut until there is more than this.
     #[must_use]
     pub fn keeping(mut self, bytes: u64) -> Self {
@@ -193,7 +209,7 @@ impl Job {
         }
         drop(go_ahead);
         let mut started = Started { process, captures, seen };
-        let ended = started.wait(&group, self.timeout);
+        let ended = started.wait(&group, self.timeout, &self.is_cancelled);
         let has_ended_by_itself = matches!(ended, Ok(Ended::Exit(_) | Ended::Killed(_)));
         if self.kind == Kind::Command || !has_ended_by_itself {
             group.send(Signal::KILL);
@@ -234,11 +250,15 @@ struct Started<'a> {
 
 impl Started<'_> {
     /// At the time limit or on a signal, asks the group to stop and gives it a moment to do so.
-    fn wait(&mut self, group: &Group, limit: Duration) -> io::Result<Ended> {
+    fn wait(
+        &mut self,
+        group: &Group,
+        limit: Duration,
+        is_cancelled: &AtomicBool,
+    ) -> io::Result<Ended> {
         let start = Instant::now();
-        if let Some(ended) =
-            self.copy_until(|| signal::check().is_err() || start.elapsed() >= limit)?
-        {
+        let is_unwanted = || signal::check().is_err() || is_cancelled.load(Ordering::Relaxed);
+        if let Some(ended) = self.copy_until(|| is_unwanted() || start.elapsed() >= limit)? {
             return Ok(ended);
         }
         group.send(Signal::TERM);

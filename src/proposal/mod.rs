@@ -10,10 +10,20 @@
 //! | `command` | Whatever a configured command changed while it ran |
 //! | `person` | The user's own edit, from an editor or from the work tree |
 //! | `revert` | The reversal of a commit |
+//!
+//! | Other files | Job |
+//! |---|---|
+//! | `assignment`, `rescan` | What an author is asked; whether the linter agrees that it is done |
+//! | `order`, `workers` | One call of a fixer; several at once |
+//! | `saved` | A fixer's finished change, for a later run |
 
+pub mod assignment;
 pub mod command;
 pub mod fixer;
+pub mod order;
 pub mod person;
 mod rescan;
 pub mod revert;
+pub mod saved;
 pub mod suggestion;
+pub mod workers;

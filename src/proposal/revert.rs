@@ -2,8 +2,8 @@
 
 use crate::engine::{FindingSummary, Proposal, Proposed};
 use crate::error::Result;
-use crate::policy::change::Scope;
 use crate::policy::origin::Origin;
+use crate::policy::scope::Scope;
 use crate::repo::{Entry, Oid, Repo};
 use crate::workspace::{Change, content_of, disk};
 

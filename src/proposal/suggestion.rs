@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::engine::{Proposal, Proposed};
-use crate::policy::change::Scope;
 use crate::policy::origin::Origin;
+use crate::policy::scope::Scope;
 use crate::queue::Queue;
 
 pub fn of(queue: &Queue, index: usize) -> Proposal {

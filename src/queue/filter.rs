@@ -47,6 +47,7 @@ pub enum Outcome {
     Declined,
     Escalated,
     Error,
+    NotReproduced,
 }
 
 impl Outcome {
@@ -65,6 +66,7 @@ impl Outcome {
             Self::Declined => Reason::Declined,
             Self::Escalated => Reason::Escalated,
             Self::Error => Reason::Error,
+            Self::NotReproduced => Reason::NotReproduced,
         };
         *status == Status::Deferred && *reason == Some(wanted)
     }

@@ -65,7 +65,7 @@ impl Queue {
         }
         queue.drop_superseded();
         queue.sort();
-        Ok(queue)
+        queue.load_costs(repo).map(|()| queue)
     }
 
     /// By severity, then file, then line.

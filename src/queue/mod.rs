@@ -48,6 +48,7 @@ use crate::engine::FindingSummary;
 use crate::error::{Error, Result};
 use crate::finding::identity::Kind;
 use crate::finding::{Finding, Location, Safety, Severity, Status, Suggestion};
+use crate::ledger::costs::{self, Usd};
 use crate::ledger::{self, Action, Key, Record, Subject};
 use crate::path::RepoPath;
 use crate::rejection::Rejection;
@@ -80,6 +81,8 @@ pub struct Item {
     pub path: Option<RepoPath>,
     pub line: Option<u32>,
     pub state: FindingState,
+    /// All that its fixers and judges have ever reported.
+    pub cost: Option<Usd>,
     pub source: usize,
     /// Its place in the report.
     pub number: usize,
@@ -102,6 +105,7 @@ impl Item {
             path,
             line: None,
             state: FindingState::default(),
+            cost: None,
             source: 0,
             number: 0,
             key: None,
@@ -242,7 +246,14 @@ impl Queue {
         let mut queue = Self::single("ledger", id, &subject.title, None, file.as_slice());
         (queue.items[0].id, queue.items[0].finding.severity) = (id.into(), subject.severity);
         queue.items[0].state = decisions::Decisions::load(repo, &repo.head()?)?.state(&subject.key);
-        Ok(Some(queue))
+        queue.load_costs(repo).map(|()| Some(queue))
+    }
+
+    pub fn load_costs(&mut self, repo: &Repo) -> Result<()> {
+        for (key, cost) in costs::by_finding(&repo.store)? {
+            self.index_of(&key).inspect(|&index| self.items[index].cost = Some(cost));
+        }
+        Ok(())
     }
 
     fn resolve(&self, item: &Item, path: &Arc<str>) -> Result<&RepoPath, Rejection> {

@@ -10,8 +10,7 @@ use crate::finding::{AnchoredEdits, AppliedSuggestions, Status, Text, place_all}
 use crate::ledger::Proposer;
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection};
-use crate::repo::Repo;
-use crate::workspace::{Change, Changes, disk};
+use crate::workspace::{Change, Changes, Content};
 
 impl Queue {
     /// The text of a file as a report saw it.
@@ -86,15 +85,19 @@ impl Queue {
         Some(applied.in_file_of(&file, &[]).locate(marked, now))
     }
 
-    /// The suggestion as a change to the files on disk, for a person to read. `None` if it does not
+    /// The suggestion as a change to the files that `read` gives, for a person to read. `None` if it does not
     /// fit them. Whether it could be committed is not asked.
-    pub fn suggested_diff(&self, repo: &Repo, item: &Item) -> Result<Option<String>> {
+    pub fn suggested_diff(
+        &self,
+        item: &Item,
+        read: impl Fn(&RepoPath) -> Result<Option<Content>>,
+    ) -> Result<Option<String>> {
         let (Ok(files), applied) = (self.edits(item), self.applied_suggestions()) else {
             return Ok(None);
         };
         let mut changes = Vec::new();
         for edits in files {
-            let Some(old) = disk::read(repo, &edits.path)? else { return Ok(None) };
+            let Some(old) = read(&edits.path)? else { return Ok(None) };
             let Ok(new) = applied.in_file_of(&edits, &[]).apply(&edits.splices, &old.bytes) else {
                 return Ok(None);
             };

@@ -22,6 +22,17 @@ impl Repo {
         self.is_linked_worktree() && is_in_cache && name.starts_with(b"git-fix-")
     }
 
+    /// Nobody has a reason to edit in one of these.
+    pub fn is_fixers_worktree(&self) -> bool {
+        let name = self.root.file_name().unwrap_or_default().as_encoded_bytes();
+        self.is_own_worktree() && name.starts_with(b"git-fix-fixer-")
+    }
+
+    /// For one of several fixers, counted from 0.
+    pub fn fixers_worktree(&self, number: usize, commit: Oid) -> Result<Self> {
+        self.own_worktree(&format!("fixer-{}", number + 1), commit)
+    }
+
     fn own_worktree_at(&self, dir: &std::path::Path) -> Option<Self> {
         Self::at(dir)
             .ok()

@@ -10,20 +10,26 @@
 //! | `parallel` | Several test runs at once |
 //! | `search` | The part of one commit that passes |
 //! | `bisect` | The first of many fixes that some tests fail with |
-//! | `retry` | A fixer's attempts at one finding |
+//! | `retry`, `prove` | A fixer's attempts at one finding; a failing test before the fix |
+//! | `fixing`, `ahead` | One finding of a walk by those; several fixers at once |
 //!
 //! They work through a [`Session`], which keeps the queue and the user up to date.
 
+mod ahead;
 pub mod batch;
 pub mod bisect;
 mod budget;
+mod fixing;
 pub mod parallel;
 mod progress;
+pub mod prove;
 pub mod retry;
 pub mod search;
 pub mod serial;
 mod session;
 
+pub use ahead::Ahead;
+pub use fixing::{Evidence, Fixing};
 pub use progress::Progress;
 pub use session::Session;
 

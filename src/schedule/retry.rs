@@ -8,7 +8,8 @@ use super::Session;
 use crate::agent::{Agents, Answer};
 use crate::engine::{Candidate, Message, OnRejection, Outcome, Proposal, Rejected, Terms};
 use crate::error::Result;
-use crate::proposal::fixer::{self, Assignment, Reply};
+use crate::proposal::assignment::Assignment;
+use crate::proposal::fixer::{self, Reply};
 use crate::rejection::{Cause, Rejection};
 use crate::workspace::Changes;
 use crate::{process, text};
@@ -17,7 +18,32 @@ pub enum Ending {
     Passed(Rc<Proposal>, Answer),
     /// The fixer changed nothing. That is not on record yet.
     Declined(Answer),
-    Failed,
+    Failed(Cause),
+    /// The finding stays as it was.
+    OverBudget,
+}
+
+/// A way to get a fixer's reply.
+pub trait Asking {
+    fn agents(&self) -> &Agents;
+
+    /// Whether a fixer has been given this finding before its turn.
+    fn has_begun(&self, _index: usize) -> bool {
+        false
+    }
+
+    fn ask(&mut self, session: &mut Session<'_, '_>, assignment: &Assignment) -> Result<Reply>;
+}
+
+/// The fixer runs when it is asked, where the gates do.
+impl Asking for &Agents {
+    fn agents(&self) -> &Agents {
+        self
+    }
+
+    fn ask(&mut self, session: &mut Session<'_, '_>, assignment: &Assignment) -> Result<Reply> {
+        fixer::ask(session.pipeline, self.require_fixer()?, assignment)
+    }
 }
 
 /// Puts one proposal through the pipeline. It gives the rejection, which it has had recorded with
@@ -31,15 +57,15 @@ pub type Attempt<'a, 's, 'r> = &'a mut dyn FnMut(
 /// `first` stands in for the fixer's first reply.
 pub fn until_it_passes<'s, 'r>(
     session: &mut Session<'s, 'r>,
-    agents: &Agents,
+    asking: &mut dyn Asking,
     mut assignment: Assignment,
     mut first: Option<Reply>,
     attempt: Attempt<'_, 's, 'r>,
 ) -> Result<Ending> {
     let (mut diffs, mut causes) = (HashSet::new(), Vec::new());
     let last = loop {
-        let ask = || fixer::ask(session.pipeline, agents.require_fixer()?, &assignment);
-        let rejected = match first.take().map_or_else(ask, Ok)? {
+        let rejected = match first.take().map_or_else(|| asking.ask(session, &assignment), Ok)? {
+            Reply::OverBudget => return Ok(Ending::OverBudget),
             Reply::Unchanged(answer) => {
                 session.forget_crashes();
                 return Ok(Ending::Declined(answer));
@@ -67,7 +93,7 @@ pub fn until_it_passes<'s, 'r>(
         if !cause.invites_another_attempt() {
             break rejected.rejection;
         }
-        if assignment.task.attempt >= agents.attempts {
+        if assignment.task.attempt >= asking.agents().attempts {
             break Rejection { cause: giving_up(&causes), ..rejected.rejection };
         }
         assignment.task.failures.push(account_of(&rejected));
@@ -79,11 +105,11 @@ pub fn until_it_passes<'s, 'r>(
         let log = last.log.filter(|_| cause.is_crash());
         session.reject(assignment.rejected(Rejection { log, ..last }), OnRejection::Defer)?;
     }
-    Ok(Ending::Failed)
+    Ok(Ending::Failed(cause))
 }
 
 /// Why a finding is deferred after attempts that failed in these ways.
-fn giving_up(causes: &[Cause]) -> Cause {
+pub fn giving_up(causes: &[Cause]) -> Cause {
     if causes.iter().all(|&cause| cause == Cause::Policy) {
         Cause::Policy
     } else {
@@ -129,7 +155,9 @@ pub fn decline(
     assignment: &Assignment,
     answer: &Answer,
 ) -> Result<()> {
-    let words = answer.clone().or_else("the fixer changed nothing").last_words();
+    let words = answer
+        .gave_up()
+        .unwrap_or_else(|| answer.clone().or_else("the fixer changed nothing").last_words());
     session.reject(assignment.rejected(Rejection::new(Cause::NoChange, words)), OnRejection::Defer)
 }
 

@@ -13,6 +13,7 @@ use crate::console::Attendance;
 use crate::engine::{Candidate, News, OnRejection, Outcome, Pipeline, Proposal, Rejected, Terms};
 use crate::error::{Error, Result};
 use crate::ledger::{Action, Record};
+use crate::proposal::saved;
 use crate::queue::Queue;
 use crate::rejection::{Cause, Rejection};
 use crate::text;
@@ -71,9 +72,11 @@ impl<'s, 'r> Session<'s, 'r> {
         indexes.into_iter().for_each(|index| self.start(index));
     }
 
-    /// Without the proposals that the run has dealt with.
+    /// Without the proposals that the run has dealt with, or whose judges it can no longer pay.
     pub(super) fn still_open(&self, series: &[Candidate]) -> Vec<Candidate> {
-        let is_open = |it: &&Rc<Proposal>| !self.indexes_of(it).any(|at| self.progress.is_done(at));
+        let is_open = |it: &&Rc<Proposal>| {
+            !self.indexes_of(it).any(|at| self.progress.is_done(at)) && self.pipeline.can_afford(it)
+        };
         let open =
             |it: &Candidate| it.of_only(it.proposals.iter().filter(is_open).cloned().collect());
         series.iter().map(open).filter(|candidate| !candidate.proposals.is_empty()).collect()
@@ -81,6 +84,9 @@ impl<'s, 'r> Session<'s, 'r> {
 
     /// How many fixes may share a test run. `passed` have been tested, and wait for their group.
     pub(super) fn largest_batch(&self, passed: usize) -> usize {
+        if self.pipeline.judges_have_a_budget() {
+            return 1;
+        }
         let fixes = self.progress.total;
         let left = fixes.saturating_sub(self.progress.done() + passed);
         Budget { fixes, left, runs_so_far: self.pipeline.tester.runs_for_fixes() }.largest_batch()
@@ -101,6 +107,7 @@ impl<'s, 'r> Session<'s, 'r> {
 
     /// Records a decision about a finding, which the run is then done with.
     pub fn settle(&mut self, index: usize, record: Record) -> Result<()> {
+        self.forget_saved_changes(std::slice::from_ref(&record))?;
         self.enter(vec![record])?;
         self.progress.finish(self.pipeline, self.queue, index);
         Ok(())
@@ -137,6 +144,11 @@ impl<'s, 'r> Session<'s, 'r> {
         self.enter(
             indexes.iter().map(|&at| self.queue.record(at, Action::Reopen).noting(why)).collect(),
         )
+    }
+
+    fn forget_saved_changes(&self, records: &[Record]) -> Result<()> {
+        let store = &self.pipeline.workspace.repo.store;
+        records.iter().filter_map(Record::key).try_for_each(|key| saved::forget(store, key))
     }
 
     /// Each record of what became of a finding, with that finding's place in the queue.
@@ -177,6 +189,9 @@ impl<'s, 'r> Session<'s, 'r> {
                     }
                 }
                 News::Rejected(rejected, records) => {
+                    if !rejected.rejection.cause.may_pass_later() {
+                        self.forget_saved_changes(&records)?;
+                    }
                     let failed = self.tell_attempt(&rejected, &records)?;
                     self.regressed.extend(failed.iter().flatten());
                     gate_failures.extend(failed);
@@ -198,6 +213,7 @@ impl<'s, 'r> Session<'s, 'r> {
 
     fn tell_landed(&mut self, records: &[Record]) -> Result<()> {
         self.streaks = Streaks::default();
+        self.forget_saved_changes(records)?;
         self.queue.follow(self.pipeline.workspace.checkout, records)?;
         for (index, _) in self.findings_in(records) {
             self.start(index);

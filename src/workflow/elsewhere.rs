@@ -2,16 +2,22 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use super::run::{Context, Run, left_in_place};
+use super::run::{Context, Run, RunSummary, left_in_place};
 use crate::config::WipMode;
-use crate::engine::{PipelineOptions, Proof};
+use crate::engine::{CoverageProbe, PipelineOptions, Proof};
 use crate::error::{Error, Result};
 use crate::ledger::claims::{Claims, Writer};
 use crate::project::holds_settings;
 use crate::queue::Queue;
 use crate::repo::Repo;
+use crate::schedule::Session;
 use crate::text;
 use crate::workspace::{CheckoutKind, Isolation, Site, WorkHandling, WorkspaceOptions};
+
+const GATES_MISS_IT: &str = "gates-miss-worktree";
+/// The codes of errors at the baseline that the checkout may not give.
+const MAY_BE_THE_WORKTREES: [&str; 4] =
+    [GATES_MISS_IT, "no-usable-gate", "cannot-start", "untracked-script"];
 
 /// What the sessions of one command share.
 #[derive(Default)]
@@ -19,6 +25,8 @@ pub(super) struct Elsewhere {
     isolation: OnceCell<Isolation>,
     pub proof: RefCell<Proof>,
     has_named_settings: Cell<bool>,
+    /// The gates could not be shown to read a worktree.
+    has_failed: Cell<bool>,
 }
 
 /// Why a run is isolated.
@@ -100,12 +108,49 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// `with_session` in a worktree of ours, if the gates can be shown to do there all that they would
+    /// in the checkout. Otherwise `work` goes on in the checkout, which treats work as `options` say,
+    /// and the user is told that `then`.
+    pub(super) fn with_session_isolated_if_possible(
+        &self,
+        queue: &mut Queue,
+        (options, then): (PipelineOptions, &str),
+        total: usize,
+        mut work: impl FnMut(&mut Session<'_, '_>) -> Result<()>,
+    ) -> Result<RunSummary> {
+        let mut summary = RunSummary::default();
+        // `--check-reach` could not tell a file that no test covers from one that they read elsewhere.
+        if options.tests.coverage == CoverageProbe::None && !self.elsewhere.has_failed.get() {
+            let mut isolated = options.clone();
+            (isolated.workspace.work, isolated.tests.coverage) =
+                (WorkHandling::Isolate, CoverageProbe::Worktree);
+            match self.try_session(queue, isolated, total, &mut work) {
+                Ok(part) if part.stopped.as_ref().is_some_and(|it| it.code == GATES_MISS_IT) => {
+                    summary = part
+                }
+                Err(error) if MAY_BE_THE_WORKTREES.contains(&error.code) => {}
+                ended => return ended,
+            }
+        }
+        if !self.elsewhere.has_failed.replace(true) {
+            self.context
+                .console
+                .note(&format!("the gates cannot be shown to read a worktree, so {then}"));
+        }
+        match self.try_session(queue, options, total, work) {
+            Ok(rest) => summary.add(rest),
+            Err(error) if summary.commits > 0 => summary.stopped = Some(error),
+            Err(error) => return Err(error),
+        }
+        Ok(summary)
+    }
+
     /// For an error before the first fix. A run that was isolated without being asked to is refused
     /// as a stash is, and says why it could not be.
     pub(super) fn explain(&self, workspace: &WorkspaceOptions, error: Error) -> Error {
         let is_unasked = workspace.work == WorkHandling::Isolate
             && matches!(self.context.isolates(), Ok(Some(Isolates::For(_))));
-        let is_worktrees = ["gates-miss-worktree", "no-usable-gate"].contains(&error.code);
+        let is_worktrees = [GATES_MISS_IT, "no-usable-gate"].contains(&error.code);
         if !(is_unasked && is_worktrees) {
             return error;
         }

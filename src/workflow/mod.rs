@@ -14,7 +14,6 @@ pub mod listing;
 pub mod one;
 mod own_fix;
 pub mod pass;
-pub mod pause;
 pub mod publish;
 pub mod recover;
 pub mod run;

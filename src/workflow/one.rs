@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::run::{Context, Occasion, Run, RunSummary, refuse_flags};
 use crate::agent::{Answer, Note};
 use crate::config::WipMode;
-use crate::console::Attendance;
+use crate::console::{Attendance, Event};
 use crate::engine::{
     Confirmation, Expect, Message, OnRejection, Proposal, Rejected, Terms, Testing, Waiver,
 };
@@ -15,10 +15,12 @@ use crate::error::{Error, Result};
 use crate::finding::Reason;
 use crate::ledger::{self, Action, Key, Record};
 use crate::path::{Globs, RepoPath};
-use crate::policy::change::{Limit, Scope};
 use crate::policy::origin::Origin;
-use crate::proposal::fixer::{self, Assignment, Reply};
+use crate::policy::scope::{Limit, Scope};
+use crate::proposal::assignment::Assignment;
+use crate::proposal::fixer::{self, Reply};
 use crate::proposal::person;
+use crate::proposal::saved::{Saved, Slot};
 use crate::queue::Queue;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Repo;
@@ -26,7 +28,6 @@ use crate::schedule::{Session, retry};
 use crate::text;
 use crate::workspace::{Changes, CheckoutKind, Keeper, WorkHandling, worktree};
 
-pub const MAX_TURNS: usize = 20;
 const REJECTIONS_BEFORE_OVERRIDE: usize = 2;
 
 #[derive(Debug, Clone, Default)]
@@ -132,6 +133,14 @@ fn second_file(repo: &Repo, files: impl IntoIterator<Item = impl ToString>) -> E
     logged.err().unwrap_or(refusal)
 }
 
+fn nothing_to_override() -> Error {
+    Error::refused(
+        "override-refused",
+        "--override-judges was refused: the change that they rejected is no longer kept",
+    )
+    .hint("run the command without that flag")
+}
+
 /// The file, unless the fixer is to choose it, and whose change comes first.
 fn choose_file(context: Context<'_>, request: &Request) -> Result<(Option<RepoPath>, Origin)> {
     let (status, has_fixer) = (context.repo.status()?, context.agents.fixer.is_some());
@@ -233,23 +242,40 @@ impl Attempts<'_> {
             is_edit.then(|| person::uncommitted_edit(session.pipeline, &file)).transpose()?;
         let mut assignment =
             Assignment::new(session.pipeline, session.queue, 0, agents, Vec::new())?;
-        assignment.task.request += " Change exactly one file.";
         let allowed = Globs::new(file.is_empty().then_some("**"))?;
         assignment.scope = Scope { own: file, allowed, limit: Limit::OneFile, ..Scope::default() };
 
-        let mut has_fixer_revised = false;
+        let (store, is_overriding) = (&self.context.repo.store, self.request.override_judges);
+        let slot =
+            Slot::of_rejected(store, &assignment.task.finding, &edit.clone().unwrap_or_default());
+        let mut shown =
+            slot.load()?.filter(|it| is_overriding && Some(&it.changes) != edit.as_ref());
+        let mut has_fixer_revised = shown.is_some() && edit.take().is_some();
         loop {
             let reply = match edit.take() {
                 Some(changes) => {
                     Reply::Changed(assignment.proposal(Origin::Person, changes), Answer::default())
                 }
+                None if is_overriding => {
+                    let Saved { changes, answer, ignored } =
+                        shown.take().ok_or_else(nothing_to_override)?;
+                    session.pipeline.workspace.note_ignored_changes(&ignored);
+                    Reply::Changed(assignment.proposal(Origin::Fixer, changes), Answer::of(answer))
+                }
                 None => fixer::ask(session.pipeline, agents.require_fixer()?, &assignment)?,
             };
             let rejected = match reply {
+                Reply::OverBudget => return Ok(()),
                 Reply::Unchanged(answer) => return retry::decline(session, &assignment, &answer),
                 Reply::Failed(rejected) => retry::log(session, rejected)?,
                 Reply::Changed(proposal, answer) => {
-                    match self.submit(session, proposal, &answer)? {
+                    match self.submit(session, proposal.clone(), &answer)? {
+                        Some(rejected) if rejected.rejection.cause == Cause::JudgesRejected => {
+                            let changes = proposal.files().cloned().unwrap_or_default();
+                            let ignored = session.pipeline.workspace.ignored_changes();
+                            slot.save(&Saved { changes, answer: answer.text, ignored })?;
+                            rejected
+                        }
                         Some(rejected) => rejected,
                         // A fixer's revision need not hold the user's edit, which then goes back as work.
                         None if has_fixer_revised => return Ok(()),
@@ -270,7 +296,7 @@ impl Attempts<'_> {
             if cause.invites_another_attempt()
                 && is_one_file
                 && agents.fixer.is_some()
-                && !has_fixer_revised
+                && !(has_fixer_revised || is_overriding)
             {
                 has_fixer_revised = true;
                 let own_edit = Note::new("The user's own edit, to be revised", &rejected.diff);
@@ -362,6 +388,7 @@ impl Attempts<'_> {
     fn give_up(&self, session: &mut Session<'_, '_>, last: Rejected) -> Result<()> {
         let mut rejection: Rejection = last.rejection;
         if rejection.cause == Cause::JudgesRejected && self.judged.may_be_overridden() {
+            self.context.console.tell(Event::Diff(&last.diff));
             rejection =
                 rejection.hint("revise the fix, or commit it on record with `--override-judges`");
         }

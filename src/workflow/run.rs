@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::Elsewhere;
-use super::pause::Pause;
+use super::step::Pause;
 use crate::agent::{AgentOptions, Agents};
 use crate::config::{self, Config, GateConfig, WipMode};
 use crate::console::{Attendance, Console, WarnsOnce};
@@ -17,6 +17,7 @@ use crate::engine::{
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::ledger::claims::{Claims, Writer};
+use crate::ledger::costs::Usd;
 use crate::path::{Globs, RepoPath};
 use crate::policy::change::Protection;
 use crate::policy::pass::Pass;
@@ -45,6 +46,13 @@ pub struct RunOptions {
     pub wip: Option<WipMode>,
     /// The project's own, for a run with none configured.
     pub formatters: Vec<Formatter>,
+    pub fixer_site: FixerSite,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FixerSite {
+    WithTheGates,
+    OwnWorktree,
 }
 
 impl Default for RunOptions {
@@ -62,6 +70,7 @@ impl Default for RunOptions {
             checkout: CheckoutKind::Users,
             wip: None,
             formatters: Vec::new(),
+            fixer_site: FixerSite::WithTheGates,
         }
     }
 }
@@ -84,7 +93,18 @@ impl RunOptions {
             refuse_flags(&for_fixers, "is for a fixer, and there is none")
                 .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
         }
+        let is_free = agents.fixer.is_none() && agents.judges.is_empty();
+        refuse_flags(
+            &[("--budget", is_free && flags.budget.is_some())],
+            "is for a fixer or a judge, and there is none",
+        )?;
         Ok(agents)
+    }
+
+    pub fn protection(&self, config: &Config) -> Result<Protection> {
+        Protection::new(&config.protected)?
+            .lifted_for(&self.agents.allow_protected)?
+            .with_open_tests(&self.agents.allow_test_edits)
     }
 
     /// Whether the fixes that no gate notices are counted.
@@ -138,7 +158,7 @@ impl RunOptions {
                 cache: self.cache,
                 rename_regression: None,
             },
-            protection: Protection::new(&config.protected, &self.agents.allow_protected)?,
+            protection: self.protection(config)?,
             placement: self.placement,
             formatters: match &config.format {
                 Some(command) => vec![Formatter::new(command)],
@@ -190,6 +210,8 @@ pub struct RunSummary {
     pub commits: usize,
     /// Fixes whose commits say `Fix-Verified: none`.
     pub untested: usize,
+    /// What the command's agents have reported so far.
+    pub cost: Option<Usd>,
     /// Why it did not run to its end.
     pub stopped: Option<Error>,
     /// The tree that it began with, if it began.
@@ -197,6 +219,16 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    /// Counts in a later session of the same command.
+    pub fn add(&mut self, later: Self) {
+        self.test_runs += later.test_runs;
+        self.commits += later.commits;
+        self.untested += later.untested;
+        self.cost = later.cost.or(self.cost);
+        self.stopped = later.stopped;
+        self.from_tree = self.from_tree.or(later.from_tree);
+    }
+
     /// For a command that has nothing to show of a run that was stopped.
     pub fn finished(mut self) -> Result<Self> {
         self.stopped.take().map_or(Ok(self), Err)
@@ -232,6 +264,7 @@ impl Context<'_> {
     ) -> Result<T> {
         let Self { repo, console, config, options, .. } = self;
         if options.checkout == CheckoutKind::OwnWorktree {
+            Pause::mention_if_any(repo, console)?;
             let (setup, branch) = (config.setup.as_deref(), options.branch.as_deref());
             return worktree::within(repo, console, setup, branch, |checkout, lock| {
                 work(&Run { context: self, checkout, lock, elsewhere: Elsewhere::default() })
@@ -249,7 +282,7 @@ impl Context<'_> {
     /// A paused walk and an open pass each keep other runs out of the user's checkout.
     pub(super) fn refuse_if_busy(self, occasion: Occasion<'_>) -> Result<()> {
         if !matches!(occasion, Occasion::Resumed(_)) {
-            Pause::refuse_if_any(&self.repo.store)?;
+            Pause::refuse_if_any(self.repo, self.config)?;
         }
         if !matches!(occasion, Occasion::Pass) && Pass::on(self.repo, &self.repo.head()?)?.is_some()
         {
@@ -267,9 +300,9 @@ impl Context<'_> {
         let writer = Writer::current(self.config);
         let claims = Claims::load(&checkout.store)?;
         let other = claims.of_others(writer.as_ref()).next();
-        if let Some(claim) =
-            other.filter(|_| self.agents.fixer.is_some() && work != WorkHandling::Isolate)
-        {
+        let is_here =
+            work != WorkHandling::Isolate && self.options.fixer_site == FixerSite::WithTheGates;
+        if let Some(claim) = other.filter(|_| self.agents.fixer.is_some() && is_here) {
             let problem = format!(
                 "another writer, {}, is at work in this checkout, and their edits would be taken \
                  for the fixer's",
@@ -302,15 +335,27 @@ impl Run<'_> {
     pub fn with_session(
         &self,
         queue: &mut Queue,
+        options: PipelineOptions,
+        total: usize,
+        work: impl FnOnce(&mut Session<'_, '_>) -> Result<()>,
+    ) -> Result<RunSummary> {
+        let workspace = options.workspace.clone();
+        self.try_session(queue, options, total, work)
+            .map_err(|error| self.explain(&workspace, error))
+    }
+
+    pub(super) fn try_session(
+        &self,
+        queue: &mut Queue,
         mut options: PipelineOptions,
         total: usize,
         work: impl FnOnce(&mut Session<'_, '_>) -> Result<()>,
     ) -> Result<RunSummary> {
         self.check_can_begin(options.workspace.work)?;
-        let Context { repo, console, config, .. } = self.context;
+        let Context { repo, console, config, agents, .. } = self.context;
         let (console, attendance) = (WarnsOnce::new(console), options.attendance);
         let (landed, mut summary) = (queue.applied_suggestions(), RunSummary::default());
-        let (site, workspace) = (self.site(queue, &mut options)?, options.workspace.clone());
+        let site = self.site(queue, &mut options)?;
         let ended = Pipeline::run(site, &console, options, landed, |pipeline| {
             super::tidy::prune(&repo.store)?;
             summary.from_tree = Some(pipeline.workspace.tree());
@@ -323,8 +368,9 @@ impl Run<'_> {
             summary.untested = pipeline.untested_fixes();
             worked
         });
-        match ended {
-            Err(error) if summary.from_tree.is_none() => Err(self.explain(&workspace, error)),
+        summary.cost = agents.bill.spent();
+        match ended.and(summary.cost.map_or(Ok(()), |_| queue.load_costs(repo))) {
+            Err(error) if summary.from_tree.is_none() => Err(error),
             ended => Ok(RunSummary { stopped: ended.err(), ..summary }),
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::pause::Pause;
+use super::step::Pause;
 use crate::config::Config;
 use crate::console::{Console, Quiet};
 use crate::error::Result;

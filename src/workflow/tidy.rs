@@ -1,4 +1,4 @@
-//! Pruning old attempts, reports, scans and merged versions. `wip/` and `kept/` are never pruned.
+//! Pruning old attempts, fixers' changes, reports, scans and merged versions. `wip/` and `kept/` are never pruned.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -6,15 +6,21 @@ use std::time::Duration;
 use super::since;
 use crate::error::Result;
 use crate::ledger::evidence;
+use crate::proposal::saved;
 use crate::queue::{input, texts};
 use crate::store::{self, Store};
-use crate::workspace::Snapshot;
+use crate::workspace::Keeper;
 
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
 
 /// Removes what is 30 days old, but for the texts that a decision is followed from.
 pub fn prune(store: &Store) -> Result<()> {
-    for folder in [evidence::folder(store), Snapshot::archive(store), input::folder(store)] {
+    for folder in [
+        evidence::folder(store),
+        Keeper::pruned_folder(store),
+        input::folder(store),
+        saved::folder(store),
+    ] {
         old_in(&folder)?.iter().try_for_each(|entry| store::remove_dir(entry))?;
     }
     let mut files = old_in(&texts::folder(store))?;

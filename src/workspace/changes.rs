@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::Content;
 use crate::finding::lines;
 use crate::path::RepoPath;
@@ -10,7 +12,7 @@ use crate::path::RepoPath;
 pub type Contents = BTreeMap<RepoPath, Option<Content>>;
 
 /// `None` is no file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     pub old: Option<Content>,
     pub new: Option<Content>,
@@ -110,5 +112,18 @@ impl Changes {
 impl FromIterator<(RepoPath, Change)> for Changes {
     fn from_iter<I: IntoIterator<Item = (RepoPath, Change)>>(changes: I) -> Self {
         Self(changes.into_iter().filter(|(_, change)| !change.is_nothing()).collect())
+    }
+}
+
+/// As a list, since a path need not be text.
+impl Serialize for Changes {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Changes {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Vec::<(RepoPath, Change)>::deserialize(from).map(Self::from_iter)
     }
 }

@@ -30,8 +30,15 @@ impl<'r> Keeper<'r> {
         store.shared.join("kept")
     }
 
+    /// For snapshots that are restored, and versions that were merged or replaced.
+    pub fn pruned_folder(store: &Store) -> PathBuf {
+        store.shared.join("restored")
+    }
+
+    /// What a fixer left half done in its own worktree is nobody's work, and is pruned in time.
     pub fn new(repo: &'r Repo) -> Self {
-        Self::under(repo, &Self::folder(&repo.store))
+        let folder = if repo.is_fixers_worktree() { Self::pruned_folder } else { Self::folder };
+        Self::under(repo, &folder(&repo.store))
     }
 
     /// For versions that may be pruned with the rest of that folder.

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 
 use super::journal::AGENT_REFLOG_MARK;
 use crate::error::Result;
+use crate::finding::lines;
 use crate::path::RepoPath;
 use crate::process::os;
 use crate::repo::{Files, Head, Repo};
-use crate::store;
+use crate::{store, text};
 
 /// The repository before the command ran.
 pub(super) struct GitState {
     pub head: Head,
     pub staged: Files,
-    settings: Vec<SettingsFile>,
+    settings: BTreeSet<SettingsFile>,
     hidden: BTreeSet<RepoPath>,
 }
 
@@ -34,9 +35,12 @@ impl GitState {
     ) -> Result<Option<String>> {
         let meddling = self.take_back_commits(repo, own, theirs)?;
         unhide_files(repo, &self.hidden)?;
-        let has_reconfigured = git_settings(repo)? != self.settings;
+        let now = git_settings(repo)?;
+        let changed =
+            now.symmetric_difference(&self.settings).map(|file| file.path.display().to_string());
+        let changed = Some(text::some_of(BTreeSet::from_iter(changed))).filter(|it| !it.is_empty());
         Ok(meddling
-            .or_else(|| has_reconfigured.then(|| "changed git's configuration or hooks".into())))
+            .or(changed.map(|files| format!("changed git's configuration or hooks ({files})"))))
     }
 
     /// Someone else's commit is followed as any other, unless it changes the command's `own` files.
@@ -85,19 +89,27 @@ fn unhide_files(repo: &Repo, hidden_before: &BTreeSet<RepoPath>) -> Result<()> {
     lock.write()
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct SettingsFile {
     path: PathBuf,
     bytes: Option<Vec<u8>>,
     is_executable: bool,
 }
 
-fn git_settings(repo: &Repo) -> Result<Vec<SettingsFile>> {
+/// Claude Code has git ignore its own files, which hides nothing that a fix could hold.
+fn without_agents_own(exclude: &[u8]) -> Vec<u8> {
+    let own =
+        regex::bytes::Regex::new(r"^(?:#|\s*$|(?:\*\*)?/?\.(?:claude/|codex/|gemini/|aider))");
+    let own = own.expect("a valid pattern");
+    let rules = lines::split(exclude).map(lines::bare).filter(|line| !own.is_match(line));
+    Vec::from_iter(rules).join(&b'\n')
+}
+
+fn git_settings(repo: &Repo) -> Result<BTreeSet<SettingsFile>> {
     let files = [
         repo.common_dir.join("config"),
         repo.git_dir.join("config.worktree"),
         repo.common_dir.join("info/attributes"),
-        repo.common_dir.join("info/exclude"),
         repo.store.shared.join("config.yaml"),
     ];
     let files = files.into_iter().chain(store::list(&repo.hooks_dir)?);
@@ -105,5 +117,8 @@ fn git_settings(repo: &Repo) -> Result<Vec<SettingsFile>> {
         let (bytes, is_executable) = (store::read(&path)?, os::is_executable(&path));
         Ok(SettingsFile { path, bytes, is_executable })
     };
-    files.filter(|file| file.is_file()).map(read).collect()
+    let path = repo.common_dir.join("info/exclude");
+    let bytes = Some(without_agents_own(&store::read(&path)?.unwrap_or_default()));
+    let exclude = SettingsFile { path, bytes, is_executable: false };
+    files.filter(|file| file.is_file()).map(read).chain([Ok(exclude)]).collect()
 }

@@ -15,7 +15,7 @@
 //! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
 //! | `isolation/` | Leaving work alone, and merging each fix into it |
 //! | `own_edit`, `lending` | Work that is itself the fix; what a formatter or a hook makes of a fix |
-//! | `watch`, `meddling` | What an agent changed; what it did to git |
+//! | `watch`, `meddling`, `ignored` | What an agent changed; what it did to git; and to files that git ignores |
 //! | `scan`, `read_only` | What changed without a fix; what changed while a linter ran |
 //! | `monitor`, `sight` | Which files were written; what the gates can see besides the fix |
 //! | `worktree` | Linked worktrees of our own |
@@ -30,6 +30,7 @@ mod commands;
 mod content;
 pub mod disk;
 mod forecast;
+mod ignored;
 mod isolation;
 mod journal;
 mod kept;
@@ -57,6 +58,7 @@ pub use changes::{Change, Changes, Contents};
 pub use checkout::Workspace;
 pub use content::Content;
 pub use forecast::Forecast;
+pub use ignored::IgnoredFiles;
 pub use isolation::{Isolation, PastTree};
 pub use journal::{Activity, RunInfo, activity, files_under_test};
 pub use kept::{Keeper, Kept};
@@ -67,4 +69,4 @@ pub use options::{CheckoutKind, WorkHandling, WorkspaceOptions, no_commits};
 pub use read_only::ReadOnly;
 pub use recovery::{Recovered, busy, recover};
 pub use sight::Look;
-pub use stash::{LeftInPlace, Snapshot};
+pub use stash::{LeftInPlace, Snapshot, is_installed_or_cached};

@@ -1,11 +1,12 @@
 //! What a command that runs in the work tree can see besides HEAD and the fix that is laid out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::monitor::Monitor;
-use super::{Keeper, Snapshot, Workspace, content_of, disk};
+use super::{Keeper, Workspace, content_of, disk};
 use crate::error::Result;
 use crate::path::RepoPath;
+use crate::process::os::{self, Signature};
 use crate::repo::{Mode, Repo};
 
 #[derive(Default)]
@@ -18,6 +19,8 @@ pub(super) struct Sight {
     pub work_left: BTreeSet<RepoPath>,
     /// Changed or untracked paths that need no more said about them.
     pub known: BTreeSet<RepoPath>,
+    /// Ignored files as an agent left them, here and in the checkout.
+    ignored: BTreeMap<RepoPath, [Option<Signature>; 2]>,
 }
 
 /// One look at the work tree.
@@ -32,6 +35,36 @@ impl Workspace<'_> {
     /// The work in place that was there before this run.
     pub fn work_in_view(&self) -> BTreeSet<RepoPath> {
         &self.work.in_place | &self.sight.work_left
+    }
+
+    fn signatures(&self, path: &RepoPath) -> [Option<Signature>; 2] {
+        [self.repo, self.checkout].map(|repo| os::signature(&repo.file(path)))
+    }
+
+    /// An agent has changed these ignored files. The gates see that for the rest of the run.
+    pub fn note_ignored_changes(&mut self, paths: &BTreeSet<RepoPath>) {
+        let mut paths = paths.clone();
+        // It has taken away what it made before.
+        paths.retain(|path| {
+            self.signatures(path) != [None; 2] || self.sight.ignored.remove(path).is_none()
+        });
+        if paths.is_empty() {
+            return;
+        }
+        self.console.warn(&format!(
+            "the agent changed {}, which git ignores; the gates see that, and no commit will hold it",
+            crate::text::some_of(&paths)
+        ));
+        for path in paths {
+            self.sight.ignored.insert(path.clone(), self.signatures(&path));
+        }
+    }
+
+    /// Those that are still as the agent left them. One that a gate has rewritten is its output.
+    pub fn ignored_changes(&self) -> BTreeSet<RepoPath> {
+        let unchanged =
+            self.sight.ignored.iter().filter(|(path, it)| self.signatures(path) == **it);
+        unchanged.map(|(path, _)| path.clone()).collect()
     }
 
     pub fn look(&mut self) -> Result<Look> {
@@ -83,7 +116,7 @@ impl Workspace<'_> {
         let Some(entry) = entry.filter(|_| is_ours) else { return Ok(false) };
         if let Some(written) = disk::read(repo, path)? {
             let copy =
-                Keeper::under(repo, &Snapshot::archive(&repo.store)).keep(path, &written)?.copy;
+                Keeper::under(repo, &Keeper::pruned_folder(&repo.store)).keep(path, &written)?.copy;
             if self.sight.known.insert(path.clone()) {
                 self.console.warn(&format!(
                     "{path} was rewritten in the worktree, which is undone each time and not \

@@ -15,7 +15,6 @@ use super::journal::{AGENT_REFLOG_MARK, Step};
 use super::kept::tell_overwritten;
 use super::lending;
 use super::meddling::GitState;
-use super::stash::is_marked;
 use super::{
     BaseFiles as _, Change, Changes, Content, Contents, Keeper, Workspace, content_of, disk,
 };
@@ -133,16 +132,6 @@ pub fn run(
         .hint("check `git status`, `git config --local --list` and .git/hooks before you go on"))
 }
 
-/// Ignored files and folders, other than caches and environments.
-pub fn ignored_work(workspace: &Workspace<'_>) -> Result<BTreeSet<RepoPath>> {
-    let repo = workspace.repo;
-    let ignored = repo.ignored()?;
-    let work = workspace.options.left_in_place.untracked_work(repo, &ignored);
-    let is_cache =
-        |path: &RepoPath| path.file_name() == b"__pycache__" || is_marked(&repo.file(path));
-    Ok(work.filter(|path| !is_cache(path)).cloned().collect())
-}
-
 /// So that even after a crash, whatever is written to these files is rolled back.
 fn take_charge_of(workspace: &mut Workspace<'_>, paths: &BTreeSet<RepoPath>) -> Result<()> {
     for path in paths {
@@ -175,7 +164,7 @@ fn copy_work(
     status: &Status,
     applied: &BTreeSet<RepoPath>,
 ) -> Result<Contents> {
-    let (repo, protection) = (workspace.repo, Protection::new(&[], &[])?);
+    let (repo, protection) = (workspace.repo, Protection::new(&[])?);
     let at_root = store::list(&repo.root)?;
     let at_root = at_root.iter().filter_map(|file| RepoPath::from_path(file.file_name()?.as_ref()));
     let secrets: Vec<_> = at_root.filter(|path| path.bytes().starts_with(b".env")).collect();
@@ -235,7 +224,7 @@ fn newly_changed(
     workspace: &Workspace<'_>,
     dirty: &BTreeSet<RepoPath>,
 ) -> Result<BTreeSet<RepoPath>> {
-    let (repo, protection) = (workspace.repo, Protection::new(&[], &[])?);
+    let (repo, protection) = (workspace.repo, Protection::new(&[])?);
     let (status, left_in_place) = (repo.status()?, &workspace.options.left_in_place);
     let is_new = |path: &&RepoPath| !dirty.contains(path) && !left_in_place.files.contains(path);
     let made: Vec<_> = status.untracked.iter().filter(is_new).collect();

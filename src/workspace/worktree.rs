@@ -5,7 +5,7 @@ use super::isolation::Placement;
 use super::journal::{self, Journal};
 use super::options::no_commits;
 use super::{Activity, Content, Keeper, Recovered, RunLock, content_of, disk};
-use crate::console::Console;
+use crate::console::{Console, Quiet};
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::process::{Job, ROLE, Watch, signal};
@@ -73,6 +73,7 @@ pub fn within<T>(
 pub fn recover(repo: &Repo, console: &dyn Console) -> Result<Vec<Recovered>> {
     let mut all = Vec::new();
     for worktree in repo.own_worktrees()? {
+        let console = if worktree.is_fixers_worktree() { &Quiet } else { console };
         all.extend(super::recover(&worktree, console)?);
         let head = worktree.head()?;
         let Ok(_lock) = RunLock::take(&worktree, console) else { continue };

@@ -51,7 +51,11 @@ pub fn drive(plan: &Plan, scene: &Scene) -> Transcript {
             transcript.run(scene, &lint);
         }
         Mode::Fixer(_) => {
-            transcript.run(scene, &format!("{walk} --yes --fixer 'sh ~/fixer' --attempts 1"));
+            let jobs = if plan.is_for_agents { 3 } else { 1 };
+            transcript.run(
+                scene,
+                &format!("{walk} --yes --fixer 'sh ~/fixer' --attempts 1 --jobs {jobs}"),
+            );
         }
         Mode::One => {
             let fix = &plan.fixes[0];
@@ -62,11 +66,18 @@ pub fn drive(plan: &Plan, scene: &Scene) -> Transcript {
             );
         }
         Mode::Step => {
-            let mut step = transcript.run(scene, &format!("{walk} --step"));
-            while let Some(title) = step["current"]["title"].as_str() {
+            let agent = if plan.is_for_agents { "--agent --attempts 2" } else { "" };
+            let mut step = transcript.run(scene, &format!("{walk} --step {agent}"));
+            while let Some(title) =
+                step["current"]["title"].as_str().filter(|_| step["error"].is_null())
+            {
                 let fix = plan.fixes.iter().find(|fix| title.starts_with(&fix.name())).unwrap();
                 transcript.type_in(scene, fix);
                 step = transcript.run(scene, "walk --continue");
+                if step["last"]["attempts_left"] == 1 {
+                    transcript.error = None;
+                    step = transcript.run(scene, "walk --continue");
+                }
             }
         }
     }

@@ -33,7 +33,11 @@ fn the_five_promises_hold() {
             let scene = scene::Scene::build(&plan);
             let transcript = drive::drive(&plan, &scene);
             match check::check(&plan, &scene, &transcript) {
-                Ok(events) => {
+                Ok(mut events) => {
+                    let is_parallel =
+                        plan.is_for_agents && matches!(plan.mode, plan::Mode::Fixer(_));
+                    let has_landed = events.iter().any(|event| event == "each");
+                    events.extend((is_parallel && has_landed).then(|| "side by side".to_owned()));
                     let mut seen = seen.lock().unwrap();
                     events.into_iter().for_each(|event| *seen.entry(event).or_default() += 1);
                 }
@@ -55,7 +59,7 @@ fn the_five_promises_hold() {
     }
     // Otherwise the scenes would prove little.
     if seeds() == QUICK_SEEDS {
-        let deeds = ["neighbour", "typed", "staged", "stashed", "killed"];
+        let deeds = ["neighbour", "typed", "staged", "stashed", "killed", "side by side"];
         for event in
             ["each", "batch", "partial", "dirty", "regression", "isolated"].into_iter().chain(deeds)
         {

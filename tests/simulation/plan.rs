@@ -131,6 +131,8 @@ pub struct Plan {
     /// `--no-test`, `--no-hooks` or neither.
     pub waiver: &'static str,
     pub events: Vec<(usize, Event)>,
+    /// Fixers work side by side, or a stepped walk is an agent's.
+    pub is_for_agents: bool,
 }
 
 fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
@@ -259,6 +261,7 @@ impl Plan {
             ),
             waiver: pick(random, &["", "", "", "", "", "", "", "", "--no-hooks", "--no-test"]),
             events,
+            is_for_agents: random.bool(),
         }
     }
 

@@ -139,7 +139,7 @@ impl Scene {
             let change = format!("s/^{}$/{}/", old_line(fix.file, fix.line), fix.new_line());
             let file = path(fix.file);
             format!(
-                "[ \"$GIT_FIX_FILE:$GIT_FIX_LINE\" != {file}:{} ] || {{ sed '{change}' {file} >~/edited; cat ~/edited >{file}; }}\n",
+                "[ \"$GIT_FIX_FILE:$GIT_FIX_LINE\" != {file}:{} ] || {{ sed '{change}' {file} >~/edited.$$; cat ~/edited.$$ >{file}; }}\n",
                 fix.line + 1
             )
         };

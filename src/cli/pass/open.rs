@@ -99,7 +99,7 @@ impl Run {
         if !holds(app, &check)? {
             return Ok(Exit::No);
         }
-        let mut listing = Selection { queue: &queue, indexes: &chosen }.listing(summary.test_runs);
+        let mut listing = Selection { queue: &queue, indexes: &chosen }.listing_after(&summary);
         listing.more.extend([
             ("status", json!(manifest.status)),
             ("manifest", json!(manifest)),
@@ -117,10 +117,11 @@ impl Run {
                 |reason| format!("blocked: {}", reason.trim_end_matches('.')),
             );
             text::printable(&format!(
-                "{headline}; {}\n{}",
+                "{headline}; {}{}\n{}",
                 check
                     .commit
                     .map_or("no commit".into(), |commit| format!("commit {}", commit.short())),
+                summary.cost.map(|cost| format!("; {cost}")).unwrap_or_default(),
                 manifest.summary.iter().flat_map(|summary| [summary, "\n"]).collect::<String>()
             ))
         })?;

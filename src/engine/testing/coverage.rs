@@ -40,6 +40,8 @@ pub enum CoverageProbe {
     Tree,
     /// Each of them, or its fixes count as untested.
     EachFile,
+    /// Each package in an isolated run's worktree, where all the gates must pass too.
+    Worktree,
 }
 
 pub(super) struct Coverage {
@@ -115,7 +117,7 @@ impl Tester {
     ) -> Result<()> {
         self.prove_isolation(workspace, paths)?;
         match self.coverage.wanted {
-            CoverageProbe::None => Ok(()),
+            CoverageProbe::None | CoverageProbe::Worktree => Ok(()),
             CoverageProbe::Tree => self.probe_tree(workspace, &code_among(paths)),
             CoverageProbe::EachFile => self.probe_each_file(workspace, paths),
         }

@@ -232,7 +232,8 @@ impl Tester {
         seen: &Observation,
     ) -> Result<View, Stop> {
         check_run_stands(workspace, changes)?;
-        Ok(match (self.observer.view(seen), workspace.changed_beyond(changes)?) {
+        let grown = &workspace.changed_beyond(changes)? | &workspace.ignored_changes();
+        Ok(match (self.observer.view(seen), grown) {
             (view, grown) if grown.is_empty() => view,
             (View::TreeAlone, grown) => View::WithWork(grown),
             (View::WithWork(files), grown) => View::WithWork(&files | &grown),

@@ -51,6 +51,12 @@ impl Tester {
         if workspace.isolation().is_none() {
             return Ok(());
         }
+        // What fails only there would guard in the checkout.
+        let gates = self.baselines.gates.iter().chain(&self.baselines.set_aside);
+        let red = Vec::from_iter(gates.filter(|it| !it.run.is_green()).cloned());
+        if self.options.coverage == CoverageProbe::Worktree && !red.is_empty() {
+            return Err(unseen(workspace, workspace.repo, &red));
+        }
         let files = code_among(paths);
         let is_noticed = self.prove_gates(workspace, &files)?;
         if self.options.coverage == CoverageProbe::EachFile {
@@ -119,6 +125,9 @@ impl Tester {
                 noticed => noticed == Noticed::Yes,
             },
         };
+        if !is_noticed && self.options.coverage == CoverageProbe::Worktree {
+            return Err(unseen(workspace, workspace.repo, &self.baselines.gates));
+        }
         if self.options.proof.packages.insert(package, is_noticed).is_none() && !is_noticed {
             workspace.console.warn(&format!(
                 "no test notices when {} is broken, so those fixes say `Fix-Verified: none`",

@@ -5,9 +5,10 @@ use super::layers::Layers;
 use crate::agent::Task;
 use crate::engine::{Message, Rejected};
 use crate::error::Result;
-use crate::policy::change::Scope;
 use crate::policy::origin::Origin;
-use crate::proposal::fixer::{self, Assignment, Reply};
+use crate::policy::scope::Scope;
+use crate::proposal::assignment::Assignment;
+use crate::proposal::fixer::{self, Reply};
 use crate::rejection::{Cause, Rejection};
 use crate::schedule::{Session, retry};
 use crate::text;
@@ -61,6 +62,8 @@ impl Case<'_> {
     /// Without an answer in due form, the fixer is asked again.
     pub fn consult(&self, session: &mut Session<'_, '_>, task: Task) -> Result<Consulted> {
         let (agents, mut assignment) = (self.context.agents, self.assignment(session, task));
+        // Here the specification may change.
+        assignment.scope.frozen.clear();
         loop {
             let (changes, answer) =
                 match fixer::ask(session.pipeline, agents.require_fixer()?, &assignment)? {
@@ -68,6 +71,7 @@ impl Case<'_> {
                         (proposal.files().cloned().unwrap_or_default(), answer)
                     }
                     Reply::Unchanged(answer) => (Changes::default(), answer),
+                    Reply::OverBudget => return Ok(Consulted::Ended(Diagnosis::over_budget())),
                     Reply::Failed(rejected) => {
                         match self.after_failure(session, &mut assignment, rejected)? {
                             Some(ending) => return Ok(Consulted::Ended(ending)),

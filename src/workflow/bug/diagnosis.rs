@@ -11,6 +11,8 @@ pub const FORM: &str = "End with one JSON object: {\"status\": \"fixed|escalated
     \"judgment\": \"unambiguous|ambiguous\", \"fix_type\": \"...\", \"fix_description\": \"the root cause and the fix\"}. \
     If it is ambiguous which layer is wrong, change nothing, and add \"escalation\" with \"expected\", \"actual\" and \"specified\", and \"proposed_change\".";
 
+const OVER_BUDGET: &str = "the budget is spent";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
@@ -27,6 +29,8 @@ pub struct Diagnosis {
     pub layer: Option<String>,
     pub fix_type: Option<String>,
     pub summary: String,
+    /// Whether a commit changed anything but the specification.
+    pub code_changed: bool,
     #[serde(skip)]
     pub is_ambiguous: bool,
     /// Everything that it said, for the user to decide on.
@@ -52,9 +56,18 @@ impl Diagnosis {
             layer: None,
             fix_type: None,
             summary: summary.into(),
+            code_changed: false,
             is_ambiguous: false,
             details: BTreeMap::new(),
         }
+    }
+
+    pub fn over_budget() -> Self {
+        Self::of(Ending::Failed, OVER_BUDGET)
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.summary == OVER_BUDGET
     }
 
     /// From JSON, or from `key: value` lines between the markers.
@@ -94,6 +107,7 @@ impl Diagnosis {
                 .or(details.get("escalation"))
                 .cloned()
                 .unwrap_or_default(),
+            code_changed: false,
             is_ambiguous: word("judgment").as_deref() == Some("ambiguous"),
             details,
         })

@@ -15,7 +15,7 @@ mod specs;
 pub use diagnosis::{Diagnosis, Ending};
 pub use layers::BugLocation;
 
-use super::run::{Context, Occasion, RunSummary};
+use super::run::{Context, Occasion, RunOptions, RunSummary};
 use crate::agent::Task;
 use crate::config::Config;
 use crate::console::{Attendance, Choice, Quiet};
@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::finding::Status;
 use crate::ledger::Action;
 use crate::path::Globs;
-use crate::policy::change::Scope;
+use crate::policy::scope::Scope;
 use crate::queue::Queue;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Repo;
@@ -87,16 +87,26 @@ impl Bug {
         !has_contrast && self.error.is_none() && self.expected.is_none()
     }
 
-    /// What the fixer would be given first.
-    pub fn brief(&self, repo: &Repo, config: &Config) -> Result<Task> {
-        let layers = Layers::find(repo, config, &self.location)?;
+    fn scope(&self, layers: &Layers, allow: &[String]) -> Result<Scope> {
+        let (queue, folder) = (self.queue(), format!("{}/**", Globs::literal(&layers.label())));
+        let allowed = Globs::new([&folder].into_iter().chain(allow))?;
+        Ok(Scope { own: queue.files(&queue.items[0]), allowed, ..Scope::default() })
+    }
+
+    fn task(&self, repo: &Repo, layers: &Layers) -> Result<Task> {
         Ok(Task {
             phase: "diagnose",
             request: format!("{DIAGNOSE}\n{}", diagnosis::FORM),
-            scope: vec![format!("{}/**", layers.label())],
             context: layers.notes(repo)?,
             ..self.queue().summary(0).task(repo, &Quiet, &Scope::default())
         })
+    }
+
+    /// What the fixer would be given first.
+    pub fn brief(&self, repo: &Repo, config: &Config, options: &RunOptions) -> Result<Task> {
+        let layers = Layers::find(repo, config, &self.location)?;
+        let scope = self.scope(&layers, &options.agents.allow)?;
+        Ok(scope.explain_in(self.task(repo, &layers)?, &options.protection(config)?))
     }
 }
 
@@ -114,26 +124,26 @@ pub fn bug(context: Context<'_>, mut bug: Bug) -> Result<(Diagnosis, Queue, RunS
             bug.actual = Some(console.ask("What happens instead")?);
         }
         let mut queue = bug.queue();
-        let scope = Scope {
-            own: queue.files(&queue.items[0]),
-            allowed: Globs::new([layers.label()].iter().chain(&agents.allow))?,
-            // They change only with approval, and alone.
-            frozen: layers.specs().cloned().collect(),
-            ..Scope::default()
-        };
+        // They change only with approval, and alone.
+        let frozen = layers.specs().cloned().collect();
+        let scope = Scope { frozen, ..bug.scope(&layers, &agents.allow)? };
         // With no file named it may be any source, but probing each of them would take too long.
         let takes_sources = scope.own.is_empty() && options.coverage != CoverageProbe::EachFile;
         let sources = layers.sources.iter().filter(|_| takes_sources);
         let targets = scope.own.iter().chain(layers.specs()).chain(sources).cloned().collect();
         let pipeline = context.pipeline_options("bug", &queue, targets)?;
-        let task = bug.brief(run.checkout, config)?;
+        let task = bug.task(run.checkout, &layers)?;
         let mut case =
             Case { context, description: &bug.description, layers: &layers, task, scope };
 
         let mut diagnosis = Diagnosis::of(Ending::Failed, "");
         let summary = run.with_session(&mut queue, pipeline, 1, |session| {
             session.start(0);
+            let before = session.pipeline.workspace.tree();
             diagnosis = mend(session, &mut case, &bug)?;
+            let changed = run.checkout.changes(before, session.pipeline.workspace.tree())?;
+            diagnosis.code_changed = session.pipeline.commits() > 0
+                && changed.keys().any(|path| layers.specs().all(|spec| spec != path));
             record_ending(session, &case, &diagnosis)
         })?;
         Ok((diagnosis, queue, summary.finished()?))
@@ -195,6 +205,7 @@ fn record_ending(
 ) -> Result<()> {
     let cause = match diagnosis.status {
         _ if session.queue.items[0].state.status == Status::Deferred => return Ok(()),
+        _ if diagnosis.is_over_budget() => return Ok(()),
         Ending::Fixed => return Ok(()),
         Ending::NotABug => {
             let skip = session.queue.record(0, Action::Skip);

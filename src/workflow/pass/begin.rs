@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::manifest::Manifest;
-use crate::agent::{Note, Task};
+use crate::agent::{Answer, Note, Task};
 use crate::engine::Testing;
 use crate::error::{Error, Result};
 use crate::forge::{self, PullRequest};
-use crate::policy::change::Scope;
 use crate::policy::pass::Pass;
-use crate::proposal::fixer::{self, Assignment, Reply};
+use crate::policy::scope::Scope;
+use crate::proposal::assignment::Assignment;
+use crate::proposal::fixer::{self, Reply};
 use crate::queue::input::Input;
 use crate::queue::{Filter, Queue, display};
 use crate::repo::Repo;
@@ -150,6 +151,7 @@ pub(super) fn pick(
     let summary = run.with_session(queue, options, 0, |session| {
         let answer = match fixer::ask(session.pipeline, agents.require_fixer()?, &assignment)? {
             Reply::Changed(_, answer) | Reply::Unchanged(answer) => answer,
+            Reply::OverBudget => Answer::default(),
             Reply::Failed(rejected) => {
                 return Err(Error::refused("agent-failed", rejected.rejection.note));
             }

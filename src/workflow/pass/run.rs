@@ -107,7 +107,8 @@ fn answer(
     }
     let mut options = context.pipeline_options("pass", queue, files_of(queue, chosen))?;
     options.protection =
-        Protection::new(&[&context.config.protected[..], &rules.protected].concat(), &[])?;
+        Protection::new(&[&context.config.protected[..], &rules.protected].concat())?
+            .with_open_tests(&context.options.agents.allow_test_edits)?;
     options.tests.broken_gate = BrokenGate::IsSetAside;
     options.sign_off = SignOff::Add;
     options.hooks = options.hooks.or_skipped(HookUse::RunOnWholeFiles);

@@ -16,7 +16,7 @@ use crate::engine::{
 };
 use crate::error::Result;
 use crate::finding::{Safety, Status};
-use crate::proposal::fixer::{self, Assignment};
+use crate::proposal::assignment::{Assignment, obstacle};
 use crate::proposal::suggestion;
 use crate::rejection::{Cause, Rejection};
 use crate::schedule::Session;
@@ -62,6 +62,9 @@ impl<'a> Answering<'a> {
             return self.ask_fixer(session, index, Vec::new());
         }
         let proposal = Rc::new(suggestion::of(session.queue, index));
+        if !session.pipeline.can_afford(&proposal) {
+            return Ok(());
+        }
         let reply = Reply::new(item.id.to_string(), "Applied the suggestion.");
         self.offer(session, Change { index, proposal, reply, subject: None })
     }
@@ -92,8 +95,9 @@ impl<'a> Answering<'a> {
         }
         let mut assignment =
             Assignment::new(session.pipeline, session.queue, index, self.agents, self.proposals())?;
+        // Even about a protected file, a question can be answered.
         if let Some(obstacle) =
-            fixer::obstacle(&mut session.pipeline.workspace, &assignment.finding, self.agents)?
+            obstacle(&mut session.pipeline.workspace, &assignment.finding, self.agents, None)?
         {
             return session.reject(assignment.rejected(obstacle), OnRejection::Defer);
         }
@@ -101,7 +105,7 @@ impl<'a> Answering<'a> {
         (task.request, task.goal, task.failures) = (ANSWER.into(), self.goal.clone(), failures);
         let ending = retry::until_it_passes(
             session,
-            self.agents,
+            &mut { self.agents },
             assignment.clone(),
             None,
             &mut |session, proposal, _| self.probe(session, proposal, OnRejection::Retry),
@@ -123,7 +127,7 @@ impl<'a> Answering<'a> {
                 let reply = words.map(|words| Reply { no_change: true, ..Reply::new(id, words) });
                 self.explanations.extend(reply.map(|reply| (index, reply)));
             }
-            Ending::Failed => {}
+            Ending::Failed(_) | Ending::OverBudget => {}
         }
         Ok(())
     }

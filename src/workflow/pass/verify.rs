@@ -150,10 +150,8 @@ impl PassCheck {
 
     fn check_commit(&mut self, repo: &Repo, pass: &Pass, id: Oid, redo: &str) -> Result<()> {
         let (commit, config) = (repo.commit(id)?, pass.config(repo)?);
-        let (base, protection) = (
-            repo.tree_of(commit.parents.first().copied())?,
-            Protection::new(&config.protected, &[])?,
-        );
+        let (base, protection) =
+            (repo.tree_of(commit.parents.first().copied())?, Protection::new(&config.protected)?);
         if commit.parents.len() > 1 {
             self.refuse("merge-commit", format!("{} is a merge", id.short()), redo);
         }

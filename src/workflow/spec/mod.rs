@@ -127,6 +127,11 @@ impl Feature {
         self.set_phase(repo, "in-progress", None)
     }
 
+    /// For a stepped walk that is ended early.
+    pub fn break_off(&self, repo: &Repo) -> Result<()> {
+        self.set_phase(repo, "paused", None)
+    }
+
     pub fn end(&self, repo: &Repo, queue: &Queue) -> Result<()> {
         let Counts { fixed, skipped, deferred, pending } = queue.items.iter().collect();
         match queue.items.iter().filter(|item| item.is_open_critical()).count() {

@@ -9,7 +9,8 @@ use crate::console::{Attendance, Console};
 use crate::engine::{Preview, preview};
 use crate::error::{Kind, Result};
 use crate::path::RepoPath;
-use crate::proposal::{fixer, suggestion};
+use crate::proposal::assignment::obstacle;
+use crate::proposal::suggestion;
 use crate::queue::{Queue, display};
 use crate::rejection::Cause;
 use crate::repo::{Head, Repo};
@@ -137,7 +138,7 @@ fn forecast(
             Some(Preview::Rejected(why)) if !(suits_fixer && why.cause == Cause::Stale) => {
                 Forecast::NotTried(why.note)
             }
-            _ => fixer::obstacle(&mut files, &queue.summary(index), agents)?
+            _ => obstacle(&mut files, &queue.summary(index), agents, Some(&pipeline.protection))?
                 .map_or(Forecast::GivenToFixer, |why| Forecast::NotTried(why.note)),
         };
         forecasts.push((index, forecast));

@@ -22,14 +22,16 @@ pub(super) use dry_run::dry_run_with;
 pub use dry_run::{DryRun, Forecast, dry_run};
 pub use options::{WalkOptions, Walked};
 
-use super::run::{Context, Occasion, RunOptions, refuse_flags};
+use super::run::{Context, FixerSite, Occasion, RunOptions, refuse_flags};
 use super::sources::Sources;
+use super::step::Pause;
 use crate::config::Config;
 use crate::console::{Attendance, Console};
+use crate::engine::Testing;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::repo::Repo;
-use crate::schedule::Strategy;
+use crate::schedule::{Evidence, Strategy};
 use crate::workspace::CheckoutKind;
 
 /// All that the command line says.
@@ -67,6 +69,23 @@ impl Request {
         mode: Mode,
     ) -> Result<()> {
         self.refuse_idle_flags()?;
+        if self.walk.evidence == Evidence::FailingTest {
+            let has_fixer = self.run.agents.fixer.is_some() || config.fixer.is_some();
+            refuse_flags(&[("--prove", !has_fixer)], "is for a fixer, and there is none")
+                .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
+            let is_untested = self.run.testing == Testing::Off;
+            refuse_flags(
+                &[("--prove", is_untested)],
+                "needs the gates, which `--no-test` turns off",
+            )?;
+        }
+        if self.walk.jobs > 1 {
+            self.run.fixer_site = FixerSite::OwnWorktree;
+        }
+        // Before anything is looked for or asked.
+        if mode != Mode::DryRun && self.run.checkout == CheckoutKind::Users {
+            Pause::refuse_if_any(repo, config)?;
+        }
         self.settle_trust(mode);
         let is_named = !self.sources.is_empty() || self.walk.feature.is_some();
         self.sources.fill_in(repo, config, self.walk.feature.as_ref())?;

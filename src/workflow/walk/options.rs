@@ -1,6 +1,6 @@
 //! What the user asked of a walk, and what follows from it for the queue and the pipeline.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::lint_hook;
 use crate::agent::Agents;
@@ -12,7 +12,7 @@ use crate::path::RepoPath;
 use crate::proposal::suggestion;
 use crate::queue::{Filter, Item, Queue};
 use crate::repo::Head;
-use crate::schedule::Strategy;
+use crate::schedule::{Evidence, Fixing, Strategy};
 use crate::workflow::run::{Context, RunSummary, refuse_flags};
 use crate::workflow::since::Since;
 use crate::workflow::spec::{self, Feature};
@@ -28,6 +28,7 @@ pub struct WalkOptions {
     pub group: Option<Group>,
     pub strategy: Strategy,
     pub jobs: usize,
+    pub evidence: Evidence,
     pub rounds: Option<usize>,
     pub feature: Option<Feature>,
 }
@@ -43,6 +44,7 @@ impl Default for WalkOptions {
             group,
             strategy,
             jobs: 1,
+            evidence: Evidence::Gates,
             rounds,
             feature,
         }
@@ -74,6 +76,28 @@ impl WalkOptions {
     pub(super) fn suits_fixer(&self, agents: &Agents, item: &Item) -> bool {
         let is_chosen = self.filter.severity.is_some() || !self.filter.ids.is_empty();
         agents.fixer.is_some() && (is_chosen || item.finding.severity >= Severity::High)
+    }
+
+    /// Those of these findings that an unattended walk is sure to give to the fixer.
+    pub(super) fn for_fixer(
+        &self,
+        agents: &Agents,
+        queue: &Queue,
+        indexes: &[usize],
+    ) -> VecDeque<usize> {
+        let is_for_it =
+            |item: &Item| self.suits_fixer(agents, item) && !item.has_suggestion_for(self.accepted);
+        indexes.iter().copied().filter(|&index| is_for_it(&queue.items[index])).collect()
+    }
+
+    pub(super) fn fixing<'a>(&self, context: Context<'a>) -> Fixing<'a> {
+        Fixing {
+            agents: context.agents,
+            attendance: context.options.attendance,
+            evidence: self.evidence,
+            goal: self.filter.goal.clone(),
+            message: self.message(context),
+        }
     }
 
     /// Those of the `selected` findings that this walk takes up, in order.
@@ -116,11 +140,10 @@ impl WalkOptions {
             let flags = [
                 ("--group", self.group.is_some()),
                 ("--strategy batch", self.strategy == Strategy::Batch),
-                ("--jobs", self.jobs > 1),
             ];
             refuse_flags(
                 &flags,
-                "is for suggestions, and there are none; a fixer takes one finding at a time",
+                "is for suggestions, and there are none; a fixer makes one commit for each finding",
             )?;
         }
         let is_judged =

@@ -4,13 +4,12 @@
 use std::collections::HashMap;
 
 use super::WalkOptions;
-use super::unattended::fix_with_agent;
 use crate::console::{Choice, Console, Event};
 use crate::engine::{Candidate, OnRejection, Rejected, Terms};
 use crate::error::Result;
 use crate::finding::{Safety, Severity, Suggestion};
 use crate::policy::origin::Origin;
-use crate::proposal::fixer::{Assignment, place_now};
+use crate::proposal::assignment::{Assignment, place_now};
 use crate::proposal::person::{self, Edited};
 use crate::proposal::suggestion;
 use crate::queue::{Decision, display};
@@ -273,8 +272,8 @@ impl Prompt<'_, '_, '_> {
     }
 
     fn hand_to_fixer(&mut self, index: usize, instruction: Option<String>) -> Result<Answer> {
-        fix_with_agent(self.session, self.context, self.options, index, instruction)
-            .map(|()| Answer::Done)
+        let (fixing, mut agents) = (self.options.fixing(self.context), self.context.agents);
+        fixing.fix(self.session, &mut agents, index, instruction).map(|()| Answer::Done)
     }
 
     fn decide(&mut self, index: usize, decision: Decision, why: &str) -> Result<Answer> {

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use super::prompt::{self, Ending, Prompt};
 use super::survivors::{self, offer};
 use super::{WalkOptions, Walked, unattended};
+use crate::config::WipMode;
 use crate::console::{Attendance, Choice};
 use crate::error::Result;
 use crate::finding::{Reason, Safety, Severity, Status};
@@ -14,16 +15,21 @@ use crate::ledger::Key;
 use crate::queue::input::Input;
 use crate::queue::{Decision, Item, Queue, display};
 use crate::repo::Repo;
+use crate::schedule::Session;
 use crate::text;
 use crate::workflow::own_fix::OwnFixes;
 use crate::workflow::run::{Context, Run, RunSummary, files_of};
 use crate::workflow::since::Since;
 use crate::workflow::sources::Sources;
+use crate::workspace::{CheckoutKind, WorkHandling};
 
 /// Unless `--rounds` says otherwise: those in which a fixer works or a reviewer is asked, which cost
 /// money, and those for a linter whose suggestions never end.
 const AGENT_ROUNDS: usize = 3;
 const MOST_ROUNDS: usize = 100;
+
+const IN_THE_CHECKOUT: &str =
+    "run in the checkout, one at a time; the fixers still work side by side";
 
 pub(super) struct Rounds<'a> {
     run: &'a Run<'a>,
@@ -90,16 +96,15 @@ impl<'a> Rounds<'a> {
 
     /// Counts a later session in, and gives its commits.
     fn add(&mut self, later: RunSummary) -> usize {
-        self.summary.test_runs += later.test_runs;
-        self.summary.commits += later.commits;
-        self.summary.untested += later.untested;
-        self.summary.stopped = later.stopped;
-        later.commits
+        let commits = later.commits;
+        self.summary.add(later);
+        commits
     }
 
     /// Gives what to say of the findings that were left for want of another round.
     fn later_rounds(&mut self, queue: &mut Queue) -> Result<Option<String>> {
-        let (Context { repo, console, config, .. }, options) = (self.run.context, self.options);
+        let (Context { repo, console, config, agents, .. }, options) =
+            (self.run.context, self.options);
         let (mut trees, mut commits) =
             (HashSet::<_>::from_iter(self.summary.from_tree), self.summary.commits);
         for round in 2.. {
@@ -116,8 +121,9 @@ impl<'a> Rounds<'a> {
                 is_within(MOST_ROUNDS),
                 is_within(if is_asked { MOST_ROUNDS } else { AGENT_ROUNDS }),
             );
-            let has_review =
-                may_pay && queue.items.iter().any(|item| item.finding.written.is_some());
+            let has_review = may_pay
+                && !agents.bill.is_used_up()
+                && queue.items.iter().any(|item| item.finding.written.is_some());
             let review = config.review.as_deref().filter(|_| has_review);
             let question = if review.is_some() { "Review again" } else { "Run the linter again" };
             if (review.is_none() && self.sources.linters.is_empty())
@@ -191,23 +197,44 @@ impl<'a> Rounds<'a> {
         let (context, options) = (self.run.context, self.options);
         queue.reconcile(context.repo, context.console)?;
         display::introduce(queue, &options.filter.select(queue)?, context.console);
-        let taken = self.untried(queue, passed_over)?;
+        let mut taken = self.untried(queue, passed_over)?;
         if taken.is_empty() {
             return queue.remember(context.repo).map(|()| RunSummary::default());
         }
-        let pipeline = options.pipeline_options(context, queue, files_of(queue, &taken))?;
-        self.run.with_session(queue, pipeline, taken.len(), |session| {
+        let (pipeline, total) =
+            (options.pipeline_options(context, queue, files_of(queue, &taken))?, taken.len());
+        let are_side_by_side = options.jobs > 1
+            && !options.for_fixer(context.agents, queue, &taken).is_empty()
+            && context.options.checkout == CheckoutKind::Users;
+        let work = |session: &mut Session<'_, '_>| {
             session.queue.remember(context.repo)?;
             options.feature.iter().try_for_each(|feature| feature.begin(context.repo))?;
             let groups = options.groups(session.queue, &taken);
-            if self.is_attended() {
-                self.has_quit
-                    .set(Prompt { session, context, options }.walk(&groups)? == Ending::Quit);
+            let walked = if self.is_attended() {
+                let ending = Prompt { session, context, options }.walk(&groups);
+                ending.map(|ending| self.has_quit.set(ending == Ending::Quit))
             } else {
-                unattended::walk(session, context, options, &groups)?;
+                unattended::walk(session, context, options, &groups)
+            };
+            taken.retain(|&index| !session.progress.is_done(index));
+            walked.and_then(|()| session.scan_tree())
+        };
+        match context.options.wip_mode(context.config).filter(|_| are_side_by_side) {
+            None if are_side_by_side => {
+                let mut pipeline = pipeline;
+                pipeline.workspace.work = WorkHandling::SetAsideAll;
+                let then = format!("they {IN_THE_CHECKOUT}");
+                return self.run.with_session_isolated_if_possible(
+                    queue,
+                    (pipeline, &then),
+                    total,
+                    work,
+                );
             }
-            session.scan_tree()
-        })
+            None | Some(WipMode::Isolate) => {}
+            Some(_) => context.console.note(&format!("the gates {IN_THE_CHECKOUT}")),
+        }
+        self.run.with_session(queue, pipeline, total, work)
     }
 
     /// Takes back the last round's fixes whose findings are still in `queue`, and gives those findings.

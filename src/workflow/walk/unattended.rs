@@ -1,15 +1,15 @@
 //! One round with `--yes`: the suggestions by the chosen schedule, and the rest by the fixer.
 
 use super::WalkOptions;
-use crate::console::{Attendance, Event};
-use crate::engine::{Candidate, Confirmation, OnRejection, Terms};
+use crate::console::Event;
+use crate::engine::Candidate;
 use crate::error::Result;
 use crate::finding::Reason;
-use crate::proposal::fixer::{self, Assignment};
-use crate::schedule::retry::{self, Ending};
-use crate::schedule::{Session, Strategy, batch, parallel, serial};
+use crate::proposal::workers::WorktreePlan;
+use crate::schedule::retry::Asking;
+use crate::schedule::{Ahead, Session, Strategy, batch, parallel};
 use crate::text;
-use crate::workflow::run::Context;
+use crate::workflow::run::{Context, FixerSite};
 
 const LONG_SECONDS: f64 = 30.0;
 
@@ -27,20 +27,52 @@ pub(super) fn walk(
     let candidates: Vec<Candidate> =
         by_group.iter().filter(|it| !it.proposals.is_empty()).cloned().collect();
     estimate(session, options, candidates.len());
-    match (options.strategy, options.jobs) {
-        (Strategy::Batch, _) => batch::land_all(session, &candidates)?,
-        (Strategy::Each, jobs @ 2..) => {
-            parallel::land_all(session, &candidates, jobs, context.config.setup.as_deref())?;
+
+    let (fixing, setup) = (options.fixing(context), context.config.setup.as_deref());
+    let for_fixer = options.for_fixer(context.agents, session.queue, &groups.concat());
+    let jobs = options.jobs.min(candidates.len());
+    let jobs = match parallel::open_worktrees(session, jobs, setup) {
+        Err(error) if error.code == "gates-miss-worktree" && !for_fixer.is_empty() => {
+            context.console.note(
+                "the gates do not read other worktrees, so suggestions are tested one at a time",
+            );
+            1
+        }
+        opened => opened.map(|()| jobs)?,
+    };
+    let mut asking: Box<dyn Asking> = match context.options.fixer_site {
+        FixerSite::WithTheGates => Box::new(context.agents),
+        FixerSite::OwnWorktree => {
+            let plan = WorktreePlan {
+                checkout: context.repo.root.clone(),
+                left_in_place: session.pipeline.workspace.options.left_in_place.clone(),
+                setup: setup.map(Into::into),
+            };
+            Box::new(Ahead::new(&fixing, (context.repo, plan), options.jobs, for_fixer))
+        }
+    };
+    // Those of these findings that had no usable suggestion.
+    let mut hand_to_fixer = |session: &mut Session<'_, '_>, indexes: &[usize]| {
+        for &index in indexes {
+            let item = &session.queue.items[index];
+            let is_left =
+                !session.progress.is_done(index) || item.state.reason == Some(Reason::Stale);
+            if is_left && options.suits_fixer(context.agents, item) {
+                fixing.fix(session, &mut *asking, index, None)?;
+            }
+        }
+        Ok(())
+    };
+    match options.strategy {
+        Strategy::Batch => {
+            batch::land_all(session, &candidates)?;
+            hand_to_fixer(session, &groups.concat())
         }
         // The fixer's commits then come in the queue's order too.
-        (Strategy::Each, _) => {
-            return by_group.iter().zip(groups).try_for_each(|(candidate, group)| {
-                serial::land(session, candidate)?;
-                hand_to_fixer(session, context, options, group)
-            });
-        }
+        Strategy::Each => parallel::land_all(session, &by_group, jobs, |session, at| {
+            hand_to_fixer(session, &groups[at])
+        }),
     }
-    hand_to_fixer(session, context, options, &groups.concat())
 }
 
 fn estimate(session: &Session<'_, '_>, options: &WalkOptions, commits: usize) {
@@ -58,59 +90,4 @@ fn estimate(session: &Session<'_, '_>, options: &WalkOptions, commits: usize) {
         }
     }
     console.tell(Event::Progress { done: 0, total: session.progress.total });
-}
-
-/// Those of these findings that had no usable suggestion.
-fn hand_to_fixer(
-    session: &mut Session<'_, '_>,
-    context: Context<'_>,
-    options: &WalkOptions,
-    indexes: &[usize],
-) -> Result<()> {
-    for &index in indexes {
-        let item = &session.queue.items[index];
-        let is_left = !session.progress.is_done(index) || item.state.reason == Some(Reason::Stale);
-        if is_left && options.suits_fixer(context.agents, item) {
-            fix_with_agent(session, context, options, index, None)?;
-        }
-    }
-    Ok(())
-}
-
-/// One finding, from the fixer's first attempt to its commit. A user who is there sees it first.
-pub(super) fn fix_with_agent(
-    session: &mut Session<'_, '_>,
-    context: Context<'_>,
-    options: &WalkOptions,
-    index: usize,
-    instruction: Option<String>,
-) -> Result<()> {
-    let mut assignment =
-        Assignment::new(session.pipeline, session.queue, index, context.agents, Vec::new())?;
-    let obstacle =
-        fixer::obstacle(&mut session.pipeline.workspace, &assignment.finding, context.agents)?;
-    if let Some(obstacle) = obstacle {
-        return session.reject(assignment.rejected(obstacle), OnRejection::Defer);
-    }
-    session.start(index);
-    (assignment.task.instruction, assignment.task.goal) =
-        (instruction, options.filter.goal.clone());
-    let confirmation = match context.options.attendance {
-        Attendance::Attended => Confirmation::Ask(String::new()),
-        Attendance::Unattended => Confirmation::None,
-    };
-    let terms = Terms { confirmation, on_rejection: OnRejection::Retry, ..Terms::default() };
-    let ending = retry::until_it_passes(
-        session,
-        context.agents,
-        assignment.clone(),
-        None,
-        &mut |session, proposal, _| {
-            retry::submit(session, std::slice::from_ref(proposal), options.message(context), &terms)
-        },
-    )?;
-    match ending {
-        Ending::Declined(answer) => retry::decline(session, &assignment, &answer),
-        Ending::Passed(..) | Ending::Failed => Ok(()),
-    }
 }

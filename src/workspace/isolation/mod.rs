@@ -23,11 +23,12 @@ use std::collections::BTreeSet;
 pub(super) use merger::Merger;
 pub use past::PastTree;
 pub(super) use placed::Placement;
+pub(super) use planner::{is_environment, is_package_folder};
 
 use super::options::check_head;
 use super::stash::belongs_to_a_tool;
-use super::{LeftInPlace, RunLock, worktree};
-use crate::console::{Console, Event};
+use super::{LeftInPlace, RunLock, Site, Workspace, WorkspaceOptions, worktree};
+use crate::console::{Console, Event, Quiet};
 use crate::error::Result;
 use crate::path::RepoPath;
 use crate::process::signal;
@@ -62,6 +63,31 @@ impl Isolation {
         let worktree = checkout.own_worktree("isolate", commit)?;
         let lock = RunLock::take(&worktree, console)?;
         worktree::keep_edits(&worktree, console)?;
+        let mut isolation = Self::supply(checkout, (worktree, lock), commit, left_in_place, setup)?;
+        isolation.worktree.borrow_hooks(checkout);
+        isolation.worktree.show_branch_to_hooks(&head);
+        Ok(isolation)
+    }
+
+    /// The same for a fixer, in a `worktree` where nobody else has any reason to edit.
+    pub fn open_for_fixer(
+        checkout: &Repo,
+        worktree: Repo,
+        commit: Oid,
+        left_in_place: &LeftInPlace,
+        setup: Option<&str>,
+    ) -> Result<Self> {
+        let lock = RunLock::take(&worktree, &Quiet)?;
+        Self::supply(checkout, (worktree, lock), commit, left_in_place, setup)
+    }
+
+    fn supply(
+        checkout: &Repo,
+        (worktree, lock): (Repo, RunLock),
+        commit: Oid,
+        left_in_place: &LeftInPlace,
+        setup: Option<&str>,
+    ) -> Result<Self> {
         let dependencies = Dependencies::find(checkout, left_in_place)?;
         let shared_work = dependencies.untracked.iter().filter(|path| {
             !(left_in_place.files.contains(path) || belongs_to_a_tool(checkout, path))
@@ -71,9 +97,21 @@ impl Isolation {
         let mut isolation = Self { worktree, lock, shared_work, dependencies, supplied };
         isolation.dependencies.supply(&mut isolation.worktree, commit)?;
         worktree::set_up_before_run(&isolation.worktree, &isolation.lock, setup)?;
-        isolation.worktree.borrow_hooks(checkout);
-        isolation.worktree.show_branch_to_hooks(&head);
         Ok(isolation)
+    }
+
+    /// Lets `work` use the worktree by itself, at `head`, and rolls back whatever it leaves.
+    pub fn at<T>(
+        &self,
+        head: &Head,
+        options: WorkspaceOptions,
+        work: impl FnOnce(&mut Workspace<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.follow(head)?;
+        let site = Site { checkout: &self.worktree, lock: &self.lock, isolation: None };
+        let mut workspace = Workspace::open(site, &Quiet, options)?;
+        let result = work(&mut workspace);
+        workspace.close(&self.lock, result)
     }
 
     /// Makes the worktree hold the checkout's HEAD, and no change to a tracked file.

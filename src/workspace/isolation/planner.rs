@@ -14,6 +14,7 @@ use regex::bytes::Regex;
 use super::placed::{Item, Plan};
 use crate::process::os;
 use crate::store;
+use crate::workspace::ignored::is_cache_or_log;
 
 const PACKAGE_FOLDERS: [&str; 9] = [
     "node_modules",
@@ -30,13 +31,8 @@ const PACKAGE_FOLDERS: [&str; 9] = [
 /// Where package managers keep the packages that `node_modules` links to.
 const STORES: [&str; 4] = [".pnpm", ".store", ".bun", ".deno"];
 
-/// The names of build output, caches and logs.
-static OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
-    let names = concat!(
-        r"^(?:_?build|dist|out|obj|target|coverage|htmlcov|__pycache__|[^/]*[._]\w*cache|cmake-build-.*",
-        r"|\.(?:git|coverage.*|testmondata.*|next|nuxt|svelte-kit|turbo|vite.*|tox|nox|gradle|tmp)",
-        r"|.*\.(?:o|pyc|class|log|swp|tsbuildinfo))$"
-    );
+static BUILD_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
+    let names = r"^(?:_?build|dist|out|obj|target|cmake-build-.*|.*\.(?:o|class))$";
     Regex::new(names).expect("a valid pattern")
 });
 
@@ -45,12 +41,13 @@ const MOST_BYTES: u64 = 32 * 1024 * 1024;
 const MOST_FILES: usize = 2000;
 const MOST_SCRIPT_BYTES: u64 = 64 * 1024;
 
-fn is_package_folder(path: &Path) -> bool {
+pub(in crate::workspace) fn is_package_folder(path: &Path) -> bool {
     PACKAGE_FOLDERS.iter().any(|name| path.ends_with(name))
 }
 
 fn is_output(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| OUTPUT.is_match(name.as_encoded_bytes()))
+    is_cache_or_log(path)
+        || path.file_name().is_some_and(|name| BUILD_OUTPUT.is_match(name.as_encoded_bytes()))
 }
 
 /// What one entry's copies have come to.
@@ -83,7 +80,7 @@ pub(super) struct Planner<'a> {
     pub has_workspace_package: bool,
 }
 
-pub(super) fn is_environment(folder: &Path) -> bool {
+pub(in crate::workspace) fn is_environment(folder: &Path) -> bool {
     ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
 }
 

@@ -21,8 +21,8 @@ use std::collections::BTreeSet;
 
 pub(super) use restore::Restored;
 pub use snapshot::Snapshot;
-pub use survey::LeftInPlace;
-pub(super) use survey::{Survey, belongs_to_a_tool, is_installed_or_cached, is_marked};
+pub use survey::{LeftInPlace, is_installed_or_cached};
+pub(super) use survey::{Survey, belongs_to_a_tool, is_marked, is_named_by_a_tool};
 
 use crate::path::RepoPath;
 

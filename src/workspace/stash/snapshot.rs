@@ -26,11 +26,6 @@ impl Snapshot {
         store.local.join("wip")
     }
 
-    /// Where snapshots go that are restored, with the versions that were merged or replaced.
-    pub fn archive(store: &Store) -> PathBuf {
-        store.shared.join("restored")
-    }
-
     /// Work that is set aside in this worktree, newest first.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
         let mut all = Vec::new();
@@ -208,7 +203,7 @@ pub(super) fn retire(store: &Store, dir: &Path) -> Result<()> {
     if holding == dir && is_needed {
         disk::rename(dir, &Keeper::folder(store).join(name))
     } else if dir.join("replaced").exists() {
-        disk::rename(dir, &Snapshot::archive(store).join(name))
+        disk::rename(dir, &Keeper::pruned_folder(store).join(name))
     } else {
         store::remove_dir(dir)
     }

@@ -132,7 +132,7 @@ impl LeftInPlace {
     }
 }
 
-fn is_named_by_a_tool(repo: &Repo, path: &RepoPath) -> bool {
+pub fn is_named_by_a_tool(repo: &Repo, path: &RepoPath) -> bool {
     let is_named = |part: &[u8]| {
         NAMES_LEFT.iter().any(|name| name.as_bytes() == part) || part.starts_with(b".aider")
     };

@@ -149,7 +149,9 @@ fn a_preset_is_found_on_the_path_and_given_no_bypass_flag() {
     let repo = reviewed(1);
     repo.script("../bin/claude", "echo \"$*\" >../flags; echo x >>src/a.py");
     repo.sh("PATH=$HOME/bin:$PATH git fix walk ../report.json --yes --no-test --fixer claude");
-    assert_eq!(repo.sh("cat ../flags"), "-p --permission-mode acceptEdits --output-format json");
+    let flags =
+        "-p --permission-mode acceptEdits --tools Read,Grep,Glob,Edit,Write --strict-mcp-config";
+    assert_eq!(repo.sh("cat ../flags"), format!("{flags} --output-format json"));
     assert_eq!(repo.commits(), 2);
 }
 
@@ -214,5 +216,5 @@ fn an_ignored_file_that_a_fix_may_lean_on_is_named() {
     repo.sh("printf 'lib/\\n__pycache__\\n' >.gitignore; git add -A; git commit -qm ignore");
     let fixer =
         format!("mkdir src/lib src/__pycache__; touch src/lib/h src/__pycache__/a; {MENDS}");
-    fix_with(&repo, &fixer, &[]).ok().stderr_has("the fixer made src/lib, which git ignores");
+    fix_with(&repo, &fixer, &[]).ok().stderr_has("the agent changed src/lib/h, which git ignores");
 }

@@ -1,10 +1,15 @@
 //! Fixers and judges, scripted, and some of them misbehaving.
 
+mod answers;
 mod bug;
+mod costs;
 mod fixers;
 mod judges;
 mod one;
 mod policy;
+mod proving;
+mod side_by_side;
+mod stepping_agent;
 mod steps;
 
 use crate::sandbox::{Ran, Sandbox};

@@ -23,6 +23,18 @@ pub fn scene() -> Sandbox {
     repo
 }
 
+/// For a walk with a fixer, the report suggests nothing.
+fn scene_for(flags: &[&str]) -> Sandbox {
+    let repo = scene();
+    if flags.contains(&"--fixer") {
+        repo.write(
+            "../report.json",
+            repo.read("../report.json").replace("\"fix\":", "\"unused\":"),
+        );
+    }
+    repo
+}
+
 /// The arguments of a walk of `scene`.
 pub fn walk<'a>(flags: &[&'a str]) -> Vec<&'a str> {
     [&["walk", "../report.json", "--yes", "--test", "! grep -q -e BAD -e '[(]' a.txt"], flags]
@@ -74,7 +86,7 @@ pub struct Course<'a> {
 
 impl<'a> Course<'a> {
     pub fn of(flags: &'a [&'a str]) -> Self {
-        let (part, whole) = (scene(), scene());
+        let (part, whole) = (scene(), scene_for(flags));
         let start = outcome(&part);
         part.fix(&walk(&["--limit", "1"])).ok();
         whole.fix(&walk(flags)).ok();
@@ -97,7 +109,7 @@ impl<'a> Course<'a> {
 pub fn kill_walk_at_every_step(flags: &[&str]) {
     let course = Course::of(flags);
     let steps = at_every_step(|step| {
-        let repo = scene();
+        let repo = scene_for(flags);
         let died = dies_at(&repo, &walk(flags), step);
         course.finish(&repo);
         died
@@ -108,13 +120,13 @@ pub fn kill_walk_at_every_step(flags: &[&str]) {
 /// `GIT_FIX_KILLS` says how many. A walk that ends before its kill is checked but not counted.
 pub fn kill_walk_at_random_times(flags: &[&str]) {
     let wanted = std::env::var("GIT_FIX_KILLS").map_or(8, |count| count.parse().unwrap());
-    let (course, timed) = (Course::of(flags), scene());
+    let (course, timed) = (Course::of(flags), scene_for(flags));
     let start = Instant::now();
     timed.fix(&walk(flags)).ok();
     let mut span = start.elapsed();
     let (mut random, mut kills) = (fastrand::Rng::with_seed(4), [0; 3]);
     while kills.iter().sum::<usize>() < wanted {
-        let (repo, delay) = (scene(), span.mul_f64(random.f64()));
+        let (repo, delay) = (scene_for(flags), span.mul_f64(random.f64()));
         let mut command = repo.command(BINARY);
         command.args(walk(flags)).stdout(Stdio::null()).stderr(Stdio::null());
         let mut child = command.spawn().unwrap();

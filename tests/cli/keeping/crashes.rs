@@ -23,6 +23,27 @@ fn an_isolated_walk_killed_at_random_times_is_recovered() {
     crash::kill_walk_at_random_times(&["--wip", "isolate"]);
 }
 
+/// It makes the edits that the report suggests, at once, and the bad one on every attempt.
+const FIXERS: [&str; 6] = [
+    "--jobs",
+    "2",
+    "--attempts",
+    "1",
+    "--fixer",
+    r#"case $(cat) in *"Replace one"*) edit=s/one/ONE/ ;; *) edit=s/four/BAD/ ;; esac
+    sed $edit $GIT_FIX_FILE >~/edited.$$; cat ~/edited.$$ >$GIT_FIX_FILE"#,
+];
+
+#[test]
+fn a_walk_with_fixers_side_by_side_killed_at_any_step_is_recovered() {
+    crash::kill_walk_at_every_step(&FIXERS);
+}
+
+#[test]
+fn a_walk_with_fixers_side_by_side_killed_at_random_times_is_recovered() {
+    crash::kill_walk_at_random_times(&FIXERS);
+}
+
 #[test]
 fn recover_can_be_killed_at_any_step_and_run_again() {
     let course = crash::Course::of(&[]);

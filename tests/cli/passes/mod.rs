@@ -198,7 +198,7 @@ fn a_fixer_cannot_take_back_the_fixes_of_other_threads() {
     let repo = project();
     run(&repo, &["--test", "true", "--fixer", "git checkout -q -- $GIT_FIX_FILE; echo Done."])
         .ok()
-        .stderr_has("takes back another thread's fix");
+        .stderr_has("takes back an earlier part of the commit");
     assert_all_suggestions_applied(&repo);
 }
 

@@ -43,7 +43,7 @@ fn other_commands_refuse_what_they_cannot_honour() {
         ("walk ../report.json --yes --test true", "--author nobody"),
         ("walk ../report.json --yes --test true", "--write-report"),
         ("walk ../review.md --yes --test true --fixer true", "--group file"),
-        ("walk ../review.md --yes --test true --fixer true", "--jobs 2"),
+        ("walk ../review.md --yes --test true --fixer true", "--strategy batch"),
         ("one -m why --test true", "--error boom"),
         ("pass begin", "--fixer true"),
         ("pass run --test true", "--worktree"),

@@ -12,7 +12,7 @@ fn judges_see_what_the_hook_made_of_the_change() {
             "../judge",
             "if grep -q UNSEEN $GIT_FIX_DIFF; then echo REJECTED: odd; else echo PASS; fi",
         );
-        let said = mode.run(&repo, "--judge ../judge");
+        let said = mode.run(&repo, "--judge ~/judge");
         assert!(repo.commits() == 1 && said.contains("odd"), "{mode:?}\n{said}");
     }
 }

@@ -24,22 +24,30 @@ pub enum Mode {
     One(Author),
     Lint,
     Bug,
+    Prove,
     Step,
+    StepAsAgent,
+    Accept(Author),
     EditAtThePrompt,
 }
 
-pub const MODES: [Mode; 17] = [
+pub const MODES: [Mode; 22] = [
     Mode::Walk(Author::Linter),
     Mode::Batch(Author::Linter),
     Mode::Grouped(Author::Linter),
     Mode::Jobs(Author::Linter),
     Mode::Lint,
+    Mode::Accept(Author::Linter),
     Mode::Walk(Author::Reviewer),
     Mode::Batch(Author::Reviewer),
     Mode::Grouped(Author::Reviewer),
     Mode::Jobs(Author::Reviewer),
     Mode::Pass(Author::Reviewer),
+    Mode::Accept(Author::Reviewer),
     Mode::Walk(Author::Fixer),
+    Mode::Jobs(Author::Fixer),
+    Mode::Prove,
+    Mode::StepAsAgent,
     Mode::Pass(Author::Fixer),
     Mode::One(Author::Fixer),
     Mode::Bug,
@@ -53,7 +61,7 @@ const GATE: &str = r#"grep -Eqx '(old|new).*' shop/a.py && ! grep -Evxq '(old|ne
 ! grep -q BAD shop/a.py || exit 1
 for test in shop/test_*.sh; do sh "$test" || exit 1; done"#;
 
-/// In `bug` it brings a test first. Elsewhere it is asked only for the fix.
+/// In `bug` and with `--prove` it brings a test first. Elsewhere it is asked only for the fix.
 const FIXER: &str = r#"case $GIT_FIX_PHASE in
 diagnose | test) echo 'grep -q new shop/a.py' >shop/test_bug.sh ;;
 fix) cp ~/wanted shop/a.py ;;
@@ -86,9 +94,10 @@ impl Mode {
             | Self::Grouped(author)
             | Self::Jobs(author)
             | Self::Pass(author)
+            | Self::Accept(author)
             | Self::One(author) => author,
             Self::Lint => Author::Linter,
-            Self::Bug => Author::Fixer,
+            Self::Bug | Self::Prove | Self::StepAsAgent => Author::Fixer,
             Self::Step | Self::EditAtThePrompt => Author::Person,
         }
     }
@@ -103,6 +112,7 @@ impl Mode {
         let (report, fixer) = match self.author() {
             Author::Linter | Author::Person => ("../report.json", ""),
             Author::Reviewer => ("../threads.json --unsafe", ""),
+            Author::Fixer if matches!(self, Self::StepAsAgent) => ("../report.json --agent", ""),
             Author::Fixer => ("../threads.json --severity info", "--fixer ~/fixer"),
         };
         let common = format!("--test \"sh $HOME/gate\" {fixer} {flags}");
@@ -116,7 +126,11 @@ impl Mode {
             Self::One(Author::Person) => format!("../editor; git fix one -m why --yes {common}"),
             Self::One(_) => format!("git fix one -m why --error boom --yes {common}"),
             Self::Bug => format!("git fix bug 'it should say new' --file {FILE} --yes {common}"),
-            Self::Step => {
+            Self::Prove => format!("git fix walk {report} --yes --prove {common}"),
+            Self::Accept(_) => {
+                format!("git fix walk {report} --step {common}; git fix walk --accept")
+            }
+            Self::Step | Self::StepAsAgent => {
                 format!("git fix walk {report} --step {common}; ../editor; git fix walk --continue")
             }
             Self::EditAtThePrompt => {

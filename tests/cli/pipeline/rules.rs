@@ -98,7 +98,8 @@ impl Row {
             (1, _) => Answer::Refused("another cause"),
             _ => Answer::Committed(commit_made(&repo)),
         };
-        let is_edit_kept = matches!(mode, Mode::One(Author::Person) | Mode::Step);
+        let is_edit_kept =
+            matches!(mode, Mode::One(Author::Person) | Mode::Step | Mode::StepAsAgent);
         let left = repo.sh("git status --porcelain");
         let is_tidy = left.is_empty() || (is_edit_kept && left == format!(" M {FILE}"));
         (got != wanted || !is_tidy)
@@ -149,8 +150,12 @@ fn a_gate_that_gets_worse() {
 
 #[test]
 fn no_gates() {
-    Row { flags: "--no-test", applies_to: |mode| !matches!(mode, Mode::Bug), ..PLAIN }
-        .gives(|author| Answer::Committed(Commit { verified: "none".into(), ..commit(author) }));
+    Row {
+        flags: "--no-test",
+        applies_to: |mode| !matches!(mode, Mode::Bug | Mode::Prove),
+        ..PLAIN
+    }
+    .gives(|author| Answer::Committed(Commit { verified: "none".into(), ..commit(author) }));
 }
 
 /// An unattended walk of a linter's findings has nothing to judge, and refuses the flag.
@@ -196,7 +201,7 @@ fn hooks_that_are_skipped() {
 #[test]
 fn a_file_that_another_writer_has_claimed() {
     // From inside the run, since one that would set work aside does not start among other writers.
-    let config = "format: \"GIT_FIX_WRITER=other git fix claim shop/a.py; true\"";
+    let config = "format: \"cd ~/repo; GIT_FIX_WRITER=other git fix claim shop/a.py; true\"";
     // A fixer that names no file beforehand cannot be told from that writer.
     let applies_to = |mode| !matches!(mode, Mode::One(Author::Fixer));
     Row { config, setup: "git fix hook install", applies_to, ..PLAIN }
