@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 /// Words that one name of a model has and another leaves out.
-const OPTIONAL: [&str; 6] = ["claude", "gemini", "anthropic", "latest", "preview", "1m"];
+const OPTIONAL: [&str; 7] = ["claude", "gemini", "anthropic", "latest", "preview", "1m", "context"];
 
 /// The words that say which model it is, and the numbers of its version.
 fn parts(name: &str) -> (BTreeSet<String>, Vec<String>) {
@@ -36,6 +36,7 @@ mod tests {
             ("sonnet", "claude-sonnet-4-5-20250929"),
             ("Sonnet", "claude-3-5-sonnet-latest"),
             ("Claude Sonnet 4.5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"),
+            ("Sonnet 4.5 (1M context)", "claude-sonnet-4-5"),
             ("opus[1m]", "claude-opus-4-7"),
             ("gpt-5", "openai/gpt-5-2025-08-07"),
             ("pro", "gemini-2.5-pro"),

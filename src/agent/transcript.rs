@@ -6,6 +6,8 @@ use crate::error::{Error, Result};
 use crate::text;
 
 pub const MAX_TURNS: usize = 20;
+/// How far back the error is looked for. An agent reads many files after it has met one.
+const MOST_SEARCHED_TURNS: usize = 200;
 const MOST_CHARS: usize = 20_000;
 
 struct Turn {
@@ -61,7 +63,8 @@ impl Turn {
 
 /// The last `count` turns as text, after the tool result that they are most likely about.
 pub fn last_turns(transcript: &str, count: usize) -> Result<String> {
-    let newest = Vec::from_iter(transcript.lines().rev().filter_map(Turn::read).take(MAX_TURNS));
+    let newest =
+        Vec::from_iter(transcript.lines().rev().filter_map(Turn::read).take(MOST_SEARCHED_TURNS));
     if newest.is_empty() {
         return Err(Error::input(
             "bad-transcript",
@@ -69,7 +72,7 @@ pub fn last_turns(transcript: &str, count: usize) -> Result<String> {
         ));
     }
     let error = text::pattern(
-        r"(?m)^Traceback|\w(?:Error|Exception)(?::| at )|^(?i:error|fatal|panic)\b|FAIL|panicked at|(?i:exit(?:ed with)?[ _]code\W+[1-9])",
+        r"(?m)^Traceback|\w(?:Error|Exception)(?:: +[^#\s]| at )|^(?i:error|fatal|panic)\b|FAIL|panicked at|(?i:exit(?:ed with)?[ _]code\W+[1-9])",
     );
     let latest = |wanted: &dyn Fn(&Turn, bool) -> bool| {
         newest.iter().position(|turn| turn.tool_failed.is_some_and(|failed| wanted(turn, failed)))

@@ -65,13 +65,15 @@ impl StepFlags {
     }
 
     /// Whether the argument with this id may be given together with these flags. A paused walk takes
-    /// no setting, since it keeps those that it began with.
+    /// no setting, since it keeps those that it began with. A refusal by policy can be lifted for one step.
     pub fn allow(&self, id: &str) -> bool {
-        let is_paused = self.go_on || self.accept || self.skip || self.defer || self.abort;
+        let commits = self.go_on || self.accept;
+        let is_paused = commits || self.skip || self.defer || self.abort;
         match id {
             "message" => self.skip || self.defer,
             "reports" => self.go_on || !is_paused,
             "writer" => self.abort,
+            "allow" | "allow_protected" | "allow_test_edits" => commits || !is_paused,
             "agent" | "go_on" | "accept" | "skip" | "defer" | "abort" | "yes" | "json"
             | "color" | "repo" => true,
             _ => !is_paused,

@@ -1,5 +1,7 @@
 //! What a step of a walk prints. An agent gets only what it needs for the next one.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -9,6 +11,7 @@ use super::{App, Exit, render, walked};
 use crate::console::{Card, Console as _};
 use crate::error::Result;
 use crate::finding::{Reason, Safety, Severity};
+use crate::path::RepoPath;
 use crate::queue::Item;
 use crate::repo::Oid;
 use crate::text;
@@ -16,7 +19,7 @@ use crate::workflow::step::{Current, Driver, Last, Stepped};
 
 /// These keep an agent's step under 2,000 bytes, unless the finding itself has more to say.
 const MOST_OUTPUT_BYTES: usize = 800;
-const MOST_NOTE_CHARS: usize = 300;
+const MOST_NOTE_BYTES: usize = 300;
 const MOST_DIFF_BYTES: usize = 800;
 const MOST_FILES: usize = 10;
 /// `git fix show` has the rest.
@@ -63,23 +66,26 @@ impl<'a> LastJson<'a> {
     fn new(Item { id, state, .. }: &'a Item, Last { refusal, left_out, .. }: &'a Last) -> Self {
         let (refusal, staying) = (refusal.as_ref(), refusal.as_ref().filter(|it| it.stays));
         let note = refusal.map(|it| it.note.as_str()).or(state.note.as_deref());
-        let mut files =
-            Vec::from_iter(left_out.iter().take(MOST_FILES).map(|path| path.lossy().into()));
-        files.extend(
-            (left_out.len() > MOST_FILES)
-                .then(|| format!("and {} more", left_out.len() - MOST_FILES)),
-        );
         Self {
             id,
             outcome: staying.map_or_else(|| state.status.to_string(), |_| "refused".into()),
             commit: state.commit,
             reason: staying.map_or(state.reason, |it| it.cause.reason().or(Some(Reason::Policy))),
-            note: note.map(|note| text::shorten(note, MOST_NOTE_CHARS)),
+            note: note.map(|note| start_of(note, MOST_NOTE_BYTES)),
             output: refusal.map(|it| end_of(&it.output)).filter(|output| !output.is_empty()),
             attempts_left: staying.and_then(|it| it.attempts_left),
-            left_out: files,
+            left_out: first_of(left_out),
         }
     }
+}
+
+fn first_of(paths: &BTreeSet<RepoPath>) -> Vec<String> {
+    let more = (paths.len() > MOST_FILES).then(|| format!("and {} more", paths.len() - MOST_FILES));
+    paths.iter().take(MOST_FILES).map(|path| path.lossy().into()).chain(more).collect()
+}
+
+fn start_of(text: &str, most_bytes: usize) -> String {
+    text::shorten(text, text[..text.floor_char_boundary(most_bytes)].chars().count())
 }
 
 fn end_of(output: &str) -> &str {
@@ -99,6 +105,8 @@ struct AgentsFinding<'a> {
     title: String,
     path: Option<String>,
     line: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_files: Vec<String>,
     why: Option<String>,
     advice: Option<String>,
     suggestion: Option<Safety>,
@@ -106,15 +114,16 @@ struct AgentsFinding<'a> {
 }
 
 impl<'a> AgentsFinding<'a> {
-    fn new(item: &'a Item, Current { line, diff, .. }: &Current) -> Self {
+    fn new(item: &'a Item, Current { line, other_files, diff, .. }: &Current) -> Self {
         let (finding, prose) = (&item.finding, |text: &str| text::shorten(text, MOST_PROSE_CHARS));
         Self {
             id: &item.id,
             rule: finding.rule.as_deref(),
             severity: finding.severity,
-            title: text::shorten(&finding.title, MOST_NOTE_CHARS),
+            title: start_of(&finding.title, MOST_NOTE_BYTES),
             path: item.path_text().map(String::from),
             line: *line,
+            other_files: first_of(other_files),
             why: finding.why.as_deref().map(prose),
             advice: finding.advice.as_deref().map(prose),
             suggestion: finding.suggestion.as_ref().map(|it| it.safety).filter(|_| diff.is_some()),
@@ -128,8 +137,7 @@ fn with_short_lines(diff: &str) -> String {
     if diff.len() <= MOST_DIFF_BYTES {
         return diff.into();
     }
-    let shorten =
-        |line: &str| text::shorten(line, if line.starts_with(' ') { 40 } else { 200 }) + "\n";
+    let shorten = |line: &str| start_of(line, if line.starts_with(' ') { 40 } else { 200 }) + "\n";
     diff.lines().map(shorten).collect()
 }
 
@@ -185,7 +193,7 @@ fn print_text(app: &App, Stepped { walked, driver, last, current }: &mut Stepped
     if let Some(refusal) = refusal.filter(|it| *driver == Driver::Agent && !it.output.is_empty()) {
         app.ui.print(&render::quoted(end_of(&refusal.output)))?;
     }
-    let Some(Current { index, line, excerpt, diff }) = current else {
+    let Some(Current { index, line, excerpt, diff, .. }) = current else {
         return app.ui.print(&walked::closing_table(app, walked));
     };
     if walked.summary.stopped.is_some() {

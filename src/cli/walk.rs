@@ -9,6 +9,7 @@ use serde_json::json;
 use super::flags::{EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
 use super::step::StepFlags;
 use super::{App, Exit, help, stepped, walked};
+use crate::agent::AgentOptions;
 use crate::config::WipMode;
 use crate::engine::Group;
 use crate::error::{Error, Result};
@@ -100,7 +101,9 @@ impl Args {
             return app.ui.result(&json!({"state": "aborted"}), text).map(|()| Exit::Done);
         }
         match self.steps.step(repo, &self.reports)? {
-            Some(step) => resume(app, repo, &step, self.steps.driver()),
+            Some(step) => {
+                resume(app, repo, (&step, self.steps.driver(), self.engine.options().agents))
+            }
             None => self.begin(app, repo),
         }
     }
@@ -182,9 +185,9 @@ fn first_arguments(pause: &Pause) -> Result<Args> {
 }
 
 /// Goes on with that command line, in the folder that it was given in.
-fn resume(app: &App, repo: &Repo, step: &Step, driver: Driver) -> Result<Exit> {
+fn resume(app: &App, repo: &Repo, given: (&Step, Driver, AgentOptions)) -> Result<Exit> {
     let pause = Pause::open(&repo.store)?;
     let repo = &Repo::at(&repo.root.join(&pause.dir))?;
     let request = first_arguments(&pause)?.request(app, repo)?;
-    stepped::print(app, step::resume(repo, &app.ui, (request, pause), (step, driver))?)
+    stepped::print(app, step::resume(repo, &app.ui, (request, pause), given)?)
 }

@@ -19,17 +19,25 @@ static NOTES: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:[_-][\w-]*)?(?:\.(?:md|markdown|rst|log|txt))?$"
     ))
 });
-static COMMENT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\s*(?:$|#(?:\s|$|[A-Z])|//|/\*|\*(?:\s|/|$)|--\s|;|<!--)"));
+static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^(?:fix[_-])?(?:answer|notes?|output|report|response|results?|status)\.json$")
+});
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^\s*(?:$|#(?:\s|$|[A-Z])|//|/\*|\*(?:\s|/|$)|--\s|;|<!--|""".*"""\s*$)"#)
+});
 static LEFT_FOR_LATER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:TODO|FIXME|XXX)\b|(?i:(?:could ?n[o']t|can ?n?[o']t|unable to|not) (?:be )?fix)")
+    pattern(concat!(
+        r"\b(?:TODO|XXX)\b|(?i)\bfixme\b|^\W*todo\b|\bneeds (?:a )?(?:human|person|manual)",
+        r"|(?:could ?n[o']t|can ?n?[o']t|unable to|not) (?:be )?fix"
+    ))
 });
 
 /// `own` are the finding's files. A finding with none may well ask for a new document.
 pub(super) fn is_only_a_note(change: &FileChange<'_>, own: &BTreeSet<RepoPath>) -> bool {
     let (name, Some(new)) = (change.path.file_name(), change.new) else { return false };
     let is_beside = !own.contains(change.path) && !is_test_file(change.path);
-    let is_new_prose = change.old.is_none() && PROSE.is_match(name) && !NO_PROSE.is_match(name);
+    let is_prose = PROSE.is_match(name) && !NO_PROSE.is_match(name);
+    let is_new_prose = change.old.is_none() && (is_prose || ANSWER.is_match(name));
     if is_beside
         && (NOTES.is_match(name) && !new.starts_with(b"#!") || is_new_prose && !own.is_empty())
     {

@@ -107,7 +107,8 @@ impl Fixing<'_> {
                         })?
                     }
                     Reproduction::Passes(test) => {
-                        let note = "the fixer's test passes without any fix, so it is not reproduced";
+                        let note =
+                            "the fixer's test passes without any fix, so it is not reproduced";
                         let rejected =
                             Rejected::proposal(Rejection::new(Cause::NotReproduced, note), test);
                         return session.reject(rejected, OnRejection::Defer);

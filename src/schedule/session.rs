@@ -182,7 +182,7 @@ impl<'s, 'r> Session<'s, 'r> {
                         (self.pipeline.workspace.console, &rejected.rejection.note);
                     for subject in records.iter().filter_map(|record| record.finding.as_ref()) {
                         console.note(&format!(
-                            "{}: attempt rolled back: {}",
+                            "{}: attempt failed: {}",
                             subject.id,
                             text::one_line(note)
                         ));

@@ -24,7 +24,7 @@ const MOST_FILES: usize = 300_000;
 pub(super) fn is_cache_or_log(path: &Path) -> bool {
     static NAMES: LazyLock<Regex> = LazyLock::new(|| {
         let names = concat!(
-            r"^(?:coverage|htmlcov|__pycache__|[^/]*[._]\w*cache|.*\.(?:pyc|log|swp|tsbuildinfo)",
+            r"^(?:coverage|htmlcov|__pycache__|[._][\w.-]*cache|.*\.(?:pyc|log|swp|tsbuildinfo)",
             r"|\.(?:git|coverage.*|nyc_output|hypothesis|testmondata.*|next|nuxt|svelte-kit|turbo|vite.*",
             r"|tox|nox|gradle|tmp|idea|vscode|DS_Store))$"
         );
@@ -62,6 +62,9 @@ impl IgnoredFiles {
         let now = entries(repo)?;
         let mut changed = self.written_below(repo, &now);
         changed.extend(&self.entries - &now);
+        // What is moved or copied there may keep its time.
+        let is_old = |path: &RepoPath| !self.is_written(&repo.file(path));
+        changed.extend((&now - &self.entries).into_iter().filter(is_old));
         changed.retain(|path| !left_in_place.files.contains(path));
         Ok(changed)
     }

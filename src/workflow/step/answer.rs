@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{Driver, Pause, Stepper};
-use crate::console::Excerpt;
+use crate::console::{Console, Excerpt};
 use crate::error::Result;
 use crate::finding::Text;
 use crate::path::RepoPath;
 use crate::queue::{Queue, display};
 use crate::rejection::Cause;
 use crate::repo::Repo;
+use crate::text;
 use crate::workflow::run::RunSummary;
 use crate::workflow::walk::Walked;
 use crate::workspace::content_of;
@@ -31,6 +32,17 @@ pub struct Last {
     pub left_out: BTreeSet<RepoPath>,
 }
 
+impl Last {
+    pub(super) fn mention_left_out(&self, console: &dyn Console) {
+        if !self.left_out.is_empty() {
+            console.warn(&format!(
+                "{} changed too, and is left out; `git fix publish` commits a file by itself",
+                text::some_of(&self.left_out)
+            ));
+        }
+    }
+}
+
 /// Why a change was not committed.
 pub struct Refusal {
     pub cause: Cause,
@@ -46,6 +58,8 @@ pub struct Refusal {
 pub struct Current {
     pub index: usize,
     pub line: Option<u32>,
+    /// Those that it is about, besides that of its place.
+    pub other_files: BTreeSet<RepoPath>,
     pub excerpt: Option<Excerpt>,
     /// Its suggestion, if that still fits.
     pub diff: Option<String>,
@@ -65,6 +79,7 @@ impl Current {
         Ok(Self {
             index,
             line: place.as_ref().map(|(text, marked)| text.line_of(marked.start)).or(item.line),
+            other_files: &queue.files(item) - &item.path.iter().cloned().collect(),
             excerpt: place.and_then(|(text, marked)| display::excerpt(&text, marked)),
             diff: queue.suggested_diff(item, committed)?.filter(|diff| !diff.is_empty()),
         })

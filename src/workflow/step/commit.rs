@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::answer::Refusal;
 use super::edits::Edits;
 use super::{Driver, Pause, Step, Stepper};
-use crate::engine::{Candidate, OnRejection, Outcome, Proposal, Terms};
+use crate::engine::{Candidate, HookUse, OnRejection, Outcome, Proposal, Terms};
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::policy::origin::Origin;
@@ -36,7 +36,14 @@ impl Stepper<'_> {
         let targets = if is_edit { edits.files.clone() } else { queue.files(&queue.items[index]) };
         let mut options = self.walk.pipeline_options(context, queue, targets)?;
         options.workspace.left_in_place.offered.clone_from(&edits.files);
+        // One file's hook may well reject it for another finding, which the same edit can mend.
+        options.hooks = options.hooks.or_skipped(HookUse::RunWithoutInquiry);
         let ignored = pause.ignored_changes(context.repo, &options.workspace.left_in_place)?;
+        if let Some(refusal) = self.refusal_for_unnamed(pause, edits) {
+            pause.ignored_in_view = ignored;
+            let stopped = Some(Error::refused("not-committed", &refusal.note));
+            return Ok((RunSummary { stopped, ..RunSummary::default() }, Some(refusal)));
+        }
         let mut refusal = None;
         let mut summary = self.with_session(queue, options, |session| {
             session.pipeline.workspace.note_ignored_changes(&ignored);
@@ -44,8 +51,26 @@ impl Stepper<'_> {
             pause.ignored_in_view = session.pipeline.workspace.ignored_changes();
             Ok(())
         })?;
-        summary.stopped = refusal.as_ref().filter(|it| it.stays).map(|_| not_committed(is_edit));
+        summary.stopped =
+            refusal.as_ref().filter(|it| it.stays).map(|it| not_committed(is_edit, it.cause));
         Ok((summary, refusal))
+    }
+
+    /// An agent is asked once about a file that may be part of its edit, such as a new test. That is
+    /// no attempt.
+    fn refusal_for_unnamed(&self, pause: &Pause, edits: &Edits) -> Option<Refusal> {
+        let unnamed = &(&edits.left_out - &pause.dirty) - &pause.mentioned;
+        let is_asked = pause.driver == Driver::Agent && !edits.files.is_empty();
+        (is_asked && !unnamed.is_empty()).then(|| Refusal {
+            cause: Cause::Policy,
+            note: format!(
+                "{} changed too: name it after `--`, or `--continue` again to leave it out",
+                crate::text::some_of(unnamed)
+            ),
+            output: String::new(),
+            attempts_left: Some(self.run.context.agents.attempts.saturating_sub(pause.attempts)),
+            stays: true,
+        })
     }
 
     fn check_step(&self, queue: &Queue, pause: &Pause, is_edit: bool, edits: &Edits) -> Result<()> {
@@ -153,7 +178,7 @@ fn is_found_wanting(cause: Cause) -> bool {
     matches!(cause, Regression | CommandFailed | Unusable | NoChange | JudgesRejected | Escalated)
 }
 
-fn not_committed(is_edit: bool) -> Error {
+fn not_committed(is_edit: bool, cause: Cause) -> Error {
     let (problem, way_on) = match is_edit {
         true => (
             "the edit is not committed; it is still in place, and the walk stays paused",
@@ -163,6 +188,12 @@ fn not_committed(is_edit: bool) -> Error {
             ("the suggestion is not applied, and the walk stays paused", "make the edit yourself")
         }
     };
-    Error::refused("not-committed", problem)
-        .hint(format!("{way_on}, then `git fix walk --continue`"))
+    let error = Error::refused("not-committed", problem)
+        .hint(format!("{way_on}, then `git fix walk --continue`; or {MOVE_ON}"));
+    match cause {
+        Cause::PreCommitHook => {
+            error.hint("if the hook rejects other lines of the file, mend those too")
+        }
+        _ => error,
+    }
 }

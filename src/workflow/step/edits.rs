@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::{Pause, Step, Stepper};
-use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::queue::Queue;
@@ -72,17 +71,8 @@ impl Edits {
         let words =
             Vec::from_iter(self.files.iter().map(|path| text::shell_word(&repo.relative(path))));
         Err(Error::refused("edit-in-the-way", problem).hint(format!(
-            "commit it with `--continue`, or discard it with `git restore -- {}`",
+            "commit it with `--continue`, or discard it with `git restore -SW -- {}`",
             words.join(" ")
         )))
-    }
-
-    pub fn mention_left_out(&self, console: &dyn Console) {
-        if !self.left_out.is_empty() {
-            console.warn(&format!(
-                "{} changed too, and is left out; `--continue -- FILE` takes a file in",
-                text::some_of(&self.left_out)
-            ));
-        }
     }
 }

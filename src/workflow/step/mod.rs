@@ -20,7 +20,7 @@ pub use pause::Pause;
 
 use super::run::{Context, Occasion, Run, RunSummary, files_of, refuse_flags};
 use super::walk::{Mode, Request, WalkOptions};
-use crate::agent::Agents;
+use crate::agent::{AgentOptions, Agents};
 use crate::config::Config;
 use crate::console::{Attendance, Console};
 use crate::engine::{CoverageProbe, PipelineOptions};
@@ -87,18 +87,23 @@ pub fn begin(
     })
 }
 
-/// `request` is the one that began the walk.
+/// `request` is the one that began the walk, and `given` has what this one step is allowed besides.
 pub fn resume(
     repo: &Repo,
     console: &dyn Console,
     (mut request, mut pause): (Request, Pause),
-    (step, driver): (&Step, Driver),
+    (step, driver, given): (&Step, Driver, AgentOptions),
 ) -> Result<Stepped> {
     let (mut config, run) = (pause.config(repo)?, pause.run.clone());
     pause.check_writer(&config)?;
     if driver.or_implied(&config) == Driver::Agent {
         pause.driver = Driver::Agent;
     }
+    check_flags_for_agents(&given, pause.driver)?;
+    let agents = &mut request.run.agents;
+    agents.allow.extend(given.allow);
+    agents.allow_protected.extend(given.allow_protected);
+    agents.allow_test_edits.extend(given.allow_test_edits);
     request.add_feature_gates(repo, console, &mut config)?;
     request.settle_trust(Mode::Step);
     request.run.branch = None;
@@ -120,11 +125,14 @@ pub fn resume(
                 stepper.commit(&mut queue, &mut pause, step, &edits)?
             }
         };
-        edits.mention_left_out(console);
         let last = Last { index, refusal, left_out: edits.left_out };
         if summary.stopped.is_none() {
+            last.mention_left_out(console);
             return stepper.go_to_next(queue, pause, summary, Some(last));
         }
+        // With what the gates have written.
+        let changed = pause.changed_work(repo, &repo.status()?, &stepper.left_in_place(&queue)?)?;
+        pause.mentioned = &changed - &edits.files;
         pause.save(repo)?;
         stepper.answer(queue, &pause, summary, Some(last))
     })
@@ -145,8 +153,12 @@ fn check_flags(Request { walk, run, .. }: &Request, driver: Driver) -> Result<()
         &flags,
         "cannot be used with `--step`, which commits your own edits, one at a time",
     )?;
+    check_flags_for_agents(&run.agents, driver)
+}
+
+fn check_flags_for_agents(agents: &AgentOptions, driver: Driver) -> Result<()> {
     let for_agents =
-        [("--attempts", run.agents.attempts.is_some()), ("--allow", !run.agents.allow.is_empty())];
+        [("--attempts", agents.attempts.is_some()), ("--allow", !agents.allow.is_empty())];
     match driver {
         Driver::Person => {
             refuse_flags(&for_agents, "cannot be used with `--step` unless you add `--agent`")
@@ -252,15 +264,16 @@ impl Stepper<'_> {
             if !item.state.status.is_open() || pause.passed.contains(&item.key()) || is_at_limit {
                 continue;
             }
-            let claim = claimed.iter().find(|(path, _)| Some(path) == item.path.as_ref());
-            let note = match (claim, &item.path) {
+            let files = queue.files(item);
+            let claim = claimed.iter().find(|(path, _)| files.contains(path));
+            let note = match (claim, files.intersection(&pause.dirty).next()) {
                 (Some((path, writer)), _) => {
                     format!("another writer, {writer}, is at work on {path}")
                 }
-                (None, Some(path)) if pause.dirty.contains(path) => {
+                (None, Some(path)) => {
                     format!("{path} has uncommitted changes")
                 }
-                _ => {
+                (None, None) => {
                     (pause.id, pause.current) = (item.id.to_string(), Some(item.key()));
                     break;
                 }

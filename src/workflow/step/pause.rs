@@ -47,6 +47,9 @@ pub struct Pause {
     /// How often a change for that finding has been refused.
     #[serde(default)]
     pub(super) attempts: usize,
+    /// The files that are not named, and no longer hold an agent's edit for that finding up.
+    #[serde(default)]
+    pub(super) mentioned: BTreeSet<RepoPath>,
     /// For an agent's walk: the ignored files as of the last step, and those that it has changed.
     ignored: Option<IgnoredFiles>,
     #[serde(default)]
@@ -135,6 +138,7 @@ impl Pause {
             writer: Some(me(in_use)),
             driver,
             attempts: 0,
+            mentioned: BTreeSet::new(),
             ignored: None,
             ignored_in_view: BTreeSet::new(),
             terms: Some(Terms::of(repo)?),
@@ -181,7 +185,7 @@ impl Pause {
         let problem =
             format!("a walk is paused at {}, and belongs to another writer, {writer}", self.id);
         Err(Error::refused("paused", problem)
-            .hint("wait until they have ended it, or work elsewhere with `--worktree`")
+            .hint("wait until they have ended it, or work elsewhere: `--worktree`, or `git worktree add`")
             .hint(format!(
                 "if that writer is gone: git fix walk --abort --writer {}",
                 text::shell_word(&writer.0)
@@ -191,6 +195,7 @@ impl Pause {
     /// Leaves the current finding, and notes what work there is now.
     pub(super) fn move_on(&mut self, repo: &Repo, left_in_place: &LeftInPlace) -> Result<()> {
         self.passed.extend(self.current.take());
+        self.mentioned.clear();
         let status = repo.status()?;
         (self.dirty, self.attempts) = (status.paths().cloned().collect(), 0);
         self.work = digests_of_work(repo, &status, left_in_place)?.into_iter().collect();

@@ -32,7 +32,7 @@ const PACKAGE_FOLDERS: [&str; 9] = [
 const STORES: [&str; 4] = [".pnpm", ".store", ".bun", ".deno"];
 
 static BUILD_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"^(?:_?build|dist|out|obj|target|cmake-build-.*|.*\.(?:o|class))$";
+    let names = r"^(?:_?build|dist|out|obj|target|cmake-build-.*|.*\.(?:o|class)|.*[._]\w*cache)$";
     Regex::new(names).expect("a valid pattern")
 });
 

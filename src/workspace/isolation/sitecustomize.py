@@ -69,8 +69,23 @@ def run_next_sitecustomize() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-# A strict install of setuptools is a folder of links to the code, which the finder turns.
-sys.path[:] = [entry if "__editable__." in entry else redirected(entry) for entry in sys.path]
-sys.meta_path[:] = [Finder()] + [it for it in sys.meta_path if not hasattr(it, "is_git_fixs")]
+def working_folder() -> str:
+    """Empty if it has been removed."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def is_sent_to_checkout() -> bool:
+    """It then takes its tests from there, and with turned imports would seem to read the worktree."""
+    places = [working_folder(), *getattr(sys, "argv", [])[1:]]
+    return any(redirected(it) != it and os.path.exists(redirected(it)) for it in places)
+
+
+if not is_sent_to_checkout():
+    # A strict install of setuptools is a folder of links to the code, which the finder turns.
+    sys.path[:] = [entry if "__editable__." in entry else redirected(entry) for entry in sys.path]
+    sys.meta_path[:] = [Finder()] + [it for it in sys.meta_path if not hasattr(it, "is_git_fixs")]
 if __name__ == "sitecustomize":
     run_next_sitecustomize()

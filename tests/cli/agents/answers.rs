@@ -27,6 +27,10 @@ fn a_change_that_is_only_a_note_closes_nothing() {
     let notes = [
         "echo stuck >src/NOTES.md",
         "echo stuck >src/why.txt",
+        "echo {} >src/result.json",
+        "echo '# todo: the rate' >>src/a.py",
+        "echo '# This needs a human' >>src/a.py",
+        r#"echo '"""TODO: the rate"""' >>src/a.py"#,
         "echo stuck >src/TODO; echo '# I could not fix this' >>src/a.py",
         "printf 'one  # FIXME later\\ntwo\\nthree\\nfour\\n' >src/a.py",
     ];
@@ -78,7 +82,7 @@ fn with_ignored_files() -> Sandbox {
     let repo = reviewed(1);
     repo.write(
         ".gitignore",
-        "local.py\nnode_modules\ndist\n.venv\n__pycache__\n.pytest_cache\n*.log\n",
+        "local.py\nnode_modules\ndist\n.venv\n__pycache__\n.pytest_cache\n*.log\nrate_cache\n",
     );
     repo.commit_all();
     let files = [
@@ -102,6 +106,8 @@ fn a_fixer_that_changes_an_ignored_file_does_not_get_each() {
         "rm node_modules/dep/b.js",
         "echo >.venv/new.pth",
         "echo >dist/new",
+        "echo >src/rate_cache",
+        "touch -t 200001010000 ~/old; cp -p ~/old src/local.py",
     ];
     for change in changes {
         let repo = with_ignored_files();
@@ -275,7 +281,8 @@ fn a_transcript_gives_the_tool_result_with_the_error_however_it_is_marked() {
     for error in errors {
         let (repo, last) =
             (reviewed(0), json!({"role": "assistant", "content": "Shall I mend it?"}));
-        repo.write("../turns", format!("{error}\n{}\n{last}\n", result("a listing".into(), false)));
+        let read = format!("{}\n", result("a listing\nexcept KeyError:\n".into(), false));
+        repo.write("../turns", format!("{error}\n{}{last}\n", read.repeat(30)));
         repo.fix(&[
             "one",
             "-m",

@@ -69,11 +69,72 @@ fn a_file_outside_the_finding_is_refused_with_the_flag_that_allows_it() {
     let note = walk(&repo, "--continue -- src/b.py").exits(1).json()["last"]["note"].to_string();
     assert!(note.contains("`--allow src/b.py` would allow it"), "{note}");
     assert_eq!(repo.sh("git status --porcelain"), " M src/a.py\n M src/b.py");
+}
 
-    let repo = paused(1, "--agent --allow src/b.py");
-    repo.sh("echo more | tee -a src/a.py src/b.py");
-    walk(&repo, "--continue -- src/b.py").ok();
-    assert_eq!(repo.sh("git show --name-only --format="), "src/a.py\nsrc/b.py");
+#[test]
+fn a_flag_that_lifts_a_refusal_holds_for_the_walk_or_for_one_step() {
+    for (at_first, at_the_step, second) in
+        [("--allow src/b.py", "", 0), ("", "--allow src/b.py", 1)]
+    {
+        let repo = paused(2, &format!("--agent {at_first}"));
+        repo.sh("echo more | tee -a src/a.py src/b.py");
+        walk(&repo, &format!("--continue {at_the_step} -- src/b.py")).ok();
+        assert_eq!(repo.sh("git show --name-only --format="), "src/a.py\nsrc/b.py");
+        repo.sh("echo again | tee -a src/a.py src/b.py");
+        walk(&repo, "--continue -- src/b.py").exits(second);
+    }
+}
+
+#[test]
+fn a_hook_that_rejects_the_whole_file_is_a_refusal_that_the_edit_can_mend() {
+    let repo = paused(1, "--agent");
+    repo.script(".git/hooks/pre-commit", "! grep -n three src/a.py");
+    repo.sh("echo more >>src/a.py");
+    let last = walk(&repo, "--continue").exits(1).json()["last"].clone();
+    assert_eq!([&last["outcome"], &last["output"]], ["refused", "3:three"]);
+    repo.write("src/a.py", "more\n");
+    walk(&repo, "--continue").ok();
+    assert_eq!(repo.sh("git show HEAD:src/a.py"), "more");
+}
+
+fn about_two_files() -> Sandbox {
+    let repo = reviewed(0);
+    let hunk = |path: &str| {
+        let line = repo.read(path).lines().next().unwrap().to_owned();
+        serde_json::json!({"artifactLocation": {"uri": path}, "replacements": [{"insertedContent": {"text": "new"},
+            "deletedRegion": {"startLine": 1, "startColumn": 1, "endColumn": line.len() + 1}}]})
+    };
+    let result = serde_json::json!({"ruleId": "R1", "message": {"text": "Rename it"},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": "src/a.py"}, "region": {"startLine": 1}}}],
+        "fixes": [{"artifactChanges": [hunk("src/a.py"), hunk("src/b.py")]}]});
+    let log = serde_json::json!({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "t"}}, "results": [result]}]});
+    repo.write("../report.json", log.to_string());
+    repo
+}
+
+#[test]
+fn a_finding_about_several_files_names_them_all() {
+    assert_eq!(begin(&about_two_files(), "--agent")["current"]["other_files"][0], "src/b.py");
+}
+
+#[test]
+fn a_finding_with_work_in_any_of_its_files_is_deferred_and_not_half_fixed() {
+    let repo = about_two_files();
+    repo.sh("echo mine >>src/b.py");
+    assert_eq!(begin(&repo, "--agent")["summary"]["deferred"], 1);
+}
+
+#[test]
+fn a_step_is_short_in_any_script() {
+    let (repo, long) = (reviewed(0), "語".repeat(900));
+    repo.write(
+        "src/a.py",
+        format!("{long}\n").repeat(3) + &format!("old {long}\n") + &format!("{long}\n").repeat(3),
+    );
+    repo.commit_all();
+    repo.report(&[["src/a.py", "R1", "old", "new"]]);
+    let ran = walk(&repo, "../report.json --step --agent --no-test").ok();
+    assert!(ran.out.len() < 1200 && ran.out.contains("+new 語"), "{ran}");
 }
 
 #[test]
@@ -132,12 +193,26 @@ fn a_gate_that_cannot_guard_is_refused_before_the_first_step() {
 fn the_answer_names_each_file_that_changed_and_was_left_out() {
     let repo = reviewed(1);
     repo.sh("echo mine | tee notes untouched");
-    begin(&repo, "--agent");
+    begin(&repo, "");
     repo.sh("echo more | tee -a src/a.py src/b.py notes");
     assert_eq!(
         walk(&repo, "--continue").ok().json()["last"]["left_out"],
         serde_json::json!(["notes", "src/b.py"])
     );
+}
+
+#[test]
+fn an_agent_is_asked_once_about_a_file_that_it_has_not_named() {
+    for (named, committed) in
+        [("-- tests/test_new.py", "src/a.py\ntests/test_new.py"), ("", "src/a.py")]
+    {
+        let repo = paused(1, "--agent --attempts 1");
+        repo.sh("echo more | tee -a src/a.py tests/test_new.py");
+        let last = walk(&repo, "--continue").exits(1).json()["last"].clone();
+        assert_eq!([&last["outcome"], &last["left_out"][0]], ["refused", "tests/test_new.py"]);
+        walk(&repo, &format!("--continue {named}")).ok();
+        assert_eq!(repo.sh("git show --name-only --format="), committed);
+    }
 }
 
 #[test]

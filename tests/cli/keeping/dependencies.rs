@@ -147,6 +147,20 @@ fn an_editable_install_imports_the_worktrees_code() {
 
 #[test]
 #[ignore = "needs python3"]
+fn a_python_that_takes_its_tests_from_the_checkout_does_not_prove_the_worktree() {
+    for gate in [
+        "cd ~/repo && ~/env/bin/python tests/check.py",
+        "~/env/bin/python -c 'import till' ~/repo/tests",
+    ] {
+        let repo = python_package();
+        repo.sh(&format!("git checkout -q .; python3 -m venv --without-pip ~/env; site=$(echo ~/env/lib/*/site-packages); {}", EDITABLE[1]));
+        let ran = repo.walk(gate, &["--wip", "isolate"]).exits(1);
+        assert_eq!(ran.json()["error"]["code"], "gates-miss-worktree", "{gate}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn what_a_script_of_the_environment_installs_does_not_reach_it() {
     for venv in ["repo/.venv", "env"] {
         let repo = python_package();
