@@ -131,7 +131,7 @@ impl Rejection {
 
     pub fn wip_conflict(note: String) -> Self {
         Self::new(Cause::WipConflict, note)
-            .hint("commit your own change to that file, run the linter again, and walk again")
+            .hint("commit your own change to that file, make the report anew, and walk again")
     }
 
     #[must_use]

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::{FindingSummary, Message};
 use crate::agent::Task;
+use crate::error::Error;
 use crate::finding::AnchoredEdits;
 use crate::path::RepoPath;
 use crate::policy::origin::Origin;
@@ -43,6 +44,9 @@ pub struct Proposal {
 pub trait Removal: std::fmt::Debug {
     /// `changes` need not be laid out, before or after.
     fn check(&self, workspace: &mut Workspace<'_>, changes: &Changes) -> Result<(), Stop>;
+
+    /// Whether the linter is seen to report it no longer, without any change.
+    fn is_gone(&self, workspace: &mut Workspace<'_>) -> Result<bool, Error>;
 }
 
 impl Proposal {

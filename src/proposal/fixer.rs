@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::assignment::Assignment;
 use super::order::{Order, Site, Work};
-use super::saved::Slot;
-use crate::agent::{Agent, Answer};
+use super::saved::{Saved, Slot};
+use crate::agent::{Agent, Answer, Task};
 use crate::console::Event;
 use crate::engine::{Applied, Pipeline, Proposal, Rejected};
 use crate::error::Result;
@@ -47,24 +47,57 @@ pub enum Next {
 pub fn order(pipeline: &mut Pipeline<'_>, fixer: &Agent, assignment: &Assignment) -> Result<Next> {
     let (console, task) = (pipeline.workspace.console, &assignment.task);
     let slot = Slot::of(&pipeline.workspace.repo.store, fixer, task);
-    if let Some(saved) = slot.load()?.filter(|_| task.attempt == 1)
-        && let Some(work) = on_head(pipeline, assignment, saved.into())?
-        && !is_refused(pipeline, assignment, &work)?
-    {
+    if let Some((saved, work)) = earlier_work(pipeline, &slot, assignment)? {
+        let what = if task.phase == "test" { "test" } else { "change" };
         console.note(&format!(
-            "{}: taking up the change that the fixer made in an earlier run",
+            "{}: taking up the {what} that the fixer made in an earlier run",
             task.id
         ));
+        let mut refused = slot.refused()?;
+        slot.save(&saved)?;
+        if let Some(at) = refused.iter().position(|it| it.changes == saved.changes) {
+            refused.remove(at);
+            slot.save_refused(refused)?;
+        }
         return reply(pipeline, fixer, assignment, work).map(Next::Reply);
     }
     slot.clear()?;
-    if !fixer.bill.allows_more(console) {
+    if !can_pay(pipeline, fixer, task)? {
         return Ok(Next::Reply(Reply::OverBudget));
     }
     Ok(match Order::new(pipeline, fixer, assignment) {
         Ok(order) => Next::Order(order.into()),
         Err(stop) => Next::Reply(Reply::Failed(assignment.rejected(stop.rejection()?))),
     })
+}
+
+/// If not, the next run goes on with this attempt.
+pub fn can_pay(pipeline: &Pipeline<'_>, fixer: &Agent, task: &Task) -> Result<bool> {
+    let can_pay = fixer.bill.allows_more(pipeline.workspace.console);
+    if !can_pay && task.attempt > 1 {
+        Slot::of(&pipeline.workspace.repo.store, fixer, task).save_unpaid(task)?;
+    }
+    Ok(can_pay)
+}
+
+/// What an earlier run has paid for, as it was saved and as it applies now. It can only stand in for
+/// this run's first call.
+pub fn earlier_work(
+    pipeline: &mut Pipeline<'_>,
+    slot: &Slot,
+    assignment: &Assignment,
+) -> Result<Option<(Saved, Work)>> {
+    if assignment.task.attempt != slot.unpaid()?.map_or(1, |it| it.attempt) {
+        return Ok(None);
+    }
+    for saved in slot.load()?.into_iter().chain(slot.refused()?.into_iter().rev()) {
+        if let Some(work) = on_head(pipeline, assignment, saved.clone().into())?
+            && !is_refused(pipeline, assignment, &work)?
+        {
+            return Ok(Some((saved, work)));
+        }
+    }
+    Ok(None)
 }
 
 /// A fix that policy refused is worth another look only under flags that allow it.

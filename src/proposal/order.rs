@@ -86,9 +86,9 @@ impl Order {
         }
         let ignored_before = IgnoredFiles::now(repo)?;
         let watched =
-            watch::run(workspace, &self.laid, watch::Purpose::Edit(&scope.own), vec![call.job]);
+            watch::observe(workspace, &self.laid, watch::Purpose::Edit(&scope.own), vec![call.job]);
         let answer = fixer.answer(task, &call.stdout, &repo.store);
-        let (mut watched, answer) = (watched?, answer?);
+        let ((mut watched, settings_kept), answer) = (watched?, answer?);
         let is_outside = |path: &&_| {
             !scope.reaches(path, watched.changes.get(path).is_some_and(|it| it.old.is_none()))
         };
@@ -112,11 +112,13 @@ impl Order {
         });
         let rejection = crash.or_else(|| watched.trespass()).or(gave_up);
         let changes = watched.changes;
-        if rejection.is_none() && !changes.is_empty() {
+        // A diagnosis is worth its price without any change.
+        if rejection.is_none() && (!changes.is_empty() || task.phase == "diagnose") {
             let (changes, answer, ignored) =
                 (changes.clone(), answer.text.clone(), ignored.clone());
             self.slot.save(&Saved { changes, answer, ignored })?;
         }
+        settings_kept?;
         Ok(Work { changes, answer, ignored, rejection, finished: Some(finished) })
     }
 }

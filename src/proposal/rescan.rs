@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use crate::engine::Removal;
-use crate::error::Kind;
+use crate::error::{Kind, Result};
 use crate::queue::Queue;
 use crate::queue::linter::Linter;
 use crate::queue::scan::{Scan, Watched};
@@ -27,24 +27,33 @@ impl Rescan {
         let linter = Linter::of(&source.origin).filter(|_| item.finding.written.is_none())?;
         Some(Rc::new(Self { linter, format: source.forced_format, finding: queue.watch(item) }))
     }
+
+    /// `None` if the linter gives no report: an edit may not build, which the gates will show, or the
+    /// linter's script may be set aside. That leaves it to the next round.
+    fn scan(&self, workspace: &mut Workspace<'_>, changes: &Changes) -> Result<Option<Scan>> {
+        workspace.lay_out(&[changes])?;
+        let (repo, output) = (workspace.repo, self.linter.run_in(workspace, self.format));
+        match output.and_then(|output| Scan::of(repo, output.as_ref())) {
+            Err(error) if error.kind == Kind::Input => Ok(None),
+            scan => scan.map(Some),
+        }
+    }
 }
 
 impl Removal for Rescan {
     fn check(&self, workspace: &mut Workspace<'_>, changes: &Changes) -> Result<(), Stop> {
-        workspace.lay_out(&[changes])?;
-        let (repo, output) = (workspace.repo, self.linter.run_in(workspace, self.format));
-        let scan = match output.and_then(|output| Scan::of(repo, output.as_ref())) {
-            // The edit may not build, which the gates will show, or the linter's script may be set
-            // aside. That leaves it to the next round.
-            Err(error) if error.kind == Kind::Input => return Ok(()),
-            scan => scan?,
-        };
+        let Some(scan) = self.scan(workspace, changes)? else { return Ok(()) };
         workspace.check_head()?;
-        if workspace.lost_fix(changes)?.is_none() && self.finding.is_in(repo, &scan)? {
+        if workspace.lost_fix(changes)?.is_none() && self.finding.is_in(workspace.repo, &scan)? {
             let note =
                 "the linter still reports the finding after this change, or cannot parse its file";
             return Err(Rejection::new(Cause::StillReported, note).into());
         }
         Ok(())
+    }
+
+    fn is_gone(&self, workspace: &mut Workspace<'_>) -> Result<bool> {
+        let scan = self.scan(workspace, &Changes::default())?.filter(Scan::is_complete);
+        scan.map_or(Ok(false), |scan| Ok(!self.finding.is_in(workspace.repo, &scan)?))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::retry::Asking;
+use super::retry::{self, Asking};
 use super::{Fixing, Session, prove};
 use crate::agent::Agents;
 use crate::console::Event;
@@ -15,8 +15,8 @@ use crate::proposal::fixer::{self, Next, Reply};
 use crate::proposal::order::{Order, Work};
 use crate::proposal::saved::Slot;
 use crate::proposal::workers::{Workers, WorktreePlan};
-use crate::repo::Repo;
-use crate::workspace::no_commits;
+use crate::repo::{Oid, Repo};
+use crate::workspace::{Workspace, no_commits};
 
 /// The further ahead a change is made, the less likely it is to apply.
 const MOST_WAITING_FOR_EACH_FIXER: usize = 4;
@@ -26,6 +26,16 @@ struct Early {
     /// The finding's place in the queue.
     index: usize,
     assignment: Assignment,
+    /// The one that the fixer is given.
+    tree: Oid,
+}
+
+impl Early {
+    /// Whether the finding's files have changed since, so that the fixer may no longer decline.
+    fn is_outdated(&self, workspace: &Workspace<'_>) -> Result<bool> {
+        let changed = workspace.repo.changes(self.tree, workspace.tree())?;
+        Ok(changed.keys().any(|path| self.assignment.scope.own.contains(path)))
+    }
 }
 
 pub struct Ahead<'a> {
@@ -84,8 +94,12 @@ impl<'a> Ahead<'a> {
                 return Ok(());
             }
             let Some(early) = self.next(session)? else { return Ok(()) };
-            match Order::new(session.pipeline, &fixer, &early.assignment) {
-                Ok(order) if order.slot.is_filled() => {}
+            let mut assignment = early.assignment.clone();
+            retry::resume(session, self.agents(), &mut assignment.task)?;
+            match Order::new(session.pipeline, &fixer, &assignment) {
+                Ok(order)
+                    if fixer::earlier_work(session.pipeline, &order.slot, &assignment)?
+                        .is_some() => {}
                 Ok(order) => {
                     session.start(early.index);
                     self.early.insert(order.slot.clone(), early);
@@ -98,12 +112,13 @@ impl<'a> Ahead<'a> {
     }
 
     fn next(&mut self, session: &mut Session<'_, '_>) -> Result<Option<Early>> {
+        let tree = session.pipeline.workspace.tree();
         while let Some(slot) = self.to_follow.pop_front() {
             if let Some((early, work)) = self.early.get(&slot).zip(self.finished.get(&slot))
                 && let Some(assignment) =
                     prove::next_step(session, &early.assignment, &work.changes)?
             {
-                return Ok(Some(Early { index: early.index, assignment }));
+                return Ok(Some(Early { index: early.index, assignment, tree }));
             }
         }
         let waiting = self.early.values().filter(|it| !session.progress.is_done(it.index)).count();
@@ -111,7 +126,7 @@ impl<'a> Ahead<'a> {
             && let Some(index) = self.upcoming.pop_front()
         {
             if let Ok(assignment) = self.fixing.first_assignment(session, index)? {
-                return Ok(Some(Early { index, assignment }));
+                return Ok(Some(Early { index, assignment, tree }));
             }
         }
         Ok(None)
@@ -151,14 +166,16 @@ impl Asking for Ahead<'_> {
         if let Some(at) = self.upcoming.iter().position(|&it| Some(it) == index) {
             self.upcoming.drain(..=at);
         }
-        if self.early.remove(&slot).is_some() {
+        if let Some(early) = self.early.remove(&slot) {
             let work = self.wait_for(session, &slot, &task.id)?;
-            if let Some(work) = fixer::on_head(session.pipeline, assignment, work)? {
+            if !(work.changes.is_empty() && early.is_outdated(&session.pipeline.workspace)?)
+                && let Some(work) = fixer::on_head(session.pipeline, assignment, work)?
+            {
                 return fixer::reply(session.pipeline, fixer, assignment, work);
             }
             let console = session.pipeline.workspace.console;
             console.note(&format!(
-                "{}: its change no longer applies, so it is made again on top",
+                "{}: its answer no longer applies, so it is made again on top",
                 task.id
             ));
         }
@@ -170,7 +187,7 @@ impl Asking for Ahead<'_> {
             let finished = self.workers(session)?.wait()?;
             self.keep(finished);
         }
-        if !fixer.bill.allows_more(session.pipeline.workspace.console) {
+        if !fixer::can_pay(session.pipeline, fixer, task)? {
             return Ok(Reply::OverBudget);
         }
         self.workers(session)?.give(*order);

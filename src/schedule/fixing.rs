@@ -76,6 +76,13 @@ impl Fixing<'_> {
             Ok(assignment) => assignment,
             Err(rejected) => return session.reject(rejected, OnRejection::Defer),
         };
+        if let Some(removal) =
+            assignment.removal.as_ref().filter(|_| session.pipeline.commits() > 0)
+            && removal.is_gone(&mut session.pipeline.workspace)?
+        {
+            let why = Rejection::new(Cause::Stale, "an earlier fix has removed it");
+            return session.reject(assignment.rejected(why), OnRejection::Defer);
+        }
         session.start(index);
         assignment.task.instruction = instruction;
         let terms = Terms {

@@ -1,6 +1,7 @@
 //! First a test that fails, then the fix that makes it pass. They land as one commit, and no hook is
 //! shown the test alone.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Session;
@@ -22,7 +23,7 @@ pub const WRITE_A_TEST: &str = "Write only a test that fails because of the find
     project's test command will run it. Do not fix the code yet. If the code is right, write the test all \
     the same.";
 const REPAIR: &str = "The new test is in place and fails. Fix the code at the root cause so that it \
-    passes, and leave that test as it is.";
+    passes. Leave that test as it is, and add no other test file.";
 
 /// A test that has been seen to fail.
 pub struct FailingTest {
@@ -82,6 +83,10 @@ fn try_test(
         Trial::Passed(NewTest::NeverRuns) => {
             Err(refuse(format!("no gate runs {}", text::some_of(files.paths()))))
         }
+        Trial::Passed(NewTest::Unparsed(path, log)) => {
+            let why = Rejection::new(Cause::Unusable, format!("{path} has a syntax error"));
+            Err(Rejected::proposal(why.with_log(log), part(changes)))
+        }
         Trial::Rejected(rejected) => Err(rejected),
     })
 }
@@ -130,6 +135,18 @@ pub(super) fn next_step(
     })
 }
 
+/// The code must make the test pass, and not a file that the runner loads beside it.
+fn why_no_repair(changes: &Changes, own: &BTreeSet<RepoPath>) -> Option<String> {
+    let is_test = |path: &RepoPath| is_test_file(path) && !own.contains(path);
+    if changes.paths().all(is_test) {
+        return Some("it changes only tests, and none of the code".into());
+    }
+    let (path, _) = changes.iter().find(|(path, change)| {
+        is_test(path) && (change.old.is_none() || path.file_name() == b"conftest.py")
+    })?;
+    Some(format!("it adds to {path}, and the test must pass without that"))
+}
+
 impl FailingTest {
     /// The assignment for the fix.
     pub fn repair(&self, mut assignment: Assignment) -> Assignment {
@@ -158,11 +175,11 @@ impl FailingTest {
         let first = code
             .map(|code| Reply::Changed(repair.proposal(Origin::Fixer, code), Answer::default()));
         retry::until_it_passes(session, asking, repair, first, &mut |session, fix, answer| {
-            let mut whole = self.files.clone();
-            whole.then(fix.files().cloned().unwrap_or_default());
-            if whole.paths().all(|path| is_test_file(path) && !own.contains(path)) {
-                let why =
-                    Rejection::new(Cause::Unusable, "it changes only tests, and none of the code");
+            let (mut whole, changes) =
+                (self.files.clone(), fix.files().cloned().unwrap_or_default());
+            whole.then(changes.clone());
+            if let Some(note) = why_no_repair(&changes, &own) {
+                let why = Rejection::new(Cause::Unusable, note);
                 return retry::log(session, Rejected::proposal(why, fix.clone())).map(Some);
             }
             retry::submit(

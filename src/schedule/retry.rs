@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::Session;
-use crate::agent::{Agents, Answer};
+use crate::agent::{Agents, Answer, Task};
 use crate::engine::{Candidate, Message, OnRejection, Outcome, Proposal, Rejected, Terms};
 use crate::error::Result;
 use crate::proposal::assignment::Assignment;
 use crate::proposal::fixer::{self, Reply};
+use crate::proposal::saved::{Slot, Unpaid};
 use crate::rejection::{Cause, Rejection};
 use crate::workspace::Changes;
 use crate::{process, text};
@@ -63,6 +64,9 @@ pub fn until_it_passes<'s, 'r>(
     attempt: Attempt<'_, 's, 'r>,
 ) -> Result<Ending> {
     let (mut diffs, mut causes) = (HashSet::new(), Vec::new());
+    if first.is_none() {
+        resume(session, asking.agents(), &mut assignment.task)?;
+    }
     let last = loop {
         let rejected = match first.take().map_or_else(|| asking.ask(session, &assignment), Ok)? {
             Reply::OverBudget => return Ok(Ending::OverBudget),
@@ -90,14 +94,13 @@ pub fn until_it_passes<'s, 'r>(
         };
         let cause = rejected.rejection.cause;
         causes.push(cause);
+        count_failure(session, asking.agents(), &mut assignment.task, &rejected)?;
         if !cause.invites_another_attempt() {
             break rejected.rejection;
         }
-        if assignment.task.attempt >= asking.agents().attempts {
+        if assignment.task.attempt > asking.agents().attempts {
             break Rejection { cause: giving_up(&causes), ..rejected.rejection };
         }
-        assignment.task.failures.push(account_of(&rejected));
-        assignment.task.attempt += 1;
     };
     let cause = last.cause;
     // The pipeline has settled the finding already.
@@ -106,6 +109,31 @@ pub fn until_it_passes<'s, 'r>(
         session.reject(assignment.rejected(Rejection { log, ..last }), OnRejection::Defer)?;
     }
     Ok(Ending::Failed(cause))
+}
+
+/// Goes on from the attempts of a run whose budget was spent.
+pub fn resume(session: &Session<'_, '_>, agents: &Agents, task: &mut Task) -> Result<()> {
+    let slot = Slot::of(&session.pipeline.workspace.repo.store, agents.require_fixer()?, task);
+    if let Some(Unpaid { attempt, failures }) = slot.unpaid()? {
+        (task.attempt, task.failures) = (attempt, failures);
+    }
+    Ok(())
+}
+
+/// Makes `task` that of the next attempt.
+pub fn count_failure(
+    session: &Session<'_, '_>,
+    agents: &Agents,
+    task: &mut Task,
+    rejected: &Rejected,
+) -> Result<()> {
+    if let Some(fixer) = &agents.fixer {
+        let slot = Slot::of(&session.pipeline.workspace.repo.store, fixer, task);
+        slot.close_attempt(task.attempt, rejected.rejection.cause)?;
+    }
+    task.failures.push(account_of(rejected));
+    task.attempt += 1;
+    Ok(())
 }
 
 /// Why a finding is deferred after attempts that failed in these ways.

@@ -148,7 +148,7 @@ impl<'s, 'r> Session<'s, 'r> {
 
     fn forget_saved_changes(&self, records: &[Record]) -> Result<()> {
         let store = &self.pipeline.workspace.repo.store;
-        records.iter().filter_map(Record::key).try_for_each(|key| saved::forget(store, key))
+        records.iter().filter_map(Record::key).try_for_each(|key| saved::forget_all(store, key))
     }
 
     /// Each record of what became of a finding, with that finding's place in the queue.
@@ -190,7 +190,9 @@ impl<'s, 'r> Session<'s, 'r> {
                 }
                 News::Rejected(rejected, records) => {
                     if !rejected.rejection.cause.may_pass_later() {
-                        self.forget_saved_changes(&records)?;
+                        let store = &self.pipeline.workspace.repo.store;
+                        let mut keys = records.iter().filter_map(Record::key);
+                        keys.try_for_each(|key| saved::forget_attempts(store, key))?;
                     }
                     let failed = self.tell_attempt(&rejected, &records)?;
                     self.regressed.extend(failed.iter().flatten());

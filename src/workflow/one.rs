@@ -251,6 +251,9 @@ impl Attempts<'_> {
         let mut shown =
             slot.load()?.filter(|it| is_overriding && Some(&it.changes) != edit.as_ref());
         let mut has_fixer_revised = shown.is_some() && edit.take().is_some();
+        if !(is_edit || is_overriding) {
+            retry::resume(session, agents, &mut assignment.task)?;
+        }
         loop {
             let reply = match edit.take() {
                 Some(changes) => {
@@ -290,8 +293,7 @@ impl Attempts<'_> {
             if cause == Cause::JudgesRejected {
                 self.judged = self.judged.after_a_rejection();
             }
-            assignment.task.failures.push(retry::account_of(&rejected));
-            assignment.task.attempt += 1;
+            retry::count_failure(session, agents, &mut assignment.task, &rejected)?;
             let is_one_file = proposal.files().is_some_and(|files| files.paths().count() <= 1);
             if cause.invites_another_attempt()
                 && is_one_file

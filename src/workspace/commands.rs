@@ -73,7 +73,7 @@ impl Workspace<'_> {
         );
         Error::input("untracked-script", problem).hint(format!(
             "commit it, list it under `wip: {{leave: [{script}]}}` in .git-fix.yaml, or use \
-             `--wip keep`"
+             `--wip keep` without `--jobs`"
         ))
     }
 }

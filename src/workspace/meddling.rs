@@ -34,13 +34,16 @@ impl GitState {
         theirs: impl Fn(&RepoPath) -> bool,
     ) -> Result<Option<String>> {
         let meddling = self.take_back_commits(repo, own, theirs)?;
-        unhide_files(repo, &self.hidden)?;
+        unhide_files(repo, &self.hidden).map(|()| meddling)
+    }
+
+    /// In words.
+    pub fn changed_settings(&self, repo: &Repo) -> Result<Option<String>> {
         let now = git_settings(repo)?;
         let changed =
             now.symmetric_difference(&self.settings).map(|file| file.path.display().to_string());
         let changed = Some(text::some_of(BTreeSet::from_iter(changed))).filter(|it| !it.is_empty());
-        Ok(meddling
-            .or(changed.map(|files| format!("changed git's configuration or hooks ({files})"))))
+        Ok(changed.map(|files| format!("changed git's configuration or hooks ({files})")))
     }
 
     /// Someone else's commit is followed as any other, unless it changes the command's `own` files.
@@ -105,9 +108,20 @@ fn without_agents_own(exclude: &[u8]) -> Vec<u8> {
     Vec::from_iter(rules).join(&b'\n')
 }
 
+/// A push, a new branch or an editor writes a branch's section, and nothing there changes a commit.
+fn without_branches(config: &[u8]) -> Vec<u8> {
+    let mut is_branch = false;
+    let is_kept = |line: &&[u8]| {
+        if line.trim_ascii().starts_with(b"[") {
+            is_branch = line.starts_with(b"[branch \"") && line.trim_ascii().ends_with(b"\"]");
+        }
+        !is_branch
+    };
+    Vec::from_iter(lines::split(config).filter(is_kept)).concat()
+}
+
 fn git_settings(repo: &Repo) -> Result<BTreeSet<SettingsFile>> {
     let files = [
-        repo.common_dir.join("config"),
         repo.git_dir.join("config.worktree"),
         repo.common_dir.join("info/attributes"),
         repo.store.shared.join("config.yaml"),
@@ -117,8 +131,11 @@ fn git_settings(repo: &Repo) -> Result<BTreeSet<SettingsFile>> {
         let (bytes, is_executable) = (store::read(&path)?, os::is_executable(&path));
         Ok(SettingsFile { path, bytes, is_executable })
     };
-    let path = repo.common_dir.join("info/exclude");
-    let bytes = Some(without_agents_own(&store::read(&path)?.unwrap_or_default()));
-    let exclude = SettingsFile { path, bytes, is_executable: false };
-    files.filter(|file| file.is_file()).map(read).chain([Ok(exclude)]).collect()
+    let part_of = |name: &str, part: fn(&[u8]) -> Vec<u8>| {
+        let path = repo.common_dir.join(name);
+        let bytes = Some(part(&store::read(&path)?.unwrap_or_default()));
+        Ok(SettingsFile { path, bytes, is_executable: false })
+    };
+    let parts = [part_of("config", without_branches), part_of("info/exclude", without_agents_own)];
+    files.filter(|file| file.is_file()).map(read).chain(parts).collect()
 }

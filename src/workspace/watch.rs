@@ -24,7 +24,7 @@ use crate::path::RepoPath;
 use crate::policy::change::Protection;
 use crate::process::{self, Finished, Job};
 use crate::rejection::{Cause, Rejection};
-use crate::repo::{Oid, Status};
+use crate::repo::{Oid, Repo, Status};
 use crate::{store, text};
 
 /// A file that stays in place is not copied before a command runs if it is larger than this.
@@ -71,6 +71,17 @@ pub fn run(
     purpose: Purpose<'_>,
     jobs: Vec<Job>,
 ) -> Result<Watched> {
+    let (watched, settings_kept) = observe(workspace, laid, purpose, jobs)?;
+    settings_kept.map(|()| watched)
+}
+
+/// `run`, for a caller that saves their change before a change to git's settings ends the run.
+pub fn observe(
+    workspace: &mut Workspace<'_>,
+    laid: &Changes,
+    purpose: Purpose<'_>,
+    jobs: Vec<Job>,
+) -> Result<(Watched, Result<()>)> {
     let (repo, started) = (workspace.repo, Timestamp::now());
     workspace.lay_out(&[laid])?;
     if let Purpose::Edit(own) = purpose {
@@ -95,7 +106,7 @@ pub fn run(
 
     let theirs = workspace.written_by_others(&own, started, |_| true)?;
     let stays = |path: &RepoPath| theirs.contains(path) || (spares_others && !own.contains(path));
-    let meddling = git.restore(repo, &own, stays)?;
+    let (meddling, settings) = (git.restore(repo, &own, stays)?, git.changed_settings(repo)?);
     for path in &theirs {
         copies.remove(path);
         workspace.applied.give_up(&workspace.journal, path, laid.get(path).is_some())?;
@@ -118,14 +129,17 @@ pub fn run(
     paths.extend(own.iter().cloned());
     paths.retain(|path| !stays(path));
     let changes = collect_changes(workspace, laid, tree, paths)?;
-    if purpose == Purpose::Read || meddling.is_some() || finished.is_err() {
+    if purpose == Purpose::Read || meddling.is_some() || settings.is_some() || finished.is_err() {
         workspace.keep_copies(&changes, changes.paths())?;
     }
     workspace.journal.note(&[Step::Observed])?;
     let (finished, contested) = (finished?, lending::contested(&(&own & &theirs)));
-    let Some(what) = meddling else {
-        return Ok(Watched { finished, changes, restored, left, contested });
-    };
+    refuse_meddling(repo, meddling)?;
+    Ok((Watched { finished, changes, restored, left, contested }, refuse_meddling(repo, settings)))
+}
+
+fn refuse_meddling(repo: &Repo, what: Option<String>) -> Result<()> {
+    let Some(what) = what else { return Ok(()) };
     let problem = format!("the run is stopped: while an agent ran, something {what}");
     ledger::append(&repo.store, &[Record::new(Action::Attempt, None).noting(&problem)])?;
     Err(Error::refused("agent-meddled", problem)

@@ -1,18 +1,35 @@
 //! What became of single tests in a run, for a fix that must make one pass.
 
+use std::path::PathBuf;
+
 use super::coverage::Noticed;
 use super::{GateRun, Tester};
 use crate::gate::{Baseline, Comparison, Gate, OnFailure, Run};
+use crate::path::RepoPath;
 use crate::rejection::{Cause, Stop};
 use crate::repo::{Files, Oid};
 use crate::workspace::{Changes, Workspace};
+use crate::{process, text};
 
 /// What the gates make of a new test without its fix.
 pub enum NewTest {
     /// With the names of the tests that fail, if the gates give any.
     Fails(Vec<String>),
     Passes,
+    /// This file of it has a syntax error, which no fix could mend.
+    Unparsed(RepoPath, PathBuf),
     NeverRuns,
+}
+
+/// As Python, Node, Go and the shells place one. A missing export is the code's to mend.
+fn has_syntax_error(path: &RepoPath, output: &str) -> bool {
+    let name = regex::escape(&String::from_utf8_lossy(path.file_name()));
+    let with_caret = r#"(?:", line |:)\d+\n.*\n.*\^.*\n+(?:E +)?(?:Syntax|Indentation|Tab)Error"#;
+    let on_one_line = r":[ \d:]*(?:line \d+: )?(?:(?i)syntax error|expected ')";
+    let error = text::pattern(&format!("{name}(?:{with_caret}|{on_one_line}).*"));
+    error
+        .find_iter(output)
+        .any(|found| !found.as_str().lines().last().is_some_and(|it| it.contains("export")))
 }
 
 impl Tester {
@@ -84,14 +101,26 @@ impl Tester {
     ) -> Result<NewTest, Stop> {
         let run = self.run_on(workspace, tree, changes, files, OnFailure::Report)?;
         let failing = self.newly_failing(&run);
-        match self.failure(&run) {
+        let failure = self.failure(&run);
+        if let Some(log) = failure.as_ref().and_then(|it| it.log.as_ref())
+            && let Some(path) =
+                files.keys().find(|path| has_syntax_error(path, &process::tail(log)))
+        {
+            return Ok(NewTest::Unparsed(path.clone(), log.clone()));
+        }
+        match failure {
             Some(rejection) if rejection.cause != Cause::Regression => return Err(rejection.into()),
             None if failing.is_empty() => {}
             _ => return Ok(NewTest::Fails(failing)),
         }
         let paths = Vec::from_iter(files.keys().cloned());
+        // A runner that names its tests has run none in a new file if it names no new one.
+        let is_new = changes.iter().all(|(_, change)| change.old.is_none());
+        let naming = self.runs_in(&run).filter(|(_, now)| is_new && !now.results.is_empty());
+        let naming = Vec::from_iter(naming.map(|(baseline, _)| baseline.gate.command.clone()));
+        let may_run_it = |gate: &Gate| !naming.contains(&gate.command);
         let runs = self.gains_a_test(&run)
-            || self.notices(workspace, changes, &paths, |_| true)? == Noticed::Yes;
+            || self.notices(workspace, changes, &paths, may_run_it)? == Noticed::Yes;
         Ok(if runs { NewTest::Passes } else { NewTest::NeverRuns })
     }
 }

@@ -64,6 +64,7 @@ impl Case<'_> {
         let (agents, mut assignment) = (self.context.agents, self.assignment(session, task));
         // Here the specification may change.
         assignment.scope.frozen.clear();
+        retry::resume(session, agents, &mut assignment.task)?;
         loop {
             let (changes, answer) =
                 match fixer::ask(session.pipeline, agents.require_fixer()?, &assignment)? {
@@ -103,8 +104,7 @@ impl Case<'_> {
         rejected: Box<Rejected>,
     ) -> Result<Option<Diagnosis>> {
         let rejected = retry::log(session, rejected)?;
-        assignment.task.failures.push(retry::account_of(&rejected));
-        assignment.task.attempt += 1;
+        retry::count_failure(session, self.context.agents, &mut assignment.task, &rejected)?;
         let ending = if rejected.rejection.cause.is_crash() {
             Some(Ending::Failed)
         } else {

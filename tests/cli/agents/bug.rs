@@ -208,3 +208,11 @@ fn judges_review_what_is_regenerated() {
     bug(&repo, &["--approve-spec", "--judge", "echo REJECTED: no"]).exits(1);
     assert_eq!((repo.commits(), repo.read("shop/code.sh").as_str()), (2, "wrong\n"));
 }
+
+#[test]
+fn a_diagnosis_is_not_paid_for_again_after_a_spent_budget() {
+    let priced = answer("3", "unambiguous").replacen('{', r#"{"cost_usd": 1, "#, 1);
+    let repo = shop(&[("test", TEST), ("fix", "echo right >shop/code.sh")], &priced);
+    (0..3).for_each(|_| drop(bug(&repo, &["--budget", "1"])));
+    assert_eq!((repo.read("../phases"), repo.commits()), ("diagnose\ntest\nfix\n".into(), 2));
+}

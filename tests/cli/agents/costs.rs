@@ -134,3 +134,58 @@ fn an_override_lands_the_users_own_edit_if_that_is_newer_than_the_fixers_revisio
         );
     }
 }
+
+#[test]
+fn a_refused_diff_outlasts_the_attempts_after_it() {
+    let later = ["true", "echo BAD >>src/a.py", "echo '# noqa' $GIT_FIX_ATTEMPT >>src/a.py"];
+    for (later, jobs) in later.into_iter().zip(["1", "2", "1"]) {
+        let repo = reviewed(1);
+        let fixer = format!(
+            "if [ $GIT_FIX_ATTEMPT = 1 ]; then {COUNTS}; echo more >>src/b.py; else {later}; fi"
+        );
+        fix_with(&repo, &fixer, &["--jobs", jobs]).ok();
+        fix_with(&repo, &fixer, &["--jobs", jobs, "--allow", "src/b.py"]).ok();
+        assert_eq!(
+            (calls(&repo), repo.sh("git show HEAD:src/a.py | tail -1")),
+            (1, "version 1".into()),
+            "{later}"
+        );
+    }
+}
+
+#[test]
+fn the_attempt_that_a_budget_left_unpaid_is_the_next_runs_first() {
+    for jobs in ["1", "2"] {
+        let repo = reviewed(1);
+        let fixer = priced(
+            &format!("cat >~/brief; {COUNTS}; [ $GIT_FIX_ATTEMPT = 2 ] || echo BAD >>src/a.py"),
+            "1",
+        );
+        let walk = || fix_with(&repo, &fixer, &["--budget", "1", "--jobs", jobs]).ok().fates();
+        assert_eq!([walk(), walk()], [["pending"], ["fixed"]]);
+        assert!(repo.read("../brief").contains("Why attempt 1 failed"));
+    }
+}
+
+#[test]
+fn a_diff_outlasts_a_run_that_a_change_of_settings_stops() {
+    let (repo, fixer) = (reviewed(1), format!("{COUNTS}; git config core.pager less"));
+    fix_with(&repo, &fixer, &[]).exits(1);
+    assert_eq!(repo.commits(), 1);
+    fix_with(&repo, &fixer, &[]).ok();
+    assert_eq!((calls(&repo), repo.commits()), (1, 2));
+}
+
+#[test]
+fn no_fixer_is_paid_for_a_finding_that_an_earlier_fix_has_removed() {
+    let repo = reviewed(0);
+    let linter = "grep -q version src/a.py || printf 'src/a.py:%s:1: error: undefined name\\n' 1 4";
+    let ran = repo
+        .fix(&["walk", "--from", linter, "--yes", "--json", "--test", "true", "--fixer", COUNTS])
+        .ok();
+    assert_eq!(
+        (calls(&repo), repo.commits(), &ran.json()["summary"]["deferred"]),
+        (1, 2, &0.into()),
+        "{ran}"
+    );
+}

@@ -53,6 +53,7 @@ fn nothing_lands_without_a_test_that_runs_and_then_passes_as_it_was_written() {
         (TEST, "echo other >src/1.py"),
         (TEST, "echo other >src/1.py; echo true >tests/A-1.sh"),
         (TEST, "echo other >src/1.py; rm tests/A-1.sh"),
+        ("echo '[ -e tests/data ]' >tests/A-1.sh", "echo other >src/1.py; echo >tests/data"),
     ];
     for phases in cheats {
         let (repo, ran) = prove(1, phases, &[]);
@@ -77,4 +78,35 @@ fn it_needs_a_fixer_and_gates() {
     let (repo, ran) = prove(1, (TEST, FIX), &["--no-test"]);
     ran.exits(2).stderr_has("`--prove` needs the gates");
     repo.walk(GATE, &["--prove"]).exits(2).stderr_has("`--prove` is for a fixer");
+}
+
+#[test]
+fn a_test_with_a_syntax_error_is_asked_for_again() {
+    let test = format!("{TEST}; [ $GIT_FIX_ATTEMPT = 2 ] || echo 'if (' >tests/A-1.sh");
+    let (repo, ran) = prove(1, (&test, FIX), &[]);
+    assert_eq!(ran.ok().stderr_has("tests/A-1.sh has a syntax error").fates(), ["fixed"]);
+    assert_eq!(repo.read("../phases"), "test\ntest\nfix\n");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_pytest_cannot_parse_or_does_not_collect_is_asked_for_again() {
+    for (first, why) in
+        [("def test_a(:", "has a syntax error"), ("def check_a(): assert 0", "no gate runs")]
+    {
+        let repo = Sandbox::with(&[
+            ("a.py", "\n"),
+            ("test_old.py", "def test_old(): pass\n"),
+            (".gitignore", "*cache*\n"),
+        ]);
+        repo.write("../report.json", "- [A-1] [High] It lacks a rate, `a.py:1`\n");
+        repo.write("../test1", first);
+        repo.write("../test2", "from a import rate\ndef test_a(): assert rate\n");
+        let fixer = "case $GIT_FIX_PHASE in test) cp ~/test$GIT_FIX_ATTEMPT test_a.py;; fix) echo rate = 1 >a.py;; esac";
+        let ran = repo.walk("pytest -q", &["--prove", "--fixer", fixer]).ok().stderr_has(why);
+        assert_eq!(
+            (ran.fates(), repo.read("test_a.py")),
+            (vec!["fixed".to_owned()], repo.read("../test2"))
+        );
+    }
 }

@@ -174,3 +174,20 @@ fn a_spent_budget_starts_no_more_fixers_and_what_is_paid_for_lands() {
     assert_eq!(ran.fates(), ["fixed", "fixed", "fixed", "pending", "pending"]);
     assert_eq!(ran.json()["summary"]["cost_usd"], 3.0);
 }
+
+#[test]
+fn a_push_that_sets_the_upstream_meanwhile_stops_nothing() {
+    let repo = reviewed(&["a"]);
+    repo.sh("git init -q --bare ~/origin; git remote add origin ~/origin");
+    let fixer = format!("{MENDS}; git -C ~/repo push -qu origin main");
+    assert_eq!(fix(&repo, GATE, &fixer, &[]).ok().fates(), ["fixed"]);
+    assert_eq!(repo.sh("git config branch.main.remote"), "origin");
+}
+
+#[test]
+fn a_fixer_that_declined_is_asked_again_once_its_file_has_changed() {
+    let fixer = format!("[ $GIT_FIX_ID = A-1 ] || grep -q A-1 src/a.py || exit 0; {MENDS}");
+    let repo = reviewed(&["a", "a"]);
+    assert_eq!(fix(&repo, GATE, &fixer, &[]).ok().fates(), ["fixed"; 2]);
+    assert_eq!(history(&repo), serial_history(&["a", "a"], &fixer));
+}
