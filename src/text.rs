@@ -51,6 +51,11 @@ pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid pattern")
 }
 
+/// The same, for what need not be text.
+pub fn byte_pattern(source: &str) -> regex::bytes::Regex {
+    regex::bytes::Regex::new(source).expect("a valid pattern")
+}
+
 /// The value of an XML attribute.
 pub fn attribute(element: &quick_xml::events::BytesStart<'_>, name: &str) -> Option<String> {
     let value = element.try_get_attribute(name).ok()??;

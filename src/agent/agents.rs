@@ -24,6 +24,13 @@ pub struct AgentOptions {
     pub budget: Option<Usd>,
 }
 
+impl AgentOptions {
+    /// The flags that only an agent who edits can honour, and whether each is given.
+    pub fn flags_for_edits(&self) -> [(&'static str, bool); 2] {
+        [("--attempts", self.attempts.is_some()), ("--allow", !self.allow.is_empty())]
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Agents {
     pub fixer: Option<Agent>,

@@ -94,24 +94,21 @@ impl<'r> Rules<'r> {
         let with = |wanted: &[Consequence]| -> Vec<&Breach> {
             breaches.iter().filter(|it| wanted.contains(&origin.consequence(it.rule))).collect()
         };
-        let joined = |breaches: &[&Breach]| {
-            Vec::from_iter(breaches.iter().map(|breach| breach.note.as_str())).join("; ")
-        };
         let refused = with(&[Consequence::Refused, Consequence::Forbidden]);
 
         let (mut overrides, mut recorded) = (Vec::new(), with(&[Consequence::Recorded]));
         let mut take =
-            |rule| joined(&Vec::from_iter(recorded.extract_if(.., |it| it.rule == rule)));
+            |rule| Breach::notes(&Vec::from_iter(recorded.extract_if(.., |it| it.rule == rule)));
         let (protected, tests) =
             (take(Rule::ProtectedButAllowed), take(Rule::ChangesTestsButAllowed));
         overrides.extend((!protected.is_empty()).then_some(Override::Protected(protected)));
         overrides.extend((!tests.is_empty()).then_some(Override::TestEdits(tests)));
         if !recorded.is_empty() {
-            let note = format!("a fixer could not make this edit: {}", joined(&recorded));
+            let note = format!("a fixer could not make this edit: {}", Breach::notes(&recorded));
             overrides.push(Override::Policy(note));
         }
         if !refused.is_empty() {
-            let note = joined(&refused);
+            let note = Breach::notes(&refused);
             let may_ask = with(&[Consequence::Forbidden]).is_empty();
             if !(may_ask && self.user_allows(proposal, changes, &note)?) {
                 return Err(Rejection::new(Cause::Policy, Breach::refusal(&refused)).into());

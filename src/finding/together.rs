@@ -10,6 +10,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::text;
+
 use super::{Misfit, Splice, lines};
 
 /// A text before and after a fix.
@@ -123,7 +125,7 @@ impl<'a> Imports<'a> {
     fn of(text: &'a [u8]) -> Self {
         static NAMES: LazyLock<Regex> = LazyLock::new(|| {
             let list = r"\((?:#[^\n]*|[^)#])*\)|(?:\\\r?\n|\{[^}]*\}|[^\n;#'\x22])*";
-            Regex::new(&format!(r"(?-u)import\b[ \t]*({list})")).expect("a valid pattern")
+            text::byte_pattern(&format!(r"(?-u)import\b[ \t]*({list})"))
         });
         let mut imports = Self { text, bound: HashMap::new(), statements: Vec::new() };
         for found in NAMES.captures_iter(text) {

@@ -40,35 +40,31 @@ const PROTECTED: [&str; 24] = [
     crate::config::FILE_NAME,
 ];
 
-pub(super) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
-
 static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    text::byte_pattern(
         r"(?:^|/)(?:tests?|__tests__|spec|testdata)/|(?:^|/)(?:tests?[_.-][^/]*|conftest\.py)$|[._-](?:tests?|spec)\.\w+$|[a-z]Tests?\.\w+$",
     )
 });
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\s*(?:$|import |from \S+ import |use |#include |const .* = require\()")
+    text::byte_pattern(r"^\s*(?:$|import |from \S+ import |use |#include |const .* = require\()")
 });
 static SUPPRESSION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    text::byte_pattern(concat!(
         r"(?i:#\s*(?:ruff:\s*|flake8:\s*)?noqa|#\s*(?:type|pyright|mypy):\s*ignore|pylint:\s*disable|#\s*nosec|nosemgrep|pragma:\s*no cover|//\s*nolint|nosonar)",
         r"|eslint-disable|biome-ignore|@ts-(?:ignore|expect-error|nocheck)|#!?\[(?:allow|expect)\(|shellcheck disable|rubocop:disable|@Suppress|warning disable|diagnostic ignored|//lint:ignore"
     ))
 });
 static SKIP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    text::byte_pattern(concat!(
         r"(?:pytest|\bmark)\.(?:skip|xfail|importorskip)|\bcollect_ignore|__test__\s*=\s*False|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\(|raise (?:unittest\.)?SkipTest|#\[ignore",
         r"|\b(?:it|test|describe)\.(?:skip|only|todo)\b|\bx(?:it|describe|test)\(|\bt\.Skip(?:f|Now)?\(|@Disabled|@Ignore\b|\{\s*skip:\s*true"
     ))
 });
 
 static PYTHON_TEST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^(?:async +)?(?:def +test|class +Test)\w*"));
+    LazyLock::new(|| text::byte_pattern(r"(?m)^(?:async +)?(?:def +test|class +Test)\w*"));
 static RUST_TESTS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"#\[cfg\(test\)\]\s*(?:pub(?:\(\w+\))? )?mod \w+\s*\{"));
+    LazyLock::new(|| text::byte_pattern(r"#\[cfg\(test\)\]\s*(?:pub(?:\(\w+\))? )?mod \w+\s*\{"));
 
 /// Python keeps only the last of the tests that share a name.
 fn shadowed_tests(source: Option<&[u8]>) -> usize {
@@ -164,9 +160,13 @@ impl Breach {
         Self { flag: Some(format!("{flag} {glob}")), ..self }
     }
 
+    pub fn notes(breaches: &[&Self]) -> String {
+        Vec::from_iter(breaches.iter().map(|it| it.note.as_str())).join("; ")
+    }
+
     /// Why a change with these breaches is refused, and which flags would let it through.
     pub fn refusal(breaches: &[&Self]) -> String {
-        let notes = Vec::from_iter(breaches.iter().map(|it| it.note.as_str())).join("; ");
+        let notes = Self::notes(breaches);
         let flags = Option::<BTreeSet<_>>::from_iter(breaches.iter().map(|it| it.flag.as_deref()));
         match flags {
             Some(flags) => {

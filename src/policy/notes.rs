@@ -5,28 +5,31 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::change::{FileChange, is_test_file, pattern};
+use super::change::{FileChange, is_test_file};
 use crate::finding::lines;
 use crate::path::RepoPath;
+use crate::text;
 
 static PROSE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\.(?:md|markdown|rst|adoc|log|txt)$"));
+    LazyLock::new(|| text::byte_pattern(r"(?i)\.(?:md|markdown|rst|adoc|log|txt)$"));
 static NO_PROSE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^(?:requirements|constraints|cmakelists|robots)"));
+    LazyLock::new(|| text::byte_pattern(r"(?i)^(?:requirements|constraints|cmakelists|robots)"));
 static NOTES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    text::byte_pattern(concat!(
         r"(?i)^(?:[\w-]*[_-])?(?:notes?|todo|fixme|plan|summary|status|analysis|findings|scratch)",
         r"(?:[_-][\w-]*)?(?:\.(?:md|markdown|rst|log|txt))?$"
     ))
 });
 static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)^(?:fix[_-])?(?:answer|notes?|output|report|response|results?|status)\.json$")
+    text::byte_pattern(
+        r"(?i)^(?:fix[_-])?(?:answer|notes?|output|report|response|results?|status)\.json$",
+    )
 });
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^\s*(?:$|#(?:\s|$|[A-Z])|//|/\*|\*(?:\s|/|$)|--\s|;|<!--|""".*"""\s*$)"#)
+    text::byte_pattern(r#"^\s*(?:$|#(?:\s|$|[A-Z])|//|/\*|\*(?:\s|/|$)|--\s|;|<!--|""".*"""\s*$)"#)
 });
 static LEFT_FOR_LATER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    text::byte_pattern(concat!(
         r"\b(?:TODO|XXX)\b|(?i)\bfixme\b|^\W*todo\b|\bneeds (?:a )?(?:human|person|manual)",
         r"|(?:could ?n[o']t|can ?n?[o']t|unable to|not) (?:be )?fix"
     ))

@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::change::{Breach, FileChange, Protection, Rule, is_test_file, pattern};
+use super::change::{Breach, FileChange, Protection, Rule, is_test_file};
 use super::notes;
 use crate::finding::lines;
 use crate::path::{Globs, RepoPath};
 use crate::text;
 
 static LINT_SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    text::byte_pattern(concat!(
         r"(?:^|/)(?:\.?(?:ruff|clippy|typos)\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|\.shellcheckrc|biome\.jsonc?",
         r"|\.eslintrc[^/]*|eslint\.config\.\w+|\.(?:eslint|semgrep)ignore|\.golangci\.\w+)$"
     ))

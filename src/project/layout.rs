@@ -27,7 +27,7 @@ static MARKS: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:Cargo\.toml|go\.mod|package\.json|pyproject\.toml|setup\.py|setup\.cfg|requirements\.txt",
         r"|\.?ruff\.toml|\.flake8|\.?biome\.jsonc?|\.(?:ox|es)lintrc(?:\.\w+)?|(?:ox|es)lint\.config\.\w+)$"
     );
-    Regex::new(names).expect("a valid pattern")
+    text::byte_pattern(names)
 });
 /// What these folders hold is a sample or someone else's, unless a command is started there.
 const NO_PROJECTS: &str = "fixtures __fixtures__ testdata test_data vendor third_party node_modules \

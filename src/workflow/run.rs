@@ -83,15 +83,17 @@ pub fn refuse_flags(flags: &[(&str, bool)], why: &str) -> Result<()> {
     }
 }
 
+pub(super) fn refuse_without_fixer(flags: &[(&str, bool)]) -> Result<()> {
+    refuse_flags(flags, "is for a fixer, and there is none")
+        .map_err(|error| error.hint("name one with `--fixer CMD`"))
+}
+
 impl RunOptions {
     /// The agents, if the flags about them can be honoured.
     pub fn agents(&self, config: &Config) -> Result<Agents> {
         let (flags, agents) = (&self.agents, Agents::new(&self.agents, config)?);
-        let for_fixers =
-            [("--attempts", flags.attempts.is_some()), ("--allow", !flags.allow.is_empty())];
         if agents.fixer.is_none() {
-            refuse_flags(&for_fixers, "is for a fixer, and there is none")
-                .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
+            refuse_without_fixer(&flags.flags_for_edits())?;
         }
         let is_free = agents.fixer.is_none() && agents.judges.is_empty();
         refuse_flags(

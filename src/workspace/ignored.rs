@@ -16,7 +16,7 @@ use super::stash::{is_marked, is_named_by_a_tool};
 use crate::error::{Context as _, Result};
 use crate::path::RepoPath;
 use crate::repo::Repo;
-use crate::store;
+use crate::{store, text};
 
 /// The shallowest come first, so a huge folder of data hides nothing beside it.
 const MOST_FILES: usize = 300_000;
@@ -28,7 +28,7 @@ pub(super) fn is_cache_or_log(path: &Path) -> bool {
             r"|\.(?:git|coverage.*|nyc_output|hypothesis|testmondata.*|next|nuxt|svelte-kit|turbo|vite.*",
             r"|tox|nox|gradle|tmp|idea|vscode|DS_Store))$"
         );
-        Regex::new(names).expect("a valid pattern")
+        text::byte_pattern(names)
     });
     path.file_name().is_some_and(|name| NAMES.is_match(name.as_encoded_bytes()))
 }

@@ -101,9 +101,7 @@ struct SettingsFile {
 
 /// Claude Code has git ignore its own files, which hides nothing that a fix could hold.
 fn without_agents_own(exclude: &[u8]) -> Vec<u8> {
-    let own =
-        regex::bytes::Regex::new(r"^(?:#|\s*$|(?:\*\*)?/?\.(?:claude/|codex/|gemini/|aider))");
-    let own = own.expect("a valid pattern");
+    let own = text::byte_pattern(r"^(?:#|\s*$|(?:\*\*)?/?\.(?:claude/|codex/|gemini/|aider))");
     let rules = lines::split(exclude).map(lines::bare).filter(|line| !own.is_match(line));
     Vec::from_iter(rules).join(&b'\n')
 }

@@ -103,8 +103,8 @@ impl Tester {
         let failing = self.newly_failing(&run);
         let failure = self.failure(&run);
         if let Some(log) = failure.as_ref().and_then(|it| it.log.as_ref())
-            && let Some(path) =
-                files.keys().find(|path| has_syntax_error(path, &process::tail(log)))
+            && let output = process::tail(log)
+            && let Some(path) = files.keys().find(|path| has_syntax_error(path, &output))
         {
             return Ok(NewTest::Unparsed(path.clone(), log.clone()));
         }

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use crate::text;
+
 /// A file up to the end of its last import, or else of its package clause, and the rest of it.
 fn split(file: &[u8]) -> (&[u8], &[u8]) {
     static HEAD: LazyLock<Regex> = LazyLock::new(|| {
         let gap = r"(?:\s|//[^\n]*|/\*(?s:.*?)\*/)*";
         let import = r"import\s*(?:\((?://[^\n]*|[^)])*\)[^\n]*|[^\n]*)\n";
         let head = format!(r"(?-u)\A(?:\xEF\xBB\xBF)?{gap}package [^\n]*\n(?:{gap}{import})*");
-        Regex::new(&head).expect("a valid pattern")
+        text::byte_pattern(&head)
     });
     file.split_at(HEAD.find(file).map_or(0, |head| head.end()))
 }

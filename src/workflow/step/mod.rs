@@ -157,12 +157,11 @@ fn check_flags(Request { walk, run, .. }: &Request, driver: Driver) -> Result<()
 }
 
 fn check_flags_for_agents(agents: &AgentOptions, driver: Driver) -> Result<()> {
-    let for_agents =
-        [("--attempts", agents.attempts.is_some()), ("--allow", !agents.allow.is_empty())];
     match driver {
-        Driver::Person => {
-            refuse_flags(&for_agents, "cannot be used with `--step` unless you add `--agent`")
-        }
+        Driver::Person => refuse_flags(
+            &agents.flags_for_edits(),
+            "cannot be used with `--step` unless you add `--agent`",
+        ),
         Driver::Agent => Ok(()),
     }
 }

@@ -22,7 +22,7 @@ pub(super) use dry_run::dry_run_with;
 pub use dry_run::{DryRun, Forecast, dry_run};
 pub use options::{WalkOptions, Walked};
 
-use super::run::{Context, FixerSite, Occasion, RunOptions, refuse_flags};
+use super::run::{Context, FixerSite, Occasion, RunOptions, refuse_flags, refuse_without_fixer};
 use super::sources::Sources;
 use super::step::Pause;
 use crate::config::Config;
@@ -71,8 +71,7 @@ impl Request {
         self.refuse_idle_flags()?;
         if self.walk.evidence == Evidence::FailingTest {
             let has_fixer = self.run.agents.fixer.is_some() || config.fixer.is_some();
-            refuse_flags(&[("--prove", !has_fixer)], "is for a fixer, and there is none")
-                .map_err(|error| error.hint("name one with `--fixer CMD`"))?;
+            refuse_without_fixer(&[("--prove", !has_fixer)])?;
             let is_untested = self.run.testing == Testing::Off;
             refuse_flags(
                 &[("--prove", is_untested)],

@@ -201,7 +201,7 @@ impl<'a> Rounds<'a> {
         if taken.is_empty() {
             return queue.remember(context.repo).map(|()| RunSummary::default());
         }
-        let (pipeline, total) =
+        let (mut pipeline, total) =
             (options.pipeline_options(context, queue, files_of(queue, &taken))?, taken.len());
         let are_side_by_side = options.jobs > 1
             && !options.for_fixer(context.agents, queue, &taken).is_empty()
@@ -219,20 +219,18 @@ impl<'a> Rounds<'a> {
             taken.retain(|&index| !session.progress.is_done(index));
             walked.and_then(|()| session.scan_tree())
         };
-        match context.options.wip_mode(context.config).filter(|_| are_side_by_side) {
-            None if are_side_by_side => {
-                let mut pipeline = pipeline;
-                pipeline.workspace.work = WorkHandling::SetAsideAll;
-                let then = format!("they {IN_THE_CHECKOUT}");
-                return self.run.with_session_isolated_if_possible(
-                    queue,
-                    (pipeline, &then),
-                    total,
-                    work,
-                );
+        if are_side_by_side {
+            match context.options.wip_mode(context.config) {
+                None => {
+                    pipeline.workspace.work = WorkHandling::SetAsideAll;
+                    let otherwise = (pipeline, &*format!("they {IN_THE_CHECKOUT}"));
+                    return self
+                        .run
+                        .with_session_isolated_if_possible(queue, otherwise, total, work);
+                }
+                Some(WipMode::Isolate) => {}
+                Some(_) => context.console.note(&format!("the gates {IN_THE_CHECKOUT}")),
             }
-            None | Some(WipMode::Isolate) => {}
-            Some(_) => context.console.note(&format!("the gates {IN_THE_CHECKOUT}")),
         }
         self.run.with_session(queue, pipeline, total, work)
     }

@@ -13,8 +13,8 @@ use regex::bytes::Regex;
 
 use super::placed::{Item, Plan};
 use crate::process::os;
-use crate::store;
 use crate::workspace::ignored::is_cache_or_log;
+use crate::{store, text};
 
 const PACKAGE_FOLDERS: [&str; 9] = [
     "node_modules",
@@ -33,7 +33,7 @@ const STORES: [&str; 4] = [".pnpm", ".store", ".bun", ".deno"];
 
 static BUILD_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
     let names = r"^(?:_?build|dist|out|obj|target|cmake-build-.*|.*\.(?:o|class)|.*[._]\w*cache)$";
-    Regex::new(names).expect("a valid pattern")
+    text::byte_pattern(names)
 });
 
 /// An ignored file or folder that is larger than this is not copied.
