@@ -378,13 +378,18 @@ pub struct ThreadFlags {
     /// Only threads that this account opened
     #[arg(long, value_name = "LOGIN")]
     author: Vec<String>,
-    /// Unattended, also take this outsider's threads; testing a suggestion runs their code
+    /// Unattended, also take this outsider's threads and replies; testing a suggestion runs their code
     #[arg(long, value_name = "LOGIN")]
     trust: Vec<String>,
 }
 
 impl ThreadFlags {
     pub fn narrow(&self, filter: Filter) -> Filter {
-        Filter { authors: self.author.clone(), trusted: Some(self.trust.clone()), ..filter }
+        Filter {
+            authors: self.author.clone(),
+            trusted: self.trust.clone(),
+            leaves_out_outsiders: true,
+            ..filter
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::terminal::error_json;
 use super::{App, Exit, render, walked};
 use crate::console::{Card, Console as _};
 use crate::error::Result;
-use crate::finding::{Reason, Safety, Severity};
+use crate::finding::{Finding, Reason, Safety, Severity};
 use crate::path::RepoPath;
 use crate::queue::Item;
 use crate::repo::Oid;
@@ -114,7 +114,7 @@ struct AgentsFinding<'a> {
 }
 
 impl<'a> AgentsFinding<'a> {
-    fn new(item: &'a Item, Current { line, other_files, diff, .. }: &Current) -> Self {
+    fn new(item: &'a Item, Current { line, why, other_files, diff, .. }: &Current) -> Self {
         let (finding, prose) = (&item.finding, |text: &str| text::shorten(text, MOST_PROSE_CHARS));
         Self {
             id: &item.id,
@@ -124,7 +124,7 @@ impl<'a> AgentsFinding<'a> {
             path: item.path_text().map(String::from),
             line: *line,
             other_files: first_of(other_files),
-            why: finding.why.as_deref().map(prose),
+            why: why.as_deref().map(prose),
             advice: finding.advice.as_deref().map(prose),
             suggestion: finding.suggestion.as_ref().map(|it| it.safety).filter(|_| diff.is_some()),
             diff: diff.as_deref().map(with_short_lines),
@@ -141,10 +141,10 @@ fn with_short_lines(diff: &str) -> String {
     diff.lines().map(shorten).collect()
 }
 
-fn persons_finding(item: &Item, Current { line, diff, .. }: &Current) -> Value {
+fn persons_finding(item: &Item, Current { line, why, diff, .. }: &Current) -> Value {
     let mut current = json!(FindingJson::from(item));
     current["line"] = json!(line);
-    current["why"] = json!(item.finding.why);
+    current["why"] = json!(why);
     current["advice"] = json!(item.finding.advice);
     current["diff"] = json!(diff);
     current
@@ -193,7 +193,7 @@ fn print_text(app: &App, Stepped { walked, driver, last, current }: &mut Stepped
     if let Some(refusal) = refusal.filter(|it| *driver == Driver::Agent && !it.output.is_empty()) {
         app.ui.print(&render::quoted(end_of(&refusal.output)))?;
     }
-    let Some(Current { index, line, excerpt, diff, .. }) = current else {
+    let Some(Current { index, line, why, excerpt, diff, .. }) = current else {
         return app.ui.print(&walked::closing_table(app, walked));
     };
     if walked.summary.stopped.is_some() {
@@ -201,7 +201,8 @@ fn print_text(app: &App, Stepped { walked, driver, last, current }: &mut Stepped
     }
     let item = &walked.queue.items[*index];
     let place = text::place(item.path_text().as_deref(), *line);
-    let card = Card { id: &item.id, finding: &item.finding, place, excerpt: excerpt.take() };
+    let finding = &Finding { why: why.as_deref().map(Into::into), ..item.finding.clone() };
+    let card = Card { id: &item.id, finding, place, excerpt: excerpt.take() };
     app.ui.print(
         &(render::card(&card, app.ui.width())
             + &diff.as_deref().map(render::diff).unwrap_or_default()),

@@ -1,6 +1,7 @@
 //! The model: findings as a report states them, and their edits anchored to a text.
 
 mod applied;
+mod discussion;
 mod edit;
 mod evidence;
 pub mod identity;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use applied::AppliedEdits;
+pub use discussion::{Discussion, Remark, has_login};
 pub use edit::{Edit, Misfit, Splice, Witness, place_all};
 pub use evidence::{Fit, fit};
 pub use merge::{merge, merge_what_fits};
@@ -263,20 +265,6 @@ pub struct Written {
     pub discussion: Option<Discussion>,
 }
 
-/// What only a pull request's thread has.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Discussion {
-    pub author: String,
-    /// Of those who opened it and who made its suggestion, the ones from outside the project.
-    pub outsiders: Vec<String>,
-    /// The last word is ours.
-    pub is_answered: bool,
-    /// Replies follow the suggestion, and may withdraw it.
-    pub is_contested: bool,
-    /// The trailer for a person whose suggestion is applied.
-    pub credit: Option<String>,
-}
-
 impl Written {
     /// For the finding at this place in a report without ids.
     pub fn generated_id(number: usize) -> String {
@@ -290,6 +278,8 @@ pub struct Finding {
     pub rule: Option<Box<str>>,
     pub severity: Severity,
     pub title: Box<str>,
+    /// The first line of a tool's message, where that is not fit for a title.
+    pub message: Option<Box<str>>,
     pub why: Option<Box<str>>,
     pub advice: Option<Box<str>>,
     /// The main one first.
@@ -302,6 +292,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// What its id is made from, so that stored decisions do not depend on how titles are worded.
+    pub fn message(&self) -> &str {
+        self.message.as_deref().unwrap_or(&self.title)
+    }
+
     pub fn line(&self) -> Option<u32> {
         self.locations.first().and_then(Location::line)
     }

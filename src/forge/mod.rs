@@ -9,9 +9,8 @@ use crate::process::Exec;
 use crate::repo::Repo;
 use crate::report::threads::{self, Comment};
 
-const COMMENTS: &str = "pageInfo { hasNextPage endCursor } nodes { fullDatabaseId author { __typename login } authorAssociation viewerDidAuthor body diffHunk }";
-const THREAD: &str =
-    "id isResolved isOutdated path line startLine originalLine originalStartLine diffSide";
+const COMMENTS: &str = "pageInfo { hasNextPage endCursor } nodes { fullDatabaseId author { __typename login } authorAssociation viewerDidAuthor state isMinimized body diffHunk }";
+const THREAD: &str = "id isResolved isOutdated path line startLine originalLine originalStartLine diffSide startDiffSide";
 
 /// A cursor that never ends must not keep us asking.
 const MAX_PAGES: usize = 1000;
@@ -74,8 +73,7 @@ fn gh(dir: &std::path::Path, args: &[&str], input: Option<&Value>) -> Result<Val
 impl PullRequest {
     pub fn find(repo: &Repo, which: Which) -> Result<Self> {
         let number = which.map(|number| number.to_string());
-        let fields =
-            "url,headRefName,baseRefName,isCrossRepository,headRepository,headRepositoryOwner";
+        let fields = "url,state,headRefName,baseRefName,isCrossRepository,headRepository,headRepositoryOwner";
         let args: Vec<_> =
             ["pr", "view"].into_iter().chain(number.as_deref()).chain(["--json", fields]).collect();
         let found = gh(&repo.root, &args, None)?;
@@ -85,6 +83,10 @@ impl PullRequest {
         else {
             return Err(&url).cannot("read", "the pull request's address");
         };
+        if let Some(state @ ("MERGED" | "CLOSED")) = found["state"].as_str() {
+            let problem = format!("pull request {number} is {}", state.to_lowercase());
+            return Err(Error::refused("not-open", problem).hint("name an open one with `--pr N`"));
+        }
         let fork = format!(
             "{}/{}",
             word(&found["headRepositoryOwner"]["login"]),
@@ -172,6 +174,7 @@ impl PullRequest {
                 .as_array_mut()
                 .into_iter()
                 .for_each(|nodes| nodes.extend(more.clone()));
+            thread["comments"]["pageInfo"].take();
         }
         Ok(json!({"reviewThreads": {"nodes": threads}}).to_string())
     }

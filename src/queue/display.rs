@@ -26,8 +26,10 @@ pub fn introduce(queue: &Queue, selected: &[usize], console: &dyn Console) {
     let threads = queue.items.iter().enumerate().filter_map(|(index, item)| {
         item.finding.discussion().filter(|_| !selected.contains(&index))
     });
-    let outsiders: BTreeSet<_> =
-        threads.filter(|thread| !thread.is_answered).flat_map(|thread| &thread.outsiders).collect();
+    let outsiders: BTreeSet<_> = threads
+        .filter(|thread| !thread.is_answered(None))
+        .flat_map(|thread| &thread.outsiders)
+        .collect();
     if !outsiders.is_empty() {
         console.hint(&format!(
             "threads from outside the project ({}) are taken unattended only with `--trust LOGIN`",

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{FindingState, Item, Queue};
 use crate::error::Result;
-use crate::finding::{Discussion, Finding, Reason, Severity, Status};
+use crate::finding::{Discussion, Finding, Reason, Severity, Status, has_login};
 use crate::path::Globs;
 
 #[derive(Debug, Clone, Default)]
@@ -23,8 +23,10 @@ pub struct Filter {
     pub goal: Option<String>,
     /// Who opened the thread.
     pub authors: Vec<String>,
-    /// The only outsiders whose threads are taken. `None` takes anyone's.
-    pub trusted: Option<Vec<String>>,
+    /// Outsiders who count as members of the project.
+    pub trusted: Vec<String>,
+    /// The threads of other outsiders are left out.
+    pub leaves_out_outsiders: bool,
     /// Threads in which the last word is ours are taken too.
     pub takes_answered: bool,
     /// Any of these, if there are any.
@@ -86,20 +88,12 @@ impl Filter {
         let has_path = |globs: &Globs| {
             !globs.is_empty() && item.path_text().is_some_and(|path| globs.matches_text(&path))
         };
-        let has = |logins: &[String], login: &String| {
-            logins.iter().any(|known| {
-                known
-                    .trim_end_matches("[bot]")
-                    .eq_ignore_ascii_case(login.trim_end_matches("[bot]"))
-            })
-        };
+        let trusted = self.leaves_out_outsiders.then_some(&self.trusted[..]);
         let is_offered = |thread: &Discussion| {
-            (!thread.is_answered || self.takes_answered || !self.ids.is_empty())
-                && (self.authors.is_empty() || has(&self.authors, &thread.author))
-                && self
-                    .trusted
-                    .as_ref()
-                    .is_none_or(|trusted| thread.outsiders.iter().all(|login| has(trusted, login)))
+            (!thread.is_answered(trusted) || self.takes_answered || !self.ids.is_empty())
+                && (self.authors.is_empty() || has_login(&self.authors, &thread.author))
+                && trusted
+                    .is_none_or(|it| thread.outsiders.iter().all(|login| has_login(it, login)))
         };
         !item.is_old
             && (self.outcomes.is_empty()

@@ -151,7 +151,7 @@ impl<'a> Follower<'a> {
         let in_files =
             HashSet::<_>::from_iter(self.items.iter().map(|it| (it.kind, it.path.as_ref())));
         let by_title = std::cell::LazyCell::new(|| {
-            let titled = |item: &'a Item| (text::shorten(&item.finding.title, 200), item);
+            let titled = |item: &'a Item| (text::shorten(item.finding.message(), 200), item);
             HashMap::<_, _>::from_iter(self.items.iter().map(titled))
         });
 

@@ -15,8 +15,10 @@ use crate::text;
 pub(super) fn content_id(finding: &Finding, path: &str, code: &[u8]) -> String {
     let rule = finding.rule.as_deref().unwrap_or(&finding.source);
     // Messages such as "redefinition from line 12" move with the lines too.
-    let mut words =
-        finding.title.split(' ').scan("", |last, word| Some((std::mem::replace(last, word), word)));
+    let mut words = finding
+        .message()
+        .split(' ')
+        .scan("", |last, word| Some((std::mem::replace(last, word), word)));
     let title: Vec<_> =
         words.by_ref().filter(|(last, _)| *last != "line").map(|(_, word)| word).collect();
     let digest = text::digest(&[

@@ -183,6 +183,8 @@ impl<'a> FromIterator<&'a Item> for Counts {
 
 #[derive(Default)]
 pub struct Queue {
+    /// The outsiders whose replies an agent is given.
+    pub trusted: Vec<String>,
     pub sources: Vec<Source>,
     pub items: Vec<Item>,
     /// The full name of the branch whose statuses these are.
@@ -338,13 +340,19 @@ impl Queue {
             source: finding.source.to_string(),
             label: item.label(),
             title: finding.title.to_string(),
-            why: finding.why.as_deref().map(Into::into),
+            why: self.why(item),
             advice: finding.advice.as_deref().map(Into::into),
             symbol: finding.written.as_ref().and_then(|written| written.symbol.clone()),
             path: item.path.clone(),
             line: item.line,
             credit: finding.discussion().and_then(|thread| thread.credit.clone()),
         }
+    }
+
+    /// The reasons for a finding, as far as an agent may read them.
+    pub fn why(&self, item: &Item) -> Option<String> {
+        let said = item.finding.discussion().map(|thread| thread.text(Some(&self.trusted)));
+        said.or_else(|| item.finding.why.as_deref().map(Into::into))
     }
 
     pub fn index_of(&self, key: &Key) -> Option<usize> {

@@ -48,6 +48,14 @@ struct Region {
     text: Vec<SourceLine>,
     suggested_replacement: Option<String>,
     suggestion_applicability: Option<String>,
+    expansion: Option<Box<Expansion>>,
+}
+
+#[derive(Deserialize)]
+struct Expansion {
+    /// Where the macro is used.
+    span: Region,
+    macro_decl_name: String,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +68,20 @@ impl Region {
     fn span(&self) -> Span {
         Grid::CODE_POINTS
             .span((self.line_start, self.column_start), (self.line_end, self.column_end))
+    }
+
+    /// Where the outermost macro that it comes from is used. `?` and `for` are expansions too.
+    fn call_site(&self) -> Option<&Self> {
+        let Expansion { span, macro_decl_name } = self.expansion.as_deref()?;
+        span.call_site().or((!macro_decl_name.starts_with("desugaring of")).then_some(span))
+    }
+
+    /// Cargo gives the workspace's files by relative paths.
+    fn is_in_another_crates_macro(&self) -> bool {
+        self.call_site().is_some_and(|call| {
+            call.file_name != self.file_name
+                && (self.file_name.starts_with(['/', '<']) || self.file_name.contains(":\\"))
+        })
     }
 
     fn is(&self, applicability: &str) -> bool {
@@ -141,7 +163,14 @@ fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
     let why: Vec<_> =
         labels.chain(said("note").filter(|text| !about_level(text))).chain(links).collect();
     let primary = found.spans.iter().filter(|span| span.is_primary);
-    let (suggestion, alternatives) = suggestions(found, report);
+    // A macro of the project's own may be where the fix belongs.
+    let own = primary.clone().filter(|span| !span.is_in_another_crates_macro());
+    let places = primary.filter_map(Region::call_site).chain(own);
+    let mut edited = found.children.iter().flat_map(|child| &child.spans);
+    let is_foreign =
+        edited.any(|it| it.suggested_replacement.is_some() && it.is_in_another_crates_macro());
+    let (suggestion, alternatives) =
+        if is_foreign { Default::default() } else { suggestions(found, report) };
     Finding {
         source: report.name(if rule.is_some_and(|rule| rule.starts_with("clippy::")) {
             "clippy"
@@ -153,12 +182,12 @@ fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
         title: found.message.as_str().into(),
         why: some_text(why.join("\n")),
         advice: some_text(advice.join("\n")),
-        locations: primary
+        locations: places
             .map(|span| Location { path: report.name(&span.file_name), span: Some(span.span()) })
             .collect(),
         suggestion,
         alternatives,
-        written: None,
+        ..Finding::default()
     }
 }
 

@@ -58,7 +58,9 @@ impl Hunk {
 fn file_name(header: &str) -> String {
     let name = header[4..].trim_end_matches(['\r', '\n']);
     match name.strip_prefix('"').and_then(|quoted| quoted.rsplit_once('"')) {
-        Some((quoted, _)) => String::from_utf8_lossy(&super::gnu::unescape(quoted)).into_owned(),
+        Some((quoted, _)) => {
+            String::from_utf8_lossy(&super::log::gnu::unescape(quoted)).into_owned()
+        }
         None => name.split('\t').next().unwrap_or(name).to_owned(),
     }
 }

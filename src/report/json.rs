@@ -112,7 +112,7 @@ fn json_start(text: &str) -> Option<&str> {
         {
             return None;
         }
-        rest = rest.split_once('\n')?.1.trim_start_matches(['\r', '\n']);
+        rest = rest.split_once(['\n', '\r'])?.1.trim_start_matches(['\r', '\n']);
     }
 }
 
@@ -184,7 +184,10 @@ pub(super) fn lines<'a, T: Deserialize<'a>>(
     text: &'a str,
     mut each: impl FnMut(T) -> Read,
 ) -> Read {
-    let mut objects = (1..).zip(text.lines()).filter(|(_, line)| line.starts_with('{')).peekable();
+    let mut objects = (1..)
+        .zip(text.lines().flat_map(|line| line.split('\r')))
+        .filter(|(_, line)| line.starts_with('{'))
+        .peekable();
     if objects.peek().is_none() {
         return Err(Fault::Malformed("no line is a JSON object".into()));
     }

@@ -200,7 +200,6 @@ fn add(entry: Value, report: &mut Report) -> Read {
     });
     let id = entry.id.map(Scalar::text).filter(|id| !id.is_empty());
     let finding = Finding {
-        alternatives: Box::default(),
         source: report.name("review"),
         rule: entry.category.and_then(some_text),
         severity: severity.transpose()?.unwrap_or_default(),
@@ -208,7 +207,6 @@ fn add(entry: Value, report: &mut Report) -> Read {
         why: entry.why.and_then(some_text),
         advice: entry.fix.and_then(some_text),
         locations: location.into_iter().collect(),
-        suggestion: None,
         written: Some(Box::new(Written {
             id,
             symbol: entry.symbol,
@@ -216,6 +214,7 @@ fn add(entry: Value, report: &mut Report) -> Read {
             status: status.transpose()?.unwrap_or_default(),
             ..Written::default()
         })),
+        ..Finding::default()
     };
     report.push(finding)
 }

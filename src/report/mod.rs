@@ -4,18 +4,19 @@ mod cargo;
 mod checkstyle;
 mod diff;
 mod eslint;
-mod gnu;
+mod gitlab;
 mod golangci;
 mod json;
 pub mod list;
+mod log;
 pub mod markdown;
 mod oxlint;
 mod rdjson;
 mod ruff;
-mod rustc;
 mod sarif;
 mod semgrep;
 mod shellcheck;
+mod sonarqube;
 pub mod threads;
 mod typos;
 
@@ -60,12 +61,14 @@ pub const FORMATS: &[Format] = &[
     Format { name: "semgrep", recognises: semgrep::recognises, read: semgrep::read },
     Format { name: "typos", recognises: typos::recognises, read: typos::read },
     Format { name: "golangci-lint", recognises: golangci::recognises, read: golangci::read },
+    Format { name: "gitlab", recognises: gitlab::recognises, read: gitlab::read },
+    Format { name: "sonarqube", recognises: sonarqube::recognises, read: sonarqube::read },
     Format { name: "threads", recognises: threads::recognises, read: threads::read },
     Format { name: "checkstyle", recognises: checkstyle::recognises, read: checkstyle::read },
-    Format { name: "rustc", recognises: rustc::recognises, read: rustc::read },
+    Format { name: "rustc", recognises: log::rustc::recognises, read: log::rustc::read },
     Format { name: "diff", recognises: diff::recognises, read: diff::read },
     Format { name: "list", recognises: list::recognises, read: list::read },
-    Format { name: "gnu", recognises: gnu::recognises, read: gnu::read },
+    Format { name: "gnu", recognises: log::recognises, read: log::read },
     Format { name: "markdown", recognises: markdown::recognises, read: markdown::read },
 ];
 
@@ -106,7 +109,7 @@ impl Report {
             let places = finding.locations.iter().map(|at| (&at.path, at.span, &[][..]));
             let edits =
                 finding.edits().iter().map(|edit| (&edit.path, Some(edit.span), &*edit.text));
-            let mut parts = vec![so_far.into_bytes(), finding.title.as_bytes().into()];
+            let mut parts = vec![so_far.into_bytes(), finding.message().as_bytes().into()];
             for (path, span, text) in places.chain(edits) {
                 let numbers = span.iter().flat_map(Span::numbers).flat_map(i64::to_be_bytes);
                 parts.extend([path.as_bytes().into(), numbers.collect(), text.into()]);
@@ -145,7 +148,8 @@ pub fn format(name: &str) -> Result<&'static Format> {
         "clippy" => "cargo",
         "golangci" => "golangci-lint",
         "json" | "yaml" => "list",
-        "text" | "gcc" => "gnu",
+        "text" | "gcc" | "stylish" | "kotlin" => "gnu",
+        "codeclimate" => "gitlab",
         other => other,
     };
     FORMATS.iter().find(|format| format.name == short).ok_or_else(|| {
@@ -217,6 +221,14 @@ fn offer(
 ) -> (Option<Suggestion>, Box<[Alternative]>) {
     let only = (fix.is_none() && choices.len() == 1).then(|| choices.remove(0).1);
     (fix.or(only), choices.into())
+}
+
+/// The path in a `file:` URI, or in a relative one.
+fn path_of_uri(uri: &str) -> String {
+    let path = uri.strip_prefix("file:").map_or(uri, |rest| {
+        rest.strip_prefix("//").map_or(rest, |rest| &rest[rest.find('/').unwrap_or(0)..])
+    });
+    percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
 /// Optional text from a report, where empty means none.

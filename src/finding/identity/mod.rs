@@ -43,7 +43,7 @@ impl Kind {
     /// (91 > 88)", or the advice after a semicolon. Those change as code moves or is reformatted.
     pub fn of(finding: &Finding, path: Option<&RepoPath>) -> Self {
         let title =
-            path.map_or(finding.title.to_string(), |it| finding.title.replace(&*it.lossy(), ""));
+            path.map_or(finding.message().into(), |it| finding.message().replace(&*it.lossy(), ""));
         let title = title.split("; consider ").next().unwrap_or_default();
         let words = title.split(|c: char| !c.is_alphanumeric() && c != '_');
         let words = words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()));

@@ -189,6 +189,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
     }
     Finding {
         alternatives: Box::default(),
+        message: None,
         source: report.name("review"),
         rule: None,
         severity: level.map(|level| level.severity(id.as_deref())).unwrap_or_default(),

@@ -41,14 +41,18 @@ pub struct Tool {
 #[derive(Deserialize)]
 pub struct Component {
     pub name: String,
+    pub guid: Option<String>,
     #[serde(default)]
     pub rules: Vec<Rule>,
+    #[serde(default, rename = "globalMessageStrings")]
+    pub message_strings: HashMap<String, Message>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Rule {
     pub id: String,
+    pub guid: Option<String>,
     pub short_description: Message,
     pub help_uri: Option<String>,
     pub default_configuration: Configuration,
@@ -66,6 +70,8 @@ pub struct Properties {
     /// A number, usually written as a string.
     #[serde(rename = "security-severity")]
     security_severity: Option<Value>,
+    /// Ours, and that of some tools which have more steps than SARIF's levels.
+    pub severity: Option<Value>,
 }
 
 impl Properties {
@@ -78,10 +84,10 @@ impl Properties {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub struct Message {
-    text: Option<String>,
+    pub text: Option<String>,
     markdown: Option<String>,
     pub id: Option<String>,
-    pub arguments: Vec<String>,
+    pub arguments: Vec<Value>,
 }
 
 impl Message {
@@ -94,8 +100,15 @@ impl Message {
 #[serde(rename_all = "camelCase", default)]
 pub struct Invocation {
     pub execution_successful: Option<bool>,
+    pub rule_configuration_overrides: Vec<Override>,
     pub tool_configuration_notifications: Vec<Outcome>,
     pub tool_execution_notifications: Vec<Outcome>,
+}
+
+#[derive(Deserialize)]
+pub struct Override {
+    pub descriptor: RuleReference,
+    pub configuration: Configuration,
 }
 
 #[derive(Deserialize)]
@@ -128,10 +141,20 @@ pub struct Outcome {
     pub properties: Properties,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Default, Clone)]
+#[serde(rename_all = "camelCase")]
 pub struct RuleReference {
     pub id: Option<String>,
     pub index: Option<i64>,
+    pub guid: Option<String>,
+    pub tool_component: Option<ComponentReference>,
+}
+
+#[derive(Deserialize, Clone)]
+pub struct ComponentReference {
+    pub name: Option<String>,
+    pub index: Option<i64>,
+    pub guid: Option<String>,
 }
 
 #[derive(Deserialize)]

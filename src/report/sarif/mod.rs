@@ -1,20 +1,19 @@
 //! SARIF 2.1.0, by the specification and with the habits of the tools that depart from it.
 
 mod log;
+mod rules;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use percent_encoding::percent_decode_str;
 
 use super::json::{self, Probe};
-use super::{Fault, Read, Report, some_text};
+use super::{Fault, Read, Report, path_of_uri, some_text};
 use crate::finding::{
-    Breaks, Edit, Finding, Grid, Location, Position, Safety, Severity, Span, Suggestion, Unit,
-    Witness,
+    Breaks, Edit, Finding, Grid, Location, Position, Safety, Span, Suggestion, Unit, Witness,
 };
-use log::{ArtifactLocation, Fix, Log, Outcome, Region, Rule, Run};
+use log::{ArtifactLocation, Fix, Log, Outcome, Region, Run};
+use rules::Rules;
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     probe.is_object_with(&["runs"])
@@ -56,7 +55,7 @@ struct Reader<'a> {
     run: &'a Run<'a>,
     source: Arc<str>,
     grid: Grid,
-    rules: HashMap<&'a str, &'a Rule>,
+    rules: Rules<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -82,14 +81,7 @@ impl<'a> Reader<'a> {
                 grid.breaks = breaks;
             }
         }
-        let rules =
-            run.tool.extensions.iter().chain([&run.tool.driver]).flat_map(|tool| &tool.rules);
-        Self {
-            run,
-            source: report.name(name),
-            grid,
-            rules: rules.map(|rule| (rule.id.as_str(), rule)).collect(),
-        }
+        Self { run, source: report.name(name), grid, rules: Rules::of(run) }
     }
 
     fn result(&self, found: &Outcome, report: &mut Report) -> Read {
@@ -100,14 +92,10 @@ impl<'a> Reader<'a> {
         {
             return Ok(());
         }
-        let id = found.rule_id.as_deref().or_else(|| found.rule.as_ref()?.id.as_deref());
-        let index = found.rule_index.or_else(|| found.rule.as_ref()?.index);
-        let rule = id
-            .and_then(|id| self.rules.get(id).copied())
-            .or_else(|| nth(&self.run.tool.driver.rules, index));
-        let message = message(found, rule);
-        let (title, rest) = message.trim().split_once('\n').unwrap_or((message.trim(), ""));
-        let link = rule.and_then(|rule| rule.help_uri.as_ref()).map(|uri| format!("See {uri}"));
+        let described = self.rules.describe(found);
+        let (title, rest) = described.wording();
+        let message = described.message.trim().split('\n').next().map(Box::<str>::from);
+        let link = described.rule.and_then(|rule| Some(format!("See {}", rule.help_uri.as_ref()?)));
         let places = || found.locations.iter().filter_map(|at| at.physical_location.as_ref());
         let locations = places().filter_map(|at| {
             let path = report.name(&self.path(&at.artifact_location)?);
@@ -132,9 +120,10 @@ impl<'a> Reader<'a> {
         let alternatives = offers.flatten().collect();
         let finding = Finding {
             source: self.source.clone(),
-            rule: id.or(rule.map(|rule| rule.id.as_str())).and_then(some_text),
-            severity: severity(found, rule),
-            title: title.into(),
+            rule: described.id.and_then(some_text),
+            severity: described.severity,
+            message: message.filter(|it| **it != *title),
+            title: title.as_str().into(),
             why: some_text(format!("{rest}\n{}", link.unwrap_or_default())),
             advice: some_text(advice.join("\n")).filter(|advice| **advice != *title),
             locations,
@@ -230,41 +219,12 @@ impl<'a> Reader<'a> {
             }
             location = base;
         }
-        let path = match uri.strip_prefix("file:") {
-            Some(rest) => {
-                rest.strip_prefix("//").map_or(rest, |rest| &rest[rest.find('/').unwrap_or(0)..])
-            }
-            None if matches!(&*self.source, "semgrep" | "typos" | "biome") => return Some(uri),
-            None => &uri,
-        };
-        Some(percent_decode_str(path).decode_utf8_lossy().into_owned())
+        let is_raw =
+            matches!(&*self.source, "semgrep" | "typos" | "biome") && !uri.starts_with("file:");
+        Some(if is_raw { uri } else { path_of_uri(&uri) })
     }
 }
 
 fn nth<T>(items: &[T], index: Option<i64>) -> Option<&T> {
     items.get(usize::try_from(index?).ok()?)
-}
-
-fn message(found: &Outcome, rule: Option<&Rule>) -> String {
-    let by_id = || rule?.message_strings.get(found.message.id.as_ref()?)?.text();
-    let text = found.message.text().or_else(by_id).or_else(|| rule?.short_description.text());
-    let arguments = found.message.arguments.iter().take(16).enumerate();
-    arguments.fold(text.unwrap_or_default().to_owned(), |text, (index, argument)| {
-        text.replacen(&format!("{{{index}}}"), argument, 4)
-    })
-}
-
-fn severity(found: &Outcome, rule: Option<&Rule>) -> Severity {
-    if found
-        .properties
-        .score()
-        .or_else(|| rule?.properties.score())
-        .is_some_and(|score| score >= 9.0)
-    {
-        return Severity::Critical;
-    }
-    let by_kind = found.kind.as_deref().filter(|kind| *kind != "fail").map(|_| "none");
-    let level =
-        found.level.as_deref().or(by_kind).or_else(|| rule?.default_configuration.level.as_deref());
-    Severity::from_level(level.unwrap_or("warning"))
 }

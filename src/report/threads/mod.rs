@@ -1,168 +1,128 @@
 //! A pull request's review threads, with one finding for each that is unresolved.
 
+mod body;
+mod hunk;
 mod saved;
 
 pub use saved::{Comment, MARKER, Thread, comment};
 
 use super::json::Probe;
-use super::markdown::blocks::{self, Block};
-use super::{Read, Report};
+use super::{Fault, Read, Report};
 use crate::error::{Error, Result};
 use crate::finding::{
-    Discussion, Edit, Finding, Location, Safety, Severity, Span, Suggestion, Witness, Written,
+    Discussion, Edit, Finding, Location, Remark, Safety, Span, Suggestion, Witness, Written,
 };
 use crate::text;
+use body::Body;
+use saved::{Saved, WRAPPERS};
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
-    let is_graphql =
-        ["data", "errors", "reviewThreads"].iter().any(|key| probe.is_object_with(&[key]))
-            && !probe.is_object_with(&["results"]);
-    is_graphql
-        || [&["comments"][..], &["data"], &["body", "path"]]
+    let mut wrappers = WRAPPERS.iter().chain(&["errors", "nodes", "edges"]);
+    let is_wrapped = wrappers.any(|key| probe.is_object_with(&[key]))
+        && !["results", "findings", "issues"].iter().any(|key| probe.is_object_with(&[key]));
+    let items: [&[&str]; 6] = [
+        &["body", "path"],
+        &["body", "file"],
+        &["body", "user"],
+        &["body", "author"],
+        &["comments", "path"],
+        &["comments", "isResolved"],
+    ];
+    let is_titled = probe.is_list_with(&["title"]) || probe.is_list_with(&["issue"]);
+    is_wrapped
+        || ["comments", "data"].iter().any(|key| probe.is_list_with(&[key]))
+        || items
             .iter()
-            .any(|keys| probe.is_list_with(keys))
+            .any(|keys| probe.is_object_with(keys) || probe.is_list_with(keys) && !is_titled)
 }
 
 /// Every thread, resolved or not.
 pub fn parse(json: &str) -> Result<Vec<Thread>> {
-    saved::parse(json).map_err(
-        |(super::Fault::Malformed(cause)
-         | super::Fault::Limit(cause)
-         | super::Fault::FailedScan(cause))| {
+    Saved::parse(json).map(|saved| saved.threads).map_err(
+        |(Fault::Malformed(cause) | Fault::Limit(cause) | Fault::FailedScan(cause))| {
             Error::input("bad-report", format!("cannot read the threads: {cause}"))
         },
     )
 }
 
 pub(super) fn read(json: &str, report: &mut Report) -> Read {
-    for thread in saved::parse(json)?
-        .into_iter()
-        .filter(|thread| !thread.is_resolved && !thread.comments.is_empty())
-    {
-        let finding = finding(&thread, report);
-        report.push(finding)?;
+    let Saved { mut threads, is_cut_short, .. } = Saved::parse(json)?;
+    threads.retain(|thread| !thread.is_resolved);
+    if is_cut_short {
+        report
+            .warnings
+            .push("its last page says that there are more threads; `--pr` fetches them all".into());
+    }
+    let cut = Vec::from_iter(
+        threads
+            .iter()
+            .filter(|it| it.is_cut_short)
+            .map(|it| it.id.as_deref().unwrap_or("a thread")),
+    );
+    if !cut.is_empty() {
+        report.warnings.push(format!(
+            "there are more comments in {} than it holds; `--pr` fetches them all",
+            text::some_of(cut)
+        ));
+    }
+    for thread in &threads {
+        finding(thread, report).map_or(Ok(()), |finding| report.push(finding))?;
     }
     Ok(())
 }
 
-fn suggested(body: &str) -> Option<String> {
-    let is_suggestion = |block| {
-        if let Block::Code { language, text } = block {
-            language.starts_with("suggestion").then_some(text)
-        } else {
-            None
-        }
-    };
-    blocks::parse(body)?.into_iter().filter_map(is_suggestion).next_back()
+fn edit(thread: &Thread, comment: &Comment, code: &str, report: &mut Report) -> Option<Edit> {
+    let (first, last) = thread.lines.filter(|_| !thread.is_on_old_side)?;
+    let hunk = [comment, thread.comments.first()?].into_iter().find(|it| !it.hunk.is_empty())?;
+    let text = hunk::quoted(&hunk.hunk, (last - first + 1) as usize)?.into();
+    let edit = Edit::of_lines(&report.name(thread.path.as_ref()?), first, last, code);
+    Some(edit.witnessed(Witness::Lines { first, text }))
 }
 
-/// The lines that a comment is on are the last of its hunk's new side.
-fn quoted(hunk: &str, count: usize) -> Option<String> {
-    let lines: Vec<_> = hunk
-        .lines()
-        .filter(|line| !line.starts_with(['-', '@', '\\']))
-        .map(|line| line.get(1..).unwrap_or_default())
-        .collect();
-    Some(lines[lines.len().checked_sub(count)?..].iter().flat_map(|line| [line, "\n"]).collect())
-}
-
-/// Bots open with a badge, and people with a word such as "nit:". Gives it, and the title.
-fn opening(body: &str) -> (Option<Severity>, String) {
-    let markup = text::pattern(r"\]\([^)]*\)|<[^>]*>|[*_#]");
-    let (mut severity, mut title) = (None, String::new());
-    for line in body
-        .lines()
-        .take_while(|line| !line.starts_with("```"))
-        .filter(|line| !line.trim().is_empty())
-        .take(3)
-    {
-        let has_only_badges = line.starts_with('_') && line.contains("_ | _");
-        let plain = markup
-            .replace_all(
-                &line.replace('_', if has_only_badges { " " } else { "\u{1}" }),
-                |found: &regex::Captures<'_>| if found[0].starts_with(']') { "|" } else { "" },
-            )
-            .replace('\u{1}', "_");
-        let level = |part: &str| {
-            let words = part.split(|c: char| !c.is_alphanumeric()).filter(|word| {
-                !matches!(word.to_lowercase().as_str(), "" | "severity" | "priority" | "badge")
-            });
-            Severity::from_word(&words.collect::<Vec<_>>().join(" "))
-        };
-        let mut rest = plain.as_str();
-        for part in plain.split_inclusive(['|', ':', ']']) {
-            if let Some(level) = level(part)
-                .filter(|_| severity.is_none() && (has_only_badges || plain.starts_with(part)))
-            {
-                (severity, rest) = (Some(level), &plain[part.len().min(plain.len())..]);
-            }
-        }
-        if title.is_empty() && !has_only_badges {
-            title = rest.trim().into();
-        }
-    }
-    (
-        severity,
-        if title.is_empty() { "Apply the suggestion".into() } else { text::shorten(&title, 200) },
-    )
-}
-
-fn finding(thread: &Thread, report: &mut Report) -> Finding {
-    let (comments, first) = (&thread.comments, &thread.comments[0]);
-    let path = thread.path.as_ref().map(|path| report.name(path));
+/// `None` if none of its comments is shown.
+fn finding(thread: &Thread, report: &mut Report) -> Option<Finding> {
+    // Someone may hide a reply of ours, and it was still given.
+    let comments =
+        Vec::from_iter(thread.comments.iter().filter(|it| it.is_shown || it.has_marker("")));
+    let first = *comments.first().filter(|first| !first.has_marker(""))?;
     let latest = comments
         .iter()
         .enumerate()
         .rev()
-        .find_map(|(at, comment)| Some((at, comment, suggested(&comment.body)?)));
-    let edit = latest.as_ref().filter(|_| !thread.is_on_old_side).and_then(|(_, comment, code)| {
-        let (start, end) = thread.lines?;
-        let text = quoted(
-            if comment.hunk.is_empty() { &first.hunk } else { &comment.hunk },
-            (end - start + 1) as usize,
-        )?;
-        Some(
-            Edit::of_lines(path.as_ref()?, start, end, code)
-                .witnessed(Witness::Lines { first: start, text: text.into() }),
-        )
-    });
+        .find_map(|(at, &comment)| Some((at, comment, Body::of(&comment.body).suggestion?)));
+    let edit = latest.as_ref().and_then(|(_, comment, code)| edit(thread, comment, code, report));
     let name = |comment: &Comment| comment.login.clone().unwrap_or_else(|| "ghost".into());
     let suggester = latest.as_ref().map(|(_, comment, _)| *comment);
     let is_login =
         |login: &&String| login.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let human = suggester
-        .filter(|comment| !comment.is_bot)
-        .and_then(|comment| comment.login.as_ref())
-        .filter(is_login);
+    let human = suggester.filter(|it| !it.is_bot).and_then(|it| it.login.as_ref()).filter(is_login);
+    let remark = |comment: &&Comment| Remark {
+        author: name(comment),
+        body: comment.body.trim().into(),
+        is_by_outsider: comment.is_insider == Some(false),
+        is_ours: comment.has_marker(""),
+    };
+    let outsiders = [first].into_iter().chain(suggester).filter(|it| it.is_insider != Some(true));
     let discussion = Discussion {
         author: name(first),
-        outsiders: [first]
-            .into_iter()
-            .chain(suggester)
-            .filter(|comment| !comment.is_insider)
-            .map(name)
-            .collect(),
-        is_answered: thread.is_answered(),
-        is_contested: latest.as_ref().is_some_and(|(at, ..)| at + 1 < comments.len()),
+        outsiders: outsiders.map(name).collect(),
+        remarks: comments.iter().map(remark).collect(),
+        is_contested: latest.is_some_and(|(at, ..)| at + 1 < comments.len() || thread.is_cut_short),
         credit: human
             .map(|login| format!("Co-authored-by: {login} <{login}@users.noreply.github.com>")),
     };
-    let (severity, title) = opening(&first.body);
-    let said: Vec<_> = comments
-        .iter()
-        .map(|comment| format!("{}: {}", name(comment), comment.body.trim()))
-        .collect();
-    Finding {
+    let Body { severity, title, suggestion } = Body::of(&first.body);
+    let untitled = if suggestion.is_some() { "Apply the suggestion" } else { "See the comment" };
+    let span = thread.lines.map(|(first, last)| Span::Lines { first, last });
+    Some(Finding {
         source: report.name("review"),
         severity: severity.unwrap_or_default(),
-        title: title.into(),
-        why: Some(said.join("\n\n").into()),
-        locations: path
-            .map(|path| Location {
-                path,
-                span: thread.lines.map(|(first, last)| Span::Lines { first, last }),
-            })
-            .into_iter()
+        title: title.as_deref().unwrap_or(untitled).into(),
+        why: Some(discussion.text(None).into()),
+        locations: thread
+            .path
+            .iter()
+            .map(|path| Location { path: report.name(path), span })
             .collect(),
         suggestion: Suggestion::new(Safety::Unsafe, edit),
         written: Some(Box::new(Written {
@@ -171,5 +131,5 @@ fn finding(thread: &Thread, report: &mut Report) -> Finding {
             ..Written::default()
         })),
         ..Finding::default()
-    }
+    })
 }

@@ -39,7 +39,7 @@ pub struct Opened {
 
 /// Nothing is tested yet, so outsiders' threads are handed over too, unless the filter names whom to trust.
 pub fn begin(context: Context<'_>, mut opening: Opening) -> Result<Opened> {
-    opening.filter.trusted.take_if(|logins| logins.is_empty());
+    opening.filter.leaves_out_outsiders &= !opening.filter.trusted.is_empty();
     let is_idle = context.options.agents.fixer.is_some() && opening.filter.goal.is_none();
     refuse_flags(
         &[("--fixer", is_idle)],
@@ -71,6 +71,7 @@ pub(super) fn open(run: &Run<'_>, opening: &Opening) -> Result<Opened> {
     }
     let saved = input.as_ref().map(|input| input.bytes.clone()).unwrap_or_default();
     let mut queue = Queue::load(repo, input.into_iter().collect(), console)?;
+    queue.trusted.clone_from(&opening.filter.trusted);
     let offered = opening.filter.select(&queue)?;
     display::introduce(&queue, &offered, console);
     let chosen = pick(run, &mut queue, offered, opening.filter.goal.as_ref())?;
@@ -133,7 +134,7 @@ pub(super) fn pick(
     let Context { repo, console, agents, .. } = run.context;
     let describe = |&index: &usize| {
         let item = &queue.items[index];
-        let comments = item.finding.why.as_deref().unwrap_or_default();
+        let comments = queue.why(item).unwrap_or_default();
         Note::new("Thread", format!("id: {}\n{}\n{comments}", item.id, item.place()))
     };
     let (finding, scope) =

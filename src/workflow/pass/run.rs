@@ -37,7 +37,7 @@ pub fn run(context: Context<'_>, mut opening: Opening, subject: Option<&str>) ->
     let was_open = open.is_some();
     let is_fetched =
         open.as_ref().map_or(opening.pull_request.is_some(), |it| it.pull_request.is_some());
-    opening.filter.trusted = opening.filter.trusted.take().filter(|_| is_fetched);
+    opening.filter.leaves_out_outsiders &= is_fetched;
     context.enter(Occasion::Pass, |run| {
         let Opened { mut pass, mut queue, mut chosen } = match open {
             Some(pass) => reopen(run, pass, &opening)?,
@@ -83,6 +83,7 @@ fn reopen(run: &Run<'_>, mut pass: Pass, opening: &Opening) -> Result<Opened> {
         pass.manifest = super::manifest_file(repo, opening.manifest.as_ref());
     }
     let mut queue = Queue::load(repo, begin::handed_over(repo)?, console)?;
+    queue.trusted.clone_from(&opening.filter.trusted);
     let ids = if opening.filter.ids.is_empty() { &pass.threads } else { &opening.filter.ids };
     let mut offered = Filter { ids: ids.clone(), ..opening.filter.clone() }.select(&queue)?;
     offered.retain(|&index| pass.threads.iter().any(|id| **id == *queue.items[index].id));

@@ -26,7 +26,8 @@ use crate::text;
 const ANSWER: &str = "Answer the review thread below. If it asks for a change that is right, make it; \
     later comments may withdraw an earlier suggestion. If it is a question, or no change is right, \
     change nothing. End with one JSON object: {\"reply\": \"one or two sentences to the reviewer\", \
-    \"subject\": \"fix: a conventional subject of at most 50 characters\"}.";
+    \"subject\": \"fix: a conventional subject of at most 50 characters\"}. If you could not do \
+    it, end with {\"fixed\": false}.";
 
 /// A change for one thread, with what is said if it lands.
 struct Change {
@@ -216,12 +217,11 @@ fn reply_without_change(
     mut assignment: Assignment,
     answer: &Answer,
 ) -> Result<Option<String>> {
-    // JSON without a reply is meant for us, and not for the reviewer.
-    let prose = Some(answer.last_words()).filter(|words| !words.ends_with('}'));
-    let words = said(answer, "reply").or(prose).unwrap_or_default();
-    if words.is_empty() || answer.is_aside {
+    let claims_a_fix = |words: &String| Status::from_words(words) == Some(Status::Fixed);
+    let words = said(answer, "reply").filter(|it| answer.gave_up().is_none() && !claims_a_fix(it));
+    let Some(words) = words else {
         return retry::decline(session, &assignment, answer).map(|()| None);
-    }
+    };
     assignment.task.context.push(Note::new("The reply, which changes no code", &words));
     match session.pipeline.judge_answer(&assignment.earlier, &assignment.task) {
         Ok(()) => Ok(Some(fitted(words))),
@@ -231,8 +231,10 @@ fn reply_without_change(
     }
 }
 
+/// Only what it has addressed to the reviewer, which neither its stderr nor an echo of its brief is.
 fn said(answer: &Answer, key: &str) -> Option<String> {
-    Some(answer.object(key)?.0[key].as_str()?.trim().to_owned()).filter(|words| !words.is_empty())
+    let words = answer.object(key).filter(|_| !answer.is_aside)?.0[key].as_str()?.trim().to_owned();
+    (!words.is_empty() && !ANSWER.contains(&format!("\"{words}\""))).then_some(words)
 }
 
 fn fitted(reply: String) -> String {

@@ -58,6 +58,8 @@ pub struct Refusal {
 pub struct Current {
     pub index: usize,
     pub line: Option<u32>,
+    /// As far as an agent may read it.
+    pub why: Option<String>,
     /// Those that it is about, besides that of its place.
     pub other_files: BTreeSet<RepoPath>,
     pub excerpt: Option<Excerpt>,
@@ -78,6 +80,7 @@ impl Current {
         });
         Ok(Self {
             index,
+            why: queue.why(item),
             line: place.as_ref().map(|(text, marked)| text.line_of(marked.start)).or(item.line),
             other_files: &queue.files(item) - &item.path.iter().cloned().collect(),
             excerpt: place.and_then(|(text, marked)| display::excerpt(&text, marked)),

@@ -192,6 +192,7 @@ impl Stepper<'_> {
         let Context { repo, console, .. } = self.run.context;
         let since = self.walk.since(self.run.context, &repo.head()?)?;
         let mut queue = Queue::load(repo, inputs()?, console)?;
+        queue.trusted.clone_from(&self.walk.filter.trusted);
         since.iter().try_for_each(|since| since.mark(repo, &mut queue)).map(|()| queue)
     }
 

@@ -112,7 +112,7 @@ impl Request {
     pub(super) fn settle_trust(&mut self, mode: Mode) {
         let is_asked = mode == Mode::Walk && self.run.attendance == Attendance::Attended;
         if is_asked || self.sources.pull_request.is_none() {
-            self.walk.filter.trusted = None;
+            self.walk.filter.leaves_out_outsiders = false;
         }
     }
 

@@ -88,6 +88,7 @@ impl<'a> Rounds<'a> {
     fn load(&self, seen_in: &Repo, inputs: Vec<Input>) -> Result<Queue> {
         let (branch, console) = (self.run.checkout.head()?, self.run.context.console);
         let mut queue = Queue::load_for(seen_in, &branch, inputs, console)?;
+        queue.trusted.clone_from(&self.options.filter.trusted);
         self.since.iter().try_for_each(|since| since.mark(seen_in, &mut queue))?;
         // An id that was named may be of an earlier round.
         let selected = self.options.filter.select(&queue).unwrap_or_default();

@@ -4,28 +4,32 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::json::Probe;
-use super::{Fault, Read, Report, some_text};
 use crate::finding::{Finding, Location, Severity, Span};
-use crate::text::{self, pattern};
+use crate::report::json::Probe;
+use crate::report::{Fault, Read, Report, some_text};
+use crate::text::pattern;
 
 static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?mRx) ^(?: (?<level>error|warning)(?:\[(?<code>[^\]\s]+)\])?: | (?<rule>[A-Z]+[0-9]+|[a-z]+(?:-[a-z]+)+:) )
-          \ (?:\[\*\]\ )? (?<message>.+) \r?\n \ *-->\ (?<path>.+?):(?<line>[0-9]{1,9}):[0-9]+$",
+        r"(?mx) ^(?: (?<level>error|warning)(?:\[(?<code>[^\]\s]+)\])?: | (?<rule>[A-Z]+[0-9]+|[a-z]+(?:-[a-z]+)+:) )
+          \ (?:\[\*\]\ )? (?<message>.+) \n \ *-->\ (?<path>.+?):(?<line>[0-9]{1,9}):[0-9]+$",
     )
 });
 
-pub(super) fn recognises(probe: &Probe<'_>) -> bool {
+fn plain(log: &str) -> String {
+    super::lines(log).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n".into()]).collect()
+}
+
+pub(in crate::report) fn recognises(probe: &Probe<'_>) -> bool {
     probe.plain().is_some_and(|text| {
         text.contains("-->")
             && !text.lines().any(|line| line.starts_with("```") || line.starts_with("## "))
-            && DIAGNOSTIC.is_match(&text::printable(text))
+            && DIAGNOSTIC.is_match(&plain(text))
     })
 }
 
-pub(super) fn read(text: &str, report: &mut Report) -> Read {
-    for found in DIAGNOSTIC.captures_iter(&text::printable(text)) {
+pub(in crate::report) fn read(text: &str, report: &mut Report) -> Read {
+    for found in DIAGNOSTIC.captures_iter(&plain(text)) {
         let part = |name| found.name(name).map(|part| part.as_str());
         let line = found["line"].parse().ok().filter(|&line| line > 0);
         let span = line.map(|line| Span::Lines { first: line, last: line });
