@@ -28,3 +28,4 @@ pub mod store;
 pub mod text;
 pub mod workflow;
 pub mod workspace;
+pub mod yaml;

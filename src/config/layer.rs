@@ -63,6 +63,8 @@ impl Layer {
 
     /// The known keys and the unknown ones. The values are checked only if none is unknown.
     fn parse(&self) -> Result<(Mapping, Vec<UnknownKey>)> {
+        crate::yaml::check(&self.text, 64 * super::MAX_BYTES)
+            .map_err(|excess| Error::input("bad-config", format!("{} {excess}", self.name)))?;
         let keys = serde_yaml::from_str::<Option<Mapping>>(&self.text);
         let mut keys = keys.map_err(|cause| self.error(&cause))?.unwrap_or_default();
         let mut unknown = Vec::new();

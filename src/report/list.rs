@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::json::{self, Probe};
-use super::{Fault, Read, Report, some_text};
+use super::{Fault, MAX_BYTES, Read, Report, some_text};
 use crate::finding::{Finding, Location, Severity, Span, Status, Written};
+use crate::yaml;
 
 /// What else people call a key. It counts only where the key itself is missing.
 const OTHER_NAMES: [(&str, &str); 12] = [
@@ -106,6 +107,7 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
         let is_entry = |line: &str| {
             line.starts_with('-')
                 && (line == "-"
+                    || line.starts_with("- &")
                     || (line.contains(':')
                         && key(line).chars().all(|c| c.is_alphabetic() || c == '_')))
         };
@@ -125,7 +127,10 @@ pub(super) fn read(text: &str, report: &mut Report) -> Read {
     }
     let document: Value = match text.starts_with('{') {
         true => json::document(text)?,
-        false => serde_yaml::from_str(text).map_err(|cause| Fault::Malformed(cause.to_string()))?,
+        false => {
+            yaml::check(text, MAX_BYTES).map_err(|excess| Fault::Limit(excess.to_string()))?;
+            serde_yaml::from_str(text).map_err(|cause| Fault::Malformed(cause.to_string()))?
+        }
     };
     let list = match document {
         Value::Object(keys) => keys

@@ -77,7 +77,7 @@ impl Diagnosis {
             .text
             .rsplit_once("---bugfix-result---")
             .and_then(|(_, rest)| rest.split_once("---end-bugfix-result---"));
-        match marked {
+        match marked.filter(|(block, _)| crate::yaml::check(block, 64 << 20).is_ok()) {
             Some((block, _)) => match serde_yaml::from_str::<Value>(block) {
                 Ok(value) => flatten("", &value, &mut details),
                 // A description with a colon in it is not YAML.
