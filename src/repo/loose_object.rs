@@ -10,8 +10,8 @@ use zlib_rs::{DeflateConfig, ReturnCode};
 use super::Oid;
 use crate::process::os;
 
-/// `objects` is the object store's folder.
-pub(super) fn write(objects: &Path, id: Oid, kind: Kind, bytes: &[u8]) -> io::Result<()> {
+/// `objects` is the object store's folder. Gives the file's size.
+pub(super) fn write(objects: &Path, id: Oid, kind: Kind, bytes: &[u8]) -> io::Result<usize> {
     let object = [&gix::objs::encode::loose_header(kind, bytes.len() as u64), bytes].concat();
     // A tree is mostly hashes, which do not compress.
     let (window_bits, mem_level) = if kind == Kind::Blob { (15, 8) } else { (10, 3) };
@@ -27,5 +27,5 @@ pub(super) fn write(objects: &Path, id: Oid, kind: Kind, bytes: &[u8]) -> io::Re
     let mut draft = tempfile::Builder::new();
     let mut draft = draft.prefix("tmp_obj_").make_in(&folder, os::create_read_only)?;
     draft.as_file_mut().write_all(compressed)?;
-    draft.persist(folder.join(&name[2..])).map(drop).map_err(Into::into)
+    draft.persist(folder.join(&name[2..])).map(|_| compressed.len()).map_err(Into::into)
 }

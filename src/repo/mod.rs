@@ -7,6 +7,7 @@
 mod branch_update;
 mod branches;
 mod commit;
+mod compact;
 mod discovery;
 mod draft;
 mod encoding;
@@ -87,6 +88,7 @@ pub struct Repo {
     env: Vec<(&'static str, PathBuf)>,
     objects: OnceCell<gix::odb::Handle>,
     recent_objects: RefCell<HashMap<(gix::objs::Kind, Oid), Vec<u8>>>,
+    loose_objects: RefCell<compact::LooseObjects>,
     /// The author and the committer.
     identity: OnceCell<[Ident; 2]>,
     encoded_files: OnceCell<BTreeSet<RepoPath>>,
@@ -128,6 +130,7 @@ impl Repo {
             hash,
             objects: OnceCell::new(),
             recent_objects: RefCell::default(),
+            loose_objects: RefCell::default(),
             identity: OnceCell::new(),
             encoded_files: OnceCell::new(),
         })

@@ -139,13 +139,19 @@ impl Repo {
     pub(super) fn write(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
         if self.leaves_writing_to_git() {
             let write = self.git(["hash-object", "-w", "--stdin", "-t", &kind.to_string()]);
-            return Oid::parse(write.input(bytes).run()?);
+            return self.written_by_git(write.input(bytes).run()?, bytes);
         }
         let id =
             gix::objs::compute_hash(self.hash, kind, bytes).map(Oid).cannot("hash", "an object")?;
-        super::loose_object::write(&self.objects_dir, id, kind, bytes)
+        let size = super::loose_object::write(&self.objects_dir, id, kind, bytes)
             .cannot("write", "an object")?;
+        self.note_loose(id, size);
         Ok(id)
+    }
+
+    /// Source code compresses to about a quarter.
+    fn written_by_git(&self, id: Vec<u8>, bytes: &[u8]) -> Result<Oid> {
+        Oid::parse(id).inspect(|&id| self.note_loose(id, bytes.len() / 4))
     }
 
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
@@ -164,7 +170,7 @@ impl Repo {
     /// Stores a work tree file's bytes as git would, through filters and line-end conversion.
     pub fn write_converted(&self, path: &RepoPath, bytes: &[u8]) -> Result<Oid> {
         let write = self.git(["hash-object", "-w", "--stdin", "--path"]).arg(path.as_path());
-        Oid::parse(write.input(bytes).run()?)
+        self.written_by_git(write.input(bytes).run()?, bytes)
     }
 
     /// The id that `write_converted` would give. Nothing is stored, since anyone may read objects.
