@@ -137,7 +137,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l goal -d 'The ai
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l limit -d 'At most N findings' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l pr -d 'Take the review threads of this pull request, or of the current branch\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l author -d 'Only threads that this account opened' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l trust -d 'Unattended, also take this outsider\'s threads; testing a suggestion runs their code' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l trust -d 'Unattended, also take this outsider\'s threads and replies; testing a suggestion runs their code' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l writer -d 'With --abort, end the walk of this writer, who is gone; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s m -l message -d 'The reason for --skip or --defer' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l report -d 'The same as REPORT' -r -F
@@ -382,7 +382,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l goal -d 'Only the threads that the fixer finds this to refer to' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l pr -d 'Take the review threads of this pull request, or of the current branch\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l author -d 'Only threads that this account opened' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l trust -d 'Unattended, also take this outsider\'s threads; testing a suggestion runs their code' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l trust -d 'Unattended, also take this outsider\'s threads and replies; testing a suggestion runs their code' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l manifest -d 'The manifest [default: one in the git dir]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from begin" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
@@ -396,7 +396,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l goal -d 'Only the threads that the fixer finds this to refer to' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l pr -d 'Take the review threads of this pull request, or of the current branch\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l author -d 'Only threads that this account opened' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l trust -d 'Unattended, also take this outsider\'s threads; testing a suggestion runs their code' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l trust -d 'Unattended, also take this outsider\'s threads and replies; testing a suggestion runs their code' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l test -d 'A command that must not get worse; replaces the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r

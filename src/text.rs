@@ -1,6 +1,7 @@
 //! Text from outside: decoding it, and making it harmless in a terminal, a message or a command.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use sha2::{Digest as _, Sha256};
 
@@ -11,39 +12,47 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Where an offset in the decoded text lies in the bytes, and `text` as those bytes would have it.
-fn recode(bytes: &[u8], offset: usize, text: &str) -> (usize, Vec<u8>) {
+/// Makes edits, given in order for the decoded text, and leaves every other byte as it is.
+pub fn edit_encoded<'a>(
+    bytes: &[u8],
+    edits: impl IntoIterator<Item = (Range<usize>, &'a str)>,
+) -> Vec<u8> {
     let (encoding, bom) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
-    if encoding != encoding_rs::UTF_8 {
-        let unit =
-            if encoding == encoding_rs::UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-        return (
-            bom + 2 * decode(bytes)[..offset].encode_utf16().count(),
-            text.encode_utf16().flat_map(unit).collect(),
-        );
-    }
-    let (mut at, mut left) = (bom, offset);
-    for chunk in bytes[bom..].utf8_chunks() {
-        if left <= chunk.valid().len() {
-            break;
+    let unit = if encoding == encoding_rs::UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+    let (is_wide, decoded) = (encoding != encoding_rs::UTF_8, decode(bytes));
+    // How many of the first `bytes` a part of the decoded text comes from.
+    let width = |part: Range<usize>, bytes: &[u8]| match &decoded {
+        _ if is_wide => 2 * decoded.get(part).unwrap_or_default().encode_utf16().count(),
+        Cow::Borrowed(_) => part.len(),
+        Cow::Owned(_) => lossy_width(&bytes[..bytes.len().min(part.len())], part.len()),
+    };
+    let (mut out, mut rest, mut done) = (bytes[..bom].to_vec(), &bytes[bom..], 0);
+    for (range, text) in edits {
+        let (kept, after) = rest.split_at(width(done..range.start, rest).min(rest.len()));
+        out.extend(kept);
+        if is_wide {
+            out.extend(text.encode_utf16().flat_map(unit))
+        } else {
+            out.extend(text.as_bytes())
         }
-        at += chunk.valid().len() + chunk.invalid().len();
-        left = left.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
+        (rest, done) =
+            (&after[width(range.clone(), after).min(after.len())..], range.end.max(done));
     }
-    (at + left, text.into())
+    [&out, rest].concat()
 }
 
-/// Makes edits, given in order for the decoded text, and leaves every other byte as it is.
-pub fn edit_encoded(bytes: &[u8], edits: &[(std::ops::Range<usize>, String)]) -> Vec<u8> {
-    let (mut out, mut done) = (Vec::with_capacity(bytes.len()), 0);
-    for (range, text) in edits {
-        let (start, text) = recode(bytes, range.start, text);
-        out.extend(bytes.get(done..start).unwrap_or_default());
-        out.extend(text);
-        done = recode(bytes, range.end, "").0;
+/// How many `bytes` decode to `length`, where each damaged sequence gives a replacement character.
+fn lossy_width(bytes: &[u8], mut length: usize) -> usize {
+    let mut width = 0;
+    for chunk in bytes.utf8_chunks() {
+        if length <= chunk.valid().len() {
+            break;
+        }
+        width += chunk.valid().len() + chunk.invalid().len();
+        length =
+            length.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
     }
-    out.extend(bytes.get(done..).unwrap_or_default());
-    out
+    width + length
 }
 
 /// A regular expression that is written in this source, and so is known to be valid.

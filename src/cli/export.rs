@@ -9,7 +9,7 @@ use super::findings::Selection;
 use crate::finding::{Severity, Status};
 use crate::queue::Item;
 use crate::repo::Oid;
-use crate::report::markdown::{severity_word, table_cell};
+use crate::report::markdown::table_cell;
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -71,20 +71,16 @@ fn markdown(selection: Selection<'_>) -> String {
             || state.status.to_string(),
             |reason| format!("{} ({reason})", state.status),
         );
-        let place = Some(item.place().replace('`', "'"))
-            .filter(|place| !place.is_empty())
-            .map(|place| format!("`{place}`"));
+        // In a code span only the bar needs a backslash.
+        let place = crate::text::one_line(&item.place()).replace('`', "'").replace('|', r"\|");
+        let place = if place.is_empty() { place } else { format!("`{place}`") };
         let commit = state.commit.map(Oid::short).unwrap_or_default();
-        let cells = [
-            &*item.id,
-            &severity_word(item.finding.severity, &item.id),
-            &status,
-            &place.unwrap_or_default(),
-            &item.finding.title,
-            &commit,
-            state.note.as_deref().unwrap_or_default(),
-        ];
-        let _ = writeln!(out, "| {} |", cells.map(table_cell).join(" | "));
+        let (severity, note) = (item.finding.severity, state.note.as_deref().unwrap_or_default());
+        let [id, title, note] = [&*item.id, &item.finding.title, note].map(table_cell);
+        let _ = writeln!(
+            out,
+            "| {id} | {severity} | {status} | {place} | {title} | {commit} | {note} |"
+        );
     }
     if selection.indexes.is_empty() { "No findings.\n".into() } else { out }
 }

@@ -112,6 +112,7 @@ mod tests {
             report: String::new(),
             twins: None,
             stated: None,
+            reading: None,
             site: None,
         };
         let credit = Some(format!("Co-authored-by: author of {id}"));

@@ -45,13 +45,17 @@ impl AppliedEdits {
         if fresh.iter().any(overlaps) { Err(Misfit::Overlap) } else { Ok(fresh) }
     }
 
-    /// `range` of the seen text, after the earlier fixes.
-    fn shifted(&self, splice: &Splice) -> Range<usize> {
-        let earlier = self.applied.range::<Splice, _>(..splice);
-        let (added, removed) =
-            earlier.fold((0, 0), |(a, r), s| (a + s.text.len(), r + s.range().len()));
-        let start = (splice.start + added).saturating_sub(removed);
-        start..start + splice.range().len()
+    /// Where splices of the seen text, in order, lie after the earlier fixes.
+    fn shifted<'a>(&self, splices: impl IntoIterator<Item = &'a Splice>) -> Vec<Range<usize>> {
+        let (mut earlier, mut added, mut removed) = (self.applied.iter().peekable(), 0, 0);
+        let shift = |splice: &Splice| {
+            while let Some(other) = earlier.next_if(|other| *other < splice) {
+                (added, removed) = (added + other.text.len(), removed + other.range().len());
+            }
+            let start = (splice.start + added).saturating_sub(removed);
+            start..start + splice.range().len()
+        };
+        splices.into_iter().map(shift).collect()
     }
 
     /// Whether a fresh edit meets one of another fix, so that the two might run together.
@@ -83,9 +87,8 @@ impl AppliedEdits {
         }
         let hunks = lines::hunks(&expected, current);
         let mut edits = Vec::with_capacity(fresh.len());
-        for splice in fresh {
-            let range =
-                carry(self.shifted(splice), &hunks, &expected, current).ok_or(Misfit::Changed)?;
+        for (splice, shifted) in fresh.iter().zip(self.shifted(fresh.iter().copied())) {
+            let range = carry(shifted, &hunks, &expected, current).ok_or(Misfit::Changed)?;
             if edits.last().is_some_and(|(last, _): &(Range<usize>, _)| last.end > range.start) {
                 return Err(Misfit::Changed);
             }
@@ -98,7 +101,7 @@ impl AppliedEdits {
     /// Where a range of the seen text is now, as nearly as can be told. For display only.
     pub fn locate(&self, range: Range<usize>, current: &[u8]) -> Range<usize> {
         let probe = Splice { start: range.start, end: range.end, order: 0, text: [].into() };
-        let (range, expected) = (self.shifted(&probe), self.expected());
+        let (range, expected) = (self.shifted([&probe]).remove(0), self.expected());
         let hunks = lines::hunks(&expected, current);
         let exact = carry(range.clone(), &hunks, &expected, current)
             .filter(|_| self.fresh(&[probe]).is_ok());

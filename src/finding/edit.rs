@@ -1,14 +1,15 @@
 //! An edit as a report gives it, and the bytes that it means in one version of a file.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::{self, bare};
-use super::{Grid, Position, Span, Text, notebook};
+use super::{Grid, Position, Span, Text, notebook, quotation};
 use crate::text::BOM;
 
 /// What a report shows of the text that it was made from.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Witness {
     #[default]
     None,
@@ -18,6 +19,13 @@ pub enum Witness {
     Lines { first: u32, text: Arc<str> },
     /// The new text repeats the rest of the span's lines, which may be quoted as for `Lines`.
     Surroundings(Option<(u32, Arc<str>)>),
+}
+
+/// By its kind alone, since each edit of a hunk has the whole hunk.
+impl Hash for Witness {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -134,7 +142,7 @@ impl Edit {
         let span = match &self.witness {
             Witness::Lines { first, text: quoted }
             | Witness::Surroundings(Some((first, quoted))) => {
-                let found = find_lines(text, *first, quoted).ok_or(Misfit::OtherText)?;
+                let found = quotation::find(text, *first, quoted).ok_or(Misfit::OtherText)?;
                 self.span.moved(i64::from(found) - i64::from(*first)).ok_or(Misfit::OtherText)?
             }
             _ => self.span,
@@ -168,24 +176,9 @@ fn keeps_crlf(text: &Text, range: &Range<usize>, new: &[u8]) -> bool {
     if !new.contains(&b'\n') || (new == b"\n" && bytes[range.clone()] == *b"\r\n") {
         return false;
     }
-    let newline = |b: &u8| *b == b'\n';
-    let next = bytes[range.start..].iter().position(newline).map(|at| range.start + at);
-    let nearest = next.or_else(|| bytes.iter().rposition(newline));
-    nearest.is_some_and(|at| bytes[..at].ends_with(b"\r")) && !bytes[..range.start].ends_with(b"\r")
-}
-
-/// Where the quoted lines start: at `expected`, or at the only other place that has them.
-pub(super) fn find_lines(text: &Text, expected: u32, quoted: &str) -> Option<u32> {
-    let quoted: Vec<_> = lines::split(quoted.as_bytes()).map(bare).collect();
-    let is_at = |first: u32| {
-        let line = |offset| Some(text.line_text(first.checked_add(offset)?).unwrap_or_default());
-        (0..).zip(&quoted).all(|(offset, wanted)| line(offset) == Some(wanted))
-    };
-    if is_at(expected) {
-        return Some(expected);
-    }
-    let mut found = (1..=text.line_of(text.bytes().len())).filter(|&first| is_at(first));
-    found.next().filter(|_| found.next().is_none())
+    let line = text.lines_around(&(range.start..range.start));
+    let nearest = if bytes[line.clone()].ends_with(b"\n") { line.end } else { line.start };
+    bytes[..nearest].ends_with(b"\r\n") && !bytes[..range.start].ends_with(b"\r")
 }
 
 /// One fix's edits in one file, in the order of the text.

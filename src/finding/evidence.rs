@@ -37,7 +37,7 @@ pub fn fit(finding: &Finding, place: Option<&Span>, edits: &[&Edit], text: &Text
     let ranges = || marked.iter().flatten().cloned().chain(splices.iter().map(Splice::range));
     let names: Vec<_> = quoted(&finding.title).flat_map(|name| words(name.as_bytes())).collect();
     let is_named = |range: Range<usize>| words(&bytes[range]).any(|word| names.contains(&word));
-    let named_nearby = ranges().any(|range| is_named(text.lines_around(&range)));
+    let named_nearby = ranges().any(|range| is_named(text.lines_near(&range)));
 
     // "`os` is unused", and the fix would take away code that never mentions `os`.
     let names_its_subject = finding.title.starts_with(['`', '\'']) && !names.is_empty();

@@ -9,6 +9,7 @@ pub mod lines;
 mod merge;
 pub mod notebook;
 mod presence;
+mod quotation;
 mod span;
 mod suggestions;
 mod together;
@@ -57,32 +58,6 @@ pub enum Severity {
 impl Severity {
     pub const DESCENDING: [Self; 5] =
         [Self::Critical, Self::High, Self::Medium, Self::Low, Self::Info];
-
-    /// The words that linters and reviewers use, in any letter case.
-    pub fn from_word(word: &str) -> Option<Self> {
-        Some(match word.trim().to_lowercase().as_str() {
-            "critical" | "crit" | "blocker" | "blocking" | "p0" => Self::Critical,
-            "high" | "major" | "error" | "fatal" | "severe" | "serious" | "important" | "p1" => {
-                Self::High
-            }
-            "medium" | "med" | "moderate" | "warning" | "warn" | "p2" => Self::Medium,
-            "low" | "minor" | "note" | "p3" => Self::Low,
-            "info" | "informational" | "information" | "nit" | "nitpick" | "trivial" | "p4" => {
-                Self::Info
-            }
-            _ => return None,
-        })
-    }
-
-    /// A linter's level. Whatever is milder than its warning counts as its note.
-    pub fn from_level(level: &str) -> Self {
-        match level.to_lowercase().as_str() {
-            "info" | "style" | "help" | "hint" | "remark" => Self::Low,
-            "none" | "ignore" => Self::Info,
-            level if level.contains("error") => Self::High,
-            level => Self::from_word(level).unwrap_or_default(),
-        }
-    }
 }
 
 impl fmt::Display for Severity {
@@ -102,65 +77,6 @@ pub enum Status {
 }
 
 impl Status {
-    /// From the start of what a reviewer wrote as a status.
-    pub fn from_words(text: &str) -> Option<Self> {
-        let words = text
-            .trim_start_matches(|c: char| !c.is_alphabetic())
-            .to_lowercase()
-            .replace(['\'', '’'], "")
-            .replace(['-', '_'], " ");
-        let starts = |starts: &[&str]| {
-            starts.iter().any(|start| {
-                words.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
-            })
-        };
-        let open = [
-            "pending",
-            "open",
-            "todo",
-            "new",
-            "not",
-            "unfixed",
-            "unresolved",
-            "partial",
-            "partially",
-            "in progress",
-            "reopened",
-            "confirmed",
-            "needs",
-        ];
-        let is_qualified = ["in part", "partly", "partial", "incorrect", "reopened", "still open"]
-            .iter()
-            .any(|but| words.contains(but));
-        match () {
-            () if starts(&[
-                "skipped",
-                "wont fix",
-                "wontfix",
-                "false positive",
-                "accepted risk",
-                "ignored",
-                "dismissed",
-                "not a bug",
-            ]) =>
-            {
-                Some(Self::Skipped)
-            }
-            () if starts(&open) => Some(Self::Pending),
-            () if starts(&["fixed", "resolved", "done", "closed", "addressed", "completed"]) => {
-                Some(if is_qualified && !words.contains(['—', '(']) {
-                    Self::Pending
-                } else {
-                    Self::Fixed
-                })
-            }
-            () if starts(&["deferred", "postponed"]) => Some(Self::Deferred),
-            () if !words.is_empty() => None,
-            () if text.contains(['✅', '✔', '☑', '✓']) => Some(Self::Fixed),
-            () => text.contains(['⬜', '❌', '⏳', '☐']).then_some(Self::Pending),
-        }
-    }
-
     /// Whether a walk offers it.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Pending | Self::Deferred)

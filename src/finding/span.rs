@@ -3,7 +3,12 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::quotation::Quotations;
 use crate::text::BOM;
+
+const MILESTONE_BYTES: usize = 256;
+/// How much of a long line counts as the surroundings of a place in it, on each side.
+const NEAR_BYTES: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Unit {
@@ -144,8 +149,9 @@ pub struct Text {
     digest: OnceCell<String>,
     /// For each kind of `Breaks`.
     line_starts: [OnceCell<Vec<usize>>; 3],
-    /// For each `Unit`: how many come before each line.
-    line_units: [OnceCell<Vec<usize>>; 4],
+    /// For each `Unit`: every so many bytes, an offset and how many units come before it.
+    milestones: [OnceCell<Vec<(usize, usize)>>; 4],
+    pub(super) quotations: Quotations,
 }
 
 impl Text {
@@ -211,6 +217,13 @@ impl Text {
         line(range.start).start..line(range.end.saturating_sub(1).max(range.start)).end
     }
 
+    /// The same, but of a minified file not all.
+    pub fn lines_near(&self, range: &Range<usize>) -> Range<usize> {
+        let lines = self.lines_around(range);
+        lines.start.max(range.start.saturating_sub(NEAR_BYTES))
+            ..lines.end.min(range.end + NEAR_BYTES)
+    }
+
     /// `None` if the span is not wholly in the text. Nothing is clamped.
     pub fn range(&self, span: &Span) -> Option<Range<usize>> {
         let (start, end) = match *span {
@@ -246,45 +259,64 @@ impl Text {
         };
         // The end of the file may be written as a column past the last newline.
         let reach = if line.end == self.bytes.len() { bytes } else { text };
-        Some(line.start + self.advance(reach, column.checked_sub(1)? as usize, grid.unit)?)
+        let units = column.checked_sub(1)? as usize;
+        let offset = match grid.unit {
+            Unit::TabStop => line.start + advance(reach, units, grid.unit)?,
+            unit => self.after_units(self.units_before(line.start, unit) + units, unit)?,
+        };
+        (offset <= line.start + reach.len()).then_some(offset)
     }
 
     fn offset(&self, offset: i32, grid: Grid) -> Option<usize> {
         let bom = if grid.counts_bom { 0 } else { width(&self.bytes[..self.bom_len()], grid.unit) };
         let units = bom.checked_add_signed(offset as isize)?;
-        let starts = self.starts(Breaks::Nothing);
-        let before = self.line_units[grid.unit as usize].get_or_init(|| {
-            let widths =
-                starts.windows(2).map(|line| width(&self.bytes[line[0]..line[1]], grid.unit));
-            let sums = widths.scan(0, |sum, width| {
-                *sum += width;
-                Some(*sum)
-            });
-            [0].into_iter().chain(sums).collect()
-        });
-        let line = before.partition_point(|&sum| sum <= units) - 1;
-        Some(
-            starts[line]
-                + self.advance(&self.bytes[starts[line]..], units - before[line], grid.unit)?,
-        )
+        self.after_units(units, grid.unit)
     }
 
-    /// How many bytes the first `units` take. `None` past the end or inside a character.
-    fn advance(&self, bytes: &[u8], units: usize, unit: Unit) -> Option<usize> {
-        if self.is_ascii && unit != Unit::TabStop {
-            return (units <= bytes.len()).then_some(units);
-        }
-        // No unit takes more than four bytes, and decoding must not run on to the file's end.
-        let bytes = &bytes[..bytes.len().min(units.saturating_mul(4))];
-        let (mut taken, mut counted) = (0, 0);
-        let mut characters = characters(bytes);
-        while counted < units {
-            let (c, len) = characters.next()?;
-            counted += step(c, len, counted, unit);
-            taken += len;
-        }
-        (counted == units).then_some(taken)
+    fn milestones(&self, unit: Unit) -> &[(usize, usize)] {
+        self.milestones[unit as usize].get_or_init(|| {
+            let (mut milestones, mut offset, mut units) = (vec![(0, 0)], 0, 0);
+            for (c, len) in characters(&self.bytes) {
+                (offset, units) = (offset + len, units + step(c, len, units, unit));
+                if offset >= milestones.len() * MILESTONE_BYTES {
+                    milestones.push((offset, units));
+                }
+            }
+            milestones
+        })
     }
+
+    fn units_before(&self, offset: usize, unit: Unit) -> usize {
+        if self.is_ascii {
+            return offset;
+        }
+        let milestones = self.milestones(unit);
+        let (from, units) = milestones[milestones.partition_point(|it| it.0 <= offset) - 1];
+        units + width(&self.bytes[from..offset], unit)
+    }
+
+    /// `None` past the end or inside a character.
+    fn after_units(&self, units: usize, unit: Unit) -> Option<usize> {
+        if self.is_ascii {
+            return (units <= self.bytes.len()).then_some(units);
+        }
+        let milestones = self.milestones(unit);
+        let (from, before) = milestones[milestones.partition_point(|it| it.1 <= units) - 1];
+        Some(from + advance(&self.bytes[from..], units - before, unit)?)
+    }
+}
+
+/// How many bytes the first `units` take. `None` past the end or inside a character.
+fn advance(bytes: &[u8], units: usize, unit: Unit) -> Option<usize> {
+    // No unit takes more than four bytes, and decoding must not run on to the file's end.
+    let mut characters = characters(&bytes[..bytes.len().min(units.saturating_mul(4))]);
+    let (mut taken, mut counted) = (0, 0);
+    while counted < units {
+        let (c, len) = characters.next()?;
+        counted += step(c, len, counted, unit);
+        taken += len;
+    }
+    (counted == units).then_some(taken)
 }
 
 /// Each character with its length. A byte that is not UTF-8 is a character of its own.

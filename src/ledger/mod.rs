@@ -37,6 +37,9 @@ pub struct Subject {
     /// The status that a written report gave it at the time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stated: Option<Status>,
+    /// Which version of the readers worded a written finding, and so made its key. The first left it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub site: Option<Box<Site>>,
 }

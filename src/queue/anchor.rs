@@ -131,7 +131,7 @@ impl Version {
     /// The whole lines that a claim's edits are in.
     fn lines(&self, claim: &Claim<'_>) -> Vec<Option<&[u8]>> {
         let lines = |edit: &&Edit| {
-            Some(&self.text.bytes()[self.text.lines_around(&self.text.range(&edit.span)?)])
+            Some(&self.text.bytes()[self.text.lines_near(&self.text.range(&edit.span)?)])
         };
         claim.edits.iter().map(lines).collect()
     }

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::finding::{Reason, Status, Written};
 use crate::ledger::{self, Action, Key, Record, Subject};
 use crate::repo::{Head, Oid, Repo};
+use crate::report::READING;
 use crate::text;
 
 /// A fix that the branch holds.
@@ -133,6 +134,10 @@ pub(super) struct Decisions<'r> {
     history: BranchHistory<'r>,
     /// What was recorded about tools' findings, newest first.
     pub reported: Vec<Record>,
+    /// The written findings that an earlier version of the readers worded, each once.
+    pub read_earlier: Vec<Subject>,
+    /// The path and the title of each tool's finding that was recorded with only its id to know it by.
+    pub known_by_id: HashSet<(String, String)>,
     /// The commits that were made for written findings, where the ledger can tell what became of them.
     written_fixes: Vec<(String, Subject)>,
 }
@@ -153,6 +158,15 @@ impl<'r> Decisions<'r> {
             by_id && record.action != Action::Override
         };
         let reported = records.iter().rev().filter(is_reported).cloned().collect();
+        let subjects = || records.iter().filter_map(|record| record.finding.as_ref());
+        let mut keys = HashSet::new();
+        let is_earlier = |it: &&Subject| it.stated.is_some() && it.reading < Some(READING);
+        let read_earlier = Vec::from_iter(
+            subjects().filter(is_earlier).filter(|it| keys.insert(&it.key)).cloned(),
+        );
+        let unsited = subjects().filter(|it| it.site.is_none() && it.stated.is_none());
+        let known_by_id =
+            unsited.filter_map(|it| Some((it.path.clone()?, it.title.clone()))).collect();
         let (mut by_key, mut twins) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for record in records {
             let Some(subject) = &record.finding else { continue };
@@ -162,7 +176,15 @@ impl<'r> Decisions<'r> {
         }
         let known =
             by_key.into_iter().map(|(key, own)| Ok((key, Known::of(own, branch, &history)?)));
-        Ok(Self { known: known.collect::<Result<_>>()?, twins, history, reported, written_fixes })
+        Ok(Self {
+            known: known.collect::<Result<_>>()?,
+            twins,
+            history,
+            reported,
+            read_earlier,
+            known_by_id,
+            written_fixes,
+        })
     }
 
     fn record(&self, key: &Key) -> Option<&Record> {

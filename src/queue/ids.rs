@@ -11,6 +11,9 @@ use crate::ledger::Key;
 use crate::repo::Repo;
 use crate::text;
 
+/// Of a longer line, an id holds the digest.
+pub(super) const LONGEST_LINE: usize = 2000;
+
 /// It holds the line's text and not its number, so it survives moved lines and a new run.
 pub(super) fn content_id(finding: &Finding, path: &str, code: &[u8]) -> String {
     let rule = finding.rule.as_deref().unwrap_or(&finding.source);

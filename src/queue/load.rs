@@ -7,7 +7,7 @@ use super::anchor::{Anchorer, Claim, Clues};
 use super::decisions::Decisions;
 use super::input::{self, Input};
 use super::paths::{Resolver, Unresolved};
-use super::{Item, Queue, Source, following, ids};
+use super::{Item, Queue, Source, following, ids, rereading};
 use crate::console::Console;
 use crate::error::Result;
 use crate::finding::{Finding, Status, Written};
@@ -15,6 +15,7 @@ use crate::path::RepoPath;
 use crate::repo::{Head, Oid, Repo};
 use crate::report::markdown::Tracking;
 use crate::report::{self, Report};
+use crate::text;
 
 struct Loader<'r> {
     repo: &'r Repo,
@@ -159,6 +160,7 @@ impl Loader<'_> {
         Ok(Source {
             origin,
             tracks_itself,
+            open_report: None,
             format,
             forced_format,
             digest,
@@ -177,6 +179,7 @@ impl Loader<'_> {
     ) -> Result<()> {
         let (index, first) = (queue.sources.len() - 1, queue.items.len());
         queue.items.reserve_exact(findings.len());
+        let mut long_lines = HashMap::new();
         for (number, finding) in findings.into_iter().enumerate() {
             let source = &queue.sources[index];
             let main = finding.locations.first();
@@ -209,12 +212,24 @@ impl Loader<'_> {
                 }
             } else {
                 let code = seen.zip(line).and_then(|(seen, line)| seen.text.line_text(line));
-                let path = item.path_text().unwrap_or_default();
-                item.id = ids::content_id(&item.finding, &path, code.unwrap_or_default()).into();
+                let (path, mut code) =
+                    (item.path_text().unwrap_or_default(), code.unwrap_or_default());
+                // A minified file has thousands of findings on one line, which is hashed once.
+                if code.len() > ids::LONGEST_LINE
+                    && !self
+                        .decisions
+                        .known_by_id
+                        .contains(&(path.to_string(), text::shorten(item.finding.message(), 200)))
+                {
+                    let digest = long_lines.entry((item.path.clone(), line));
+                    code = digest.or_insert_with(|| text::digest(&[code.trim_ascii()])).as_bytes();
+                }
+                item.id = ids::content_id(&item.finding, &path, code).into();
             }
             queue.items.push(item);
         }
         let (source, items) = (&queue.sources[index], &mut queue.items[first..]);
+        rereading::keep_keys(self.repo, &self.decisions, source, items)?;
         following::number_within_spots(source, items);
         let followed = following::follow(self.repo, &self.decisions, source, items)?;
         ids::settle(&self.decisions, source, items, followed);

@@ -25,6 +25,7 @@ pub mod linter;
 mod load;
 mod paths;
 mod presence;
+mod rereading;
 mod review;
 mod rewrites;
 pub mod scan;
@@ -69,6 +70,7 @@ pub struct Source {
     bytes: Vec<u8>,
     /// For a Markdown report, whether it has `Status:` lines or a fix log.
     tracks_itself: Option<bool>,
+    open_report: Option<writeback::OpenReport>,
     paths: paths::Resolved,
     seen: HashMap<RepoPath, Seen>,
     /// The branch's tip when it was loaded.
@@ -229,6 +231,7 @@ impl Queue {
             digest,
             bytes: Vec::new(),
             tracks_itself: None,
+            open_report: None,
             paths,
             seen: HashMap::new(),
             commit: None,
@@ -321,6 +324,7 @@ impl Queue {
             report: self.sources[item.source].digest.clone(),
             twins: item.twins,
             stated: item.finding.written.as_ref().map(|written| written.status),
+            reading: item.finding.written.as_ref().map(|_| crate::report::READING),
             site: self.sources[item.source].site(item).map(Box::new),
         }
     }

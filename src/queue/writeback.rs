@@ -1,17 +1,19 @@
 //! Keeping a Markdown report's statuses and fix log in step with the ledger.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::time::Duration;
 
+use super::ids::written_key;
 use super::input::WriteBack;
 use super::state::Basis;
 use super::{Queue, Source};
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::finding::Reason;
-use crate::ledger::{Action, Record};
+use crate::ledger::{Action, Key, Record};
 use crate::repo::{Oid, Repo};
-use crate::report::markdown::Row;
+use crate::report::markdown::{Row, Writer};
 use crate::store::Lock;
 use crate::{report, store, text};
 
@@ -40,7 +42,29 @@ fn row(record: &Record, tag: Option<String>) -> Option<Row> {
     })
 }
 
+/// A report that is being written to.
+pub(super) struct OpenReport {
+    writer: Writer,
+    /// Where each finding is in it, by the key of its content.
+    places: HashMap<Key, usize>,
+    /// What its file holds, unless someone has edited it.
+    written: Vec<u8>,
+}
+
 impl Source {
+    /// It is read afresh if it is not as we left it. `None` if it is gone.
+    fn open_report(&mut self, repo: &Repo, file: &Path) -> Result<Option<OpenReport>> {
+        let Some(bytes) = store::read(file)? else { return Ok(None) };
+        if let Some(open) = self.open_report.take().filter(|open| open.written == bytes) {
+            return Ok(Some(open));
+        }
+        let fresh = report::read(&self.origin.name, &bytes, Some(report::format(self.format)?))?;
+        let keys = fresh.findings.iter().map(|found| written_key(repo, &self.origin, found));
+        let places = keys.zip(0..).collect();
+        let writer = fresh.tracking.map(|tracking| Writer::new(bytes, tracking));
+        Ok(writer.map(|writer| OpenReport { writer, places, written: Vec::new() }))
+    }
+
     pub fn is_written_back(&self) -> bool {
         let wanted = match self.origin.write_back {
             WriteBack::IfTracked => self.tracks_itself == Some(true),
@@ -68,40 +92,31 @@ impl Queue {
         Lock::take(&repo.store.shared.join("reports.lock"), PATIENCE)?.ok_or_else(busy).map(Some)
     }
 
-    /// Each report is read afresh, since someone may be editing it.
     pub(super) fn write_back(&mut self, repo: &Repo, records: &[(usize, &Record)]) -> Result<()> {
         for (number, source) in
-            self.sources.iter().enumerate().filter(|(_, source)| source.is_written_back())
+            self.sources.iter_mut().enumerate().filter(|(_, source)| source.is_written_back())
         {
             let own: Vec<_> =
                 records.iter().filter(|(index, _)| self.items[*index].source == number).collect();
-            let Some(file) = source.origin.file.as_ref().filter(|_| !own.is_empty()) else {
+            let Some(file) = source.origin.file.clone().filter(|_| !own.is_empty()) else {
                 continue;
             };
-            let Some(bytes) = store::read(file)? else { continue };
-            let fresh =
-                report::read(&source.origin.name, &bytes, Some(report::format(source.format)?))?;
-            let Some(tracking) = &fresh.tracking else { continue };
-            let places: HashMap<_, _> = fresh
-                .findings
-                .iter()
-                .enumerate()
-                .map(|(at, found)| (super::ids::written_key(repo, &source.origin, found), at))
-                .collect();
-            let (mut statuses, mut rows) = (HashMap::new(), Vec::new());
+            let Some(mut open) = source.open_report(repo, &file)? else { continue };
             for (index, record) in &own {
-                let place = places.get(&self.items[*index].key()).copied();
-                statuses.extend(place.zip(record.status()));
+                let finding = &self.items[*index].finding;
+                let place = open.places.get(&written_key(repo, &source.origin, finding)).copied();
+                if let Some((place, status)) = place.zip(record.status()) {
+                    open.writer.set_status(place, status);
+                }
                 // A finding that has gone from the report must not pass its number on.
-                let gone =
-                    || self.items[*index].finding.author_id().is_none().then(|| "gone".into());
-                let row = row(record, place.map_or_else(gone, |at| tracking.tags[at].clone()));
-                // Another command may have found the record in the ledger, and written it first.
-                rows.extend(row.filter(|row| row.status().is_none() || !tracking.ends_with(row)));
+                let gone = || finding.author_id().is_none().then(|| "gone".into());
+                let row = row(record, place.map_or_else(gone, |at| open.writer.tag(at)));
+                row.into_iter().for_each(|row| open.writer.add_row(row));
             }
-            let edits = tracking.edits(&text::decode(&bytes), &Vec::from_iter(statuses), &rows);
+            open.written = open.writer.to_bytes();
             crate::process::signal::crash_point();
-            store::write(file, &text::edit_encoded(&bytes, &edits))?;
+            store::write(&file, &open.written)?;
+            source.open_report = Some(open);
             for (index, record) in own {
                 if let Some((written, status)) =
                     self.items[*index].finding.written.as_mut().zip(record.status())

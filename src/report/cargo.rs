@@ -163,12 +163,14 @@ fn finding(found: &Diagnostic, report: &mut Report) -> Finding {
     let why: Vec<_> =
         labels.chain(said("note").filter(|text| !about_level(text))).chain(links).collect();
     let primary = found.spans.iter().filter(|span| span.is_primary);
-    // A macro of the project's own may be where the fix belongs.
+    let edited = found.children.iter().flat_map(|child| &child.spans);
+    let edited = edited.filter(|it| it.suggested_replacement.is_some());
+    let is_foreign = edited.clone().any(Region::is_in_another_crates_macro);
+    // One edit to a macro of the project's own mends every call of it, and counts once.
+    let mends_a_macro = !is_foreign && edited.clone().any(|it| it.call_site().is_some());
     let own = primary.clone().filter(|span| !span.is_in_another_crates_macro());
-    let places = primary.filter_map(Region::call_site).chain(own);
-    let mut edited = found.children.iter().flat_map(|child| &child.spans);
-    let is_foreign =
-        edited.any(|it| it.suggested_replacement.is_some() && it.is_in_another_crates_macro());
+    let calls = primary.filter(|span| !mends_a_macro || span.is_in_another_crates_macro());
+    let places = calls.filter_map(Region::call_site).chain(own);
     let (suggestion, alternatives) =
         if is_foreign { Default::default() } else { suggestions(found, report) };
     Finding {

@@ -19,6 +19,7 @@ mod shellcheck;
 mod sonarqube;
 pub mod threads;
 mod typos;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -137,6 +138,9 @@ impl Report {
         })
     }
 }
+
+/// To be raised whenever a reader comes to word a written finding differently.
+pub const READING: u32 = 2;
 
 pub fn too_large(name: &str) -> Error {
     Error::input("limit", format!("{name} is larger than the limit of 256 MiB for a report"))

@@ -368,6 +368,7 @@ impl Run<'_> {
             summary.commits = pipeline.commits();
             self.elsewhere.proof.replace(pipeline.tester.proof().clone());
             summary.untested = pipeline.untested_fixes();
+            pipeline.workspace.repo.compact();
             worked
         });
         summary.cost = agents.bill.spent();

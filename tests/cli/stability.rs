@@ -98,6 +98,16 @@ fn a_ledger_of_version_1_opens_with_its_evidence_and_can_be_undone() {
 }
 
 #[test]
+fn a_skip_of_version_1_holds_for_a_finding_that_is_now_worded_differently() {
+    let repo = stored("reworded");
+    let listed =
+        repo.fix(&["list", "review.md", "--json"]).stdout_has(r#""The name is too short""#);
+    assert_eq!(listed.fates(), ["skipped", "pending"]);
+    let listed = repo.fix(&["list", "scan.sarif", "--json"]).stdout_has("It flows to a sink.");
+    assert_eq!(listed.fates(), ["skipped"]);
+}
+
+#[test]
 fn a_report_with_a_fix_log_of_version_1_resumes_without_the_ledger() {
     let repo = stored("walked");
     repo.sh("rm -r .git/fix");

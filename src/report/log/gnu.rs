@@ -51,7 +51,9 @@ pub(super) fn diagnostic(line: &str) -> Option<Diagnostic> {
         && found.name("indent").is_none()
         && part(&["gap"]) != Some(":   ");
     let is_file = path.contains(['.', '/', '\\']) || !path.contains(' ');
-    if !(is_bare_place || level.is_some() && is_file) {
+    // In a line that is only a place, the column would pass for the message.
+    let is_column = part(&["gap"]) == Some(":") && message.parse::<u32>().is_ok();
+    if !(is_bare_place || level.is_some() && is_file) || is_column {
         return None;
     }
     let marked = RULE.captures(message);

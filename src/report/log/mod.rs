@@ -60,6 +60,7 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
         }
         let is_count = line.rsplit_once(": ").is_some_and(|(_, n)| n.parse::<u32>().is_ok());
         bullets += usize::from(starts(&line, &["- ", "* ", "1. ", "| "]) && !is_count);
+        is_certain |= starts(&line, &["> Task :", "BUILD FAILED"]);
         found += usize::from(diagnostic.is_some());
         is_certain |= diagnostic.is_some_and(|it| matches!(&*it.level, "error" | "warning"));
     }

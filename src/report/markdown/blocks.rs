@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
-use crate::finding::Status;
+use super::places;
+use crate::finding::{Severity, Status};
 use crate::report::MAX_NESTING;
 
 /// Inline text without its marks. Code keeps its backticks, and a bold label starts a line.
@@ -21,6 +22,7 @@ pub struct Words {
 #[derive(Debug, Clone)]
 pub struct ListItem {
     pub blocks: Vec<Block>,
+    pub number: Option<u64>,
     /// Whether its box is ticked, and where that is.
     pub tick: Option<(bool, Range<usize>)>,
     pub range: Range<usize>,
@@ -37,22 +39,30 @@ pub struct Table {
 pub enum Block {
     Heading(usize, Words),
     Text(Words),
-    Code { language: String, text: String },
+    Code { language: String, text: String, start: usize },
     List(Vec<ListItem>),
     Table(Table),
+}
+
+impl Block {
+    pub fn words(&self) -> Option<&Words> {
+        if let Self::Heading(_, words) | Self::Text(words) = self { Some(words) } else { None }
+    }
 }
 
 impl ListItem {
     /// The text that it opens with.
     pub fn words(&self) -> Option<&Words> {
-        if let Some(Block::Text(words)) = self.blocks.first() { Some(words) } else { None }
+        self.blocks.first()?.words()
     }
 }
 
 impl Table {
     /// The first column whose header is one of `names`, in their order.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.header.iter().position(|header| header == name))
+        let plain =
+            |it: &str| it.trim_matches(|c: char| !c.is_alphanumeric() && c != '#').to_lowercase();
+        names.iter().find_map(|name| self.header.iter().position(|header| plain(header) == *name))
     }
 }
 
@@ -60,22 +70,17 @@ type Events<'a> = Peekable<OffsetIter<'a>>;
 
 /// `None` if it is nested too deeply.
 pub fn parse(source: &str) -> Option<Vec<Block>> {
-    let options = Options::ENABLE_TABLES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_GFM;
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_GFM;
     // Front matter is recognised only at the top; further down, two rules would pass for it.
-    let start = source.trim_start();
-    let front =
-        start.strip_prefix("---").filter(|rest| rest.starts_with(['\r', '\n'])).and_then(|rest| {
-            let (matter, after) = rest.split_once("\n---")?;
-            (!matter.contains("\n## ") && matter.trim_start().starts_with(char::is_alphabetic))
-                .then_some(source.len() - after.len())
-        });
-    let mut events = Parser::new_ext(source, options).into_offset_iter().peekable();
-    let mut blocks = Vec::new();
+    let rest = source.trim_start().strip_prefix("---").filter(|it| it.starts_with(['\r', '\n']));
+    let is_matter =
+        |it: &str| !it.contains("\n## ") && it.trim_start().starts_with(char::is_lowercase);
+    let front = rest.and_then(|it| it.split_once("\n---")).filter(|(matter, _)| is_matter(matter));
+    let front = front.map_or(0, |(_, after)| source.len() - after.len());
+    let parser = Parser::new_ext(source, options | Options::ENABLE_TASKLISTS);
+    let (mut events, mut blocks) = (parser.into_offset_iter().peekable(), Vec::new());
     while let Some((_, range)) = events.peek() {
-        let is_front = front.is_some_and(|end| range.start < end);
+        let is_front = range.start < front;
         let mut next = Vec::new();
         block(&mut events, &mut next, &mut None, 0)?;
         blocks.extend(next.into_iter().filter(|_| !is_front));
@@ -99,25 +104,14 @@ fn children(events: &mut Events<'_>, tick: &mut Tick, depth: usize) -> Option<Ve
 fn is_inline(event: &Event<'_>) -> bool {
     match event {
         Event::Start(tag) => is_inline(&Event::End(tag.to_end())),
-        Event::End(end) => matches!(
-            end,
-            TagEnd::Emphasis
-                | TagEnd::Strong
-                | TagEnd::Strikethrough
-                | TagEnd::Link
-                | TagEnd::Image
-        ),
+        Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => true,
+        Event::End(end) => matches!(end, TagEnd::Link | TagEnd::Image),
         Event::Rule | Event::Html(_) => false,
         _ => true,
     }
 }
 
-fn block(
-    events: &mut Events<'_>,
-    out: &mut Vec<Block>,
-    tick: &mut Tick,
-    depth: usize,
-) -> Option<()> {
+fn block(events: &mut Events, out: &mut Vec<Block>, tick: &mut Tick, depth: usize) -> Option<()> {
     if depth > MAX_NESTING {
         return None;
     }
@@ -137,20 +131,19 @@ fn block(
         }
         Tag::Paragraph => out.push(Block::Text(closed(events, tick, range))),
         Tag::CodeBlock(kind) => {
-            let language = if let CodeBlockKind::Fenced(info) = kind {
-                // `3:5:src/Main.java` cites a file, whose case matters.
-                if info.contains('.') { info.trim().into() } else { info.trim().to_lowercase() }
-            } else {
-                String::new()
-            };
-            out.push(Block::Code { language, text: raw_text(events) });
+            let info = if let CodeBlockKind::Fenced(info) = &kind { info.trim() } else { "" };
+            // `3:5:src/Main.java` cites a file, whose case matters.
+            let language = if info.contains('.') { info.into() } else { info.to_lowercase() };
+            out.push(Block::Code { language, text: raw_text(events), start: range.start });
         }
         Tag::HtmlBlock => out.extend(html(&raw_text(events), range)),
-        Tag::List(_) => {
+        Tag::List(first) => {
             let mut items = Vec::new();
             while let Some((Event::Start(Tag::Item), range)) = events.next() {
                 let mut tick = None;
-                items.push(ListItem { blocks: children(events, &mut tick, depth)?, tick, range });
+                let number = first.map(|first| first + items.len() as u64);
+                let blocks = children(events, &mut tick, depth)?;
+                items.push(ListItem { blocks, number, tick, range });
             }
             out.push(Block::List(items));
         }
@@ -163,15 +156,7 @@ fn block(
                 }
                 rows.push(cells);
             }
-            let header = rows
-                .first()?
-                .iter()
-                .map(|cell| {
-                    cell.text
-                        .trim_matches(|c: char| !c.is_alphanumeric() && c != '#')
-                        .to_lowercase()
-                })
-                .collect();
+            let header = rows.first()?.iter().map(|cell| cell.text.clone()).collect();
             out.push(Block::Table(Table { header, rows: rows.split_off(1), range }));
         }
         _ => out.extend(children(events, tick, depth)?),
@@ -180,12 +165,9 @@ fn block(
 }
 
 fn raw_text(events: &mut Events<'_>) -> String {
-    let part = |(event, _)| {
-        if let Event::Text(text) | Event::Html(text) = event {
-            Some(text.into_string())
-        } else {
-            None
-        }
+    let part = |(event, _)| match event {
+        Event::Text(text) | Event::Html(text) => Some(text.into_string()),
+        _ => None,
     };
     events.map_while(part).collect::<String>().replace("\r\n", "\n")
 }
@@ -219,33 +201,31 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
             Event::SoftBreak | Event::HardBreak => text.push('\n'),
             Event::InlineHtml(html) if html.starts_with("<br") => text.push('\n'),
             Event::TaskListMarker(ticked) => *tick = Some((ticked, range)),
-            Event::Start(Tag::Strikethrough) => {
-                struck_from = text.len();
-            }
+            Event::Start(Tag::Strikethrough) => struck_from = text.len(),
             Event::End(TagEnd::Strikethrough) => {
                 let (before, struck) = text.split_at_checked(struck_from).unwrap_or_default();
                 // In "~~Open~~ Fixed", the struck status is history.
-                if !struck.contains(' ') && Status::from_words(struck).is_some() {
+                let is_mark =
+                    Status::from_words(struck).is_some() || Severity::from_word(struck).is_some();
+                if is_mark && !struck.contains(' ') {
                     text.truncate(struck_from);
-                } else {
-                    words.opens_struck |=
-                        !before.contains(char::is_alphabetic) || before.len() < 12;
+                } else if before.len() < 12 || !before.contains(char::is_alphabetic) {
+                    words.opens_struck = true;
                 }
             }
             Event::Start(Tag::Strong) => bold_from = text.len(),
             Event::End(TagEnd::Strong) => {
                 let from = bold_from.min(text.len());
-                let before_colon =
-                    matches!(events.peek(), Some((Event::Text(next), _)) if next.starts_with(':'));
-                // Outside backticks, `__init__.py` is half bold.
-                if matches!(events.peek(), Some((Event::Text(next), _)) if next.starts_with(".py"))
-                {
+                let next = if let Some((Event::Text(next), _)) = events.peek() { next } else { "" };
+                let is_label = text.ends_with([':', '：']) || next.starts_with([':', '：']);
+                // Outside backticks, `__init__.py` and `src/__tests__/a.ts` are half bold.
+                if next.starts_with(".py") || next.starts_with('/') && text[..from].ends_with('/') {
                     text.insert_str(from, "__");
                     *text += "__";
                 } else if !text[..from].contains(char::is_alphanumeric) && words.lead.is_none() {
                     words.lead = Some(text.trim_start().into());
-                } else if (text.ends_with(':') || before_colon)
-                    && text.len() - from < 30
+                } else if is_label
+                    && text[from..].chars().count() < 30
                     && !text[..from].ends_with('\n')
                 {
                     text.insert(from, '\n');
@@ -253,31 +233,25 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
             }
             Event::Start(Tag::Link { dest_url, .. }) => link = Some((text.len(), dest_url)),
             Event::End(TagEnd::Link) if let Some((from, target)) = link.take() => {
-                let says_where = text
-                    .get(from..)
-                    .is_some_and(|shown| shown.contains(':') || shown.contains("#L"));
-                let file = target
-                    .split_once("/blob/")
-                    .and_then(|(_, rest)| rest.split_once('/'))
-                    .map_or(&*target, |(_, file)| file);
-                let has_line = file.contains("#L")
-                    || file.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-                if !says_where && has_line && !file.contains("://") {
-                    // The file's name need not be said twice.
-                    let shown = text.get(from..).unwrap_or_default();
-                    let name = shown.split(' ').next().unwrap_or_default().trim_matches('`');
-                    if name.contains('.') && file.contains(name) {
-                        text.truncate(text[..from].trim_end().len());
-                    }
-                    *text += &format!(
-                        " `{}`",
-                        percent_encoding::percent_decode_str(file).decode_utf8_lossy()
-                    );
-                }
+                _ = add_link(text, from, &target)
             }
             _ => {}
         }
     }
     words.text = words.text.replace('\u{a0}', " ").trim().into();
     words
+}
+
+/// Adds the line that a link leads to, unless its text, which starts at `from`, says where.
+fn add_link(text: &mut String, from: usize, target: &str) -> Option<()> {
+    let (shown, file) = (text.get(from..)?, format!("`{}`", places::file_of_link(target)?));
+    if !shown.contains(':') && !shown.contains("#L") && places::has_line(&file) {
+        // The file's name need not be said twice.
+        let name = shown.split(' ').next()?.trim_matches('`');
+        if name.contains('.') && file.contains(name) {
+            text.truncate(text[..from].trim_end().len());
+        }
+        text.extend([" ", &file]);
+    }
+    Some(())
 }

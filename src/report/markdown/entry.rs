@@ -5,27 +5,28 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::blocks::Block;
-use super::field::Field;
-use super::places::{self, Lines, Place};
-use super::title::{Level, Title};
-use crate::finding::Status;
+use super::blocks::{Block, Words};
+use super::field::{Field, Label, as_lines};
+use super::places::{self, Lines};
+use super::title::Title;
+use crate::finding::{Severity, Status};
+use crate::report::words::{self, Rating, StatedStatus};
 use crate::text::pattern;
 
-static STATUS_WORD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?im)(?:^[\s>*+|-]*|[|·] *|\*\*)\**(?:current |fix )?status\**\s*[:|]\**[ \t*`_\[]*(?:~~[^~\n]*~~[ *]*)?",
-        r"((?:[✅⬜❌⏳🔴🟠🟡🟢🔵🚧⚠]\x{fe0f}? ?)?(?:won'?t fix|not fixed|needs fix|in[ -]progress|false positive|accepted risk|\p{L}+)|[✅⬜❌⏳])([^|·*`\r\n]*)"
-    ))
-});
-
-/// Under a file's name, a remark may open with its lines alone, and a bot's label for its kind.
-static BARE_LINES: LazyLock<Regex> = LazyLock::new(|| {
+/// A label in the source, up to its value. A struck value is history.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^`([0-9]+(?:-[0-9]+)?)`:\s*(?:[^A-Za-z]*(?:Potential issue|Refactor suggestion)[ |]*)?",
+        r"(?:^[^\w`]*|[|·] *\**|\*\*)(\p{L}[\p{L} ]{0,20}?)\** ?[:：|]\**[ \t*`_\[]*(?:~~[^~]*~~[ *]*)?",
     )
 });
-static SCORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{1,2}\.[0-9]\b"));
+/// Under a file's name, a remark may open with its lines alone, and a bot's label for its kind.
+static BARE_LINES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:`([0-9-]+)`:\s*(?:\W*(?:Potential issue|Refactor suggestion)[ |]*)?)?")
+});
+/// What a reviewer adds afterwards: with a tick, before a dash, or with the commit.
+static FIX_NOTE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:^|[.!] )✅ ?(\p{Lu}[^.]{2,60})\.?$|^(\p{Lu}\w+)(?: — | \w\w [\w `]*[0-9a-f]{7})")
+});
 
 /// Where a status can be written back.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,12 +41,12 @@ pub enum Mark {
 /// What the headings above a finding say.
 #[derive(Debug, Clone, Default)]
 pub struct Context {
-    pub level: Option<Level>,
+    pub level: Option<Severity>,
     pub status: Option<Status>,
     pub file: Option<String>,
     pub lines: Vec<Lines>,
-    /// Under a heading that announces findings.
-    pub expects_findings: bool,
+    /// Directly under that file's name, where `L25` is a line and no id.
+    pub is_under_file: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -62,58 +63,63 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(title: &str, context: &Context, range: Range<usize>) -> Self {
-        let lines = BARE_LINES.captures(title).filter(|_| context.file.is_some());
-        let title = lines.as_ref().map_or(title, |found| &title[found.get_match().end()..]);
-        let (mut title, mut fields) = (Title::parse(title), vec![(Field::Why, String::new())]);
-        if let Some(lines) = lines {
-            fields.insert(0, (Field::Lines, lines[1].into()));
-            if let Some(level) = Level::of(&title.rest) {
-                title = Title { level: Some(level), ..Title::default() };
-            }
+    pub fn new(title: &str) -> Self {
+        let mut entry = Self { title: Title::parse(title), ..Self::default() };
+        if let Some(found) = BARE_LINES.captures(title).filter(|it| it.get(1).is_some()) {
+            let rest = &title[found.get_match().end()..];
+            let rated = Severity::from_word(rest).map(|it| Title::parse(&format!("[{it}]")));
+            entry.title = rated.unwrap_or_else(|| Title::parse(rest));
+            entry.fields.push((Field::Lines, found[1].into()));
         }
-        // Under a file's name, `L25` is a line.
-        let is_line = |id: &mut String| {
-            context.file.is_some()
-                && id
-                    .strip_prefix('L')
-                    .is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        if let Some(line) = title.id.take_if(is_line) {
-            fields.insert(0, (Field::Lines, line));
-        }
-        Self { title, fields, context: context.clone(), range, ..Self::default() }
+        entry.fields.push((Field::Why, String::new()));
+        entry
+    }
+
+    /// The entry that a bullet, a paragraph or a cell opens. A bold lead is the title, unless it is
+    /// only a tag or a place in front of one.
+    pub fn opening(words: &Words) -> Self {
+        let (line, rest) = words.text.split_once('\n').unwrap_or((&words.text, ""));
+        let lead = words.lead.as_deref().filter(|lead| line.starts_with(lead)).unwrap_or("");
+        let (own, rating) = (Title::parse(lead).text(), Rating::of(lead));
+        let is_title = words::length(&own) > 1 && !places::is_alone(&own) && rating.is_none();
+        let (title, after) = line.split_at(if is_title { lead.len() } else { line.len() });
+        let (mut entry, tags) = (Self::new(title), Title::parse(after));
+        entry.title.level = entry.title.level.or(tags.level).or(rating.map(|it| it.severity));
+        entry.title.status = entry.title.status.or(tags.status);
+        entry.add_text(after.trim_start_matches([' ', ':', '：', '—', '–', '-']));
+        entry.add_text(rest);
+        entry
+    }
+
+    pub fn set_context(&mut self, context: &Context) {
+        let is_line = |id: &mut String| context.is_under_file && places::is_alone(id);
+        self.fields.extend(self.title.id.take_if(is_line).map(|line| (Field::Lines, line)));
+        self.context = context.clone();
     }
 
     pub fn add_text(&mut self, text: &str) {
-        let is_labelled =
-            |part: &&str| Field::opening(part).is_some_and(|(_, rest)| !rest.is_empty());
+        let is_labelled = |part: &str| Label::of(part).is_some_and(|label| !label.value.is_empty());
         for line in text.lines() {
             // "Severity: High | File: x" is two fields.
-            let parts: Vec<_> = line.split(['|', '·', '•']).map(str::trim).collect();
-            for part in
-                if parts.iter().skip(1).any(is_labelled) { parts } else { vec![line.trim()] }
-            {
-                let takes_one_line = |(field, value): &(Field, String)| {
-                    !matches!(field, Field::Why | Field::Advice | Field::Other) && !value.is_empty()
-                };
-                let is_place = |(field, _): &(Field, String)| {
-                    *field == Field::Location
-                        && places::find(part, true).first().is_some_and(|place| place.at.start == 0)
-                };
-                match (Field::opening(part), self.fields.last_mut()) {
-                    (Some((field, value)), _) => {
-                        self.fields.extend(
-                            Field::level_beside(part).map(|level| (Field::Severity, level.into())),
-                        );
-                        self.fields.push((field, value.trim_end_matches(['|', '·', ' ']).into()))
-                    }
-                    (None, Some(last)) if !takes_one_line(last) || is_place(last) => {
-                        last.1 = format!("{}\n{part}", last.1).trim().into()
-                    }
-                    (None, _) => self.fields.push((Field::Why, part.into())),
-                }
+            let is_several = line.split(['|', '·', '•']).skip(1).any(is_labelled);
+            let parts = line.split(|c| is_several && "|·•".contains(c)).map(str::trim);
+            parts.filter(|part| !part.is_empty()).for_each(|part| self.add_line(part));
+        }
+    }
+
+    fn add_line(&mut self, line: &str) {
+        let goes_on = |(field, value): &&mut (Field, String)| {
+            value.is_empty()
+                || matches!(field, Field::Why | Field::Advice | Field::Applied | Field::Other)
+        };
+        match (Label::of(line), self.fields.last_mut().filter(goes_on)) {
+            (Some(Label { field, value, level }), _) => {
+                self.fields.extend(level.map(|level| (Field::Severity, level.to_string())));
+                self.fields.push((field, value.trim_end_matches(['|', '·', ' ']).into()))
             }
+            (None, Some((_, value))) if value.is_empty() => *value += line,
+            (None, Some((_, value))) => value.extend(["\n", line]),
+            (None, None) => self.fields.push((Field::Why, line.into())),
         }
     }
 
@@ -121,249 +127,155 @@ impl Entry {
         for block in blocks {
             match block {
                 Block::Text(words) | Block::Heading(_, words) => self.add_text(&words.text),
-                Block::Code { language, text } => {
+                Block::Code { language, text, .. } => {
                     self.fences.push((language.clone(), text.clone()))
                 }
                 Block::List(items) => items.iter().for_each(|item| self.add_blocks(&item.blocks)),
-                Block::Table(table)
-                    if table.header.len() == 2
-                        && table.rows.iter().any(|row| Field::named(&row[0].text).is_some()) =>
-                {
-                    // The first pair may stand where the header would.
-                    if let Some(field @ (Field::Severity | Field::Status)) =
-                        Field::named(&table.header[0])
-                    {
-                        self.fields.push((field, table.header[1].clone()));
-                    }
-                    table.rows.iter().for_each(|row| {
-                        self.add_text(&format!(
-                            "{}: {}",
-                            row[0].text.trim_end_matches(':'),
-                            row[1].text
-                        ))
-                    });
-                }
-                Block::Table(table) => {
-                    for (header, cell) in
-                        table.rows.iter().flat_map(|row| table.header.iter().zip(row))
-                    {
-                        self.add_text(&format!("{header}: {}", cell.text));
-                    }
-                }
+                Block::Table(table) => as_lines(table).iter().for_each(|it| self.add_text(it)),
             }
+        }
+    }
+
+    /// What another account of the same finding adds. A recap only rates it and settles it.
+    pub fn take_in(&mut self, mut other: Self, is_whole: bool) {
+        let status = other.context.status.or(other.id().and(other.title.status));
+        self.context.status = self.context.status.or(status);
+        self.context.level = self.context.level.or(other.own_level());
+        if is_whole || other.is_row {
+            let known = Vec::from_iter(self.fields.iter().take(64).cloned());
+            other.fields.retain(|it| !known.contains(it) && (it.0 != Field::Why || !other.is_row));
+            self.fields.extend(other.fields);
+            self.fences.extend(other.fences);
+            self.marks.extend(other.marks);
+            self.title.id = self.title.id.take().or(other.title.id);
+            self.title.level = self.title.level.max(other.title.level);
+            self.title.status = self.title.status.or(other.title.status);
         }
     }
 
     /// Finds the status words that can be written over. Quoted code is not searched.
     pub fn find_marks(&mut self, source: &str) {
-        let own = source.get(self.range.clone()).unwrap_or_default();
-        for found in STATUS_WORD.captures_iter(own) {
-            let Some((word, rest)) = found.get(1).zip(found.get(2)) else { continue };
-            let status = Status::from_words(word.as_str());
-            if status.is_some() && own[..word.start()].matches("```").count().is_multiple_of(2) {
-                // "Fixed in part" has to go as a whole.
-                let is_qualified = Status::from_words(&own[word.start()..rest.end()]) != status;
-                let end = if is_qualified && status == Some(Status::Fixed) {
-                    rest.end()
-                } else {
-                    word.end()
-                };
-                self.marks
-                    .push(Mark::Label(self.range.start + word.start()..self.range.start + end));
+        let (mut start, mut is_code) = (self.range.start, false);
+        for line in source.get(self.range.clone()).unwrap_or_default().split_inclusive('\n') {
+            is_code ^= line.trim_start().starts_with("```");
+            let labels = LABEL.captures_iter(line).filter(|_| !is_code);
+            for label in labels.filter(|it| Field::named(&it[1]) == Some(Field::Status)) {
+                let end = label.get_match().end();
+                let value = line[end..].split(['|', '·', '`']).next().unwrap_or_default();
+                let (offset, at) =
+                    (start + end, StatedStatus::of(value).map(|it| it.with_picture(value)));
+                self.marks.extend(at.map(|at| Mark::Label(offset + at.start..offset + at.end)));
             }
+            start += line.len();
         }
     }
 
     pub fn values(&self, wanted: Field) -> impl Iterator<Item = &str> {
-        self.fields
-            .iter()
-            .filter(move |(field, value)| *field == wanted && !value.is_empty())
-            .map(|(_, value)| value.as_str())
+        let own = self.fields.iter().filter(move |(field, _)| *field == wanted);
+        own.map(|(_, value)| value.as_str()).filter(|value| !value.is_empty())
     }
 
     pub fn has(&self, field: Field) -> bool {
         self.values(field).next().is_some()
     }
 
+    /// By its title.
     pub fn is_marked(&self) -> bool {
         self.title.id.is_some() || self.title.level.is_some()
     }
 
-    pub fn is_placed(&self) -> bool {
-        self.places().iter().any(|place| !place.lines.is_empty())
+    /// By its title or its labels.
+    pub fn is_rated(&self) -> bool {
+        self.id().is_some() || self.own_level().is_some()
     }
 
-    /// Its own, its section's, or else what its prose or a coloured dot hints at.
-    pub fn level(&self) -> Option<Level> {
-        let by_colour = || self.values(Field::Severity).find_map(Level::of_colour);
-        self.own_level()
-            .or_else(by_colour)
-            .or_else(|| self.context.level.clone())
-            .or_else(|| self.values(Field::Why).find_map(Level::set_off))
-            .or_else(|| self.title.colour.clone())
-            .or_else(|| {
-                self.values(Field::Other)
-                    .filter(|value| SCORE.is_match(value))
-                    .find_map(Level::stated)
-            })
-    }
-
-    pub fn id(&self) -> Option<String> {
-        let labelled = self
-            .values(Field::Id)
-            .map(|id| id.trim_matches(['`', '[', ']', '#', '.', ' ']))
-            .find(|id| id.contains(char::is_alphabetic) && id.len() < 40);
-        self.title.id.clone().or(labelled.map(str::to_owned))
-    }
-
-    /// What the finding itself says, before its section.
-    pub fn own_level(&self) -> Option<Level> {
-        let by_risk =
-            || self.values(Field::Why).filter(|value| value.len() < 16).find_map(Level::of);
-        self.values(Field::Severity)
-            .find_map(Level::stated)
-            .or_else(|| self.title.level.clone())
-            .or_else(by_risk)
-    }
-
-    /// With the words that follow it, which may be a reason.
-    pub fn status(&self) -> Option<(Status, String)> {
-        let labelled = self.values(Field::Status).filter_map(|value| {
-            let reason =
-                value.split_once(['—', '–', ':', '(', ',']).or_else(|| value.split_once(" - "));
-            Some((
-                Status::from_words(value)?,
-                reason.map_or("", |(_, reason)| reason.trim_matches([' ', ')'])).to_owned(),
-            ))
-        });
-        // Where a finding is written twice, the copy that someone changed counts.
-        let labelled = labelled.min_by_key(|(status, _)| *status == Status::Pending);
-        labelled.or_else(|| Some((self.title.status.or(self.context.status)?, String::new())))
-    }
-
-    /// Whether its status says that it is fixed in other words than those that are written back.
-    pub fn is_fixed_by_hand(&self) -> bool {
-        self.values(Field::Status).any(|value| {
-            Status::from_words(value) == Some(Status::Fixed)
-                && !(value.to_lowercase().contains("fixed") || value.contains('✅'))
-        })
+    pub fn is_advised(&self) -> bool {
+        self.fields.iter().any(|(field, _)| matches!(field, Field::Advice | Field::Applied))
     }
 
     /// Whether its labels alone show that it is a finding.
     pub fn is_labelled(&self) -> bool {
-        self.values(Field::Severity).any(|value| Level::stated(value).is_some())
-            || self.values(Field::Location).any(|value| !places::find(value, true).is_empty())
-            || (self.has(Field::Advice)
-                && self.fields.iter().skip(1).any(|(field, _)| *field == Field::Why))
+        let mut labels = self.fields.iter().skip(1).map(|(field, _)| field);
+        self.values(Field::Severity).any(|it| Severity::stated(it).is_some())
+            || self.values(Field::Location).any(|it| !places::find(it, true).is_empty())
+            || self.is_advised() && labels.any(|it| matches!(it, Field::Why | Field::Location))
     }
 
-    /// The main one first.
-    pub fn places(&self) -> Vec<Place> {
-        let mut places: Vec<_> =
-            self.values(Field::Location).flat_map(|value| places::find(value, true)).collect();
-        let (named, mentioned): (Vec<_>, Vec<_>) = places::find(&self.title.rest, false)
-            .into_iter()
-            .partition(|place| !place.lines.is_empty());
-        places.extend(named);
-        let prose = || {
-            self.fields
-                .iter()
-                .filter(|(field, _)| {
-                    matches!(field, Field::Why | Field::Title | Field::Advice | Field::Severity)
-                })
-                .map(|(_, value)| value.as_str())
-        };
-        let (exact, vague): (Vec<_>, Vec<_>) = prose()
-            .flat_map(|text| places::find(text, false))
-            .partition(|place| !place.lines.is_empty());
-        let said = self.lines_said();
-        if places.is_empty() {
-            let above = self.context.file.clone().map(|path| Place {
-                path,
-                lines: self.lines_said().unwrap_or_else(|| self.context.lines.clone()),
-                at: 0..0,
-            });
-            let fallback = above
-                .into_iter()
-                .chain(mentioned)
-                .next()
-                .or_else(|| exact.first().cloned())
-                .or_else(|| self.place_in_passing())
-                .or_else(|| vague.first().cloned());
-            places.extend(fallback);
-        }
-        if let Some(main) = places.first_mut().filter(|main| main.lines.is_empty()) {
-            let same_file = exact
-                .iter()
-                .find(|place| place.file_name() == main.file_name())
-                .map(|place| place.lines.clone());
-            let in_prose = || {
-                prose()
-                    .find_map(places::lines_said)
-                    .map(|(lines, _)| lines)
-                    .filter(|_| exact.is_empty())
-            };
-            main.lines = said.or(same_file).or_else(in_prose).unwrap_or_default();
-        }
-        places.extend(exact);
-        places
+    pub fn id(&self) -> Option<String> {
+        let mut ids =
+            self.values(Field::Id).map(|id| id.trim_matches(['`', '[', ']', '#', '.', ' ']));
+        let labelled = ids.find(|id| id.contains(char::is_alphabetic) && id.len() < 40);
+        self.title.id.clone().or(labelled.map(str::to_owned))
     }
 
-    /// A line that is named under some other label, or at the top of quoted code.
-    fn place_in_passing(&self) -> Option<Place> {
-        let captions = self.fences.iter().filter_map(|(language, code)| {
-            if let [first, last, path] = language.splitn(3, ':').collect::<Vec<_>>()[..] {
-                return Some(format!("`{path}:{first}-{last}`"));
-            }
-            let line = code.lines().next()?.trim_start();
-            ["#", "//", "-- "].iter().any(|mark| line.starts_with(mark)).then(|| line.to_owned())
-        });
-        let texts = self.values(Field::Other).map(str::to_owned).chain(captions);
-        texts.flat_map(|text| places::find(&text, false)).find(|place| !place.lines.is_empty())
+    /// What the finding itself says. If it says critical anywhere, that counts.
+    pub fn own_level(&self) -> Option<Severity> {
+        let labelled = self.values(Field::Severity).filter_map(Severity::stated);
+        let stated = labelled.chain(self.title.level).min_by_key(|&it| it != Severity::Critical);
+        let risk = || self.values(Field::Why).filter(|it| it.len() < 16).find_map(Rating::of);
+        stated.or_else(|| Some(risk()?.severity))
     }
 
-    fn lines_said(&self) -> Option<Vec<Lines>> {
-        let labelled =
-            self.values(Field::Lines).map(places::line_ranges).find(|lines| !lines.is_empty());
-        let opening = |text: &str| {
-            text.lines().find_map(|line| places::lines_said(line).filter(|(_, at)| at.start <= 1))
-        };
-        let elsewhere = || {
-            let beside = [self.title.rest.as_str()]
-                .into_iter()
-                .chain(self.values(Field::Location))
-                .chain(self.values(Field::Lines))
-                .find_map(places::lines_said);
-            beside.or_else(|| self.values(Field::Why).find_map(opening)).map(|(lines, _)| lines)
-        };
-        labelled.or_else(elsewhere)
+    /// Its own, its section's, or else what its prose, a coloured dot or a score hints at.
+    pub fn level(&self) -> Option<Severity> {
+        let in_prose = || self.values(Field::Why).find_map(set_off);
+        let scores = self
+            .values(Field::Other)
+            .filter(|it| it.starts_with(|c: char| c.is_ascii_digit()) && it.contains('.'));
+        let hinted =
+            || in_prose().or(self.title.colour).or(scores.into_iter().find_map(Severity::stated));
+        self.own_level().or(self.context.level).or_else(hinted)
     }
 
+    /// With the words that follow it, which may be a reason.
+    pub fn status(&self) -> Option<(Status, String)> {
+        let labelled = self.values(Field::Status).filter_map(StatedStatus::with_reason);
+        // Where a finding is written twice, the copy that someone changed counts.
+        let labelled = labelled.min_by_key(|(status, _)| *status == Status::Pending);
+        let lines = self.values(Field::Why).chain(self.values(Field::Advice)).flat_map(str::lines);
+        let mut notes = lines.filter_map(|line| FIX_NOTE.captures(line)?.iter().flatten().nth(1));
+        let is_fixed = self.fields.iter().any(|(field, _)| *field == Field::Applied)
+            && self
+                .values(Field::Applied)
+                .filter_map(Status::from_words)
+                .all(|it| it == Status::Fixed)
+            || notes.any(|it| Status::from_words(it.as_str()) == Some(Status::Fixed));
+        let unlabelled = self.title.status.or(self.context.status);
+        labelled.or(unlabelled.or(is_fixed.then_some(Status::Fixed)).map(|it| (it, String::new())))
+    }
+
+    /// Whether its status says that it is fixed in other words than those that are written back.
+    pub fn is_fixed_by_hand(&self) -> bool {
+        let is_ours = |it: &str| it.to_lowercase().contains(&words::status_word(Status::Fixed, it));
+        let mut others = self.values(Field::Status).filter(|it| !is_ours(it) && !it.contains('✅'));
+        others.any(|it| Status::from_words(it) == Some(Status::Fixed))
+    }
+
+    /// Its title, or else its first sentence.
     pub fn text(&self) -> String {
-        let first_sentence = |text: &str| {
-            text.lines()
-                .next()
-                .unwrap_or_default()
-                .split_inclusive(". ")
-                .next()
-                .unwrap_or_default()
-                .trim()
-                .to_owned()
-        };
-        let own = Some(self.title.text()).filter(|text| {
-            let places = places::find(text, false);
-            let is_only_a_place =
-                places.first().is_some_and(|place| place.at.len() + 4 >= text.len())
-                    || places::lines_said(text).is_some_and(|(_, at)| at.len() + 2 >= text.len());
-            text.contains(char::is_alphabetic) && !is_only_a_place
-        });
-        own.or_else(|| {
-            self.values(Field::Title)
-                .chain(self.values(Field::Why))
-                .chain(self.values(Field::Category))
-                .next()
-                .map(first_sentence)
-        })
-        .unwrap_or_else(|| self.title.rest.clone())
+        let own = self.title.text();
+        let is_worded = own.contains(char::is_alphabetic) && !places::is_alone(&own);
+        let fields = [
+            Field::Title,
+            Field::Why,
+            Field::Category,
+            Field::Advice,
+            Field::Lines,
+            Field::Location,
+        ];
+        let lines = fields.into_iter().flat_map(|field| self.values(field)).flat_map(str::lines);
+        match lines.flat_map(|line| line.split_inclusive(". ")).next() {
+            _ if is_worded => own,
+            sentence => sentence.unwrap_or(&self.title.rest).trim().into(),
+        }
     }
+}
+
+/// The severity that a text opens with, perhaps after a place: "`a.py:3` — High — it leaks".
+fn set_off(text: &str) -> Option<Severity> {
+    let parts = text.lines().next()?.split(['—', '–', '·', '|']).flat_map(|part| part.split(" - "));
+    let mut parts = parts.flat_map(|it| it.split(": ")).flat_map(|it| it.split(". ")).take(8);
+    let first =
+        parts.find(|it| it.contains(char::is_alphabetic) && !places::is_alone(it.trim()))?;
+    Rating::of(first).filter(|it| !it.is_vague).map(|it| it.severity)
 }

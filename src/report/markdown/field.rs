@@ -2,137 +2,113 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
-use super::title::{Level, Title};
+use super::blocks::Table;
+use crate::finding::{Severity, Status};
+use crate::report::words::{Meaning, Rating, Term, are_of_one_language, terms};
 use crate::text::pattern;
 
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^[^\w`]*([A-Za-z][A-Za-z /&']{0,28}?)\.?(?:\s?\(([^)]*)\))?\s?:(?:\s+|$)")
+    pattern(
+        r"^[^\w`]*(\p{L}[\p{L} /&'’-]{0,34}?)\.?(?:\s?[(（]([^)）]{0,80})[)）])?(?:\s?:(?:\s+|$)|\s?：\s*| [-–—] )",
+    )
 });
-static DASHED_LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([A-Za-z ]{4,20}) [-–—] "));
 
-/// Words that may go before or after a label without changing what it means.
-const BEFORE: [&str; 13] = [
-    "suggested ",
-    "recommended ",
-    "proposed ",
-    "possible ",
-    "potential ",
-    "affected ",
-    "relevant ",
-    "current ",
-    "short ",
-    "source ",
-    "issue ",
-    "finding ",
-    "bug ",
-];
-const AFTER: [&str; 8] =
-    ["(s", " level", " rating", " path", " name", " no", " range", " affected"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Field {
-    Id,
-    Title,
+    Status,
     Severity,
     Location,
     Lines,
-    Status,
-    Why,
-    Advice,
+    Id,
     Category,
+    /// Advice that was taken.
+    Applied,
+    Advice,
+    Why,
+    Title,
     /// Known, and of no use to a fix.
     Other,
+}
+
+/// Of several in one name, the first counts: "Fix status", "File name", "Issue type".
+const FIELDS: [(Meaning, Field); 11] = [
+    (Meaning::Status, Field::Status),
+    (Meaning::Severity, Field::Severity),
+    (Meaning::Location, Field::Location),
+    (Meaning::Lines, Field::Lines),
+    (Meaning::Id, Field::Id),
+    (Meaning::Category, Field::Category),
+    (Meaning::Applied, Field::Applied),
+    (Meaning::Advice, Field::Advice),
+    (Meaning::Why, Field::Why),
+    (Meaning::Title, Field::Title),
+    (Meaning::Other, Field::Other),
+];
+
+/// A label at the start of a line.
+pub struct Label<'a> {
+    pub field: Field,
+    pub value: &'a str,
+    /// As in "issue (blocking):".
+    pub level: Option<Severity>,
 }
 
 impl Field {
     /// For a label, a column or a heading inside a finding.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.trim_matches(|c: char| !c.is_alphanumeric() && c != '#').to_lowercase();
-        let short = BEFORE.iter().fold(&*name, |name, word| name.trim_start_matches(word));
-        let short = AFTER.iter().fold(short, |name, word| name.trim_end_matches(word));
-        Self::exactly(&name).or_else(|| Self::exactly(short))
+        if matches!(name.trim(), "#" | "№") {
+            return Some(Self::Id);
+        }
+        let terms = terms(Some(name).filter(|name| name.len() < 60)?);
+        let fits = |it: &Term| it.is(Meaning::Filler) || FIELDS.iter().any(|field| it.is(field.0));
+        let has = |meaning| terms.iter().any(|term| term.is(meaning));
+        // "Path resolution" is a subject, and "No description" a remark.
+        let is_subject = has(Meaning::Location) && has(Meaning::Advice)
+            || terms.len() > 1 && terms[0].is(Meaning::Not);
+        let is_label = !is_subject && are_of_one_language(&terms) && terms.iter().all(fits);
+        FIELDS.into_iter().find(|(meaning, _)| is_label && has(*meaning)).map(|(_, field)| field)
     }
+}
 
-    fn exactly(name: &str) -> Option<Self> {
-        Some(match name {
-            "id" | "#" | "no" | "ref" | "finding id" | "issue id" => Self::Id,
-            "title" | "finding" | "defect" | "vulnerability" | "summary" | "name" | "bug" => {
-                Self::Title
-            }
-            "severity" | "priority" | "sev" | "level" | "risk level" | "risk rating"
-            | "criticality" => Self::Severity,
-            "file" | "files" | "location" | "locations" | "path" | "where" | "file:line"
-            | "file/line" | "file / line" | "code location" | "file & line" | "file and line"
-            | "found in" | "affected code" => Self::Location,
-            "line" | "lines" | "line number" | "line numbers" => Self::Lines,
-            "status" | "state" | "fix status" => Self::Status,
-            "issue" | "problem" | "description" | "details" | "detail" | "impact" | "why"
-            | "risk" | "evidence" | "what" | "comment" | "concern" | "root cause"
-            | "explanation" | "observation" | "message" => Self::Why,
-            name if name.starts_with("why ") || name.ends_with("impact") => Self::Why,
-            "fix" | "remediation" | "recommendation" | "recommendations" | "suggestion"
-            | "solution" | "resolution" | "action" | "mitigation" | "change" | "how to fix"
-            | "patch" => Self::Advice,
-            "category" | "type" | "area" | "rule" => Self::Category,
-            "cwe"
-            | "owasp"
-            | "cvss"
-            | "cvss score"
-            | "confidence"
-            | "effort"
-            | "references"
-            | "repro"
-            | "reproduction"
-            | "steps to reproduce"
-            | "proof of concept"
-            | "code"
-            | "vulnerable code"
-            | "current code"
-            | "example"
-            | "expected"
-            | "actual"
-            | "notes"
-            | "false positive notes"
-            | "likelihood"
-            | "before"
-            | "after" => Self::Other,
-            _ => return None,
-        })
-    }
-
-    /// "suggestion (non-blocking):" opens a remark of its own, and is no advice on the one before.
-    fn of_label(label: &Captures<'_>) -> Option<Self> {
-        let is_remark = label.get(2).is_some_and(|aside| aside.as_str().contains("blocking"));
-        Self::named(&label[1])
-            .map(|field| if is_remark && field == Self::Advice { Self::Why } else { field })
-    }
-
-    /// The field that a line opens, and the rest of the line.
-    pub fn opening(line: &str) -> Option<(Self, &str)> {
-        let dashed = || {
-            let found = DASHED_LABEL.captures(line)?;
-            let field = Self::named(&found[1])?;
-            matches!(field, Self::Severity | Self::Location | Self::Status)
-                .then(|| (field, &line[found.get_match().end()..]))
+impl<'a> Label<'a> {
+    pub fn of(line: &'a str) -> Option<Self> {
+        let Some(found) = LABEL.captures(line) else {
+            let field = Field::named(line).filter(|it| *it != Field::Id)?;
+            let is_bare = !line.contains(|c: char| c.is_ascii_digit());
+            return is_bare.then_some(Self { field, value: "", level: None });
         };
-        dashed().or_else(|| match LABEL.captures(line) {
-            Some(found) => {
-                let value = &line[found.get_match().end()..];
-                let is_outcome = ["resolution", "update", "outcome"]
-                    .contains(&&*found[1].to_lowercase())
-                    && Title::status_in(value).is_some();
-                Some((if is_outcome { Self::Status } else { Self::of_label(&found)? }, value))
-            }
-            None => Self::named(line).filter(|&field| field != Self::Id).map(|field| (field, "")),
-        })
+        let (name, value) = (found[1].to_lowercase(), &line[found.get_match().end()..]);
+        let aside = found.get(2).map_or("", |aside| aside.as_str());
+        let is_outcome = ["resolution", "update", "outcome"].contains(&&*name)
+            && Status::from_words(value).is_some_and(|it| it != Status::Pending);
+        let field = match Field::named(&name) {
+            _ if is_outcome => Field::Status,
+            // "suggestion (non-blocking):" opens a remark of its own.
+            Some(Field::Advice) if aside.contains("blocking") => Field::Why,
+            field => field?,
+        };
+        let level = Rating::of(aside).filter(|_| field != Field::Advice).map(|it| it.severity);
+        let may_be_dashed = matches!(field, Field::Severity | Field::Location | Field::Status);
+        (may_be_dashed || found[0].contains([':', '：'])).then_some(Self { field, value, level })
     }
+}
 
-    /// The severity in "issue (blocking):".
-    pub fn level_beside(line: &str) -> Option<&str> {
-        let found =
-            LABEL.captures(line).filter(|found| Self::of_label(found) != Some(Self::Advice))?;
-        Some(found.get(2)?.as_str()).filter(|remark| Level::of(remark).is_some())
+/// The labels of one finding, with their values beside them.
+pub fn is_pairs(table: &Table) -> bool {
+    table.header.len() == 2 && table.rows.iter().any(|row| Field::named(&row[0].text).is_some())
+}
+
+/// A table inside a finding, as labels with their values. A first pair may stand as the header.
+pub fn as_lines(table: &Table) -> Vec<String> {
+    let line = |label: &String, value: &String| format!("{}: {value}", label.trim_end_matches(':'));
+    if !is_pairs(table) {
+        let cells = table.rows.iter().flat_map(|row| table.header.iter().zip(row));
+        return cells.map(|(label, cell)| line(label, &cell.text)).collect();
     }
+    let is_pair =
+        Field::named(&table.header[0]).is_some() && Field::named(&table.header[1]).is_none();
+    let first = is_pair.then(|| line(&table.header[0], &table.header[1]));
+    first.into_iter().chain(table.rows.iter().map(|row| line(&row[0].text, &row[1].text))).collect()
 }

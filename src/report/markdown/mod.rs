@@ -1,89 +1,69 @@
 //! Written reviews in Markdown, read by their structure.
 
+mod all_clear;
 pub mod blocks;
+mod choice;
 mod clean;
+mod doubts;
 mod entry;
 mod fences;
 mod field;
-mod known;
-mod lead;
+mod layout;
+mod locate;
 mod log;
 mod outline;
-mod part;
 mod places;
-mod section;
+mod repeats;
+mod role;
 mod table;
 mod title;
+mod tree;
+mod writer;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
 pub use log::{Row, Tracking, table_cell};
 pub(super) use places::line_ranges;
-pub use title::severity_word;
+pub use writer::Writer;
 
 use super::json::Probe;
+use super::words::colour;
 use super::{Fault, MAX_NESTING, Read, Report, some_text};
-use crate::finding::{Finding, Location, Span, Status, Written};
+use crate::finding::{Finding, Location, Severity, Span, Status, Written};
 use crate::text;
+use choice::Choice;
 use entry::Entry;
-use field::Field;
-use known::Known;
-use title::Level;
+use field::{Field, Label};
+use outline::Outline;
 
 pub(super) fn recognises(probe: &Probe<'_>) -> bool {
-    let is_marked_up = |line: &str| {
-        ["#", "- ", "* ", "+ ", "1. ", "1) ", "|", "**", "===", "---"]
-            .iter()
-            .any(|mark| line.trim_start().starts_with(mark))
+    let marks = ["#", "- ", "* ", "+ ", "1. ", "1) ", "|", "**", "===", "---"];
+    let is_marked_up = |line: &str| marks.iter().any(|mark| line.trim_start().starts_with(mark));
+    let is_labelled = |line| {
+        Label::of(line).is_some_and(|label| matches!(label.field, Field::Severity | Field::Why))
     };
-    probe.plain().is_some_and(|text| {
-        text.split(['\n', '\r']).any(|line| is_marked_up(line) || lead::says_none(line))
-    })
+    let mut lines = probe.plain().unwrap_or_default().split(['\n', '\r']);
+    lines.any(|line| is_marked_up(line) || is_labelled(line) || all_clear::says_none(line))
 }
 
 pub(super) fn read(source: &str, report: &mut Report) -> Read {
     let source = &clean::Clean::new(source).text;
-    let mut blocks = blocks::parse(source)
+    let blocks = blocks::parse(source)
         .ok_or_else(|| Fault::Limit(format!("is nested deeper than the limit of {MAX_NESTING}")))?;
-    section::label_severities(&mut blocks);
-    let mut found = outline::read(source, &blocks);
-    if found.entries.is_empty() {
-        found.entries = std::mem::take(&mut found.summed_up);
-    }
-    let mut known = Known::default();
-    found.entries.into_iter().for_each(|entry| known.add(entry));
-    let mut unread = found.unread;
-    for entry in found.summed_up {
-        // An inventory's row with an id of its own is a finding that has no section.
-        if entry.is_row && (entry.id().is_some() || known.same_as(&entry).is_some()) {
-            known.add(entry);
-        } else {
-            found.aside.push(entry);
-        }
-    }
-    found.aside.extend(found.mentions);
-    for entry in found.aside.iter().filter(|entry| known.lacks(entry)) {
-        unread.push((entry.range.start, entry.text()));
-    }
-    unread.sort();
-    let line = |at: usize| source[..at].matches('\n').count() + 1;
-    let mut unread = unread.iter().map(|(at, words)| {
-        format!(
-            "line {} looks like findings and was not read: {}",
-            line(*at),
-            text::shorten(&text::one_line(words), 60)
-        )
-    });
-    report.warnings.extend(unread.by_ref().take(20));
-    if known.entries.is_empty()
-        && !(report.warnings.is_empty() && section::says_all_is_well(&blocks))
-    {
+    let blocks = layout::regroup(source, blocks);
+    let (outline, is_clear) =
+        (Outline::of(source, &blocks), LazyCell::new(|| all_clear::is_given(&blocks)));
+    let choice = Choice::of(outline.candidates, || !*is_clear);
+    report.warnings = doubts::warnings(source, &blocks, &choice, &outline.unread);
+    if choice.findings.is_empty() && !(report.warnings.is_empty() && *is_clear) {
         let why: String = report.warnings.iter().flat_map(|warning| ["\n", warning]).collect();
         let why = if why.is_empty() { ", and it does not say that there are none" } else { &why };
         return Err(Fault::Malformed(format!("no finding could be made out in it{why}")));
     }
-    let mut entries = known.entries;
+    let mut entries = choice.findings;
     rate_by_ids(&mut entries);
+    rate_by_legend(source, &mut entries);
     let mut tracking = Tracking::read(source, &blocks);
     tracking.tags = tags(&entries);
     let rows = tracking.rows.iter().filter(|row| row.status().is_some());
@@ -96,15 +76,6 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
         let by_id =
             || logged.get(&id.to_lowercase()).filter(|_| tag.is_none() || entry.id().is_none());
         let row = tag.as_ref().and_then(|tag| logged.get(tag)).or_else(by_id);
-        if let (None, Some(word)) = (entry.level(), entry.values(Field::Severity).next())
-            && word.contains(char::is_alphanumeric)
-            && report.warnings.len() < 20
-        {
-            let word = text::shorten(&text::one_line(word), 30);
-            report
-                .warnings
-                .push(format!("'{word}' is no known severity, so {id} counts as medium"));
-        }
         let finding = finding(entry, row.copied(), report);
         report.push(finding)?;
     }
@@ -119,11 +90,24 @@ fn rate_by_ids(entries: &mut [Entry]) {
         Some(entry.id()?.chars().take_while(char::is_ascii_alphabetic).collect())
     };
     let prefixes: BTreeSet<_> = entries.iter().filter_map(prefix).collect();
-    let rated = prefixes.iter().filter(|prefix| Level::abbreviated(prefix).is_some()).count();
+    let rated = prefixes.iter().filter(|prefix| Severity::abbreviated(prefix).is_some()).count();
     for entry in entries.iter_mut().filter(|entry| entry.level().is_none()) {
         let is_meant = |prefix: &String| prefix.len() > 1 || (rated > 1 && rated == prefixes.len());
         entry.title.level =
-            prefix(entry).filter(is_meant).and_then(|word| Level::abbreviated(&word));
+            prefix(entry).filter(is_meant).and_then(|word| Severity::abbreviated(&word));
+    }
+}
+
+/// A coloured dot means what the review first writes beside it.
+fn rate_by_legend(source: &str, entries: &mut [Entry]) {
+    let mut legend = HashMap::new();
+    for line in source.lines().rev() {
+        let (dots, words) = line.split_at(line.find(char::is_alphabetic).unwrap_or(0));
+        let level = words.split([' ', '*', ':']).next().and_then(Severity::from_word);
+        legend.extend(dots.chars().find_map(colour).zip(level));
+    }
+    for colour in entries.iter_mut().filter_map(|entry| entry.title.colour.as_mut()) {
+        *colour = *legend.get(colour).unwrap_or(colour);
     }
 }
 
@@ -145,73 +129,53 @@ fn tags(entries: &[Entry]) -> Vec<Option<String>> {
 fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding {
     let mut locations: Vec<Location> = Vec::new();
     for place in entry.places() {
-        let spans = place
-            .lines
-            .iter()
-            .map(|&(first, last)| Some(Span::Lines { first, last }))
-            .chain(place.lines.is_empty().then_some(None));
-        for span in spans {
-            let location = Location { path: report.name(&place.path), span };
-            if locations.len() < 32
-                && !locations
-                    .iter()
-                    .any(|known| known.span == span && known.path.ends_with(&*location.path))
-            {
-                locations.push(location);
+        let spans = place.lines.iter().map(|&(first, last)| Some(Span::Lines { first, last }));
+        for span in spans.chain(place.lines.is_empty().then_some(None)) {
+            let is_same = |it: &Location| it.span == span && it.path.ends_with(&place.path);
+            if locations.len() < 32 && !locations.iter().any(is_same) {
+                locations.push(Location { path: report.name(&place.path), span });
             }
         }
     }
-    let (id, title) = (entry.id(), entry.text());
-    let joined = |field| {
-        some_text(
-            entry.values(field).filter(|value| **value != title).collect::<Vec<_>>().join("\n"),
-        )
-    };
-    let fences: String = entry
-        .fences
-        .iter()
-        .flat_map(|(language, code)| ["\n```", language, "\n", code, "```"])
-        .collect();
-    let logged_status = logged.and_then(Row::status);
-    let has_label = entry.marks.iter().any(|mark| !matches!(mark, entry::Mark::Tick(_)));
-    let (status, reason) = entry
-        .status()
-        .filter(|_| has_label || logged.is_none())
-        .or(logged_status.map(|status| (status, String::new())))
-        .unwrap_or_default();
-    let logged_note = logged.filter(|_| logged_status == Some(status)).map(|row| row.note.clone());
-    let level = entry.level();
     let suggestion = fences::suggestion(&entry.fences, &locations, report);
-    if let (true, Some(edit)) =
-        (locations.is_empty(), suggestion.iter().flat_map(|suggestion| &suggestion.edits).next())
-    {
-        locations.push(Location { path: edit.path.clone(), span: Some(edit.span) });
-    }
+    let edit = suggestion.iter().flat_map(|it| &it.edits).next().filter(|_| locations.is_empty());
+    locations.extend(edit.map(|edit| Location { path: edit.path.clone(), span: Some(edit.span) }));
+    let title = entry.text();
+    let others = |field| entry.values(field).filter(|value| **value != title);
+    let joined = |field| some_text(Vec::from_iter(others(field)).join("\n"));
+    let advice = joined(Field::Advice).or(joined(Field::Applied)).unwrap_or_default();
+    let fences = entry.fences.iter().flat_map(|(kind, code)| ["\n```", kind, "\n", code, "```"]);
     Finding {
         alternatives: Box::default(),
         message: None,
         source: report.name("review"),
         rule: None,
-        severity: level.map(|level| level.severity(id.as_deref())).unwrap_or_default(),
+        severity: entry.level().unwrap_or_default(),
         why: joined(Field::Why),
-        advice: some_text(format!("{}{fences}", joined(Field::Advice).unwrap_or_default())),
+        advice: some_text(format!("{advice}{}", String::from_iter(fences))),
         title: title.into(),
         locations: locations.into(),
         suggestion,
-        written: Some(Box::new(Written {
-            id,
-            status,
-            logged: logged_status,
-            is_reverted: logged.is_some_and(|row| row.result == "reverted"),
-            status_note: [logged_note.unwrap_or_default(), reason]
-                .into_iter()
-                .find(|note| !note.is_empty()),
-            commit: logged
-                .filter(|_| status == Status::Fixed && !entry.is_fixed_by_hand())
-                .map(|row| row.commit.clone())
-                .filter(|commit| !commit.is_empty()),
-            ..Written::default()
-        })),
+        written: Some(Box::new(written(entry, logged))),
+    }
+}
+
+/// A label counts before the log, and the log before a tick or a mark in the title.
+fn written(entry: &Entry, logged: Option<&Row>) -> Written {
+    let logged_status = logged.and_then(Row::status);
+    let has_label = entry.marks.iter().any(|mark| !matches!(mark, entry::Mark::Tick(_)));
+    let stated = entry.status().filter(|_| has_label || logged.is_none());
+    let (status, reason) = stated.unwrap_or((logged_status.unwrap_or_default(), String::new()));
+    let logged_note = logged.filter(|_| logged_status == Some(status)).map(|row| row.note.clone());
+    let ours = logged.filter(|_| status == Status::Fixed && !entry.is_fixed_by_hand());
+    Written {
+        id: entry.id(),
+        status,
+        logged: logged_status,
+        is_reverted: logged.is_some_and(|row| row.result == "reverted"),
+        status_note: logged_note.into_iter().chain([reason]).find(|note| !note.is_empty()),
+        commit: ours.map(|row| row.commit.clone()).filter(|commit| !commit.is_empty()),
+        ..Written::default()
     }
 }
 

@@ -1,345 +1,265 @@
-//! Telling findings from the rest by the document's structure.
+//! Walking the tree from the top, to tell what may be a finding from what stands over some.
 
-use super::blocks::{self, Block, ListItem, Words};
-use super::entry::{Context, Entry, Mark};
+use std::collections::HashMap;
+
+use super::blocks::{self, Block};
+use super::entry::{Context, Entry};
 use super::field::Field;
-use super::lead::{self, is_none_item, opening, opens_finding, opens_sibling, says_none};
-use super::part::Part;
-use super::section::{Section, section};
-use super::title::{Level, Title};
-use super::{places, table};
-use crate::finding::Status;
+use super::role::Zone;
+use super::tree::{self, Evidence, Form, Node, Shape};
+use super::{all_clear, places};
+use crate::report::words::{self, Meaning, TICKS};
 
-/// How much it takes for something to count as a finding where it stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Zone {
-    Body,
-    Summary,
-    Aside,
+/// What may be a finding, with all that speaks for it.
+pub struct Candidate {
+    pub entry: Entry,
+    pub shape: Shape,
+    pub evidence: Evidence,
+    pub part: Part,
+}
+
+/// Where a candidate stands.
+#[derive(Debug, Clone, Default)]
+pub struct Part {
+    pub zone: Zone,
+    /// The form of the heading that announces findings here.
+    pub announced: Option<Form>,
+    /// That heading, or one above it, names them and says nothing else.
+    pub is_plainly_announced: bool,
+    /// Where its heading is, which those of one list or table share.
+    pub start: usize,
+    pub context: Context,
 }
 
 #[derive(Default)]
-pub struct Found {
-    pub entries: Vec<Entry>,
-    /// They look like findings but stand in a summary, and count only if nothing else does.
-    pub summed_up: Vec<Entry>,
-    /// They look like findings but stand among priorities, praise or the like.
-    pub aside: Vec<Entry>,
-    /// Text outside any finding that points at a line.
-    pub mentions: Vec<Entry>,
-    /// Parts that announce findings, where none could be made out.
-    pub unread: Vec<(usize, String)>,
-}
-
-pub fn read(source: &str, blocks: &[Block]) -> Found {
-    Reader { source, ..Reader::default() }.read(blocks)
-}
-
-#[derive(Default)]
-struct Reader<'a> {
-    source: &'a str,
-    found: Found,
-    /// The level and number of the last heading that was a finding.
-    last_rank: Option<(usize, u32)>,
-    /// Its level, whether it had a number or not.
-    last_level: Option<usize>,
+pub struct Outline {
+    pub candidates: Vec<Candidate>,
+    /// Where parts start that announce findings, and in which none could be made out.
+    pub unread: Vec<usize>,
+    /// The form and the number of the last finding.
+    last: Option<(Form, u32)>,
     is_in_fence: bool,
 }
 
-impl Reader<'_> {
-    fn read(mut self, blocks: &[Block]) -> Found {
-        self.section(&section(None, blocks, self.source.len()), Context::default(), Zone::Body, 0);
-        self.found
+impl Outline {
+    pub fn of(source: &str, blocks: &[Block]) -> Self {
+        let mut outline = Self::default();
+        outline.enter(&tree::document(source, blocks), &Part::default(), true);
+        let entries = outline.candidates.iter_mut().map(|candidate| &mut candidate.entry);
+        entries.filter(|entry| !entry.is_row).for_each(|entry| entry.find_marks(source));
+        outline
+    }
+
+    fn add(&mut self, node: &Node<'_>, least: Evidence, part: &Part) {
+        let (mut entry, mut part, shape) = (node.opening.clone(), part.clone(), node.shape);
+        entry.add_blocks(node.body);
+        entry.set_context(&part.context);
+        let is_placed = entry.is_placed();
+        let least = least.max(if is_placed && !node.is_heading() { Evidence::Told } else { least });
+        let evidence = node.evidence.max(least);
+        let says_none = all_clear::says_none(node.head) && node.body.is_empty();
+        if says_none && evidence < Evidence::Marked || is_count(&entry) {
+            return;
+        }
+        // A tick before a plain remark approves of the code, and settles no finding.
+        let is_finding = node.evidence == Evidence::Marked || part.context.level.is_some();
+        let is_ticked = node.head.starts_with(TICKS) && !is_finding;
+        let label = node.head.split_once([':', '：']).map_or("", |(label, _)| label);
+        let is_praise = words::is(label, Meaning::Praise)
+            || entry.is_row && node.role.zone == Zone::Praise
+            || is_ticked && !(part.announced.is_some() && is_placed);
+        part.zone = if is_praise { Zone::Praise } else { part.zone };
+        if evidence >= Evidence::Told || part.announced.is_some() {
+            self.last = number(node).map(|number| (shape.form, number));
+        }
+        // A column of findings announces its rows.
+        part.announced =
+            part.announced.or((entry.is_row && node.role.announces).then_some(Form::Row));
+        self.candidates.push(Candidate { entry, shape, evidence, part });
+    }
+
+    fn visit(&mut self, node: &Node<'_>, part: &Part, in_series: bool, is_title: bool) {
+        let counts_on =
+            number(node).is_some_and(|it| self.last == Some((node.shape.form, it.wrapping_sub(1))));
+        // At the top, numbers count the chapters of the document as well.
+        let in_series = in_series
+            || counts_on && (part.announced.is_some() || node.shape.form > Form::Heading(2));
+        let told =
+            node.children.iter().filter(|it| it.evidence >= Evidence::Told || it.is_heading());
+        let has_parts = is_title
+            && node.own.id().is_none()
+            && (node.own.own_level().is_none() || told.filter(|it| !it.is_field()).count() > 1);
+        let holds_findings = has_parts || node.holds_findings(in_series && node.shape.is_numbered);
+        if !holds_findings && is_one(node, part, in_series) {
+            return self.add(node, if in_series { Evidence::Told } else { Evidence::None }, part);
+        }
+        let before = self.candidates.len();
+        self.enter(node, part, is_title);
+        // A numbered heading may be a finding that nothing marks.
+        let is_plain = |it: &Candidate| it.evidence < Evidence::Told && it.part.announced.is_none();
+        let is_leaf = !node.body.is_empty() && !node.children.iter().any(Node::is_heading);
+        let is_numbered = node.is_heading() && node.shape.is_numbered && !node.role.heads_a_part();
+        if is_leaf && is_numbered && self.candidates[before..].iter().all(is_plain) {
+            self.candidates.truncate(before);
+            self.add(node, Evidence::Titled, part);
+        }
+    }
+
+    /// Reads what is under a node, in the light of what the node says.
+    fn enter(&mut self, node: &Node<'_>, outer: &Part, is_title: bool) {
+        let (mut part, before) = (inner_part(node, outer, is_title), self.candidates.len());
+        let level = part.context.level;
+        // How many more of each shape are findings than are not.
+        let mut leads = HashMap::<Shape, (bool, isize)>::new();
+        for child in node.children.iter().filter(|it| it.role.own_words > 0 || it.role.is_topic) {
+            let (any, lead) = leads.entry(child.shape).or_default();
+            let is_told = child.evidence >= Evidence::Told && !child.holds_findings(false);
+            (*any, *lead) = (*any || is_told, *lead + if is_told { 1 } else { -1 });
+        }
+        let first = node
+            .children
+            .iter()
+            .position(Node::is_heading)
+            .filter(|_| node.shape.form == Form::Heading(0));
+        for (number, child) in node.children.iter().enumerate() {
+            let (Shape { form, is_numbered, is_bold }, role) = (child.shape, &child.role);
+            let is_low = form > Form::Heading(2);
+            let is_alike = is_numbered
+                || is_bold && form == Form::Item
+                || is_low && child.is_heading() && !role.heads_a_part() && !role.is_topic;
+            let (any, lead) = leads.get(&child.shape).copied().unwrap_or_default();
+            let is_top = form == Form::Heading(1);
+            let is_title = first == Some(number)
+                && match role.announces {
+                    true => {
+                        is_top
+                            && number + 1 == node.children.len()
+                            && child.children.iter().any(Node::is_heading)
+                    }
+                    false => is_top || number + 1 == node.children.len(),
+                };
+            // A severity with nothing under it holds for what follows at its own level.
+            if child.is_heading() && role.is_plain_part() {
+                part.context.level = role.level.filter(|_| child.body.is_empty()).or(level);
+            }
+            self.visit(child, &part, is_alike && any && lead + isize::from(is_low) > 0, is_title);
+        }
+        let own = node.body.iter().take_while(|block| !matches!(block, Block::Heading(..)));
+        if node.shape.form != Form::Caption {
+            own.clone().for_each(|block| self.fenced(block, &part));
+        }
+        let is_due = node.role.announces && part.zone == Zone::Body && !is_title;
+        if is_due && self.candidates.len() == before && !own.into_iter().all(all_clear::is_none) {
+            self.unread.push(node.own.range.start);
+        }
     }
 
     /// Agents put a review, or each finding, in a fence. Nothing is written back into one.
-    fn fenced(&mut self, text: &str, zone: Zone, at: usize) {
-        let blocks = blocks::parse(text).filter(|_| !self.is_in_fence).unwrap_or_default();
-        let found = Reader { source: text, is_in_fence: true, ..Reader::default() }.read(&blocks);
-        for entry in found.entries.into_iter().filter(|entry| entry.level().is_some()) {
-            if entry.is_placed() {
-                self.keep(Entry { range: at..at, marks: Vec::new(), ..entry }, zone);
-            }
+    fn fenced(&mut self, block: &Block, part: &Part) {
+        let Block::Code { language, text, start } = block else { return };
+        if self.is_in_fence || !["", "text", "markdown", "md"].contains(&&**language) {
+            return;
         }
+        let mut inner = Self { is_in_fence: true, ..Self::default() };
+        inner.enter(&tree::document(text, &blocks::parse(text).unwrap_or_default()), part, true);
+        inner.candidates.retain(|it| it.entry.level().is_some() && it.entry.is_placed());
+        for it in &mut inner.candidates {
+            (it.entry.range, it.entry.marks, it.part.start) = (*start..*start, Vec::new(), *start);
+        }
+        self.candidates.extend(inner.candidates);
     }
+}
 
-    fn count(&self) -> usize {
-        self.found.entries.len() + self.found.summed_up.len() + self.found.aside.len()
-    }
-
-    fn keep(&mut self, mut entry: Entry, zone: Zone) {
-        if !entry.is_row {
-            entry.find_marks(self.source);
+/// Whether it is one finding, given that it holds none that are marked. `in_series` if its like are.
+fn is_one(node: &Node<'_>, part: &Part, in_series: bool) -> bool {
+    let Node { role, own, shape, children, .. } = node;
+    let items = Vec::from_iter(children.iter().filter(|it| it.shape.form == Form::Item));
+    let is_short = words::length(&own.title.rest) <= 3 || role.is_topic;
+    let stands_alone =
+        |it: &&Node<'_>| it.evidence >= Evidence::Told || it.shape.is_bold && !own.is_advised();
+    let is_subject = is_short && items.len() > 1 && items.iter().all(stands_alone);
+    let is_leaf = children.iter().all(|it| !it.is_heading() || it.is_field());
+    let is_rating = own.title.rest.is_empty() || words::Rating::of(&own.title.rest).is_some();
+    // Among findings, a sentence is one more, even with a word such as "grade" or "plan" in it.
+    let is_sentence = part.announced.is_some() && role.own_words > 1 && !role.announces;
+    // It weighs what is good in a subject against what is not.
+    let weighs = children.iter().any(|it| it.role.zone == Zone::Praise)
+        && children.iter().any(|it| it.role.names_findings && it.role.own_words == 0);
+    match (shape.form, node.evidence) {
+        (Form::Caption, _) => false,
+        (_, evidence) if weighs && evidence < Evidence::Marked => false,
+        (Form::Item, Evidence::None | Evidence::Titled) => {
+            items.is_empty() || !role.is_plain_part() && !is_subject
         }
-        self.kept(zone).push(entry);
-    }
-
-    fn kept(&mut self, zone: Zone) -> &mut Vec<Entry> {
-        match zone {
-            Zone::Body => &mut self.found.entries,
-            Zone::Summary => &mut self.found.summed_up,
-            Zone::Aside => &mut self.found.aside,
+        (Form::Item | Form::Paragraph | Form::Labels | Form::Row, _) => true,
+        _ if node.is_field() => false,
+        _ if role.is_plain_part() => shape.is_numbered && own.is_labelled() && !is_rating,
+        (_, Evidence::Marked) => {
+            !role.heads_a_part()
+                || own.is_labelled()
+                || shape.is_numbered
+                || is_leaf && items.is_empty()
         }
-    }
-
-    fn is_title(&self, section: &Section<'_>, depth: usize) -> bool {
-        let spans_all = depth == 1 && section.end == self.source.len() && self.count() == 0;
-        spans_all
-            && !section.rates_a_topic()
-            && matches!(section.part(), Part::Other | Part::Summary | Part::Findings)
-    }
-
-    fn is_finding(&self, section: &Section<'_>, context: &Context, depth: usize) -> bool {
-        let is_title = self.is_title(section, depth);
-        let has_parts = is_title && section.children.iter().any(|child| !child.is_field());
-        if has_parts || section.holds_findings() {
-            return false;
-        }
-        let next_rank = self.last_rank.map(|(level, number)| (level, number.saturating_add(1)));
-        // At the top, numbers count the chapters of the document as well.
-        let is_next = (depth > 2 || context.expects_findings)
-            && next_rank.is_some()
-            && section.rank(self.source) == next_rank;
-        let counts_on = || is_next && section.is_single() && !section.lists_places();
-        section.is_marked()
-            || match section.part() {
-                _ if is_title => false,
-                Part::Other => section.reads_as_finding(context) || counts_on(),
-                Part::Level(_) | Part::File(_) => false,
-                _ => context.expects_findings && (section.labels_one_place() || counts_on()),
-            }
-    }
-
-    fn section(
-        &mut self,
-        section: &Section<'_>,
-        mut context: Context,
-        mut zone: Zone,
-        depth: usize,
-    ) {
-        let part = section.part();
-        let is_title = self.is_title(section, depth);
-        if self.is_finding(section, &context, depth)
-            && let Some(entry) = section.entry(section.all, &context)
-        {
-            let zone = if zone == Zone::Summary && section.is_marked() { Zone::Body } else { zone };
-            self.last_rank = section.rank(self.source);
-            self.last_level = Some(section.level(self.source));
-            return self.keep(entry, zone);
-        }
-        let announces = !matches!(part, Part::Other | Part::Aside | Part::Summary);
-        context.expects_findings |= (announces && !is_title) || section.rates_a_topic();
-        let is_pseudo = section
-            .heading
-            .is_some_and(|heading| !self.source[heading.range.clone()].starts_with('#'));
-        match part {
-            _ if is_title => {}
-            Part::Aside => zone = Zone::Aside,
-            Part::Summary if zone == Zone::Body => {
-                (zone, context.expects_findings) = (Zone::Summary, false)
-            }
-            _ if zone == Zone::Summary && announces && (!is_pseudo || depth <= 1) => {
-                zone = Zone::Body
-            }
-            _ => {}
-        }
-        match (part, section.heading) {
-            (Part::Level(level), _) => context.level = Some(level),
-            (Part::Findings, Some(heading)) if !is_title => {
-                context.level = context.level.or_else(|| Level::of_group(&heading.text))
-            }
-            (Part::Status(status), _) => context.status = Some(status),
-            (Part::File(path), _) => (context.file, context.lines) = (Some(path), Vec::new()),
-            (Part::Other, Some(heading)) if !is_title => {
-                context.level = Title::parse(&heading.text)
-                    .level
-                    .or(context.level)
-                    .or_else(|| Level::of_group(&heading.text));
-                if let [place] = &places::find(&heading.text, false)[..]
-                    && !place.lines.is_empty()
-                {
-                    (context.file, context.lines) = (Some(place.path.clone()), place.lines.clone());
-                }
-            }
-            _ => {}
-        }
-        let before = self.count();
-        let is_like_a_finding =
-            self.last_level.is_some_and(|level| level > 2 && level == section.level(self.source))
-                && section.describes_a_file();
-        let first_child = section.children.first().and_then(|child| child.heading);
-        let own_end = first_child.map_or(section.end, |next| next.range.start);
-        self.blocks(section.own, &context, zone, own_end);
-        self.children(section, &context, zone, depth + 1);
-        let has_content = |block: &Block| match block {
-            Block::Text(words) => !says_none(&words.text),
-            Block::List(items) => !items.iter().all(is_none_item),
-            _ => true,
-        };
-        let gave_nothing =
-            (announces || is_like_a_finding) && zone == Zone::Body && self.count() == before;
-        if let Some(heading) = section.heading
-            && gave_nothing
-            && section.own.iter().any(has_content)
-        {
-            self.found.unread.push((heading.range.start, heading.text.clone()));
-        }
-    }
-
-    /// A severity with nothing under it holds for the findings that follow at its own level.
-    fn children(&mut self, section: &Section<'_>, context: &Context, zone: Zone, depth: usize) {
-        let mut carried = None;
-        for child in &section.children {
-            carried = carried.filter(|_| self.is_finding(child, context, depth));
-            let level = carried.clone().or_else(|| context.level.clone());
-            self.section(child, Context { level, ..context.clone() }, zone, depth);
-            if let (Part::Level(level), []) = (child.part(), child.all) {
-                carried = Some(level);
-            }
-        }
-    }
-
-    fn blocks(&mut self, blocks: &[Block], context: &Context, zone: Zone, end: usize) {
-        let (mut rest, before) = (blocks, self.kept(zone).len());
-        let start_of = |rest: &[Block]| match rest.first() {
-            Some(Block::Text(next)) => next.range.start,
-            Some(Block::List(items)) => items.first().map_or(end, |item| item.range.start),
-            Some(Block::Table(table)) => table.range.start,
-            _ => end,
-        };
-        while let Some((block, after)) = rest.split_first() {
-            rest = after;
-            match block {
-                Block::List(items) => self.list(items, context, zone),
-                Block::Table(table) if table::holds_findings(table) => {
-                    for entry in table::findings(self.source, table, context) {
-                        self.keep(entry, zone);
-                    }
-                }
-                Block::Table(table) if !table::is_log(table) => {
-                    table.rows.iter().flatten().for_each(|cell| self.mention(cell))
-                }
-                Block::Text(words)
-                    if let [Block::List(items), later @ ..] = after
-                        && let Part::File(path) = Part::of(&words.text) =>
-                {
-                    let file = Context { file: Some(path), lines: Vec::new(), ..context.clone() };
-                    self.list(items, &file, zone);
-                    rest = later;
-                }
-                Block::Text(words)
-                    if lead::is_only_a_place(words)
-                        && let Some(last) = self.kept(zone)[before..].last_mut()
-                        && !last.is_placed() =>
-                {
-                    last.fields.push((Field::Location, words.text.clone()))
-                }
-                Block::Text(words)
-                    if let Some(lines) = lead::one_a_line(self.source, words, context) =>
-                {
-                    lines.iter().for_each(|line| self.keep(opening(line, context), zone))
-                }
-                Block::Text(words) if opens_finding(words, context, after) => {
-                    let is_next = |at: &usize| match &after[*at] {
-                        Block::Text(next) => {
-                            opens_sibling(words, next, context, &after[at + 1..], *at == 0)
-                        }
-                        _ => false,
-                    };
-                    let length = (0..after.len()).find(is_next).unwrap_or(after.len());
-                    let mut entry = opening(words, context);
-                    entry.add_blocks(&after[..length]);
-                    rest = &after[length..];
-                    entry.range.end = start_of(rest);
-                    self.keep(entry, zone);
-                }
-                Block::Text(words)
-                    if let Some((mut entry, length)) =
-                        lead::labelled_run(words, context, after) =>
-                {
-                    rest = &after[length..];
-                    entry.range.end = start_of(rest);
-                    self.keep(entry, zone);
-                }
-                Block::Text(words) if zone != Zone::Aside || self.count() > 0 => {
-                    self.mention(words)
-                }
-                Block::Code { language, text }
-                    if ["", "text", "markdown", "md"].contains(&&**language) =>
-                {
-                    self.fenced(text, zone, end)
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn mention(&mut self, words: &Words) {
-        let entry = Entry::new(&words.text, &Context::default(), words.range.clone());
-        self.found.mentions.extend(Some(entry).filter(Entry::is_placed));
-    }
-
-    /// Reads a bullet that stands for a heading, with the findings in a list under it.
-    fn group(&mut self, words: &Words, body: &[Block], context: &Context, mut zone: Zone) -> bool {
-        let [Block::List(inner)] = body else { return false };
-        let leads = || inner.iter().filter_map(ListItem::words);
-        if leads().any(|words| Field::opening(&words.text).is_some()) {
-            return false;
-        }
-        let mut context = Context { expects_findings: true, ..context.clone() };
-        match Part::of(&words.text) {
-            Part::Level(level) => context.level = Some(level),
-            Part::File(path) => (context.file, context.lines) = (Some(path), Vec::new()),
-            Part::Aside => zone = Zone::Aside,
-            _ if lead::is_topic(words, &leads().collect::<Vec<_>>()) => {}
-            _ => return false,
-        }
-        self.list(inner, &context, zone);
-        true
-    }
-
-    fn list(&mut self, items: &[ListItem], context: &Context, zone: Zone) {
-        let mut items = items.iter().filter(|item| !is_none_item(item)).peekable();
-        while let Some(item) = items.next() {
-            let Some((Block::Text(words), body)) = item.blocks.split_first() else { continue };
-            if self.group(words, body, context, zone) {
-                continue;
-            }
-            let label = words.text.split_once(':').map_or("", |(label, _)| label);
-            let is_severity =
-                Level::of(label).is_some() && Field::level_beside(&words.text).is_none();
-            let is_field = Field::opening(&words.text).is_some() && !is_severity;
-            let mut entry =
-                if is_field { lead::labelled(words, context) } else { opening(words, context) };
-            entry.add_blocks(body);
-            entry.range = item.range.clone();
-            while let Some(next) = items.next_if(|next| {
-                is_field && next.words().is_some_and(|next| lead::goes_on(&entry, words, next))
-            }) {
-                entry.add_blocks(&next.blocks);
-                entry.range.end = next.range.end;
-            }
-            if let Some((ticked, at)) = &item.tick {
-                entry.title.status = entry.title.status.or(ticked.then_some(Status::Fixed));
-                entry.marks.push(Mark::Tick(at.clone()));
-            }
-            let has_evidence = entry.is_placed() || entry.is_labelled();
-            let is_finding = if is_field {
-                let has_text =
-                    entry.fields.iter().filter(|(_, value)| !value.is_empty()).count() > 1;
-                (has_text && has_evidence) || (entry.is_placed() && !entry.has(Field::Location))
-            } else {
-                (has_evidence || entry.is_marked() || context.expects_findings)
-                    && !lead::is_count(&entry)
+        _ if node.body.is_empty() || is_subject && node.body.len() == 1 => false,
+        _ if in_series => !(is_subject && (role.is_topic || role.heads_a_part())),
+        _ if !is_leaf || role.heads_a_part() && !is_sentence => false,
+        (_, Evidence::Told) => !is_subject,
+        _ if children.iter().any(|it| it.own.is_row && it.evidence >= Evidence::Told) => false,
+        _ => {
+            let is_titled = !is_short || shape.is_numbered && !role.is_topic && !is_subject;
+            let is_prose = match &node.body[0] {
+                Block::Text(first) => items.is_empty() && !all_clear::says_none(&first.text),
+                first => matches!(first, Block::Code { .. }),
             };
-            let is_approval = words.text.starts_with(['✅', '✔', '👍'])
-                && !entry.is_marked()
-                && !context.expects_findings;
-            let is_praise = is_approval
-                || matches!(label.to_lowercase().as_str(), "praise" | "good" | "positive");
-            if is_finding {
-                self.keep(entry, if is_praise { Zone::Aside } else { zone });
-            }
+            part.announced.is_some() && (is_titled || is_prose)
         }
     }
+}
+
+fn inner_part(node: &Node<'_>, outer: &Part, is_title: bool) -> Part {
+    let (mut part, role) = (Part { start: node.own.range.start, ..outer.clone() }, &node.role);
+    // A file that is named once holds for all that names none.
+    let mut named = places::find(node.head, false);
+    let has_own = |it: &Node<'_>| it.shape.form == Form::Paragraph && it.own.has(Field::Location);
+    if !node.children.iter().any(|it| it.is_field() || has_own(it)) {
+        named.extend(node.own.values(Field::Location).flat_map(|it| places::find(it, true)));
+    }
+    if let Some(file) = named.iter().max_by_key(|it| it.path.len())
+        && named.iter().all(|it| it.file_name() == file.file_name())
+    {
+        part.context.file = Some(file.path.clone());
+        part.context.lines = if is_title { Vec::new() } else { named[0].lines.clone() };
+    }
+    if is_title {
+        return part;
+    }
+    part.context.is_under_file |= role.file.is_some();
+    if role.zone > outer.zone {
+        (part.zone, part.announced, part.is_plainly_announced) = (role.zone, None, false);
+    } else if role.announces {
+        part.announced = outer.announced.filter(|_| !node.is_heading()).or(Some(node.shape.form));
+        part.is_plainly_announced |= role.own_words == 0 && role.names_findings;
+        let leaves_summary =
+            outer.zone == Zone::Summary && node.is_heading() && role.file.is_none();
+        part.zone = if leaves_summary { Zone::Body } else { outer.zone };
+    }
+    let colour = node.own.title.colour.filter(|_| role.announces);
+    part.context.level = role.level.or(outer.context.level).or(colour);
+    part.context.status = role.status.or(outer.context.status);
+    part
+}
+
+fn number(node: &Node<'_>) -> Option<u32> {
+    node.own.title.number.as_ref()?.parse().ok()
+}
+
+/// "Low: 0", or "Critical: 2 findings".
+fn is_count(entry: &Entry) -> bool {
+    let text = entry.text();
+    let noun = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let letters: usize = text.chars().filter(|c| c.is_alphabetic()).map(char::len_utf8).sum();
+    let counts = noun != text && noun.split(' ').take(2).any(|it| words::is(it, Meaning::Findings));
+    (counts || letters < 5)
+        && (entry.id().is_none() && entry.places().is_empty()
+            || entry.is_row && entry.title.id.is_some())
 }

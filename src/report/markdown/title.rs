@@ -2,309 +2,194 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::places;
 use crate::finding::{Severity, Status};
+use crate::report::words::{self, Meaning, Rating, TICKS};
 use crate::text::pattern;
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:#([0-9]+)[.:)]?|([0-9]+(?:\.[0-9]+)*)[.:)]|([0-9]+(?:\.[0-9]+)+))\s+")
+    pattern(
+        r"^(?:(?:#([0-9]+)[.:)]?|([0-9]+(?:[.-][0-9]+)*)[.:)]|([0-9]+(?:\.[0-9]+)+)|([0-9]+) [-–—]|\[([0-9]+)\])\s+|([0-9]+(?:-[0-9]+)?|[一二三四五六七八九十]+)(?:[、．）]|\.\B))",
+    )
 });
 static ID: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x) ^[\[`(]? (?: (?<joined>[A-Z][A-Za-z0-9]{0,11}(?:[-_][A-Z][A-Z0-9]*)*[-_][A-Z]?[0-9]+(?:\.[0-9]+)*[a-z]?) (?:[\]`):.]+|\s|$)
-          | (?<other>(?:[A-Z]{1,5}|[A-Z]{2,8}\x20|(?:Bug|Issue|Finding|Problem|Defect|Item|Concern|Vulnerability|Vuln)\x20\#?)[0-9]+(?:\.[0-9]+)*[a-z]?)
-            (?:[\]`):.]+|\s[-–—·|\[(]|$) )",
+        r"(?x) ^[\[`(【]? (?: (?<joined>[A-Z](?:[0-9]?\.|[A-Za-z0-9]{0,11}(?:[-_][A-Z][A-Z0-9]*)*[-_][A-Z]?)[0-9]+(?:\.[0-9]+)*[a-z]?) (?:[\]`):.：】]+|\s|$)
+          | (?<other>(?:[A-Z]{1,5}|(?<noun>\p{L}{2,16})\x20?\#?)[0-9]+(?:\.[0-9]+)*[a-z]?) (?:[\]`):.：】]+|\s[-–—·|\[(\p{So}]|$) )",
     )
 });
 static NOT_AN_ID: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^(?:P[0-4]$|(?:CWE|CVE|UTF|SHA|ISO|RFC|PEP|LINES?|STEP|PHASE|AES|HTTP|TOP|OWASP|WEEK|AC)[-_ 0-9])",
+        r"(?i)^(?:P[0-4]$|(?:CWE|CVE|UTF|SHA|ISO|RFC|PEP|LINES?|STEP|PHASE|PASS|ROUND|PART|TIER|AES|HTTP|TOP|OWASP|WEEK|AC|PR|ERC|EIP|PRIORITY)[-_ 0-9#]|A[01][0-9]$)",
     )
 });
-pub static BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]*)\]|\(([^()]*)\)"));
-pub static DIVIDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s[-–—|·]+\s|[—·]|:\s|:$"));
-
-/// Words that may stand beside a severity without changing what it means.
-const FILLERS: &str = "issue issues finding findings severity priority risk risks problem problems bug bugs level items concerns \
-    vulnerabilities vulnerability defects comments security found impact sev improvements observations and";
-
-/// `Critical` is the second of five steps in quality reviews, whose ids start with this.
-const QUALITY_PREFIX: &str = "QUA";
-
-pub fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '\'')
-        .filter(|word| word.contains(char::is_alphabetic))
-        .map(str::to_lowercase)
-}
-
-pub fn is_filler(word: &str) -> bool {
-    FILLERS.split_whitespace().any(|filler| filler == word)
-}
-
-/// A severity as it was written, since its meaning may depend on the finding's id.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Level(String);
-
-impl Level {
-    pub fn of_word(word: &str) -> Option<Self> {
-        let known = |word: &&str| Severity::from_word(word).is_some() && *word != "note";
-        [word, word.trim_end_matches('s')].into_iter().find(known).map(|word| Self(word.into()))
-    }
-
-    /// From a text that says nothing else.
-    pub fn of(text: &str) -> Option<Self> {
-        let words: Vec<_> = words(text).filter(|word| !is_filler(word) && word != "cvss").collect();
-        match words.join(" ").as_str() {
-            "must fix" | "required" => Self::of_word("high"),
-            "should fix" => Self::of_word("medium"),
-            "nice to have" | "suggestion" | "suggestions" | "optional" | "consider"
-            | "cosmetic" | "non blocking" => Self::of_word("low"),
-            _ => words
-                .iter()
-                .map(|word| Self::of_word(word))
-                .collect::<Option<Vec<_>>>()?
-                .into_iter()
-                .next(),
-        }
-    }
-
-    /// From the value of a label or a column, which may go on to explain.
-    pub fn stated(text: &str) -> Option<Self> {
-        Self::of(text)
-            .or_else(|| Self::abbreviated(text.trim()))
-            .or_else(|| words(text).take(4).find_map(|word| Self::of_word(&word)))
-    }
-
-    /// In a narrow column, or at the start of an id.
-    pub fn abbreviated(word: &str) -> Option<Self> {
-        let word = match word {
-            "C" | "CRIT" | "CRITICAL" | "BLOCKER" => "critical",
-            "H" | "HIGH" | "MAJOR" => "high",
-            "M" | "MED" | "MEDIUM" => "medium",
-            "L" | "LOW" | "MINOR" => "low",
-            "I" | "INFO" | "NIT" => "info",
-            _ => return None,
-        };
-        Self::of_word(word)
-    }
-
-    /// From a heading that is known to stand over findings: "Critical test gaps", "Merge blockers".
-    pub fn of_group(heading: &str) -> Option<Self> {
-        let heading = heading.to_lowercase();
-        let said = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let said: Vec<_> = said.skip_while(|word| word.parse::<u32>().is_ok()).collect();
-        match said[..] {
-            [_, "level" | "path" | "section", ..] | ["no" | "non" | "not", ..] => None,
-            [.., "blockers"] => Self::of_word("blocker"),
-            ["must", ..] => Self::of_word("high"),
-            ["priority", rank, ..] => Self::of_word(&format!("p{rank}")),
-            [first, ..] => Self::of_word(first).filter(Self::is_unmistakable),
-            [] => None,
-        }
-    }
-
-    /// From a text that opens with it, perhaps after a place: "`a.py:3` — High — it leaks".
-    pub fn set_off(text: &str) -> Option<Self> {
-        let parts = DIVIDER.split(text.lines().next()?).flat_map(|part| part.split(". "));
-        let mut parts = parts.filter(|part| part.contains(char::is_alphabetic));
-        let is_place = |part: &str| {
-            places::find(part, false).first().is_some_and(|place| place.at.len() + 4 >= part.len())
-        };
-        Self::of(parts.find(|part| !is_place(part))?).filter(Self::is_unmistakable)
-    }
-
-    /// "Error" and "warning" are as often a subject as a severity.
-    pub fn is_unmistakable(&self) -> bool {
-        !matches!(self.0.as_str(), "error" | "warning" | "fatal" | "information" | "blocking")
-    }
-
-    pub fn of_colour(text: &str) -> Option<Self> {
-        Self::of_word(match text.chars().next()? {
-            '🔴' => "critical",
-            '🟠' => "high",
-            '🟡' => "medium",
-            '🟢' | '🔵' => "low",
-            _ => return None,
-        })
-    }
-
-    pub fn severity(&self, id: Option<&str>) -> Severity {
-        match (self.0.as_str(), id.is_some_and(|id| id.starts_with(QUALITY_PREFIX))) {
-            ("critical", true) => Severity::High,
-            ("major", true) => Severity::Medium,
-            (word, _) => Severity::from_word(word).unwrap_or_default(),
-        }
-    }
-}
-
-/// The word that reads back as this severity for this id.
-pub fn severity_word(severity: Severity, id: &str) -> String {
-    if severity == Severity::Critical && id.starts_with(QUALITY_PREFIX) {
-        "blocker".into()
-    } else {
-        severity.to_string()
-    }
-}
+/// What is in backticks is neither.
+static BRACKETS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"`[^`]*`|[\[(（【](?<inside>[^\[\]()（）【】]*)[\])）】]"));
+static DIVIDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"`[^`]*`|(?<divider>\s[-–—|·]+\s|[—·：]|:\s|:$|\s?[\p{So}\x{fe0f}]+\s?)")
+});
 
 #[derive(Debug, Clone, Default)]
 pub struct Title {
     pub id: Option<String>,
     /// A bare number is not an id, but it does tie a table's row to a section.
     pub number: Option<String>,
-    pub level: Option<Level>,
+    pub level: Option<Severity>,
     /// What a coloured dot in front stands for, if nothing else gives a severity.
-    pub colour: Option<Level>,
+    pub colour: Option<Severity>,
     pub status: Option<Status>,
     /// What is left, locations included.
     pub rest: String,
 }
 
-pub fn trimmed(text: &str) -> &str {
-    let is_noise = |c: char| !c.is_alphanumeric() && !"`[(#\"'./_$@<".contains(c);
-    text.trim_start_matches(is_noise)
-        .trim_start_matches(". ")
-        .trim_end_matches(|c: char| c.is_whitespace() || "-–—|·:,✅⬜".contains(c))
+fn trimmed(text: &str) -> &str {
+    let is_noise =
+        |c: char| (!c.is_alphanumeric() || c == 'ℹ') && !"`[(#\"'./_$@<（【「".contains(c);
+    text.trim_start_matches(is_noise).trim_start_matches(". ").trim_end_matches(|c: char| {
+        c.is_whitespace() || "-–—|·:：,✅✔⬜🔴🟠🟡🟢🔵⚪\u{fe0f}".contains(c)
+    })
 }
 
-/// Whether a "high" after this text would not be a severity.
-fn rates_something_else(before: &str) -> bool {
-    words(before)
-        .last()
-        .is_some_and(|word| matches!(&*word, "confidence" | "effort" | "likelihood"))
-}
-
-pub fn id_of(text: &str) -> Option<(String, usize)> {
+fn id_of(text: &str) -> Option<(String, usize)> {
     let found = ID.captures(text)?;
     let id = found.name("joined").or(found.name("other"))?;
-    let end = id.end() + text[id.end()..].len()
-        - text[id.end()..].trim_start_matches([']', '`', ')', ':', '.']).len();
-    (!NOT_AN_ID.is_match(id.as_str())).then(|| (id.as_str().to_owned(), end))
+    let is_noun =
+        |it: &str| it.chars().all(|c| c.is_ascii_uppercase()) || words::is(it, Meaning::Fault);
+    let rest = text[id.end()..].trim_start_matches([']', '`', ')', ':', '.', '：', '】']);
+    let is_id = !NOT_AN_ID.is_match(id.as_str())
+        && found.name("noun").is_none_or(|it| is_noun(it.as_str()));
+    is_id.then(|| (id.as_str().to_owned(), text.len() - rest.len()))
+}
+
+pub fn without_asides(text: &str) -> String {
+    let kept = |it: &Captures<'_>| it.name("inside").map_or(it[0].to_owned(), |_| " ".into());
+    BRACKETS.replace_all(text, kept).into_owned()
+}
+
+/// Where the dividers are, outside code and brackets.
+fn dividers(text: &str) -> Vec<std::ops::Range<usize>> {
+    let blanked = BRACKETS.replace_all(text, |found: &Captures<'_>| "x".repeat(found[0].len()));
+    DIVIDER.captures_iter(&blanked).filter_map(|it| Some(it.name("divider")?.range())).collect()
+}
+
+/// Whether a text has no words of its own beside a place and marks in brackets.
+fn is_edge(text: &str) -> bool {
+    let text = without_asides(text);
+    !text.contains(char::is_alphanumeric) || places::is_alone(trimmed(&text))
 }
 
 impl Title {
     pub fn parse(text: &str) -> Self {
-        // Among other pictures a tick is only decoration.
-        let is_picture =
-            |word: &str| word.chars().any(|c| c >= '\u{1F300}' && !"🔴🟠🟡🟢🔵".contains(c));
-        let is_confirmed =
-            || words(text).any(|word| matches!(&*word, "verified" | "confirmed" | "reproduced"));
-        let is_ticked =
-            text.contains(['✅', '✔', '☑']) && !text.split(' ').any(is_picture) && !is_confirmed();
-        let mut title = Self {
-            status: is_ticked.then_some(Status::Fixed),
-            colour: Level::of_colour(text),
-            ..Self::default()
-        };
-        let mut rest = trimmed(text).to_owned();
-        if let Some((before, after)) = rest.rsplit_once('✅')
-            && let Some(status) = Self::status_in(after)
-        {
-            (title.status, rest) = (Some(status), before.into());
-        }
-        if let Some(found) = NUMBER.captures(&rest) {
-            title.number =
-                found.iter().skip(1).flatten().next().map(|number| number.as_str().into());
-            rest = trimmed(&rest[found.get_match().end()..]).into();
-        }
-        title.take_id(&mut rest);
-        rest = BRACKETS
-            .replace_all(&rest, |found: &regex::Captures<'_>| {
-                let inside = found.get(1).or(found.get(2)).map_or("", |inside| inside.as_str());
-                let taken = inside
-                    .split([',', ';', '/', '|', '–', '—'])
-                    .flat_map(|part| part.split(" - "))
-                    .filter(|part| title.take_mark(part))
-                    .count();
-                if taken > 0 { String::new() } else { found[0].to_owned() }
-            })
-            .into_owned();
-        for _ in 0..2 {
-            rest = trimmed(&rest).into();
-            title.take_id(&mut rest);
-            if let Some(first) = DIVIDER
-                .find(&rest)
-                .filter(|first| title.level.is_none() && title.take_mark(&rest[..first.start()]))
-            {
-                rest = trimmed(&rest[first.end()..]).into();
+        let (mut title, mut rest) = (Self::default(), text.to_owned());
+        // Marks come in any order, and each may uncover the next.
+        for _ in 0..4 {
+            let before = rest.len();
+            rest = title.take_front(&rest).to_owned();
+            rest = title.take_brackets(&rest);
+            rest = title.take_segments(rest);
+            if rest.len() == before {
+                break;
             }
-            if let Some(last) = DIVIDER.find_iter(&rest).last().filter(|last| {
-                !rates_something_else(&rest[..last.start()]) && title.take_mark(&rest[last.end()..])
-            }) {
-                rest = rest[..last.start()].trim_end_matches("Severity").into();
-            }
-        }
-        if let [place, word, after] = DIVIDER.splitn(&rest, 3).collect::<Vec<_>>()[..]
-            && title.level.is_none()
-            && let Some(level) =
-                Level::of(word).filter(|level| Level::set_off(&rest).as_ref() == Some(level))
-        {
-            (title.level, rest) = (Some(level), format!("{place} — {after}"));
         }
         // Capitals need no divider: "HIGH SQL injection".
-        if let Some((first, after)) = rest
-            .split_once(' ')
-            .filter(|(first, _)| title.level.is_none() && *first == first.to_uppercase())
+        let shouted = rest.split_once(' ').filter(|(_, after)| *after != after.to_uppercase());
+        let shouted =
+            shouted.and_then(|(first, after)| Some((Severity::in_capitals(first)?, after)));
+        let (level, rest) = shouted.map_or((None, &*rest), |(level, after)| (Some(level), after));
+        let rest = Vec::from_iter(trimmed(rest).split_whitespace()).join(" ");
+        Self { rest, level: title.level.or(level), ..title }
+    }
+
+    /// Pictures at the two ends, a number and an id. Among other pictures a tick is decoration.
+    fn take_front<'a>(&mut self, text: &'a str) -> &'a str {
+        let mut marks = text.split(|c: char| c.is_alphanumeric() || c == '`');
+        let ends = [marks.next(), marks.next_back()].into_iter().flatten();
+        let is_picture = |c: char| c >= '\u{1F300}' && words::colour(c).is_none();
+        let is_ticked = ends.clone().any(|end| end.contains(TICKS) && !end.contains(is_picture));
+        let is_fixed = is_ticked && !words::has(text, &[Meaning::Provisional]);
+        self.status = self.status.or(is_fixed.then_some(Status::Fixed));
+        self.colour = self.colour.or(ends.flat_map(str::chars).find_map(words::colour));
+        let rest = trimmed(text);
+        let taken = if let Some(tick @ ("[x] " | "[X] " | "[v] " | "[ ] ")) = rest.get(..4) {
+            self.status = self.status.or((tick != "[ ] ").then_some(Status::Fixed));
+            return trimmed(&rest[4..]);
+        } else if let Some(found) = NUMBER.captures(rest).filter(|_| self.number.is_none()) {
+            self.number = found.iter().flatten().nth(1).map(|it| it.as_str().into());
+            found.get_match().end()
+        } else if let Some((id, end)) = id_of(rest).filter(|_| self.id.is_none()) {
+            self.id = Some(id);
+            end
+        } else {
+            return rest;
+        };
+        self.take_front(&rest[taken..])
+    }
+
+    fn take_brackets(&mut self, text: &str) -> String {
+        let rest = BRACKETS.replacen(text, 16, |found: &Captures<'_>| {
+            let (at, inside) = (found.get_match().range(), found.name("inside"));
+            let parts =
+                inside.map_or("", |it| it.as_str()).split([',', ';', '/', '|', '–', '—', '，']);
+            let is_at_an_end = || is_edge(&text[..at.start]) || is_edge(&text[at.end..]);
+            let parts = parts.flat_map(|part| part.split(" - "));
+            let taken = parts.filter(|part| self.take_mark(part, is_at_an_end)).count();
+            if taken > 0 { String::new() } else { found[0].to_owned() }
+        });
+        rest.into_owned()
+    }
+
+    /// The first or the last part between dividers, or the one after an opening place.
+    fn take_segments(&mut self, text: String) -> String {
+        let dividers = dividers(&text);
+        let (Some(first), Some(last)) = (dividers.first(), dividers.last()) else { return text };
+        let (before, after) = (&text[..last.start], &text[last.end..]);
+        let rates_something_else =
+            words::is(before.rsplit(' ').next().unwrap_or(""), Meaning::Other);
+        let second = dividers.get(1).filter(|_| is_edge(&text[..first.start]));
+        if self.take_mark(&text[..first.start], || true) {
+            text[first.start..].into()
+        } else if !rates_something_else && self.take_mark(after, || true) {
+            before.trim_end_matches("Severity").into()
+        } else if let Some(it) =
+            second.filter(|it| self.take_mark(&text[first.end..it.start], || false))
         {
-            title.level = Level::of(first).filter(|_| after != after.to_uppercase());
-            rest = if title.level.is_some() { after.into() } else { rest.clone() };
-        }
-        Self { rest: trimmed(&rest).split_whitespace().collect::<Vec<_>>().join(" "), ..title }
-    }
-
-    fn take_id(&mut self, rest: &mut String) {
-        if let Some((id, end)) = id_of(rest).filter(|_| self.id.is_none()) {
-            (self.id, *rest) = (Some(id), trimmed(&rest[end..]).into());
+            format!("{} — {}", &text[..first.start], &text[it.end..])
+        } else {
+            text
         }
     }
 
-    /// From a text that says little else: "Fixed in 9b3e5a0", but not "Fixed width".
-    pub fn status_in(text: &str) -> Option<Status> {
-        let count = words(text).count();
-        Status::from_words(text).filter(|&status| {
-            count == 1 || (count <= 3 && (status == Status::Skipped || text.contains(" in ")))
-        })
-    }
-
-    /// Takes `text` if it is only a severity or a status.
-    fn take_mark(&mut self, text: &str) -> bool {
-        let status = Self::status_in(text).filter(|_| !text.contains('`'));
-        let level = Level::of(text).filter(|_| !text.contains('`'));
-        let taken = status.is_some() || level.is_some();
+    /// Takes `text` if it is only a severity, or at an end of the title only a status.
+    fn take_mark(&mut self, text: &str, is_at_an_end: impl Fn() -> bool) -> bool {
+        let level = Rating::of(text).filter(|it| !it.is_vague || self.level.is_none());
+        let shouted = || Severity::in_capitals(text.trim().split_once(" for ")?.0);
+        let level = level.map(|it| it.severity).or_else(shouted);
+        let status = Status::from_remark(text).filter(|_| is_at_an_end());
         self.status = status.or(self.status);
-        self.level = level.or(self.level.take());
-        taken
+        self.level = level.filter(|&it| it == Severity::Critical).or(self.level).or(level);
+        status.is_some() || level.is_some()
     }
 
     /// The words without the place that they start or end with.
     pub fn text(&self) -> String {
-        let mut text = self.rest.as_str();
-        for _ in 0..2 {
-            let spots = places::find(text, false)
-                .into_iter()
-                .map(|place| place.at)
-                .chain(places::lines_said(text).map(|(_, at)| at));
-            for at in spots.collect::<Vec<_>>() {
-                let (Some(before), Some(after)) = (text.get(..at.start), text.get(at.end..)) else {
-                    break;
-                };
-                let is_set_off = |side: &str| {
-                    side.trim().starts_with(['—', '–', '-', ':', '('])
-                        || side.trim().ends_with(['—', '–', '-', ':', '(', '[', '.'])
-                };
-                if trimmed(after.trim_end_matches([')', ']', '.'])).is_empty() && is_set_off(before)
-                {
-                    text = trimmed(before.trim_end_matches(['(', '[', ' ']));
-                    break;
-                } else if before.trim_matches(['[', ' ']).is_empty()
-                    && is_set_off(after.trim_start_matches(']'))
-                {
-                    text = trimmed(after);
-                    break;
-                }
-            }
-        }
-        text.into()
+        let once = without_place(&self.rest).unwrap_or(&self.rest);
+        without_place(once).unwrap_or(once).into()
     }
+}
+
+fn without_place(text: &str) -> Option<&str> {
+    let files = places::find(text, false).into_iter().map(|place| place.at);
+    files.chain(places::lines_said(text).map(|(_, at)| at)).find_map(|at| {
+        let (before, after) =
+            (text[..at.start].trim(), text[at.end..].trim_start_matches([']', ' ']));
+        let is_last = trimmed(after.trim_end_matches([')', '.'])).is_empty();
+        if is_last && before.ends_with(['—', '–', '-', ':', '(', '[', '.']) {
+            return Some(trimmed(before.trim_end_matches(['(', '[', ' '])));
+        }
+        let is_first = matches!(before, "" | "[") && after.starts_with(['—', '–', '-', ':', '(']);
+        is_first.then(|| trimmed(after))
+    })
 }

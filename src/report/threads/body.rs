@@ -93,21 +93,19 @@ impl Body {
     }
 
     fn add_line(&mut self, line: &str) {
-        let is_badges =
-            line.contains(" | ") && line.split(" | ").all(|it| it.split_whitespace().count() <= 5);
-        let badge = line.split(" | ").find_map(rating);
-        if badge.is_some() && (is_badges || rating(line).is_some()) {
-            return self.rate(badge);
-        }
-        if self.title.is_some()
-            || KIND.is_match(line)
-            || line.split(" | ").next().is_some_and(|it| is_badges && KIND.is_match(it))
-        {
-            return;
-        }
         let opening = OPENING.captures(line).and_then(|found| {
             Some((rating(found.get(1).or(found.get(2))?.as_str())?, found.get_match().end()))
         });
+        let is_brief = |part: &str| part.split_whitespace().count() <= 5;
+        let is_badges = line.contains(" | ") && line.split(" | ").all(is_brief);
+        let badge = line.split(" | ").find_map(rating);
+        if badge.is_some() && (is_badges || opening.is_none() && rating(line).is_some()) {
+            return self.rate(badge);
+        }
+        let first = line.split(" | ").next().filter(|_| is_badges);
+        if self.title.is_some() || KIND.is_match(first.unwrap_or(line)) {
+            return;
+        }
         self.rate(opening.map(|(severity, _)| severity));
         let is_picture = |c: char| {
             c.is_whitespace() || matches!(c, '\u{2600}'..='\u{2BFF}' | '\u{FE0F}' | '\u{1F300}'..)

@@ -176,7 +176,8 @@ impl Feature {
             }
         }
         edits.sort_by_key(|(cell, _)| cell.start);
-        store::write(&repo.file(&self.status_file), &text::edit_encoded(&bytes, &edits))
+        let edits = edits.iter().map(|(at, text)| (at.clone(), text.as_str()));
+        store::write(&repo.file(&self.status_file), &text::edit_encoded(&bytes, edits))
     }
 }
 

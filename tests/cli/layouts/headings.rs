@@ -26,7 +26,6 @@ fn findings_under_headings() {
 => - critical store.py:25 pending SQL is built from text
 => - high store.py:29 fixed Removal is lost
 => - low rates.py:30 pending Name the rate
-=! Prices are whole cents
 === sub-headings of any name inside a finding
 # Audit
 ## Finding 1: Shell injection
@@ -170,7 +169,7 @@ Unlike `store.py:19`, this one matters.
 => H2 high store.py:25 fixed SQL is built from text
 => H3 high labels.py:24 fixed Shell injection
 => H4 high labels.py:10 pending Fixed width cuts names
-=> H5 high tracking.py:10 pending Weak codes (not fixed)
+=> H5 high tracking.py:10 pending Weak codes
 => - medium store.py:19 fixed `store.py:19` commits the insert
 === a place as the heading
 # Review comments

@@ -26,7 +26,6 @@ None.
 **Ready to merge: With fixes**
 => - high store.py:29 pending Removal is lost
 => - low rates.py:4 pending Unused import
-=! Clean split
 === a link on the next line
 ### Code review
 Found 2 issues:
@@ -99,8 +98,6 @@ https://example.com/o/r/blob/4d1c7e2/src/parcel/labels.py#L17-L18
 - [x] Tests pass
 - [ ] Changelog written
 => - medium store.py:25 pending The search is not bound
-=! Inserts are bound
-=! Short functions
 === conventional comments
 # Notes on the branch
 - **issue (blocking):** `store.py:25` pastes the name in
@@ -110,7 +107,6 @@ https://example.com/o/r/blob/4d1c7e2/src/parcel/labels.py#L17-L18
 => - critical store.py:25 pending `store.py:25` pastes the name in
 => - info rates.py:4 pending `rates.py:4` imports too much
 => - low rates.py:30 pending `rates.py:30` could name the rate
-=! praise
 === a place, then a severity
 ## Findings
 1. `store.py:25` — **High** — SQL is built from text
@@ -152,7 +148,6 @@ https://example.com/o/r/blob/4d1c7e2/src/parcel/labels.py#L17-L18
 ## Final Recommendation
 **Request changes** because of `store.py:25`.
 => - critical store.py:25 pending [code-reviewer]: SQL is built from text
-=! Issues by severity
 ",
     );
 }
@@ -188,7 +183,7 @@ Delete the line.
 | P3 | `rates.py:4` | Unused import | Delete it | Yes |
 => - high store.py:25 pending SQL is built from text
 => - low rates.py:4 fixed Unused import
-=== a table that cannot be read is named
+=== a table in another language
 # Review
 ## High
 - `store.py:25`: SQL is built from text
@@ -197,7 +192,7 @@ Delete the line.
 |---|---|
 | `rates.py:4` | Unused import |
 => - high store.py:25 pending SQL is built from text
-=! `rates.py:4`
+=> - medium rates.py:4 pending Unused import
 === prose that names a place is named
 # Review
 ## Findings

@@ -2,6 +2,7 @@
 
 mod headings;
 mod lists;
+mod structure;
 mod wording;
 
 use serde_json::Value;
@@ -35,7 +36,7 @@ fn check(reviews: &str) {
         assert_eq!(found, wanted, "{name}");
         assert_eq!(ran.err.lines().count(), marked("=! ").count(), "{name}: {}", ran.err);
         for part in marked("=! ") {
-            assert!(ran.err.contains(&format!("not read: {part}")), "{name}: {}", ran.err);
+            assert!(ran.err.contains(&format!(": {part}")), "{name}: {}", ran.err);
         }
     }
 }
@@ -60,7 +61,7 @@ fn an_all_clear_for_one_part_does_not_cover_the_rest() {
         repo.write("../review.md", review);
         repo.fix(&["list", "../review.md"])
     };
-    list("# Review\nNo blocking issues. But `labels.py:17` leaks.").exits(2).stderr_has("line 2");
+    list("# Review\nNo blocking issues. But `labels.py:17` leaks.").ok().stdout_has("leaks");
     list("## Security\nNo issues found.\n## Logic\n- `save()` never closes its file.").exits(2);
     list("## Security\nNo issues found.\n## Logic\nNone.").ok();
     list("## Summary\nNo issues found.\n## Design\n- It is small and clear.").ok();

@@ -59,7 +59,7 @@ x
 **File:** `rates.py:4`
 > **Update:** Fixed in 9b3e5a0.
 => A-1 medium store.py:25 pending SQL
-=> A-2 medium labels.py:24 pending Shell ✅ verified
+=> A-2 medium labels.py:24 pending Shell
 => A-3 medium rates.py:4 fixed Import
 === file section with subparts
 # Review

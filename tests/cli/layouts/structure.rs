@@ -1,0 +1,123 @@
+//! What is a finding, and what only stands beside one or repeats it.
+
+use super::check;
+
+#[test]
+fn a_critical_finding_is_never_lost() {
+    check(
+        r#"
+=== whatever its id
+- **[QUA-001] [Critical]** `store.py:25`
+  Issue: It divides by zero
+=> QUA-001 critical store.py:25 pending It divides by zero
+
+=== a mark in the middle of a title
+## SEC-1: The page shows ✅ although it failed
+Severity: critical
+## SEC-2: The header (fixed) covers the button
+Severity: critical
+## SEC-3: An upload gets `✅`
+Severity: critical
+=> SEC-1 critical -:null pending The page shows ✅ although it failed
+=> SEC-2 critical -:null pending The header (fixed) covers the button
+=> SEC-3 critical -:null pending An upload gets `✅`
+
+=== a tick in a plan
+## Critical
+### 1. The query is built from text
+File: `store.py:25`
+## Action plan
+1. ✅ The query is built from text
+2. ✅ Add a changelog
+=> - critical store.py:25 pending The query is built from text
+
+=== a topic with a word such as errors
+## Critical
+### Logic Errors
+- **The limit is left out** (`rates.py:15`)
+## High priority (after critical)
+- **Codes can be guessed** (`tracking.py:10`)
+=> - critical rates.py:15 pending The limit is left out
+=> - high tracking.py:10 pending Codes can be guessed
+"#,
+    );
+}
+
+#[test]
+fn findings_are_told_apart_without_markup() {
+    check(
+        r#"
+=== runs of labels between rules
+---
+ISSUE: The query is built from text
+SEVERITY: critical
+FILE: src/parcel/store.py:25
+---
+
+---
+ISSUE: The weight is not checked
+SEVERITY: low
+FILE: src/parcel/__init__.py:21
+---
+=> - critical store.py:25 pending The query is built from text
+=> - low __init__.py:21 pending The weight is not checked
+
+=== numbered lines that open with a label
+## rates.py
+1. Lines 15-16: The limit is left out.
+2. Line 4: The import is unused.
+=> - medium rates.py:15 pending The limit is left out.
+=> - medium rates.py:4 pending The import is unused.
+
+=== a title that announces a plain list
+# Issues found
+- The limit is left out
+- The import is unused
+=> - medium -:null pending The limit is left out
+=> - medium -:null pending The import is unused
+
+=== a legend, and ids with a dot
+# Review
+## Legend
+- 🟡 **High**: soon
+## Findings
+### A.1 Codes can be guessed 🟡
+File: `tracking.py:10`, e.g. at http://localhost:8000/a.py:3
+=> A.1 high tracking.py:10 pending Codes can be guessed
+"#,
+    );
+}
+
+#[test]
+fn every_language_has_its_severities_labels_and_statuses() {
+    let languages = [
+        ["Severidad: Crítica", "Archivo", "Estado: Corregido"],
+        ["Gravidade: Crítico", "Arquivo", "Situação: Resolvido"],
+        ["Gravité : Critique", "Fichier ", "Statut : Corrigé"],
+        ["Schweregrad: Kritisch", "Datei", "Status: Behoben"],
+        ["Серьёзность: Критическая", "Файл", "Статус: Исправлено"],
+        ["严重程度：严重", "文件", "状态：已修复"],
+        ["重要度：致命的", "ファイル", "状態：修正済み"],
+        ["심각도: 치명적", "파일", "상태: 수정됨"],
+    ];
+    let (mut review, mut wanted) = (String::new(), String::new());
+    for (line, [severity, file, status]) in (1..).zip(languages) {
+        review +=
+            &format!("## A-{line}: SQL\n- {severity}\n- {file}: store.py:{line}\n- {status}\n");
+        wanted += &format!("=> A-{line} critical store.py:{line} fixed SQL\n");
+    }
+    check(&format!("\n=== languages\n{review}{wanted}"));
+}
+
+#[test]
+fn a_status_is_written_back_in_the_reviews_language() {
+    let repo = crate::reviews::project();
+    repo.write("../review.md", "## A-1: SQL\n- Datei: store.py:25\n- Status: Offen\n");
+    repo.fix(&["defer", "A-1", "--report", "../review.md"]).ok();
+    assert!(repo.read("../review.md").contains("- Status: Zurückgestellt\n"));
+    repo.sh("rm -r .git/fix; sed -i '/Fix log/,$d' ../review.md");
+    assert_eq!(
+        repo.fix(&["list", "../review.md", "--json"]).json()["findings"][0]["status"],
+        "deferred"
+    );
+}
