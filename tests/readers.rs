@@ -39,6 +39,7 @@ fn reports(dir: &Path, found: &mut Vec<PathBuf>) {
         } else if path.file_stem().is_some_and(|stem| stem == "report")
             || dir.ends_with("reviews/reviews")
             || dir.ends_with("threads")
+            || dir.ends_with("fixtures/reports")
         {
             found.push(path);
         }

@@ -19,6 +19,7 @@ mod own_fix;
 mod passes;
 mod pipeline;
 mod prompts;
+mod reading;
 mod real_linters;
 mod reviews;
 mod rounds;

@@ -18,6 +18,8 @@ struct Hub {
     /// The post that is refused.
     limit: Option<usize>,
     is_broken: bool,
+    /// Of the pull request, if it is not open.
+    state: Option<&'static str>,
 }
 
 /// Two nodes at a time, so that every list has several pages.
@@ -58,7 +60,7 @@ impl Hub {
             (201, json!({"id": 1}))
         } else if query.contains("headRefName") {
             request(
-                json!({"number": 42, "url": "https://github.com/example/parcel/pull/42", "headRefName": "topic", "baseRefName": "main", "isCrossRepository": false}),
+                json!({"number": 42, "state": self.state.unwrap_or("OPEN"), "url": "https://github.com/example/parcel/pull/42", "headRefName": "topic", "baseRefName": "main", "isCrossRepository": false}),
             )
         } else if self.is_broken {
             (200, json!({"errors": [{"message": "Something went wrong"}]}))
@@ -143,6 +145,18 @@ fn a_missing_login_is_reported() {
     repo.run(&format!("{QUIET}; git fix walk --pr 42 --yes"))
         .exits(128)
         .stderr_has("gh auth login");
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn a_merged_or_closed_pull_request_is_refused() {
+    let (repo, hub) = pull_request();
+    for state in ["MERGED", "CLOSED"] {
+        hub.lock().unwrap().state = Some(state);
+        let ran = logged_in(&repo, "git fix pass run --pr 42 --test true");
+        ran.exits(1).stderr_has(&format!("is {}", state.to_lowercase()));
+    }
+    assert_eq!((repo.commits(), hub.lock().unwrap().posts), (1, 0));
 }
 
 #[test]

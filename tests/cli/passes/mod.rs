@@ -1,5 +1,6 @@
 //! Review threads, and the one-commit pass.
 
+mod comments;
 mod github;
 mod verifying;
 
@@ -129,7 +130,7 @@ fn threads_that_fail_are_left_out() {
             "--test",
             "! grep -q '<= limit' src/parcel/rates.py",
             "--fixer",
-            "grep -q 'unlisted zone' && echo Maybe.; true",
+            r#"grep -q 'unlisted zone' && echo '{"reply": "Maybe."}'; true"#,
             "--judge",
             judge,
         ],
