@@ -1,6 +1,7 @@
 //! Every figure in docs/performance.md, each a ratio from one run. `cargo bench` runs them all, and
 //! `cargo bench -- NAME...` some. `guard` needs prek, and `lint` and `toolz` pip, ruff and pytest.
 
+mod growth;
 mod scene;
 
 use scene::Scene;
@@ -223,11 +224,13 @@ fn toolz() {
 }
 
 fn main() {
-    let all: [(&str, fn()); 11] = [
+    let all: [(&str, fn()); 13] = [
         ("publish", publish),
         ("guard", guard),
         ("list", list),
         ("since", since),
+        ("growth", growth::growth),
+        ("packing", growth::packing),
         ("runs", runs),
         ("scale", scale),
         ("walk", walk),
