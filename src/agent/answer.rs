@@ -18,7 +18,7 @@ const ADMISSION: &str = concat!(
     r"(?i)\b(?:(?:I|we)(?: am| was| were|['’]m| have)? (?:could ?n[o'’]t|can ?n[o'’]t|can['’]t|did ?n[o'’]t|unable|not able|failed|wasn['’]t able)",
     r"(?: to| manage to)? (?:fix|resolve|address|solve|complete|finish|make th|apply|do th|work out|figure out|find a (?:way|fix))",
     r"|(?:I|we) (?:give|gave) up|(?:I|we) (?:need|lack|do ?n[o'’]t have) (?:\w+ )?permission)",
-    r"|(?m)^\W*(?:sorry, )?(?:could ?n[o'’]t|cannot|can['’]t|unable to|failed to) (?:fix|resolve|address|solve|apply|edit)\b"
+    r"|(?m)^API Error\b|^\W*(?:sorry, )?(?:could ?n[o'’]t|cannot|can['’]t|unable to|failed to) (?:fix|resolve|address|solve|apply|edit)\b"
 );
 
 #[derive(Debug, Clone, Default)]

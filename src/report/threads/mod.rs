@@ -85,10 +85,13 @@ fn finding(thread: &Thread, report: &mut Report) -> Option<Finding> {
     let comments =
         Vec::from_iter(thread.comments.iter().filter(|it| it.is_shown || it.has_marker("")));
     let first = *comments.first().filter(|first| !first.has_marker(""))?;
+    // A passer-by does not take over the thread of someone else.
+    let has_a_say = |it: &Comment| it.is_insider != Some(false) || it.login == first.login;
     let latest = comments
         .iter()
         .enumerate()
         .rev()
+        .filter(|(_, it)| has_a_say(it))
         .find_map(|(at, &comment)| Some((at, comment, Body::of(&comment.body).suggestion?)));
     let edit = latest.as_ref().and_then(|(_, comment, code)| edit(thread, comment, code, report));
     let name = |comment: &Comment| comment.login.clone().unwrap_or_else(|| "ghost".into());

@@ -217,7 +217,12 @@ fn reply_without_change(
     mut assignment: Assignment,
     answer: &Answer,
 ) -> Result<Option<String>> {
-    let claims_a_fix = |words: &String| Status::from_words(words) == Some(Status::Fixed);
+    let claims_a_fix = |words: &String| {
+        let starts = words.split(['.', '!', ',']).flat_map(|it| it.split(" been "));
+        starts
+            .filter(|it| !it.contains("already"))
+            .any(|it| Status::from_words(it) == Some(Status::Fixed))
+    };
     let words = said(answer, "reply").filter(|it| answer.gave_up().is_none() && !claims_a_fix(it));
     let Some(words) = words else {
         return retry::decline(session, &assignment, answer).map(|()| None);
@@ -231,10 +236,14 @@ fn reply_without_change(
     }
 }
 
-/// Only what it has addressed to the reviewer, which neither its stderr nor an echo of its brief is.
+/// Only what it ends with, for the reviewer: not its stderr, an echo of its brief or an error.
 fn said(answer: &Answer, key: &str) -> Option<String> {
-    let words = answer.object(key).filter(|_| !answer.is_aside)?.0[key].as_str()?.trim().to_owned();
-    (!words.is_empty() && !ANSWER.contains(&format!("\"{words}\""))).then_some(words)
+    let (object, after) = answer.object(key).filter(|_| !answer.is_aside)?;
+    let words = object[key].as_str()?.trim();
+    let is_chatter = ANSWER.contains(&format!("\"{words}\""))
+        || !after.lines().next().unwrap_or("").trim_matches(['`', ' ']).is_empty();
+    let is_error = ["Error:", "API Error", "Traceback "].iter().any(|it| words.starts_with(it));
+    (!words.is_empty() && !is_chatter && !is_error).then(|| words.into())
 }
 
 fn fitted(reply: String) -> String {

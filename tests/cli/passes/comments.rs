@@ -92,11 +92,22 @@ fn an_outsiders_reply_reaches_a_fixer_only_if_it_is_trusted() {
 }
 
 #[test]
+fn an_outsiders_suggestion_does_not_take_over_a_thread() {
+    let repo = reviewed(&[comment("reviewer", "Is it right?"), comment("stranger", SUGGESTION)]);
+    pass(&repo, r#"echo '{"reply": "It is."}'"#, &[]).ok().stdout_has("It is.");
+    assert_eq!(repo.read("a.py"), "limit = 10\n");
+}
+
+#[test]
 fn a_reply_that_was_not_earned_is_not_posted() {
     for fixer in [
         "echo 'limit = 11' >a.py; echo 'I could not work out how to fix this.'",
         r#"echo 'limit = 11' >a.py; echo '{"fixed": false, "reply": "Fixed."}'"#,
         r#"echo '{"reply": "Fixed."}'"#,
+        r#"echo '{"reply": "Thanks! This has been addressed."}'"#,
+        r#"echo '{"reply": "Error: rate limit reached"}'"#,
+        r#"echo 'I will end with {"reply": "..."} soon'"#,
+        "echo 'limit = 11' >a.py; echo 'API Error: overloaded'",
         "echo 'Error: rate limit reached'",
         "cat",
     ] {
