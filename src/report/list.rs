@@ -103,7 +103,7 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
         let has_issue = text
             .lines()
             .any(|line| line.contains(':') && matches!(key(line).as_str(), "issue" | "title"))
-            || text.contains(", issue:");
+            || [", issue:", "{issue:"].iter().any(|key| text.contains(key));
         let is_entry = |line: &str| {
             line.starts_with('-')
                 && (line == "-"

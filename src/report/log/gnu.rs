@@ -18,8 +18,8 @@ static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| {
           (?: :(?<line>[0-9]{1,9}) (?::(?<column>[0-9]{1,9}))? (?::[0-9]+:[0-9]+)? (?<gap>:\s*|\s+(?:-\s)?)
             | (?:\(|:\[) (?<line2>[0-9]{1,9}) (?:,(?<column2>[0-9]{1,9}))? (?:,[0-9]+,[0-9]+)? (?:\)\ ?:|\])\s+ )
           (?:[🔴🟠🟡🟢🔵]\s)?
-          (?: (?<level>(?i:fatal\ error|error|warning|note|message|info|information|style|hint|help|remark|critical|high|medium|low|nit)|[EFWCR])
-              (?:\[(?<code>[^\]]+)\]|\s(?<number>[A-Z]+[0-9]+))?\ ?:\s*
+          (?: (?<level>(?i:fatal\ error|error|warning|note|message|info|information|style|hint|help|remark|blocker|critical|high|major|medium|minor|low|nit)|[EFWCR])
+              (?:\[(?<code>[^\]]+)\]|\s(?<number>[A-Z]+[0-9]+))?(?:\ ?:|\ [-—]\ )\s*
             | \[(?<tag>(?i:error|warning|info|critical|high|medium|low))\]\s* )?
           (?<message>\S.*)$",
     )

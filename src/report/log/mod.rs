@@ -35,7 +35,8 @@ struct Diagnostic {
 /// Without colours and trailing spaces, whatever ends them.
 fn lines(log: &str) -> impl Iterator<Item = String> {
     let lines = log.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    lines.map(|line| PREFIX.replace(text::printable(line).trim_end(), "").into_owned())
+    let lines = lines.map(|line| text::printable(&line.replace(['\u{a0}', '\0'], " ")));
+    lines.map(|line| PREFIX.replace(line.trim_end(), "").into_owned())
 }
 
 /// Each line, with the diagnostic that it states.
@@ -55,7 +56,8 @@ pub(super) fn recognises(probe: &Probe<'_>) -> bool {
     for (line, diagnostic) in diagnostics(probe.plain().unwrap_or_default()) {
         // Pylint heads each module with stars, and golangci-lint ends with a list of counts.
         let is_bold = line.starts_with("**") && line.trim_start_matches('*').contains("**");
-        if is_bold || starts(&line, &["```", "## ", "### "]) {
+        let is_rated = line.split("**").nth(1).and_then(Severity::from_word).is_some();
+        if is_bold || is_rated || starts(&line, &["```", "## ", "### "]) {
             return false;
         }
         let is_count = line.rsplit_once(": ").is_some_and(|(_, n)| n.parse::<u32>().is_ok());

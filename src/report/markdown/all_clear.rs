@@ -3,8 +3,8 @@
 use super::blocks::Block;
 use super::places;
 use super::role::Role;
-use crate::report::words::Meaning::{Clear, Fault, Filler, Findings, Not, Vague};
-use crate::report::words::{Rating, terms};
+use crate::report::words::Meaning::{Clear, Critical, Fault, Filler, Findings, Not, Vague};
+use crate::report::words::{Rating, Term, has, terms};
 
 /// "None", or "No issues found." But "No errors are logged when it fails" is a finding.
 pub fn says_none(text: &str) -> bool {
@@ -16,9 +16,8 @@ pub fn says_none(text: &str) -> bool {
         [only] => only.is(Not) && only.at.len() > 2,
         [first, rest @ ..] if first.is(Not) => {
             let is_brief = rest.iter().filter(|it| !it.is_known()).count() < 2;
-            rest.iter()
-                .take(3)
-                .any(|it| it.is_any(&[Findings, Fault]) && (is_brief || !it.is(Vague)))
+            let is_noun = |it: &&Term| it.is_any(&[Findings, Fault]);
+            rest.iter().take(3).filter(is_noun).any(|it| is_brief || !it.is(Vague))
         }
         [noun, last] | [_, noun, last] => noun.is(Findings) && last.is(Not),
         _ => false,
@@ -49,7 +48,10 @@ pub fn is_given(blocks: &[Block]) -> bool {
         let role = Role::of(&heading.text);
         !role.heads_a_part() || role.file.is_some() || Rating::of(&heading.text).is_some()
     });
-    let is_well = |part: &&[Block]| part.iter().any(says_so);
+    let mut sentences = blocks.iter().filter_map(Block::words).flat_map(|it| it.text.split('.'));
+    let is_grave =
+        sentences.any(|it| terms(it).last().is_some_and(|it| it.is(Critical)) && !has(it, &[Not]));
+    let is_well = |part: &&[Block]| !is_grave && part.iter().any(says_so);
     let is_talk = |it: &Block| matches!(it, Block::Text(it) if !super::names_a_file(&it.text));
     let is_harmless = |part: &&[Block]| is_well(part) || part[1..].iter().all(is_talk);
     general.iter().any(is_well) || topics.iter().any(is_well) && topics.iter().all(is_harmless)

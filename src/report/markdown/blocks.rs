@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
+use super::clean::HIDDEN_OR;
 use super::places;
 use crate::finding::{Severity, Status};
 use crate::report::MAX_NESTING;
@@ -93,11 +94,10 @@ type Tick = Option<(bool, Range<usize>)>;
 /// Up to and including the end of the enclosing block.
 fn children(events: &mut Events<'_>, tick: &mut Tick, depth: usize) -> Option<Vec<Block>> {
     let mut blocks = Vec::new();
-    while events.next_if(|(event, _)| matches!(event, Event::End(_))).is_none()
-        && events.peek().is_some()
-    {
+    while events.peek().is_some_and(|(event, _)| !matches!(event, Event::End(_))) {
         block(events, &mut blocks, tick, depth + 1)?;
     }
+    events.next();
     Some(blocks)
 }
 
@@ -169,23 +169,21 @@ fn raw_text(events: &mut Events<'_>) -> String {
         Event::Text(text) | Event::Html(text) => Some(text.into_string()),
         _ => None,
     };
-    events.map_while(part).collect::<String>().replace("\r\n", "\n")
+    events.map_while(part).collect::<String>().replace("\r\n", "\n").replace(HIDDEN_OR, "||")
 }
 
 /// The `<summary>` of a folded part is its heading, below all real ones. A table is only text.
-fn html(html: &str, range: Range<usize>) -> Option<Block> {
+fn html(html: &str, range: Range<usize>) -> Vec<Block> {
     let plain = |html: &str| {
         let html = html.replace("<code>", "`").replace("</code>", "`").replace("</td>", " ");
-        let text = html.split('<').enumerate().map(|(at, part)| {
-            if at == 0 { part } else { part.split_once('>').map_or("", |(_, text)| text) }
-        });
-        let text = text.collect::<String>().replace("**", "").trim().into();
-        Words { text, range, ..Words::default() }
+        let parts = html.split('<').map(|it| it.split_once('>').map_or(it, |(_, text)| text));
+        let text = String::from_iter(parts).replace("**", "").trim().into();
+        Words { text, range: range.clone(), ..Words::default() }
     };
-    match html.split_once("<summary>") {
-        Some((_, rest)) => Some(Block::Heading(8, plain(rest.split("</summary>").next()?))),
-        None => html.contains("<td").then(|| Block::Text(plain(html))),
-    }
+    let summaries = html.split("<summary>").skip(1).filter_map(|it| it.split("</summary>").next());
+    let heading = |it: Words| Block::Heading(8 + usize::from(super::names_a_file(&it.text)), it);
+    let table = html.contains("<td").then(|| Block::Text(plain(html)));
+    summaries.map(plain).map(heading).chain(table).collect()
 }
 
 fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
@@ -197,7 +195,7 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
         let text = &mut words.text;
         match event {
             Event::Text(part) => *text += &part.replace('\u{a0}', " "),
-            Event::Code(code) => *text += &format!("`{code}`"),
+            Event::Code(code) => *text += &format!("`{code}`").replace(HIDDEN_OR, "||"),
             Event::SoftBreak | Event::HardBreak => text.push('\n'),
             Event::InlineHtml(html) if html.starts_with("<br") => text.push('\n'),
             Event::TaskListMarker(ticked) => *tick = Some((ticked, range)),
@@ -215,7 +213,7 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
             }
             Event::Start(Tag::Strong) => bold_from = text.len(),
             Event::End(TagEnd::Strong) => {
-                let from = bold_from.min(text.len());
+                let from = text.floor_char_boundary(bold_from);
                 let next = if let Some((Event::Text(next), _)) = events.peek() { next } else { "" };
                 let is_label = text.ends_with([':', '：']) || next.starts_with([':', '：']);
                 // Outside backticks, `__init__.py` and `src/__tests__/a.ts` are half bold.
@@ -224,6 +222,11 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
                     *text += "__";
                 } else if !text[..from].contains(char::is_alphanumeric) && words.lead.is_none() {
                     words.lead = Some(text.trim_start().into());
+                } else if Severity::from_word(&text[from..]).is_some()
+                    && from < 400
+                    && text[..from].lines().last().is_some_and(places::is_alone)
+                {
+                    *text = format!("{}[{}]", &text[..from], &text[from..]);
                 } else if is_label
                     && text[from..].chars().count() < 30
                     && !text[..from].ends_with('\n')

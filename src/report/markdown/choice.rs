@@ -66,7 +66,8 @@ impl Habits {
             (Zone::Summary | Zone::Plan, Evidence::Marked) => {
                 let is_rated = entry.own_level().is_some();
                 let is_listed = part.zone == Zone::Summary && part.announced == Some(Form::Row);
-                is_rated && (is_listed || is_section && entry.is_placed())
+                let is_critical = entry.own_level() == Some(Severity::Critical);
+                is_rated && (is_listed || (is_section || is_critical) && entry.is_placed())
             }
             (zone, _) if zone != Zone::Body => false,
             (_, Evidence::Told) => {
@@ -83,6 +84,13 @@ impl Habits {
             _ => !self.is_orderly && shape.is_bold && self.told.contains(shape),
         }
     }
+}
+
+/// Whether what nothing marks needs no warning. `is_usual` if the findings have its form.
+fn is_plausible(Candidate { entry, shape, evidence, part }: &Candidate, is_usual: bool) -> bool {
+    let is_due = part.is_plainly_announced || *evidence == Evidence::Told && shape.is_numbered;
+    let is_placed = entry.is_placed() && (is_usual || part.announced.is_some());
+    is_due && is_usual || is_placed || part.announced == Some(Form::Row) || entry.level().is_some()
 }
 
 /// For a review in which nothing is admitted: the next best kinds.
@@ -127,13 +135,8 @@ impl Choice {
                 Some(index) => self.findings[index].take_in(it.entry, is_own),
                 None if is_own || is_taken && is_marked && it.entry.is_row => {
                     let is_usual = self.known.first_form().is_none_or(|form| form == it.shape.form);
-                    let is_sure = (it.part.is_plainly_announced
-                        || it.evidence == Evidence::Told && it.shape.is_numbered)
-                        && is_usual
-                        || it.part.announced == Some(Form::Row)
-                        || it.entry.level().is_some()
-                        || it.entry.is_placed() && (is_usual || it.part.announced.is_some());
-                    self.guessed.extend((!is_marked && !is_sure).then_some(it.entry.range.start));
+                    let is_guess = !is_marked && !is_plausible(&it, is_usual);
+                    self.guessed.extend(is_guess.then_some(it.entry.range.start));
                     self.findings.push(it.entry);
                     self.known.add(sketch);
                 }

@@ -3,12 +3,17 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::text::pattern;
 
 static RESIDUE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mR)\x1b\[[0-9;]*m|\x00|\r\n?|^ *(?:#+|[-*+]|[0-9]+\.)\u{a0}"));
+
+static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^\|.*`.*\|\|.*\|$"));
+static CODE: LazyLock<Regex> = LazyLock::new(|| pattern("`[^`]*`"));
+/// As long as `||`, which in a cell's code would end the cell.
+pub const HIDDEN_OR: &str = "\x1f\x1f";
 
 #[derive(Debug, Default)]
 pub struct Clean {
@@ -30,6 +35,9 @@ impl Clean {
             clean.shifts.push((clean.text.len(), done - clean.text.len()));
         }
         clean.text += &source[done..];
+        let hide = |code: &Captures<'_>| code[0].replace("||", HIDDEN_OR);
+        let row = |row: &Captures<'_>| CODE.replace_all(&row[0], hide).into_owned();
+        clean.text = ROW.replace_all(&clean.text, row).into_owned();
         clean
     }
 

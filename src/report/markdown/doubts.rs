@@ -10,7 +10,7 @@ use super::outline::Candidate;
 use super::role::{Role, Zone};
 use super::tree::{Evidence, Form};
 use crate::finding::{Severity, Status};
-use crate::report::words::Meaning::{All, Count, Findings, Fixed, Not};
+use crate::report::words::Meaning::{All, Count, Findings, Fixed, Not, Past};
 use crate::report::words::{self, Rating, TICKS};
 use crate::text;
 
@@ -27,13 +27,18 @@ pub fn warnings(source: &str, blocks: &[Block], choice: &Choice, unread: &[usize
     }
     doubts.extend(findings.iter().filter_map(|it| Some((it.range.start, of_finding(it)?))));
     let (read, rated) = (findings.len(), findings.iter().filter_map(Entry::level).count());
-    let is_unsettled = findings.iter().any(|it| it.status().is_none());
+    let open = Vec::from_iter(findings.iter().filter(|it| it.status().is_none()));
+    let past = findings.iter().filter(|it| it.is_row && words::has(&it.text(), &[Past])).count();
+    let is_past = past * 8 > read || findings.iter().any(|it| it.is_row && it.is_done());
+    if let Some(first) = open.first().filter(|_| is_past) {
+        doubts.insert(first.range.start, "counts as pending, in an account of past fixes".into());
+    }
     doubts.extend(blocks.iter().filter_map(|block| match block {
         Block::Table(table) => {
             let total = total(table).filter(|it| ![0, read, rated].contains(it))?;
             Some((table.range.start, format!("counts {total} findings, and {read} were read")))
         }
-        Block::Text(it) if is_unsettled && it.text.split(['.', '。']).any(says_all_fixed) => {
+        Block::Text(it) if !open.is_empty() && it.text.split(['.', '。']).any(says_all_fixed) => {
             let doubt = "says that findings are fixed, and those without a status count as pending";
             Some((it.range.start, doubt.into()))
         }
@@ -62,9 +67,8 @@ fn left_out(Choice { findings, left, .. }: &Choice) -> impl Iterator<Item = usiz
     let is_doubtful = move |Candidate { entry, shape, evidence, part }: &&Candidate| {
         let is_new = entry.id().is_some() || spots(entry).take(1).any(|it| !known.contains(&it));
         let is_grave = entry.own_level() == Some(Severity::Critical) && !has_critical;
-        let is_titled = *evidence > Evidence::None
-            && entry.marks.is_empty()
-            && !Role::of(&entry.text()).is_topic;
+        let is_topic = || Role::of(&entry.text()).is_topic;
+        let is_titled = *evidence > Evidence::None && entry.marks.is_empty() && !is_topic();
         let is_section = *evidence == Evidence::Marked && shape.form < Form::Caption;
         match part.zone {
             Zone::Praise | Zone::Scenario => is_grave && entry.has(Field::Severity),
@@ -95,14 +99,24 @@ fn of_finding(entry: &Entry) -> Option<String> {
     let stated = entry.values(Field::Severity).filter_map(Severity::stated);
     let alone = entry.values(Field::Why).flat_map(str::lines).skip(1).filter_map(Rating::of);
     let levels = stated.chain(alone.filter(|it| !it.is_vague).map(|it| it.severity));
-    if HashSet::<_>::from_iter(levels).len() > 1 || entry.values(Field::Advice).count() > 3 {
+    let is_unclosed = entry.fences.iter().any(|(_, code)| code.contains("\n```"));
+    let statuses = entry.values(Field::Status).filter_map(Status::from_words);
+    if differ(levels) || is_unclosed || entry.values(Field::Advice).count() > 3 {
         return Some("may be several findings".into());
+    } else if entry.has(Field::Lines) && entry.places().is_empty() {
+        return Some("has a line and no file".into());
+    } else if differ(statuses) {
+        return Some(format!("has several statuses, and counts as {}", entry.status()?.0));
     }
     let of_level = unknown(Field::Severity, "severity", "medium");
     let of_fix = "counts as pending, though its text speaks of a fix";
     let of_fix = lines().any(says_fixed).then(|| of_fix.into());
     let of_status = unknown(Field::Status, "status", "pending").or(of_fix);
     of_level.filter(|_| entry.level().is_none()).or(of_status.filter(|_| entry.status().is_none()))
+}
+
+fn differ<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
+    values.next().is_some_and(|first| values.any(|it| it != first))
 }
 
 /// How many findings a table of counts by severity has in all.

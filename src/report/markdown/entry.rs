@@ -10,7 +10,8 @@ use super::field::{Field, Label, as_lines};
 use super::places::{self, Lines};
 use super::title::Title;
 use crate::finding::{Severity, Status};
-use crate::report::words::{self, Rating, StatedStatus};
+use crate::report::words::Meaning::{Done, Fixed};
+use crate::report::words::{self, Rating, StatedStatus, TICKS};
 use crate::text::pattern;
 
 /// A label in the source, up to its value. A struck value is history.
@@ -83,7 +84,8 @@ impl Entry {
         let (own, rating) = (Title::parse(lead).text(), Rating::of(lead));
         let is_title = words::length(&own) > 1 && !places::is_alone(&own) && rating.is_none();
         let (title, after) = line.split_at(if is_title { lead.len() } else { line.len() });
-        let (mut entry, tags) = (Self::new(title), Title::parse(after));
+        let tag = rating.filter(|_| lead != title).map_or(0, |_| lead.len());
+        let (mut entry, tags) = (Self::new(&title[tag..]), Title::parse(after));
         entry.title.level = entry.title.level.or(tags.level).or(rating.map(|it| it.severity));
         entry.title.status = entry.title.status.or(tags.status);
         entry.add_text(after.trim_start_matches([' ', ':', '：', '—', '–', '-']));
@@ -212,36 +214,41 @@ impl Entry {
     pub fn own_level(&self) -> Option<Severity> {
         let labelled = self.values(Field::Severity).filter_map(Severity::stated);
         let stated = labelled.chain(self.title.level).min_by_key(|&it| it != Severity::Critical);
-        let risk = || self.values(Field::Why).filter(|it| it.len() < 16).find_map(Rating::of);
-        stated.or_else(|| Some(risk()?.severity))
+        let risks = self.values(Field::Why).filter(|it| it.len() < 16);
+        let mut hints = risks.chain(self.values(Field::Category)).filter_map(Rating::of);
+        stated.or_else(|| Some(hints.find(|it| !it.is_vague)?.severity))
     }
 
     /// Its own, its section's, or else what its prose, a coloured dot or a score hints at.
     pub fn level(&self) -> Option<Severity> {
-        let in_prose = || self.values(Field::Why).find_map(set_off);
-        let scores = self
-            .values(Field::Other)
-            .filter(|it| it.starts_with(|c: char| c.is_ascii_digit()) && it.contains('.'));
-        let hinted =
-            || in_prose().or(self.title.colour).or(scores.into_iter().find_map(Severity::stated));
-        self.own_level().or(self.context.level).or_else(hinted)
+        let is_score = |it: &&str| it.starts_with(char::is_numeric) && it.contains('.');
+        let score = || self.values(Field::Other).filter(is_score).find_map(Severity::stated);
+        let hinted = || self.values(Field::Why).find_map(set_off).or(self.title.colour);
+        self.own_level().or(self.context.level).or_else(hinted).or_else(score)
     }
 
     /// With the words that follow it, which may be a reason.
     pub fn status(&self) -> Option<(Status, String)> {
         let labelled = self.values(Field::Status).filter_map(StatedStatus::with_reason);
-        // Where a finding is written twice, the copy that someone changed counts.
-        let labelled = labelled.min_by_key(|(status, _)| *status == Status::Pending);
+        // Of two copies the one that someone changed counts, but a critical stays open.
+        let is_critical = self.level() == Some(Severity::Critical);
+        let labelled = labelled.min_by_key(|it| (it.0 == Status::Pending) != is_critical);
         let lines = self.values(Field::Why).chain(self.values(Field::Advice)).flat_map(str::lines);
         let mut notes = lines.filter_map(|line| FIX_NOTE.captures(line)?.iter().flatten().nth(1));
-        let is_fixed = self.fields.iter().any(|(field, _)| *field == Field::Applied)
-            && self
-                .values(Field::Applied)
-                .filter_map(Status::from_words)
-                .all(|it| it == Status::Fixed)
+        let is_fixed = self.is_done()
             || notes.any(|it| Status::from_words(it.as_str()) == Some(Status::Fixed));
         let unlabelled = self.title.status.or(self.context.status);
         labelled.or(unlabelled.or(is_fixed.then_some(Status::Fixed)).map(|it| (it, String::new())))
+    }
+
+    /// Whether its advice is told as taken: "Fix applied: …", "Fix: Added …" or "Fix: ✅ Done".
+    pub fn is_done(&self) -> bool {
+        let opens = |text, meaning| words::terms(text).first().is_some_and(|it| it.is(meaning));
+        self.fields.iter().any(|(field, text)| match field {
+            Field::Applied => Status::from_words(text).is_none_or(|it| it == Status::Fixed),
+            Field::Advice => opens(text, Done) || text.starts_with(TICKS) && opens(text, Fixed),
+            _ => false,
+        })
     }
 
     /// Whether its status says that it is fixed in other words than those that are written back.
@@ -254,7 +261,9 @@ impl Entry {
     /// Its title, or else its first sentence.
     pub fn text(&self) -> String {
         let own = self.title.text();
-        let is_worded = own.contains(char::is_alphabetic) && !places::is_alone(&own);
+        let label = Label::of(&own).filter(|it| it.field == Field::Location);
+        let is_place = label.is_some_and(|it| super::names_a_file(it.value));
+        let is_worded = own.contains(char::is_alphabetic) && !places::is_alone(&own) && !is_place;
         let fields = [
             Field::Title,
             Field::Why,
@@ -273,7 +282,7 @@ impl Entry {
 
 /// The severity that a text opens with, perhaps after a place: "`a.py:3` — High — it leaks".
 fn set_off(text: &str) -> Option<Severity> {
-    let parts = text.lines().next()?.split(['—', '–', '·', '|']).flat_map(|part| part.split(" - "));
+    let parts = text.split(['\n', '—', '–', '·', '|']).flat_map(|part| part.split(" - "));
     let mut parts = parts.flat_map(|it| it.split(": ")).flat_map(|it| it.split(". ")).take(8);
     let first =
         parts.find(|it| it.contains(char::is_alphabetic) && !places::is_alone(it.trim()))?;

@@ -7,11 +7,8 @@ use crate::report::{Report, diff};
 fn main_lines(places: &[Location]) -> Option<(u32, u32)> {
     let (main, others) = places.split_first()?;
     let (first, mut last) = main.span?.lines()?;
-    for (from, to) in others
-        .iter()
-        .filter(|other| other.path == main.path)
-        .filter_map(|other| other.span?.lines())
-    {
+    let same_file = others.iter().filter(|other| other.path == main.path);
+    for (from, to) in same_file.filter_map(|other| other.span?.lines()) {
         last = if from == last.saturating_add(1) { to } else { last };
     }
     Some((first, last))
@@ -38,17 +35,10 @@ pub fn suggestion(
     };
     let (main, lines) = (places.first(), main_lines(places));
     let mut edits = Vec::new();
-    for hunk in of_kind(&["diff", "patch"])
-        .map(|(_, code)| diff::hunks(code, false).ok())
-        .collect::<Option<Vec<_>>>()?
-        .iter()
-        .flatten()
-    {
-        let path = hunk
-            .path
-            .as_ref()
-            .map(|path| report.name(path))
-            .or_else(|| Some(main?.path.clone()))?;
+    let diffs = of_kind(&["diff", "patch"]).map(|(_, code)| diff::hunks(code, false).ok());
+    for hunk in diffs.collect::<Option<Vec<_>>>()?.iter().flatten() {
+        let path = hunk.path.as_ref().map(|path| report.name(path));
+        let path = path.or_else(|| Some(main?.path.clone()))?;
         let own = hunk.edits(&path, lines.map(|(first, _)| first));
         // A fix applies whole or not at all.
         edits.extend(Some(own).filter(|own| !own.is_empty())?);

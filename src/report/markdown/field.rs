@@ -81,8 +81,9 @@ impl<'a> Label<'a> {
         };
         let (name, value) = (found[1].to_lowercase(), &line[found.get_match().end()..]);
         let aside = found.get(2).map_or("", |aside| aside.as_str());
+        let outcome = || Status::from_remark(value.split(['.', ',', ':', '—', '(']).next()?);
         let is_outcome = ["resolution", "update", "outcome"].contains(&&*name)
-            && Status::from_words(value).is_some_and(|it| it != Status::Pending);
+            && outcome().is_some_and(|it| it != Status::Pending);
         let field = match Field::named(&name) {
             _ if is_outcome => Field::Status,
             // "suggestion (non-blocking):" opens a remark of its own.

@@ -13,6 +13,17 @@ pub fn regroup(source: &str, blocks: Vec<Block>) -> Vec<Block> {
             Block::Text(words) => words,
             // A rule right under a paragraph makes a heading of it.
             Block::Heading(2, words) if is_prose(source, &words) => words,
+            // Under "10.", three spaces are too few to nest a list.
+            Block::List(inner)
+                if let Some(Block::List(outer)) = out.last_mut()
+                    && let [.., last] = &mut outer[..]
+                    && let (before, own) = source.split_at(inner[0].range.start)
+                    && (before.ends_with("  ") || own.starts_with("  ")) =>
+            {
+                last.range.end = inner[inner.len() - 1].range.end;
+                last.blocks.push(Block::List(inner));
+                continue;
+            }
             block => {
                 fold_into_item(&mut out, &block);
                 out.push(block);
@@ -29,7 +40,7 @@ pub fn regroup(source: &str, blocks: Vec<Block>) -> Vec<Block> {
                 items[last].blocks.push(Block::Text(words));
             }
             // A lone "High Severity" between a title and its prose is a label, and heads nothing.
-            Some(Block::Heading(2.., _)) if is_prose_next && is_a_severity(&words.text) => {
+            Some(Block::Heading(2.., _)) if is_prose_next && is_a_severity(source, &words) => {
                 let text = format!("Severity: {}", words.text);
                 out.push(Block::Text(Words { text, lead: None, ..words }))
             }
@@ -44,10 +55,10 @@ fn is_prose(source: &str, Words { text, range, .. }: &Words) -> bool {
     !source[range.clone()].starts_with('#') && (text.contains('\n') || is_labelled)
 }
 
-fn is_a_severity(text: &str) -> bool {
-    Rating::of(text).is_some()
-        && Label::of(text).is_none()
-        && words::has(text, &[Meaning::Severity])
+fn is_a_severity(source: &str, Words { text, range, .. }: &Words) -> bool {
+    let is_badge =
+        source[range.clone()].starts_with("![") || words::has(text, &[Meaning::Severity]);
+    is_badge && Rating::of(text).is_some() && Label::of(text).is_none()
 }
 
 /// What stands unindented between two items of one numbered list belongs to the first.

@@ -32,13 +32,8 @@ impl Entry {
             let aside = || self.values(Field::Other).flat_map(find);
             let quoted = self.fences.iter().filter_map(caption).flat_map(|it| find(&it));
             let plain = opening.chain(above).chain(mentioned).chain(exact.first().cloned());
-            all.extend(
-                plain
-                    .chain(aside().chain(quoted).filter(has_lines))
-                    .chain(vague)
-                    .chain(aside())
-                    .next(),
-            );
+            let in_passing = aside().chain(quoted).filter(has_lines).chain(vague).chain(aside());
+            all.extend(plain.chain(in_passing).next());
         }
         if let Some(main) = all.first_mut().filter(|main| !has_lines(main)) {
             let same_file = exact.iter().find(|place| place.file_name() == main.file_name());

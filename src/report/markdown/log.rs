@@ -65,9 +65,7 @@ fn find(blocks: &[Block]) -> Option<(usize, Option<&Table>)> {
     let is_log = |block: &Block| matches!(block, Block::Heading(_, words) if words.text.eq_ignore_ascii_case("fix log"));
     let start = blocks.iter().rposition(is_log)?;
     let own = blocks[start + 1..].iter().take_while(|block| !matches!(block, Block::Heading(..)));
-    let table = own
-        .filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None })
-        .last();
+    let table = own.fold(None, |last, it| if let Block::Table(it) = it { Some(it) } else { last });
     let Block::Heading(_, heading) = &blocks[start] else { return None };
     // A table of the author's own cannot take our rows, so ours goes below it.
     Some(match table {

@@ -67,9 +67,8 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
     let mut tracking = Tracking::read(source, &blocks);
     tracking.tags = tags(&entries);
     let rows = tracking.rows.iter().filter(|row| row.status().is_some());
-    let logged: HashMap<_, _> = rows
-        .map(|row| (row.tag.clone().unwrap_or_else(|| row.finding.to_lowercase()), row))
-        .collect();
+    let name = |row: &Row| row.tag.clone().unwrap_or_else(|| row.finding.to_lowercase());
+    let logged = HashMap::<_, _>::from_iter(rows.map(|row| (name(row), row)));
     for (number, (entry, tag)) in entries.iter().zip(&tracking.tags).enumerate() {
         let id = entry.id().unwrap_or_else(|| Written::generated_id(number));
         // A row that someone wrote by hand has no tag.

@@ -116,11 +116,8 @@ impl Outline {
             let is_told = child.evidence >= Evidence::Told && !child.holds_findings(false);
             (*any, *lead) = (*any || is_told, *lead + if is_told { 1 } else { -1 });
         }
-        let first = node
-            .children
-            .iter()
-            .position(Node::is_heading)
-            .filter(|_| node.shape.form == Form::Heading(0));
+        let is_document = node.shape.form == Form::Heading(0);
+        let first = node.children.iter().position(Node::is_heading).filter(|_| is_document);
         for (number, child) in node.children.iter().enumerate() {
             let (Shape { form, is_numbered, is_bold }, role) = (child.shape, &child.role);
             let is_low = form > Form::Heading(2);
@@ -128,16 +125,11 @@ impl Outline {
                 || is_bold && form == Form::Item
                 || is_low && child.is_heading() && !role.heads_a_part() && !role.is_topic;
             let (any, lead) = leads.get(&child.shape).copied().unwrap_or_default();
-            let is_top = form == Form::Heading(1);
-            let is_title = first == Some(number)
-                && match role.announces {
-                    true => {
-                        is_top
-                            && number + 1 == node.children.len()
-                            && child.children.iter().any(Node::is_heading)
-                    }
-                    false => is_top || number + 1 == node.children.len(),
-                };
+            let (is_top, is_last) = (form == Form::Heading(1), number + 1 == node.children.len());
+            // A title that announces findings heads them, if nothing else does.
+            let is_whole = is_top && is_last && child.children.iter().any(Node::is_heading);
+            let may_be_title = is_whole || !role.announces && (is_top || is_last);
+            let is_title = may_be_title && first == Some(number);
             // A severity with nothing under it holds for what follows at its own level.
             if child.is_heading() && role.is_plain_part() {
                 part.context.level = role.level.filter(|_| child.body.is_empty()).or(level);
@@ -194,12 +186,8 @@ fn is_one(node: &Node<'_>, part: &Part, in_series: bool) -> bool {
         (Form::Item | Form::Paragraph | Form::Labels | Form::Row, _) => true,
         _ if node.is_field() => false,
         _ if role.is_plain_part() => shape.is_numbered && own.is_labelled() && !is_rating,
-        (_, Evidence::Marked) => {
-            !role.heads_a_part()
-                || own.is_labelled()
-                || shape.is_numbered
-                || is_leaf && items.is_empty()
-        }
+        (_, Evidence::Marked) if is_leaf && items.is_empty() => true,
+        (_, Evidence::Marked) => !role.heads_a_part() || own.is_labelled() || shape.is_numbered,
         _ if node.body.is_empty() || is_subject && node.body.len() == 1 => false,
         _ if in_series => !(is_subject && (role.is_topic || role.heads_a_part())),
         _ if !is_leaf || role.heads_a_part() && !is_sentence => false,
@@ -220,8 +208,11 @@ fn inner_part(node: &Node<'_>, outer: &Part, is_title: bool) -> Part {
     let (mut part, role) = (Part { start: node.own.range.start, ..outer.clone() }, &node.role);
     // A file that is named once holds for all that names none.
     let mut named = places::find(node.head, false);
-    let has_own = |it: &Node<'_>| it.shape.form == Form::Paragraph && it.own.has(Field::Location);
-    if !node.children.iter().any(|it| it.is_field() || has_own(it)) {
+    let has_own = |it: &Node<'_>| match it.shape.form {
+        Form::Paragraph => it.own.has(Field::Location),
+        _ => it.is_field() && Field::named(it.head) == Some(Field::Location),
+    };
+    if !node.children.iter().any(has_own) {
         named.extend(node.own.values(Field::Location).flat_map(|it| places::find(it, true)));
     }
     if let Some(file) = named.iter().max_by_key(|it| it.path.len())
@@ -233,6 +224,8 @@ fn inner_part(node: &Node<'_>, outer: &Part, is_title: bool) -> Part {
     if is_title {
         return part;
     }
+    let lines = places::lines_said(node.head).filter(|_| places::is_alone(node.head));
+    part.context.lines = lines.map_or(part.context.lines, |(lines, _)| lines);
     part.context.is_under_file |= role.file.is_some();
     if role.zone > outer.zone {
         (part.zone, part.announced, part.is_plainly_announced) = (role.zone, None, false);
@@ -259,7 +252,6 @@ fn is_count(entry: &Entry) -> bool {
     let noun = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let letters: usize = text.chars().filter(|c| c.is_alphabetic()).map(char::len_utf8).sum();
     let counts = noun != text && noun.split(' ').take(2).any(|it| words::is(it, Meaning::Findings));
-    (counts || letters < 5)
-        && (entry.id().is_none() && entry.places().is_empty()
-            || entry.is_row && entry.title.id.is_some())
+    let is_bare = entry.id().is_none() && entry.places().is_empty();
+    (counts || letters < 5) && (is_bare || entry.is_row && entry.title.id.is_some())
 }

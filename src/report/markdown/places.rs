@@ -108,16 +108,15 @@ fn is_file(path: &str, has_lines: bool, is_named: bool) -> bool {
         || name.ends_with("file") && name.starts_with(char::is_uppercase) && name != "Profile";
     let is_code =
         path.contains(['=', ';', '"', '<', '{']) || path.contains(' ') && folder.is_empty();
+    let is_route = path.starts_with('/') && extension.is_none() && !has_lines;
     let signs = [extension.is_some(), !folder.is_empty(), has_lines, is_named];
     match () {
         () if path.contains('*') || !name.contains(char::is_alphabetic) => false,
         () if NO_FILE.is_match(path) => is_named && is_known,
-        () if is_code => is_named && (is_known || has_lines),
+        () if is_named && has_lines => true,
+        () if is_code => is_named && is_known,
         () if is_known => has_lines || is_named || !name.starts_with('.') || !folder.is_empty(),
-        () => {
-            signs.into_iter().filter(|&sign| sign).count() > 1
-                && (has_lines || !path.starts_with('/') || signs[0])
-        }
+        () => !is_route && signs.into_iter().filter(|&sign| sign).count() > 1,
     }
 }
 
@@ -133,14 +132,10 @@ pub fn find(text: &str, labelled: bool) -> Vec<Place> {
         let (opens, is_all) = (labelled && at.start == 0, at.end == text.len());
         let is_name = quoted.is_some() && !path.contains(' ');
         // In backticks even a lone word is a file, if it is all that the label says.
-        let is_whole = opens
-            && quoted.is_some()
-            && !NO_FILE.is_match(&path)
-            && (is_all || text[at.end..].lines().next().is_some_and(is_alone));
-        let is_named = opens
-            || is_name
-                && (labelled && path.contains('.')
-                    || !lines.is_empty() && path.starts_with(char::is_uppercase));
+        let is_rest_a_line = || text[at.end..].lines().next().is_none_or(is_alone);
+        let is_whole = opens && quoted.is_some() && !NO_FILE.is_match(&path) && is_rest_a_line();
+        let is_cited = !lines.is_empty() && path.starts_with(char::is_uppercase);
+        let is_named = opens || is_name && (is_cited || labelled && path.contains('.'));
         // "and/or", or "Total: 3".
         let is_words = bare.is_some_and(|it| !it.contains('.') && !it.ends_with("file"))
             && (lines.is_empty() || found[0].contains(": "))

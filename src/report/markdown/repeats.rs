@@ -64,6 +64,7 @@ impl Sketch {
             Clue::Id(_) if is_retold => is_unique && (same_place || is_brief) || likeness > 30,
             Clue::Id(_) => same_place && (likeness > 60 || self.line.and(new.line).is_some()),
             Clue::Title(_) => same_place && (is_row_and_section || new.file.is_some()),
+            Clue::Place(..) if self.zone != new.zone => true,
             Clue::Place(..) => is_row_and_section || is_retold && likeness > 15,
             Clue::Number(_) if is_unique && same_place && new.file.is_some() => is_row_and_section,
             Clue::Number(_) => is_row_and_section && likeness > 30,

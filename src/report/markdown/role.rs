@@ -5,7 +5,7 @@ use super::title::{Title, without_asides};
 use crate::finding::{Severity, Status};
 use crate::report::words::Meaning::{
     Advice, Deferred, Filler, Findings, Fixed, Location, Neutral, Not, Partly, Pending, Plan,
-    Praise, Scenario, Skipped, Summary, Topic,
+    Praise, Provisional, Scenario, Skipped, Summary, Topic,
 };
 use crate::report::words::{self, Rating, Term, terms};
 
@@ -72,10 +72,8 @@ impl Role {
         let level = rating.filter(|it| !it.is_vague).or(anywhere).map(|it| it.severity);
         let level = title.level.filter(|&it| it == Severity::Critical).or(level).or(title.level);
         let is_only = |it| has(it) && terms.iter().all(|term| term.is_any(&[it, Filler]));
-        let names_findings = has(Findings) && own_words <= 3
-            || is_only(Neutral)
-            || rating.is_some()
-            || level.is_some() && own_words == 0;
+        let is_rated = rating.is_some() || level.is_some() && own_words == 0;
+        let names_findings = has(Findings) && own_words <= 3 || is_only(Neutral) || is_rated;
         let zone = match zone(&terms, own_words) {
             Zone::Praise if level == Some(Severity::Critical) && !has(Not) => Zone::Body,
             Zone::Summary if level.is_some() => Zone::Body,
@@ -90,8 +88,12 @@ impl Role {
         if zone != Zone::Body {
             return Self { zone, own_words, ..Self::default() };
         }
-        let is_status = |it: &Term| it.is_any(&[Fixed, Skipped, Deferred, Pending, Partly]);
-        let stated = terms.iter().position(is_status).and_then(|at| {
+        let is_open = |it: &Term| it.is_any(&[Pending, Partly]) && !it.is(Provisional);
+        let is_status = |it: &Term| it.is_any(&[Fixed, Skipped, Deferred]) || is_open(it);
+        // After a word of its own, as in "issues that must be fixed", it is no status.
+        let first =
+            terms.iter().position(is_status).filter(|&at| at == 0 || terms[at - 1].is_known());
+        let stated = first.and_then(|at| {
             let from = terms[..at].iter().position(|it| it.is(Not)).unwrap_or(at);
             Status::from_words(&plain[terms[from].at.start..])
         });

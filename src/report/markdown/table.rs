@@ -46,8 +46,10 @@ fn title_column(table: &Table, fields: &[Option<Field>]) -> Option<usize> {
     // "Impact" says why, after a column that says what.
     let is_what =
         |&why: &usize| longest.is_none_or(|it| it > why || size(&it) < 3 * table.rows.len());
-    let faults = columns()
-        .find(|&it| fields[it] == Some(Field::Why) && words::has(&table.header[it], &[Fault]));
+    let faults = columns().find(|&it| {
+        matches!(fields[it], None | Some(Field::Why | Field::Category))
+            && words::has(&table.header[it], &[Fault])
+    });
     named(Field::Title).or(faults).or(named(Field::Why).filter(is_what)).or(longest)
 }
 
@@ -86,6 +88,10 @@ fn add_cell(entry: &mut Entry, source: &str, (header, field): (&str, Option<Fiel
             entry.title.number = Some(number.into())
         }
         Some(Field::Status) => entry.marks.extend(status_words(source, &cell.range)),
+        _ if ["note", "reason"].contains(&&*header.to_lowercase()) && !cell.text.is_empty() => {
+            let status = entry.fields.iter_mut().filter(|it| it.0 == Field::Status);
+            status.for_each(|(_, status)| status.extend([" — ", &cell.text]));
+        }
         _ => {}
     }
     // A yes in a column such as "Fixed?".

@@ -85,13 +85,15 @@ fn rank(blocks: &[Block]) -> Option<usize> {
         if text.contains('\n') || text.len() > 100 { Role::default() } else { Role::of(text) };
     let leads_in = matches!(blocks.get(1), Some(Block::List(_) | Block::Table(_)));
     let is_short = words::length(&super::title::without_asides(text)) <= 5 && !text.ends_with('.');
-    let is_label =
-        lead.ends_with([':', '：']) || text[lead.len().min(text.len())..].starts_with(':');
+    let is_label = lead.ends_with([':', '：'])
+        || text.strip_prefix(lead).unwrap_or("").starts_with([':', '：']);
     let entry = Entry::opening(words);
     match () {
         () if role.file.is_some() && leads_in => Some(MARKED_PARAGRAPH - 1),
         () if role.file.is_none() && role.heads_a_part() && is_short => Some(CAPTION),
-        () if entry.is_marked() || entry.title.number.is_some() => Some(MARKED_PARAGRAPH),
+        () if entry.is_marked() || entry.title.number.is_some() || entry.has(Field::Lines) => {
+            Some(MARKED_PARAGRAPH)
+        }
         () if has_bold_title(words) && !is_label => {
             Some(MARKED_PARAGRAPH + usize::from(!entry.is_placed()))
         }
@@ -266,7 +268,8 @@ impl<'a> Node<'a> {
 
     /// A heading inside a finding, such as "Impact".
     pub fn is_field(&self) -> bool {
-        let label = || Label::of(self.head).filter(|_| !self.shape.is_numbered);
+        let is_whole = self.own.has(Field::Severity) && self.own.is_advised();
+        let label = || Label::of(self.head).filter(|_| !self.shape.is_numbered && !is_whole);
         let is_title = |it: &Label<'_>| matches!(it.field, Field::Title | Field::Why);
         self.is_heading() && label().is_some_and(|it| it.value.is_empty() || !is_title(&it))
     }

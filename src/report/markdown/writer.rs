@@ -66,10 +66,10 @@ impl Writer {
     pub fn add_row(&mut self, row: Row) {
         let key = (row.finding.clone(), row.tag.clone());
         let is_there = self.last_rows.get(&key).is_some_and(|last| {
-            last.time.starts_with(&row.time)
-                && (&last.action, &last.result, &last.commit)
-                    == (&row.action, &row.result, &row.commit)
-                && text::one_line(&last.note) == text::one_line(&row.note)
+            let said = |it: &Row| {
+                [&it.action, &it.result, &it.commit, &it.note].map(|it| text::one_line(it))
+            };
+            last.time.starts_with(&row.time) && said(last) == said(&row)
         });
         if !is_there || row.status().is_none() {
             self.rows.extend([&row.line(), self.line_end]);

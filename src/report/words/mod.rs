@@ -38,6 +38,10 @@ pub enum Meaning {
     Partly,
     /// It says that there are no findings.
     Clear,
+    /// Advice that opens with it was taken: "added".
+    Done,
+    /// It tells of a fault that is gone: "was".
+    Past,
     // Labels and columns.
     Id,
     Title,

@@ -60,7 +60,14 @@ impl Severity {
         let clauses = text.split(['(', '（', ',', '—', '.', ';']).flat_map(|it| it.split(" - "));
         let first = clauses.clone().find(|it| it.contains(char::is_alphabetic)).unwrap_or("");
         let start = |text: &str| Rating::among(terms(text).chunks(4).next()?).map(|it| it.severity);
-        let in_words = Self::abbreviated(first.trim()).or(start(first)).or(start(text));
+        // "Medium, upgraded to critical".
+        let all = terms(text);
+        let last = all.last().filter(|it| it.is(Meaning::Critical)).and(Rating::among(&all));
+        let in_words = last
+            .map(|it| it.severity)
+            .or(Self::abbreviated(first.trim()))
+            .or(start(first))
+            .or(start(text));
         in_words.or(text.chars().find_map(colour))
     }
 

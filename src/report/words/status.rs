@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Meaning::{Filler, Not, Partly, Provisional};
+use super::Meaning::{Filler, Fixed, Not, Partly, Pending, Provisional};
 use super::{Meaning, Term, rows, terms};
 use crate::finding::Status;
 
@@ -37,23 +37,32 @@ impl StatedStatus {
             let status = if TICKS.contains(&picture) { Status::Fixed } else { Status::Pending };
             return Some(Self { status, at: at..at + picture.len_utf8(), language: "en" });
         };
-        let (mut status, mut at) = (status_of(first)?, first.at.clone());
+        let mut stated =
+            Self { status: status_of(first)?, at: first.at.clone(), language: first.language() };
         // An aside in brackets or after a dash counts only if it is all that follows.
-        let clause =
-            text[at.end..].split(['—', '–', '(', '（', ';', ':', '。', '|', '.']).next()?;
-        let end = at.end + clause.split(" - ").next()?.len();
-        for (number, term) in
-            rest.iter().filter(|it| it.at.start < end || rest.len() == 1).enumerate()
+        let after = &text[first.at.end..];
+        let clause = after.split(['—', '–', '(', '（', ';', ':', '。', '|', '.']).next()?;
+        let end = first.at.end + clause.split(" - ").next()?.len();
+        let own = Vec::from_iter(rest.iter().filter(|it| it.at.start < end || rest.len() == 1));
+        // "Completed orders can be refunded twice" is a sentence.
+        if own.len() > 3
+            && status_of(own[0]).is_none()
+            && text[first.at.end..own[0].at.start] == *" "
         {
-            let next = status_of(term).filter(|_| !term.is(Filler));
-            let overrules = first.is(Provisional) && (number == 0 || rest[0].is(Provisional));
-            if first.is_any(&[Not, Partly]) || term.is(Partly) {
-                (status, at.end) = (Status::Pending, next.map_or(at.end, |_| term.at.end));
-            } else if let Some(next) = next.filter(|_| overrules && !term.is(Provisional)) {
-                (status, at.end) = (next, term.at.end);
-            }
+            return Some(stated).filter(|it| it.status == Status::Pending);
         }
-        Some(Self { status, at, language: first.language() })
+        for term in own {
+            let next = status_of(term).filter(|_| !term.is_any(&[Filler, Provisional]));
+            let is_undone = first.is(Fixed) && (term.is(Partly) || term.is(Not) && rest.len() == 1);
+            let is_next = term.at == rest[0].at || rest[0].is(Provisional) || term.is(Pending);
+            stated.status = match next {
+                Some(_) if first.is_any(&[Not, Partly]) || is_undone => Status::Pending,
+                Some(next) if first.is(Provisional) && is_next => next,
+                _ => continue,
+            };
+            (stated.at.end, stated.language) = (term.at.end, term.language());
+        }
+        Some(stated)
     }
 
     /// The status in a label's value, and the reason that follows it.

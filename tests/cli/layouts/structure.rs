@@ -22,6 +22,59 @@ Severity: critical
 => SEC-2 critical -:null pending The header (fixed) covers the button
 => SEC-3 critical -:null pending An upload gets `✅`
 
+=== a heading that asks for a fix
+## Critical issues that must be fixed
+1. `store.py:25`: SQL injection
+=> - critical store.py:25 pending SQL injection
+
+=== a status that goes on
+## Critical
+### A-1: SQL injection
+Status: Fixed, but it can be bypassed
+### A-2: Shell injection
+Resolution: Complete the move to lists.
+### A-3: Weak codes
+상태: 완료 예정
+### A-4: Lost rows
+Status: Accepted, fix in progress
+=> A-1 critical -:null pending SQL injection
+=> A-2 critical -:null pending Shell injection
+=> A-3 critical -:null pending Weak codes
+=> A-4 critical -:null pending Lost rows
+
+=== two statuses
+| ID | Title | Severity | Status |
+|-|-|-|-|
+| A-1 | SQL injection | Critical | Fixed |
+### A-1: SQL injection
+Status: Reopened
+=> A-1 critical -:null pending SQL injection
+=! A-1: SQL injection
+
+=== said late, as a kind, or after a bar in code
+### A-1: SQL injection
+Severity: Medium, upgraded to Critical
+### A-2: Shell injection
+Type: critical
+### A-3: Weak codes
+Severity: High, down from critical
+## More
+| ID | Issue | Severity |
+|-|-|-|
+| A-4 | `a || b` lets all in | Critical |
+=> A-1 critical -:null pending SQL injection
+=> A-2 critical -:null pending Shell injection
+=> A-3 high -:null pending Weak codes
+=> A-4 critical -:null pending `a || b` lets all in
+
+=== only in the summary
+## Summary
+- **Critical:** `store.py:25`: SQL injection
+## Minor
+- `rates.py:4`: Unused import
+=> - critical store.py:25 pending SQL injection
+=> - low rates.py:4 pending Unused import
+
 === a tick in a plan
 ## Critical
 ### 1. The query is built from text
@@ -75,6 +128,44 @@ FILE: src/parcel/__init__.py:21
 - The import is unused
 => - medium -:null pending The limit is left out
 => - medium -:null pending The import is unused
+
+=== a file named once, above a part that is named like a label
+# Review
+**File:** rates.py
+## Findings
+### 1. The limit is left out
+**Location:** Lines 15-16
+**Fix:** Added the limit.
+## Recommendations
+Test more.
+=> - medium rates.py:15 fixed The limit is left out
+
+=== labels that are indented too little
+## Hardening
+10. **Codes can be guessed**
+   - **Where:** `tracking.py:10`
+11. **The import is unused**
+   - **Where:** `rates.py:4`
+=> - medium tracking.py:10 pending Codes can be guessed
+=> - medium rates.py:4 pending The import is unused
+
+=== files that are folded inside a folded part
+**Actionable comments posted: 0**
+
+<details><summary>🧹 Nitpick comments (1)</summary><blockquote>
+<details><summary>src/parcel/rates.py (1)</summary><blockquote>
+
+`4-4`: **Unused import.**
+
+</blockquote></details></blockquote></details>
+=> - info rates.py:4 pending Unused import.
+
+=== a table of what was wrong
+| Finding | Change |
+|-|-|
+| The limit was left out | Compare with it |
+=> - medium -:null pending The limit was left out
+=! The limit was left out
 
 === a legend, and ids with a dot
 # Review

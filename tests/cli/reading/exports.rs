@@ -53,3 +53,12 @@ fn exports_read_back_with_the_same_places_and_severities() {
         assert_eq!(places(export.clone()), wanted, "{export}");
     }
 }
+
+#[test]
+fn a_skipped_critical_keeps_its_reason_in_another_clone() {
+    let repo = with_files(&["a.py"]);
+    list(&repo, "- [A-1] [Critical] It leaks, `a.py:1`\n").ok();
+    repo.sh("git fix skip A-1 -m 'Only in tests' --report ../report.json");
+    let export = repo.sh("git fix list ../report.json --format markdown; rm -r .git/fix");
+    assert_eq!(list(&repo, export).ok().fates(), ["skipped"]);
+}
