@@ -157,5 +157,7 @@ pub fn find(text: &str, labelled: bool) -> Vec<Place> {
                 lines_said(before).filter(leads_in).or_else(after).unwrap_or_default().0;
         }
     }
+    // A link may lead to another project.
+    places.sort_by_key(|place| text[place.at.clone()].contains("://"));
     places
 }

@@ -160,6 +160,12 @@ Test more.
 </blockquote></details></blockquote></details>
 => - info rates.py:4 pending Unused import.
 
+=== a link to another project before its own place
+## High
+### 1. No timeout
+See https://example.com/o/r/blob/main/rates.py#L14 for the default; `labels.py:24` sets none.
+=> - high labels.py:24 pending No timeout
+
 === a table of what was wrong
 | Finding | Change |
 |-|-|
