@@ -22,7 +22,7 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// Under a file's name, a remark may open with its lines alone, and a bot's label for its kind.
 static BARE_LINES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:`([0-9-]+)`:\s*(?:\W*(?:Potential issue|Refactor suggestion)[ |]*)?)?")
+    pattern(r"^`([0-9-]+)`:\s*(?:\W*(?:Potential issue|Refactor suggestion)[ |]*)?")
 });
 /// What a reviewer adds afterwards: with a tick, before a dash, or with the commit.
 static FIX_NOTE: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,7 +66,7 @@ pub struct Entry {
 impl Entry {
     pub fn new(title: &str) -> Self {
         let mut entry = Self { title: Title::parse(title), ..Self::default() };
-        if let Some(found) = BARE_LINES.captures(title).filter(|it| it.get(1).is_some()) {
+        if let Some(found) = BARE_LINES.captures(title) {
             let rest = &title[found.get_match().end()..];
             let rated = Severity::from_word(rest).map(|it| Title::parse(&format!("[{it}]")));
             entry.title = rated.unwrap_or_else(|| Title::parse(rest));

@@ -82,7 +82,7 @@ fn fold_into_item(blocks: &mut Vec<Block>, next: &Block) -> Option<()> {
 /// A paragraph, cut before each line that opens with a number, an id or a severity.
 fn cut(source: &str, words: Words) -> Vec<Words> {
     let written = source.get(words.range.clone()).unwrap_or_default();
-    if written.lines().count() != words.text.lines().count() {
+    if !words.text.contains('\n') || written.lines().count() != words.text.lines().count() {
         return vec![words];
     }
     let is_list = Entry::opening(&words).is_marked();

@@ -52,8 +52,8 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
     let blocks = blocks::parse(source)
         .ok_or_else(|| Fault::Limit(format!("is nested deeper than the limit of {MAX_NESTING}")))?;
     let blocks = layout::regroup(source, blocks);
-    let (outline, is_clear) =
-        (Outline::of(source, &blocks), LazyCell::new(|| all_clear::is_given(&blocks)));
+    let outline = Outline::of(source, &blocks);
+    let is_clear = LazyCell::new(|| all_clear::is_given(&blocks));
     let choice = Choice::of(outline.candidates, || !*is_clear);
     report.warnings = doubts::warnings(source, &blocks, &choice, &outline.unread);
     if choice.findings.is_empty() && !(report.warnings.is_empty() && *is_clear) {
@@ -102,8 +102,8 @@ fn rate_by_legend(source: &str, entries: &mut [Entry]) {
     let mut legend = HashMap::new();
     for line in source.lines().rev() {
         let (dots, words) = line.split_at(line.find(char::is_alphabetic).unwrap_or(0));
-        let level = words.split([' ', '*', ':']).next().and_then(Severity::from_word);
-        legend.extend(dots.chars().find_map(colour).zip(level));
+        let level = || Severity::from_word(words.split([' ', '*', ':']).next()?);
+        legend.extend(dots.chars().find_map(colour).and_then(|dot| Some((dot, level()?))));
     }
     for colour in entries.iter_mut().filter_map(|entry| entry.title.colour.as_mut()) {
         *colour = *legend.get(colour).unwrap_or(colour);
@@ -145,10 +145,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
     let advice = joined(Field::Advice).or(joined(Field::Applied)).unwrap_or_default();
     let fences = entry.fences.iter().flat_map(|(kind, code)| ["\n```", kind, "\n", code, "```"]);
     Finding {
-        alternatives: Box::default(),
-        message: None,
         source: report.name("review"),
-        rule: None,
         severity: entry.level().unwrap_or_default(),
         why: joined(Field::Why),
         advice: some_text(format!("{advice}{}", String::from_iter(fences))),
@@ -156,6 +153,7 @@ fn finding(entry: &Entry, logged: Option<&Row>, report: &mut Report) -> Finding 
         locations: locations.into(),
         suggestion,
         written: Some(Box::new(written(entry, logged))),
+        ..Finding::default()
     }
 }
 

@@ -55,8 +55,8 @@ impl Outline {
         entry.add_blocks(node.body);
         entry.set_context(&part.context);
         let is_placed = entry.is_placed();
-        let least = least.max(if is_placed && !node.is_heading() { Evidence::Told } else { least });
-        let evidence = node.evidence.max(least);
+        let is_told = is_placed && !node.is_heading();
+        let evidence = node.evidence.max(if is_told { Evidence::Told } else { least });
         let says_none = all_clear::says_none(node.head) && node.body.is_empty();
         if says_none && evidence < Evidence::Marked || is_count(&entry) {
             return;
