@@ -19,7 +19,7 @@ mod shellcheck;
 mod sonarqube;
 pub mod threads;
 mod typos;
-mod words;
+pub mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;

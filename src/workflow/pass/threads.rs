@@ -19,6 +19,7 @@ use crate::finding::{Safety, Status};
 use crate::proposal::assignment::{Assignment, obstacle};
 use crate::proposal::suggestion;
 use crate::rejection::{Cause, Rejection};
+use crate::report::words::{self, Meaning};
 use crate::schedule::Session;
 use crate::schedule::retry::{self, Ending};
 use crate::text;
@@ -217,12 +218,6 @@ fn reply_without_change(
     mut assignment: Assignment,
     answer: &Answer,
 ) -> Result<Option<String>> {
-    let claims_a_fix = |words: &String| {
-        let starts = words.split(['.', '!', ',']).flat_map(|it| it.split(" been "));
-        starts
-            .filter(|it| !it.contains("already"))
-            .any(|it| Status::from_words(it) == Some(Status::Fixed))
-    };
     let words = said(answer, "reply").filter(|it| answer.gave_up().is_none() && !claims_a_fix(it));
     let Some(words) = words else {
         return retry::decline(session, &assignment, answer).map(|()| None);
@@ -234,6 +229,16 @@ fn reply_without_change(
             .reject(assignment.rejected(stop.rejection()?), OnRejection::Defer)
             .map(|()| None),
     }
+}
+
+/// "Fixed.", "This has been addressed" or "I renamed it", but not what was so already.
+fn claims_a_fix(reply: &str) -> bool {
+    let clauses = reply.split(['.', '!', ',']).flat_map(|it| it.split(" been "));
+    clauses.filter(|it| !it.contains("already")).any(|clause| {
+        let first = words::terms(clause).into_iter().find(|it| !it.is(Meaning::Filler));
+        Status::from_words(clause) == Some(Status::Fixed)
+            || first.is_some_and(|it| it.is(Meaning::Done))
+    })
 }
 
 /// Only what it ends with, for the reviewer: not its stderr, an echo of its brief or an error.

@@ -108,6 +108,7 @@ fn a_reply_that_was_not_earned_is_not_posted() {
         r#"echo '{"reply": "Error: rate limit reached"}'"#,
         r#"echo 'I will end with {"reply": "..."} soon'"#,
         "echo 'limit = 11' >a.py; echo 'API Error: overloaded'",
+        r#"echo '{"reply": "Renamed as requested."}'"#,
         "echo 'Error: rate limit reached'",
         "cat",
     ] {
