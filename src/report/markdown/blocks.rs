@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
-use super::clean::HIDDEN_OR;
+use super::clean::HIDDEN_BAR;
 use super::places;
 use crate::finding::{Severity, Status};
 use crate::report::MAX_NESTING;
@@ -169,7 +169,7 @@ fn raw_text(events: &mut Events<'_>) -> String {
         Event::Text(text) | Event::Html(text) => Some(text.into_string()),
         _ => None,
     };
-    events.map_while(part).collect::<String>().replace("\r\n", "\n").replace(HIDDEN_OR, "||")
+    events.map_while(part).collect::<String>().replace("\r\n", "\n").replace(HIDDEN_BAR, "|")
 }
 
 /// The `<summary>` of a folded part is its heading, below all real ones. A table is only text.
@@ -195,7 +195,7 @@ fn words(events: &mut Events<'_>, tick: &mut Tick) -> Words {
         let text = &mut words.text;
         match event {
             Event::Text(part) => *text += &part.replace('\u{a0}', " "),
-            Event::Code(code) => *text += &format!("`{code}`").replace(HIDDEN_OR, "||"),
+            Event::Code(code) => *text += &format!("`{code}`").replace(HIDDEN_BAR, "|"),
             Event::SoftBreak | Event::HardBreak => text.push('\n'),
             Event::InlineHtml(html) if html.starts_with("<br") => text.push('\n'),
             Event::TaskListMarker(ticked) => *tick = Some((ticked, range)),

@@ -10,10 +10,10 @@ use crate::text::pattern;
 static RESIDUE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mR)\x1b\[[0-9;]*m|\x00|\r\n?|^ *(?:#+|[-*+]|[0-9]+\.)\u{a0}"));
 
-static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^\|.*`.*\|\|.*\|$"));
+static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^\|[^`\n]*(?:`[^`\n]*`[^`\n]*)+\|$"));
 static CODE: LazyLock<Regex> = LazyLock::new(|| pattern("`[^`]*`"));
-/// As long as `||`, which in a cell's code would end the cell.
-pub const HIDDEN_OR: &str = "\x1f\x1f";
+/// Stands for a bar in a cell's code, which would end the cell.
+pub const HIDDEN_BAR: &str = "\x1f";
 
 #[derive(Debug, Default)]
 pub struct Clean {
@@ -35,7 +35,7 @@ impl Clean {
             clean.shifts.push((clean.text.len(), done - clean.text.len()));
         }
         clean.text += &source[done..];
-        let hide = |code: &Captures<'_>| code[0].replace("||", HIDDEN_OR);
+        let hide = |code: &Captures<'_>| code[0].replace('|', HIDDEN_BAR).replace("\\\x1f", r"\|");
         let row = |row: &Captures<'_>| CODE.replace_all(&row[0], hide).into_owned();
         clean.text = ROW.replace_all(&clean.text, row).into_owned();
         clean

@@ -10,7 +10,7 @@ use super::outline::Candidate;
 use super::role::{Role, Zone};
 use super::tree::{Evidence, Form};
 use crate::finding::{Severity, Status};
-use crate::report::words::Meaning::{All, Count, Findings, Fixed, Not, Past};
+use crate::report::words::Meaning::{All, Count, Critical, Findings, Fixed, Not, Past};
 use crate::report::words::{self, Rating, TICKS};
 use crate::text;
 
@@ -29,7 +29,7 @@ pub fn warnings(source: &str, blocks: &[Block], choice: &Choice, unread: &[usize
     let (read, rated) = (findings.len(), findings.iter().filter_map(Entry::level).count());
     let open = Vec::from_iter(findings.iter().filter(|it| it.status().is_none()));
     let past = findings.iter().filter(|it| it.is_row && words::has(&it.text(), &[Past])).count();
-    let is_past = past * 8 > read || findings.iter().any(|it| it.is_row && it.is_done());
+    let is_past = past * 8 > read || findings.iter().any(|it| it.is_row && it.is_done(true));
     if let Some(first) = open.first().filter(|_| is_past) {
         doubts.insert(first.range.start, "counts as pending, in an account of past fixes".into());
     }
@@ -52,6 +52,15 @@ pub fn warnings(source: &str, blocks: &[Block], choice: &Choice, unread: &[usize
         format!("line {number} {doubt}: {}", text::shorten(&line, 60))
     };
     doubts.into_iter().take(MOST_WARNINGS).map(warn).collect()
+}
+
+/// Why the review cannot be trusted at all.
+pub fn hidden_critical(source: &str, findings: &[Entry]) -> Option<String> {
+    let is_odd = source.lines().filter(|line| line.starts_with("```")).count() % 2 == 1;
+    let is_open = |code: &str| (is_odd || code.contains("\n```")) && code.contains("\n##");
+    let hides = |code: &str| is_open(code) && code.lines().any(|it| words::has(it, &[Critical]));
+    let entry = findings.iter().find(|it| it.fences.iter().any(|(_, code)| hides(code)))?;
+    Some(format!("a code fence in '{}' is not closed, and hides what is critical", entry.text()))
 }
 
 /// Of each part, the first candidate that says something which no finding does.
@@ -110,7 +119,7 @@ fn of_finding(entry: &Entry) -> Option<String> {
     }
     let of_level = unknown(Field::Severity, "severity", "medium");
     let of_fix = "counts as pending, though its text speaks of a fix";
-    let of_fix = lines().any(says_fixed).then(|| of_fix.into());
+    let of_fix = (entry.is_done(true) || lines().any(says_fixed)).then(|| of_fix.into());
     let of_status = unknown(Field::Status, "status", "pending").or(of_fix);
     of_level.filter(|_| entry.level().is_none()).or(of_status.filter(|_| entry.status().is_none()))
 }

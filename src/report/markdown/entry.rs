@@ -235,18 +235,19 @@ impl Entry {
         let labelled = labelled.min_by_key(|it| (it.0 == Status::Pending) != is_critical);
         let lines = self.values(Field::Why).chain(self.values(Field::Advice)).flat_map(str::lines);
         let mut notes = lines.filter_map(|line| FIX_NOTE.captures(line)?.iter().flatten().nth(1));
-        let is_fixed = self.is_done()
+        let is_fixed = self.is_done(!is_critical)
             || notes.any(|it| Status::from_words(it.as_str()) == Some(Status::Fixed));
         let unlabelled = self.title.status.or(self.context.status);
         labelled.or(unlabelled.or(is_fixed.then_some(Status::Fixed)).map(|it| (it, String::new())))
     }
 
-    /// Whether its advice is told as taken: "Fix applied: …", "Fix: Added …" or "Fix: ✅ Done".
-    pub fn is_done(&self) -> bool {
+    /// Whether its advice is told as taken: "Fix applied: …", "Fix: ✅ Done", or "Fix: Added …".
+    pub fn is_done(&self, by_tense: bool) -> bool {
         let opens = |text, meaning| words::terms(text).first().is_some_and(|it| it.is(meaning));
         self.fields.iter().any(|(field, text)| match field {
             Field::Applied => Status::from_words(text).is_none_or(|it| it == Status::Fixed),
-            Field::Advice => opens(text, Done) || text.starts_with(TICKS) && opens(text, Fixed),
+            Field::Advice if text.starts_with(TICKS) && opens(text, Fixed) => true,
+            Field::Advice => by_tense && opens(text, Done),
             _ => false,
         })
     }

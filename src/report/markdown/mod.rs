@@ -62,6 +62,7 @@ pub(super) fn read(source: &str, report: &mut Report) -> Read {
         return Err(Fault::Malformed(format!("no finding could be made out in it{why}")));
     }
     let mut entries = choice.findings;
+    doubts::hidden_critical(source, &entries).map_or(Ok(()), |it| Err(Fault::Malformed(it)))?;
     rate_by_ids(&mut entries);
     rate_by_legend(source, &mut entries);
     let mut tracking = Tracking::read(source, &blocks);

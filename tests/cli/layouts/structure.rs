@@ -67,6 +67,19 @@ Severity: High, down from critical
 => A-3 high -:null pending Weak codes
 => A-4 critical -:null pending `a || b` lets all in
 
+=== one bar in code
+| ID | Issue | Severity |
+|-|-|-|
+| A-1 | `a | b` and `c \| d` let all in | Critical |
+=> A-1 critical -:null pending `a | b` and `c | d` let all in
+
+=== advice whose tense alone says that it was taken
+### A-1: SQL injection
+Severity: Critical
+Fix: Updated code follows.
+=> A-1 critical -:null pending SQL injection
+=! A-1: SQL injection
+
 === only in the summary
 ## Summary
 - **Critical:** `store.py:25`: SQL injection
@@ -217,4 +230,16 @@ fn a_status_is_written_back_in_the_reviews_language() {
         repo.fix(&["list", "../review.md", "--json"]).json()["findings"][0]["status"],
         "deferred"
     );
+}
+
+#[test]
+fn a_fence_that_is_left_open_over_a_critical_is_refused() {
+    let repo = crate::reviews::project();
+    for ending in ["", "```python\nq = x\n```\n"] {
+        let open = "### 1. Unused import (Low)\n```python\nimport os\n";
+        repo.write("../review.md", format!("{open}### 2. SQL injection (Critical)\n{ending}"));
+        repo.fix(&["check", "../review.md"])
+            .exits(2)
+            .stderr_has("in 'Unused import' is not closed");
+    }
 }
