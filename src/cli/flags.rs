@@ -18,6 +18,7 @@ use crate::queue::linter::Linter;
 use crate::queue::{Filter, Outcome, Queue};
 use crate::repo::Repo;
 use crate::report::{self, Format};
+use crate::workflow::absorb::Absorb;
 use crate::workflow::listing;
 use crate::workflow::run::{Context, RunOptions};
 use crate::workflow::sources::Sources;
@@ -318,6 +319,24 @@ impl PlaceFlags {
     pub fn added_to(&self, options: RunOptions) -> RunOptions {
         let checkout = if self.worktree { CheckoutKind::OwnWorktree } else { CheckoutKind::Users };
         RunOptions { branch: self.branch.clone(), checkout, ..options }
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Committing")]
+#[group(id = "absorbing", multiple = false)]
+pub struct AbsorbFlags {
+    /// Rewrite the branch, so that each fix is part of the commit that caused its finding
+    #[arg(long)]
+    absorb: bool,
+    /// Make fixup! commits for those commits, and rewrite nothing
+    #[arg(long)]
+    fixup: bool,
+}
+
+impl AbsorbFlags {
+    pub fn how(&self) -> Option<Absorb> {
+        self.absorb.then_some(Absorb::Rewrite).or(self.fixup.then_some(Absorb::Fixup))
     }
 }
 

@@ -3,12 +3,13 @@
 use owo_colors::OwoColorize as _;
 use serde_json::json;
 
-use super::flags::{CommitFlags, FilterFlags, PlaceFlags, TestFlags};
+use super::flags::{AbsorbFlags, CommitFlags, FilterFlags, PlaceFlags, TestFlags};
 use super::{App, Exit, walked};
 use crate::config::WipMode;
 use crate::error::Result;
 use crate::finding::Safety;
 use crate::queue::linter::Linter;
+use crate::schedule::Strategy;
 use crate::workflow::lint::{self, Committed, Extent, Linted};
 use crate::workflow::run::RunOptions;
 use crate::workflow::sources::Sources;
@@ -21,7 +22,9 @@ use crate::workflow::walk::{Request, WalkOptions};
 /// runs the tests once, and commits. A fix that breaks a test is left out alone. Uncommitted work is
 /// set aside and put back.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  git fix lint\n  git fix lint --all --yes")]
+#[command(
+    after_help = "Example:\n  git fix lint\n  git fix lint --all --yes\n  git fix lint --absorb"
+)]
 #[command(mut_arg("since", |flag| flag.help("Take what was introduced since REF [default: the default branch]")))]
 pub struct Args {
     /// Fix everything, also what is older than this branch
@@ -46,6 +49,11 @@ pub struct Args {
     filter: FilterFlags,
     #[command(flatten)]
     test: TestFlags,
+    /// With --absorb or --fixup, `each` tests every rewritten commit [default: batch]
+    #[arg(long, value_name = "HOW", requires = "absorbing", help_heading = "Testing")]
+    strategy: Option<Strategy>,
+    #[command(flatten)]
+    absorb: AbsorbFlags,
     #[command(flatten)]
     commit: CommitFlags,
     #[command(flatten)]
@@ -59,9 +67,15 @@ impl Args {
         let linters =
             self.from.iter().map(|it| Linter::new(it, &repo.root, &repo.prefix)).collect();
         let run = self.place.added_to(self.test.added_to(self.commit.options()));
+        let strategy = self.strategy.unwrap_or(Strategy::Batch);
         let request = Request {
             sources: Sources { linters, ..Sources::default() },
-            walk: WalkOptions { accepted, ..self.filter.for_walk(repo)? },
+            walk: WalkOptions {
+                accepted,
+                strategy,
+                absorb: self.absorb.how(),
+                ..self.filter.for_walk(repo)?
+            },
             run: RunOptions {
                 attendance: super::flags::attendance(self.yes),
                 wip: self.wip,
@@ -71,7 +85,11 @@ impl Args {
         let extent = if self.all { Extent::All } else { Extent::Branch };
         if self.dry_run {
             let (dry_run, plan) = lint::dry_run(repo, &app.ui, request, extent)?;
-            let text = if plan.commits.is_empty() { String::new() } else { plan.text() + "\n" };
+            let text = if plan.commits.is_empty() {
+                String::new()
+            } else {
+                plan.text(dry_run.targets.as_ref()) + "\n"
+            };
             return walked::dry_run(app, &dry_run, Some(("plan", json!(plan.commits), text)));
         }
         let Linted { walked, commits } = lint::lint(repo, &app.ui, request, extent)?;

@@ -13,7 +13,7 @@ use crate::workflow::step::{Driver, Step};
 #[command(next_help_heading = "Driving it from outside")]
 pub struct StepFlags {
     /// Stop at each finding and return to the shell
-    #[arg(long, group = "stepping", conflicts_with_all = ["dry_run", "worktree"])]
+    #[arg(long, group = "stepping", conflicts_with_all = ["dry_run", "worktree", "absorbing"])]
     pub step: bool,
     /// Hold edits to a fixer's policy, let them try again, and keep the JSON short [default: in a coding agent]
     #[arg(long, requires = "stepping")]

@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, FromArgMatches as _};
 use serde_json::json;
 
-use super::flags::{EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
+use super::flags::{AbsorbFlags, EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
 use super::step::StepFlags;
 use super::{App, Exit, help, stepped, walked};
 use crate::agent::AgentOptions;
@@ -76,6 +76,11 @@ pub struct Args {
     group: Option<Group>,
     #[command(flatten)]
     pub(super) engine: EngineFlags,
+    #[command(flatten)]
+    absorb: AbsorbFlags,
+    /// With --absorb or --fixup, also fix what is older than this branch
+    #[arg(long, requires = "absorbing", conflicts_with = "since", help_heading = "Committing")]
+    all: bool,
     /// Have the fixer write a failing test first, and commit it with the fix
     #[arg(long, help_heading = "Agents")]
     prove: bool,
@@ -154,9 +159,14 @@ impl Args {
             evidence: if self.prove { Evidence::FailingTest } else { Evidence::Gates },
             rounds: self.rounds.map(usize::from),
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
+            absorb: self.absorb.how(),
         };
         let run = RunOptions { wip: self.wip, ..self.engine.options() };
-        Ok(Request { sources: self.sources(app, repo)?, walk, run })
+        let mut request = Request { sources: self.sources(app, repo)?, walk, run };
+        if request.walk.absorb.is_some() && !self.all {
+            request.keep_to_the_branch(repo)?;
+        }
+        Ok(request)
     }
 
     fn sources(&self, app: &App, repo: &Repo) -> Result<Sources> {

@@ -9,6 +9,7 @@ use crate::console::Console as _;
 use crate::error::Result;
 use crate::finding::Reason;
 use crate::text;
+use crate::workflow::absorb::Targets;
 use crate::workflow::run::RunSummary;
 use crate::workflow::walk::{DryRun, Forecast, Walked};
 
@@ -21,12 +22,22 @@ pub(super) fn ended(app: &App, walked: &Walked, more: Option<More>) -> Result<Ex
     listing.summary.untested = walked.untested;
     listing.more.extend(summary.stopped.as_ref().map(|error| ("error", error_json(error))));
     listing.more.extend(more.iter().map(|(key, value, _)| (*key, value.clone())));
-    let lead = more.map(|(.., text)| text).unwrap_or_default();
+    listing.more.extend(walked.targets.iter().flat_map(targets_json));
+    let lead = walked.targets.iter().map(Targets::text).chain(more.map(|(.., text)| text));
+    let lead = String::from_iter(lead);
     let printed = app.ui.result(&listing, || lead + &closing_table(app, walked));
     if summary.stopped.is_none() {
         printed?;
     }
     Ok(conclude(app, walked))
+}
+
+fn targets_json(targets: &Targets) -> [(&'static str, serde_json::Value); 3] {
+    [
+        ("targets", json!(targets.all)),
+        ("rewritten", json!(targets.rewritten)),
+        ("needs_force_push", json!(targets.needs_force_push)),
+    ]
 }
 
 pub(super) fn closing_table(app: &App, walked: &Walked) -> String {
@@ -37,6 +48,12 @@ pub(super) fn closing_table(app: &App, walked: &Walked) -> String {
         text::count(summary.commits, "commit"),
         text::count(summary.test_runs, "test run")
     );
+    if let Some(rewritten) =
+        walked.targets.as_ref().map(|it| it.rewritten.len()).filter(|&it| it > 0)
+    {
+        let (added, runs) = (summary.commits, text::count(summary.test_runs, "test run"));
+        work = format!("{} rewritten, {added} added, {runs}", text::count(rewritten, "commit"));
+    }
     if summary.narrow_runs > 0 {
         work += &format!(", and {} of only some tests", summary.narrow_runs);
     }
@@ -68,7 +85,7 @@ const FOR_THE_FIXER: &str = "would go to the fixer";
 
 pub(super) fn dry_run(
     app: &App,
-    DryRun { queue, selected, forecasts, hints, written }: &DryRun,
+    DryRun { queue, selected, forecasts, hints, written, targets }: &DryRun,
     more: Option<More>,
 ) -> Result<Exit> {
     if app.ui.json {
@@ -77,7 +94,9 @@ pub(super) fn dry_run(
                 Forecast::Tested(diff) => (Some(diff.as_str()), None),
                 Forecast::AlreadyMade => (Some(""), None),
                 Forecast::GivenToFixer => (None, Some(FOR_THE_FIXER)),
-                Forecast::NotTried(why) => (None, Some(why.as_str())),
+                Forecast::InALaterRound(why) | Forecast::NotTried(why) => {
+                    (None, Some(why.as_str()))
+                }
             };
             json!({"id": queue.items[*index].id, "diff": diff, "note": note})
         };
@@ -85,15 +104,20 @@ pub(super) fn dry_run(
             Selection { queue, indexes: selected }.listing_after(&RunSummary::default());
         listing.more.insert("diffs", forecasts.iter().map(row).collect());
         listing.more.extend(more.map(|(key, value, _)| (key, value)));
+        listing.more.extend(targets.iter().flat_map(targets_json));
         return app.ui.print_json(&listing).map(|()| Exit::Done);
     }
-    more.map_or(Ok(()), |(.., text)| app.ui.print(&text))?;
+    let plan = more.map(|(.., text)| text).or(targets.as_ref().map(Targets::text));
+    plan.map_or(Ok(()), |plan| app.ui.print(&plan))?;
     for (index, forecast) in forecasts {
         let what = queue.items[*index].describe();
         app.ui.print(&match forecast {
             Forecast::Tested(diff) => format!("# {what}\n{}", render::diff(diff)),
             Forecast::AlreadyMade => format!("# {what}\n# is fixed by an earlier suggestion\n"),
             Forecast::GivenToFixer => format!("# {what}\n# {FOR_THE_FIXER}\n"),
+            Forecast::InALaterRound(why) => {
+                format!("# {what}\n# waits for a later round: {}\n", text::one_line(why))
+            }
             Forecast::NotTried(why) => {
                 format!("# {what}\n# cannot be applied: {}\n", text::one_line(why))
             }

@@ -4,6 +4,7 @@
 //! Each proposal answers for its own diff under its own author's rules, so squashing it with others
 //! neither hides a breach nor makes one.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::apply::{Applied, Applier, check_work_fits};
@@ -11,6 +12,7 @@ use super::overrides::Override;
 use super::rules::Rules;
 use super::{Candidate, Cohesion, Message, Proposal, Proposed, Rejected};
 use crate::error::Result;
+use crate::ledger::Key;
 use crate::policy::change::Breach;
 use crate::rejection::Stop;
 use crate::workspace::{BaseFiles, Changes, Content, Contents};
@@ -21,6 +23,16 @@ pub(super) struct Part {
     /// If judges may have to see it: its own diff, then what the formatter and the hook made of it.
     pub diff: String,
     pub overrides: Vec<Override>,
+}
+
+impl Part {
+    /// As the record of only these findings. `None` if it is for none of them.
+    pub fn for_only(&self, keys: &HashSet<&Key>) -> Option<Self> {
+        let own = self.proposal.findings.iter().filter(|it| keys.contains(&it.subject.key));
+        let findings = Some(Vec::from_iter(own.cloned())).filter(|own| !own.is_empty())?;
+        let proposal = Rc::new(Proposal { findings, ..Proposal::clone(&self.proposal) });
+        Some(Self { proposal, diff: self.diff.clone(), overrides: self.overrides.clone() })
+    }
 }
 
 /// A commit that the rules allow.

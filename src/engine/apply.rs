@@ -10,7 +10,7 @@ use crate::rejection::{Cause, Rejection, Stop};
 use crate::workspace::{BaseFiles, Change, Changes, Content};
 
 /// What some proposals have done together.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Applied {
     pub changes: Changes,
     pub(super) suggestions: AppliedSuggestions,

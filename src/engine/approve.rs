@@ -10,7 +10,8 @@ use super::draft::PendingCommit;
 use super::overrides::Override;
 use super::rules::question_about;
 use super::test::{Tested, Verified};
-use super::{Rejected, judges};
+use super::testing::Tester;
+use super::{Arrangement, Rejected, Share, judges};
 use crate::agent::Agent;
 use crate::console::{Attendance, Choice, Console, Event};
 use crate::error::Result;
@@ -70,6 +71,37 @@ impl<P> Approved<P> {
     pub fn into_pieces(self) -> (Tested<P>, Vec<Approval>) {
         (self.tested, self.approvals)
     }
+
+    pub fn tested(&self) -> &Tested<P> {
+        &self.tested
+    }
+
+    /// With commits that were made after these.
+    pub fn then(mut self, mut later: Self) -> Self {
+        self.approvals.append(&mut later.approvals);
+        Self { tested: self.tested.then(later.tested), approvals: self.approvals }
+    }
+
+    /// Each share has the approvals of the commits that its fixes were in.
+    pub fn rearranged(
+        self,
+        workspace: &Workspace<'_>,
+        tester: &Tester,
+        arrangement: &Arrangement,
+    ) -> Result<Self> {
+        let approval = |share: &Share| {
+            let (keys, mut joint) = (HashSet::from_iter(&share.findings), Approval::default());
+            let commits = self.tested.draft().commits().iter().zip(&self.approvals);
+            for (_, own) in commits.filter(|(commit, _)| commit.has_any_of(&keys)) {
+                joint.judges = joint.judges.max(own.judges.clone());
+                joint.overrides.extend(own.overrides.iter().cloned());
+            }
+            joint.judges.retain(|_| joint.overrides.is_empty());
+            joint
+        };
+        let approvals = arrangement.shares.iter().map(approval).collect();
+        Ok(Self { tested: self.tested.rearranged(workspace, tester, arrangement)?, approvals })
+    }
 }
 
 pub(super) struct Approver {
@@ -96,7 +128,10 @@ impl Approver {
         for commit in tested.draft().commits() {
             let mut approval =
                 self.ask_judges(workspace, tested.draft().changes(), commit, waiver)?;
-            let verdict = verdict_in_words(tested.verification(commit).verified, &approval);
+            let verdict = verdict_in_words(
+                tested.verification(commit.tree, &commit.files).verified,
+                &approval,
+            );
             let asked =
                 self.ask_about_specification(workspace, commit, waiver).and_then(|approved| {
                     approval.overrides.extend(approved);

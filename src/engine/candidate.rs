@@ -45,8 +45,8 @@ pub trait Removal: std::fmt::Debug {
     /// `changes` need not be laid out, before or after.
     fn check(&self, workspace: &mut Workspace<'_>, changes: &Changes) -> Result<(), Stop>;
 
-    /// Whether the linter is seen to report it no longer, without any change.
-    fn is_gone(&self, workspace: &mut Workspace<'_>) -> Result<bool, Error>;
+    /// Whether the linter is seen to report it no longer, with only these changes from HEAD.
+    fn is_gone(&self, workspace: &mut Workspace<'_>, below: &Changes) -> Result<bool, Error>;
 }
 
 impl Proposal {

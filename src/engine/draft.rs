@@ -3,18 +3,20 @@
 //! Only a commit that has been admitted and prepared can be added, and the draft's type says how far
 //! it was prepared.
 
+use std::collections::{HashMap, HashSet};
 use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::admit::Part;
 use super::apply::Applied;
 use super::prepare::Preparation;
-use super::{Message, Proposal, Rejected};
-use crate::error::Result;
+use super::{Arrangement, Home, Message, Proposal, Rejected, Share};
+use crate::error::{Error, Result};
 use crate::finding::Trace;
+use crate::ledger::Key;
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::{Files, Oid};
+use crate::repo::{Entry, Files, Oid, Repo};
 use crate::workspace::{Change, Changes, Workspace};
 
 pub(super) struct PendingCommit {
@@ -27,11 +29,19 @@ pub(super) struct PendingCommit {
     /// For each of those files in which it leaves one.
     pub traces: Box<[Trace]>,
     pub edited_by_hook: Vec<RepoPath>,
+    /// The branch's commit that gets its change, so that it is not written itself.
+    pub absorbed_into: Option<Oid>,
+    /// Why some findings' fixes are not absorbed.
+    pub reasons: Vec<(Key, String)>,
 }
 
 impl PendingCommit {
     pub fn proposals(&self) -> impl Iterator<Item = &Rc<Proposal>> {
         self.parts.iter().map(|part| &part.proposal)
+    }
+
+    pub fn has_any_of(&self, findings: &HashSet<&Key>) -> bool {
+        self.proposals().flat_map(|it| &it.findings).any(|it| findings.contains(&it.subject.key))
     }
 
     pub fn diff(&self, workspace: &mut Workspace<'_>) -> Result<String> {
@@ -62,6 +72,12 @@ impl<P: Preparation> Draft<P> {
     pub fn on(tree: Oid) -> Self {
         let (commits, applied, files, preparation) = Default::default();
         Self { commits, applied, files, tree, preparation }
+    }
+
+    /// For commits that follow those of an `earlier` draft, which have not landed either.
+    pub fn after<Q>(earlier: &Draft<Q>) -> Self {
+        let (applied, files) = (earlier.applied.clone(), earlier.files.clone());
+        Self { applied, files, ..Self::on(earlier.tree) }
     }
 
     /// After a rejection the draft is as it was.
@@ -95,6 +111,8 @@ impl<P: Preparation> Draft<P> {
             tree: self.tree,
             traces,
             edited_by_hook,
+            absorbed_into: None,
+            reasons: Vec::new(),
         });
         Ok(())
     }
@@ -146,6 +164,65 @@ impl<P> Draft<P> {
 
     pub fn into_applied(self) -> Applied {
         self.applied
+    }
+
+    /// With a draft that was made [`after`](Self::after) this one.
+    pub fn then(mut self, mut later: Self) -> Self {
+        self.commits.append(&mut later.commits);
+        Self { commits: self.commits, ..later }
+    }
+
+    /// The same change from `head`, as a commit for each share.
+    pub fn rearranged(self, repo: &Repo, head: Oid, arrangement: &Arrangement) -> Result<Self> {
+        let (mut commits, mut tree) = (Vec::new(), head);
+        for share in &arrangement.shares {
+            let commit = self.commit_for(repo, tree, share, &arrangement.reasons)?;
+            tree = commit.tree;
+            commits.push(commit);
+        }
+        if tree != self.tree {
+            return Err(Error::system("internal", "the fixes, once sorted, are not those tested"));
+        }
+        Ok(Self { commits, ..self })
+    }
+
+    fn commit_for(
+        &self,
+        repo: &Repo,
+        below: Oid,
+        Share { home, findings, files }: &Share,
+        reasons: &HashMap<Key, String>,
+    ) -> Result<PendingCommit> {
+        let keys = HashSet::from_iter(findings);
+        let parts =
+            self.commits.iter().flat_map(|it| &it.parts).filter_map(|it| it.for_only(&keys));
+        let (mut old, mut traces) = (Files::new(), Vec::new());
+        for (path, &new) in files {
+            let before = repo.file_entry(below, path)?;
+            let text = |entry: Option<Entry>| entry.map_or(Ok(Vec::new()), |it| repo.blob(it.id));
+            traces.extend(
+                Trace::of(&path.lossy(), &text(before)?, &text(new)?).filter(|_| new.is_some()),
+            );
+            old.insert(path.clone(), before);
+        }
+        let message = match home {
+            Home::Into(_) => Message::Text(String::new()),
+            Home::Fixup(target) => Message::Fixup { target: target.clone() },
+            Home::OnTop(like) => self.commits[*like].message.clone(),
+        };
+        let edited_by_hook = self.applied.by_hook.paths().filter(|it| files.contains_key(it));
+        let reason = |key: &Key| Some((key.clone(), reasons.get(key)?.clone()));
+        Ok(PendingCommit {
+            parts: parts.collect(),
+            message,
+            old,
+            files: files.clone(),
+            tree: repo.edit_tree(below, files)?,
+            traces: traces.into(),
+            edited_by_hook: edited_by_hook.cloned().collect(),
+            absorbed_into: if let Home::Into(commit) = home { Some(*commit) } else { None },
+            reasons: findings.iter().filter_map(reason).collect(),
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 //! It never rebases. If HEAD has moved, nothing lands and the pipeline starts again. Claims and
 //! placement are checked once more under the commit lock.
 
+use std::collections::HashMap;
+
 use super::approve::Approved;
 use super::draft::{Draft, PendingCommit};
 use super::overrides::Override;
@@ -10,20 +12,22 @@ use super::prepare::Prepared;
 use super::record::{History, outcome};
 use super::rules::Rules;
 use super::test::Verified;
-use super::{HookUse, Rejected, candidate};
+use super::{HookUse, Rejected, Rewrite, candidate, rewrite};
 use crate::error::{Error, Result};
 use crate::finding::{AppliedSuggestions, lines};
 use crate::hook::Hooks;
 use crate::ledger::{Action, Record};
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::{BranchUpdate, HookName, MessageEncoding, NewCommit, Oid};
+use crate::repo::{BranchUpdate, HookName, MessageEncoding, NewCommit, Oid, Rewritten};
 use crate::text;
 use crate::workspace::{CheckoutKind, Landing, Workspace};
 
 /// What is in the branch and the ledger now.
 pub(super) struct Landed {
     pub records: Vec<Record>,
+    /// Those that were added.
     pub commits: usize,
+    pub rewritten: Vec<Rewritten>,
     /// How many of the fixes say `Fix-Verified: none`.
     pub untested: usize,
     pub suggestions: AppliedSuggestions,
@@ -44,9 +48,14 @@ pub(super) struct Lander<'a, 'r> {
 }
 
 impl Lander<'_, '_> {
-    pub fn land(mut self, approved: Approved<Prepared>) -> Result<Landed, Stop<Box<Rejected>>> {
+    /// The `rewrites` are for the commits that are absorbed.
+    pub fn land(
+        mut self,
+        approved: Approved<Prepared>,
+        rewrites: &[Rewrite],
+    ) -> Result<Landed, Stop<Box<Rejected>>> {
         let (tested, approvals) = approved.into_pieces();
-        let draft = tested.draft();
+        let (draft, repo) = (tested.draft(), self.workspace.repo);
         let commit_lock = self.workspace.commit_lock()?;
         self.workspace.check_head()?;
         self.rules.check_parent(self.workspace.head())?;
@@ -57,7 +66,7 @@ impl Lander<'_, '_> {
             let mut history = History {
                 parts: &commit.parts,
                 traces: &commit.traces,
-                verification: tested.verification(commit),
+                verification: tested.verification(commit.tree, &commit.files),
                 approved_by: approval.judges,
                 overrides: approval.overrides,
                 sign_off: self.sign_off,
@@ -68,17 +77,32 @@ impl Lander<'_, '_> {
         }
 
         let update = BranchUpdate::begin(&commit_lock)?;
-        draft.check_objects(self.workspace)?;
-        let (mut tip, mut records) = (self.workspace.head().commit, Vec::new());
-        for ((commit, history), message) in draft.commits().iter().zip(&histories).zip(&messages) {
-            let new = NewCommit::new(commit.tree, tip.as_slice(), &message.bytes);
-            tip = Some(update.write_commit(NewCommit { encoding: message.encoding, ..new })?);
-            let placed = |record| self.on_this_branch(Record { commit: tip, ..record });
-            records.extend(history.records().into_iter().map(placed));
+        if update.from() != self.workspace.head() {
+            return Err(Stop::HeadMoved);
         }
-        if let Some(tip) = tip.filter(|_| !messages.is_empty()) {
-            let repo = self.workspace.repo;
-            self.move_branch(update, draft, tip, &records, &repo.subject(&repo.commit(tip)?)?)?;
+        draft.check_objects(self.workspace)?;
+        let rewritten = rewrite::write(repo, &update, &tested, rewrites)?;
+        let mut tip = rewritten.last().map(|it| it.new).or(self.workspace.head().commit);
+        let mut records = Vec::new();
+        for ((commit, history), message) in draft.commits().iter().zip(&histories).zip(&messages) {
+            if let Some(EncodedMessage { bytes, encoding }) = message {
+                let new = NewCommit::new(commit.tree, tip.as_slice(), bytes);
+                tip = Some(update.write_commit(NewCommit { encoding: *encoding, ..new })?);
+            }
+            let target = rewritten.iter().find(|it| Some(it.old) == commit.absorbed_into);
+            records.extend(self.records_of(commit, history, target.map(|it| it.new).or(tip)));
+        }
+        let messages = Vec::from_iter(messages.into_iter().flatten());
+        if let Some(tip) = tip.filter(|_| !histories.is_empty()) {
+            let mut why = repo.subject(&repo.commit(tip)?)?;
+            if let Some(Rewritten { old, .. }) = rewritten.last() {
+                let commits = text::count(rewritten.len(), "commit");
+                why = format!("rewrite {commits}; the tip was {}", old.short());
+                let record = Record::new(Action::Rewrite, None).noting(&why);
+                let (commit, rewritten) = (Some(tip), rewritten.clone());
+                records.push(self.on_this_branch(Record { commit, rewritten, ..record }));
+            }
+            self.move_branch(update, draft, tip, &records, &why)?;
         }
 
         for (lifted, _) in histories.iter().flat_map(History::all_overrides) {
@@ -90,10 +114,16 @@ impl Lander<'_, '_> {
             let is_agents = seen.is_subset(&self.workspace.ignored_changes());
             let advice =
                 if is_agents { "" } else { "; if they are a gate's output, have git ignore them" };
+            let says =
+                if messages.is_empty() { "" } else { ", so the commit says `Fix-Verified: dirty`" };
             self.workspace.console.warn(&format!(
-                "the gates saw uncommitted changes in {}, so the commit says `Fix-Verified: dirty`{advice}",
+                "the gates saw uncommitted changes in {}{says}{advice}",
                 text::some_of(seen)
             ));
+        }
+        if !rewritten.is_empty() && self.runs_any(&[HookName::PostRewrite]) {
+            // Its failure changes nothing, as in git.
+            let _ = self.workspace.with_hooks(|hooks| hooks.after_rewrite("rebase", &rewritten));
         }
         if self.runs_any(&[HookName::PostCommit]) {
             let tell =
@@ -106,7 +136,7 @@ impl Lander<'_, '_> {
             untested.flat_map(History::records).filter(|it| it.action == Action::Fix).count();
         let commits = messages.len();
         let suggestions = tested.into_draft().into_applied().suggestions;
-        Ok(Landed { records, commits, untested, suggestions })
+        Ok(Landed { records, commits, rewritten, untested, suggestions })
     }
 
     /// Moves the branch back to `commit`, whose tree the draft's reverts have rebuilt. No commit is
@@ -141,17 +171,26 @@ impl Lander<'_, '_> {
         self.hooks != HookUse::Skip && Hooks::has_any(self.workspace.repo, hooks)
     }
 
-    /// The commit's message, as the message hooks leave it.
+    /// The commit's message, as the message hooks leave it. One that is absorbed has none.
     fn check_and_compose(
         &self,
         commit: &PendingCommit,
         history: &mut History<'_>,
-    ) -> Result<EncodedMessage, Stop> {
+    ) -> Result<Option<EncodedMessage>, Stop> {
         history.overrides.extend(self.rules.check_paths(&Vec::from_iter(commit.files.keys()))?);
         history.overrides.extend((self.hooks == HookUse::Skip).then_some(Override::Hooks));
+        commit.absorbed_into.is_none().then(|| self.compose(commit, history)).transpose()
+    }
+
+    fn compose(
+        &self,
+        commit: &PendingCommit,
+        history: &History<'_>,
+    ) -> Result<EncodedMessage, Stop> {
         let findings = candidate::findings_of(commit.proposals());
         let findings = Vec::from_iter(findings.iter().map(|(finding, _)| *finding));
-        let text = commit.message.text(&findings, &commit.edited_by_hook);
+        let reasons = commit.reasons.iter().map(|(_, reason)| reason.as_str()).collect();
+        let text = commit.message.text(&findings, &commit.edited_by_hook, &reasons);
         let (repo, tree, trailers) = (
             self.workspace.repo,
             self.workspace.tree(),
@@ -181,6 +220,25 @@ impl Lander<'_, '_> {
             return Err(Rejection::new(Cause::MessageHook, "a hook left the message empty").into());
         }
         Ok(EncodedMessage { bytes: rules.with_trailers(&rules.clean(&hooked), &record), encoding })
+    }
+
+    /// `id` is that of the commit which has its change.
+    fn records_of(
+        &self,
+        commit: &PendingCommit,
+        history: &History<'_>,
+        id: Option<Oid>,
+    ) -> Vec<Record> {
+        let reasons = HashMap::<_, _>::from_iter(commit.reasons.iter().map(|(key, it)| (key, it)));
+        let placed = |mut record: Record| {
+            if record.action == Action::Fix {
+                let reason = record.key().and_then(|key| reasons.get(key));
+                record.note = reason.map(|reason| format!("on top because {reason}"));
+                record.is_absorbed = commit.absorbed_into.is_some();
+            }
+            self.on_this_branch(Record { commit: id, ..record })
+        };
+        history.records().into_iter().map(placed).collect()
     }
 
     fn on_this_branch(&self, record: Record) -> Record {

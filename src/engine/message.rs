@@ -15,6 +15,7 @@ use crate::text;
 const LONGEST_LINE: usize = 98;
 /// Of places or rules, and of `Fix-Id:` trailers, so that a message for a whole rule has at most 30 lines.
 const MOST_LISTED: usize = 8;
+const MOST_REASONS: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Group {
@@ -53,6 +54,10 @@ pub enum Message {
     Threads {
         subject: String,
     },
+    /// For `git rebase --autosquash`, which knows the commit by this subject or id.
+    Fixup {
+        target: String,
+    },
     Text(String),
 }
 
@@ -64,7 +69,11 @@ impl Message {
 
     /// How many findings its trailers may name.
     pub(super) fn most_ids(&self) -> usize {
-        if matches!(self, Self::Rules { .. }) { MOST_LISTED } else { usize::MAX }
+        if matches!(self, Self::Rules { .. } | Self::Fixup { .. }) {
+            MOST_LISTED
+        } else {
+            usize::MAX
+        }
     }
 
     /// For when a hook rejects it.
@@ -74,15 +83,22 @@ impl Message {
         matches!(self, Self::Findings { .. } | Self::Rules { .. }).then(|| hint.into())
     }
 
-    pub(super) fn text(&self, findings: &[&FindingSummary], edited_by_hook: &[RepoPath]) -> String {
-        let text = self.about(findings);
-        if edited_by_hook.is_empty() {
-            return text;
+    /// `reasons` say why it is a commit of its own, where it was to be absorbed.
+    pub(super) fn text(
+        &self,
+        findings: &[&FindingSummary],
+        edited_by_hook: &[RepoPath],
+        reasons: &BTreeSet<&str>,
+    ) -> String {
+        let reason =
+            |it: &&str| wrapped(&format!("On top because {}.", text::shorten(it, 2 * WIDTH)));
+        let mut notes = String::from_iter(reasons.iter().take(MOST_REASONS).map(reason));
+        if !edited_by_hook.is_empty() {
+            let files = Some(text::some_of(edited_by_hook)).filter(|it| it.len() < 2 * WIDTH);
+            let files = files.unwrap_or_else(|| text::count(edited_by_hook.len(), "file"));
+            notes += &wrapped(&format!("The pre-commit hook added edits of its own to {files}."));
         }
-        let files = Some(text::some_of(edited_by_hook)).filter(|it| it.len() < 2 * WIDTH);
-        let files = files.unwrap_or_else(|| text::count(edited_by_hook.len(), "file"));
-        let note = wrapped(&format!("The pre-commit hook added edits of its own to {files}."));
-        format!("{}\n\n{note}", text.trim_end())
+        format!("{}\n\n{notes}", self.about(findings).trim_end())
     }
 
     pub fn subject(&self, findings: &[&FindingSummary]) -> String {
@@ -98,6 +114,12 @@ impl Message {
             Self::Threads { subject } => {
                 let places = Vec::from_iter(findings.iter().map(|finding| finding.place()));
                 labelled(subject, &[("Review threads", &places.join(", "))])
+            }
+            Self::Fixup { target } => {
+                format!(
+                    "fixup! {target}\n\n{}",
+                    listed(findings.iter().map(|it| it.describe()).collect())
+                )
             }
             Self::Text(text) => text.clone(),
         }
@@ -168,23 +190,23 @@ fn about_rules(
         let name = if own.len() < findings.len() { &finding.label } else { &finding.subject.path };
         *counts.entry(name.as_deref().unwrap_or(&finding.source)).or_default() += 1;
     }
-    let mut lines = match findings.len() {
+    let lines = match findings.len() {
         ..=MOST_LISTED => Vec::from_iter(findings.iter().map(|it| it.describe())),
         _ => counts
             .iter()
             .map(|(name, count)| format!("{} ({count})", text::one_line(name)))
             .collect(),
     };
+    let count = text::count(findings.len(), "finding");
+    format!("{subject}\n\nThe linter's own fixes, which close {count}:\n{}", listed(lines))
+}
+
+fn listed(mut lines: Vec<String>) -> String {
     if lines.len() > MOST_LISTED {
         let more = lines.split_off(MOST_LISTED - 1).len();
         lines.push(format!("and {more} more"));
     }
-    let list = lines.iter().map(|line| format!("- {}\n", text::shorten(line, LONGEST_LINE)));
-    let count = text::count(findings.len(), "finding");
-    format!(
-        "{subject}\n\nThe linter's own fixes, which close {count}:\n{}",
-        String::from_iter(list)
-    )
+    lines.iter().map(|line| format!("- {}\n", text::shorten(line, LONGEST_LINE))).collect()
 }
 
 fn sources(findings: &[&FindingSummary]) -> String {

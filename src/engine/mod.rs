@@ -21,11 +21,13 @@
 //! | `testing/`, `judges` | The baseline, the gates' runs and what they notice; asking the judges |
 //! | `format` | Which files a formatter gets |
 //! | `message`, `subject`, `record`, `overrides` | Subject and body; trailers and ledger entries |
+//! | `arrangement`, `rewrite` | Dividing what has passed among other commits; writing the branch's own anew |
 //! | `recorder` | Rejections, with their evidence |
 
 mod admit;
 mod apply;
 mod approve;
+mod arrangement;
 mod candidate;
 mod draft;
 mod format;
@@ -39,6 +41,7 @@ mod prepare;
 mod preview;
 mod record;
 mod recorder;
+mod rewrite;
 mod rules;
 mod subject;
 mod summary;
@@ -48,10 +51,11 @@ mod testing;
 
 pub use apply::Applied;
 pub use approve::{Confirmation, Waiver};
+pub use arrangement::{Arrangement, Home, Rewrite, Share};
 pub use candidate::{Candidate, Cohesion, Proposal, Proposed, Rejected, Removal};
 pub use message::{Group, Message, Rules, check_template};
 pub use options::{HookUse, PipelineOptions, Placement, SignOff};
-pub use pipeline::Pipeline;
+pub use pipeline::{Pipeline, WaitingCommit};
 pub use prepare::NO_HOOKS_HINT;
 pub use preview::{Preview, preview};
 pub use recorder::{News, OnRejection};

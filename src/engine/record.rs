@@ -49,14 +49,8 @@ impl History<'_> {
         let credits: BTreeSet<_> = suggested.filter_map(|(it, _)| it.credit.clone()).collect();
         let overrides: BTreeSet<_> =
             self.all_overrides().filter_map(|(it, _)| it.trailer()).collect();
-        let Verification { verified, set_aside, uncommitted } = &self.verification;
-        let uncommitted = Some(text::some_of(uncommitted)).filter(|files| !files.is_empty());
         ids.take(most_ids)
-            .chain([format!("Fix-Verified: {verified}")])
-            .chain(set_aside.iter().map(|gate| format!("Fix-Set-Aside: {}", text::one_line(gate))))
-            .chain(uncommitted.map(|files| {
-                format!("Fix-Uncommitted: {}", text::shorten(&text::one_line(&files), 80))
-            }))
+            .chain(self.verification.trailers())
             .chain(overrides)
             .chain(self.approved_by.iter().map(|judge| format!("Approved-by: {judge}")))
             .chain(credits)

@@ -34,6 +34,8 @@ pub enum OnRejection {
 pub enum News {
     /// These records settle them.
     Landed(Vec<Record>),
+    /// Their fixes have passed, and wait to land. Nothing is recorded yet.
+    Waiting(Vec<Rc<Proposal>>),
     /// An attempt has failed, and another may follow.
     Attempted(Box<Rejected>, Vec<Record>),
     /// The run is done with them, and has no commit for them.
@@ -54,9 +56,9 @@ impl<'r> Recorder<'r> {
     }
 
     /// Keeps the changes that people and agents made, in case the run ends before they are dealt with.
-    pub fn hold(&self, series: &[Candidate]) -> Result<()> {
+    pub fn hold<'c>(&self, series: impl IntoIterator<Item = &'c Candidate>) -> Result<()> {
         let mut records = Vec::new();
-        for proposal in series.iter().flat_map(|candidate| &candidate.proposals) {
+        for proposal in series.into_iter().flat_map(|candidate| &candidate.proposals) {
             let is_revert = matches!(proposal.origin, Origin::Revert(_));
             let Some(changes) = proposal.files().filter(|_| !is_revert) else { continue };
             let evidence = Evidence::new(&self.repo.store);
@@ -74,10 +76,6 @@ impl<'r> Recorder<'r> {
             }));
         }
         unfinished::hold(&self.repo.store, records)
-    }
-
-    pub fn release(&self) -> Result<()> {
-        unfinished::discard(&self.repo.store)
     }
 
     pub fn reject(&mut self, rejected: Box<Rejected>, on_rejection: OnRejection) -> Result<()> {

@@ -19,7 +19,7 @@ pub enum ProbeHook {
 }
 
 pub enum Outcome {
-    /// All of the series has landed that was not rejected by itself.
+    /// All of the series that was not rejected by itself has landed, or waits to.
     Landed,
     /// The files had every change already.
     Unchanged,

@@ -3,13 +3,14 @@
 //! [`Tested`] is the only source of what a commit's `Fix-Verified:` says. A run counts only if HEAD
 //! stayed where it was, so neither a pass nor a failure is ever due to someone else's commit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::Rejected;
 use super::candidate::findings_of;
-use super::draft::{Draft, PendingCommit};
+use super::draft::Draft;
 use super::testing::{GateRun, Tester, View};
+use super::{Arrangement, Rejected};
 use crate::console::Event;
+use crate::error::Error;
 use crate::gate::{Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection, Stop};
@@ -63,9 +64,24 @@ pub(super) struct Verification {
     pub uncommitted: BTreeSet<RepoPath>,
 }
 
+impl Verification {
+    pub const TRAILERS: [&str; 3] = ["Fix-Verified", "Fix-Set-Aside", "Fix-Uncommitted"];
+
+    pub fn trailers(&self) -> Vec<String> {
+        let [verified, set_aside, uncommitted] = Self::TRAILERS;
+        let gates = self.set_aside.iter().map(|it| format!("{set_aside}: {}", text::one_line(it)));
+        let files = Some(text::some_of(&self.uncommitted)).filter(|files| !files.is_empty());
+        let files =
+            files.map(|it| format!("{uncommitted}: {}", text::shorten(&text::one_line(&it), 80)));
+        [format!("{verified}: {}", self.verified)].into_iter().chain(gates).chain(files).collect()
+    }
+}
+
 /// What was seen to pass.
 struct Evidence {
     tree: Oid,
+    /// Other trees that passed, with nothing else in view.
+    also_passed: HashSet<Oid>,
     /// The gates that ran on it and were no worse.
     passed: Vec<Gate>,
     without_verdict: Vec<Gate>,
@@ -89,7 +105,7 @@ impl Evidence {
             Verified::Dirty
         } else if self.without_verdict.iter().any(|gate| gate.covers(files.keys())) {
             Verified::Partial
-        } else if tree != self.tree {
+        } else if tree != self.tree && !self.also_passed.contains(&tree) {
             Verified::Batch
         } else {
             Verified::Each
@@ -107,11 +123,12 @@ impl<P> Tested<P> {
         &self.draft
     }
 
-    pub fn verification(&self, commit: &PendingCommit) -> Verification {
+    /// For a commit of `files` that gives `tree`.
+    pub fn verification(&self, tree: Oid, files: &Files) -> Verification {
         let Evidence { without_verdict, view, .. } = &self.evidence;
-        let set_aside = without_verdict.iter().filter(|gate| gate.covers(commit.files.keys()));
+        let set_aside = without_verdict.iter().filter(|gate| gate.covers(files.keys()));
         Verification {
-            verified: self.evidence.verified(commit.tree, &commit.files),
+            verified: self.evidence.verified(tree, files),
             set_aside: set_aside.map(|gate| gate.name.clone()).collect(),
             uncommitted: if let View::WithWork(files) = view {
                 files.clone()
@@ -123,6 +140,31 @@ impl<P> Tested<P> {
 
     pub fn into_draft(self) -> Draft<P> {
         self.draft
+    }
+
+    /// With a draft that was made after this one.
+    pub fn then(self, mut later: Self) -> Self {
+        let Evidence { tree, also_passed, view, .. } = self.evidence;
+        later.evidence.also_passed = also_passed;
+        later.evidence.also_passed.extend((view == View::TreeAlone).then_some(tree));
+        Self { draft: self.draft.then(later.draft), evidence: later.evidence }
+    }
+
+    /// With what `tester` has seen of the commits that this gives.
+    pub fn rearranged(
+        mut self,
+        workspace: &Workspace<'_>,
+        tester: &Tester,
+        arrangement: &Arrangement,
+    ) -> Result<Self, Error> {
+        self.evidence.also_passed.extend(tester.past_passes());
+        let draft = self.draft.rearranged(workspace.repo, workspace.tree(), arrangement)?;
+        Ok(Self { draft, evidence: self.evidence })
+    }
+
+    /// Whether the gates have passed this very tree.
+    pub fn has_passed(&self, tree: Oid) -> bool {
+        tree == self.evidence.tree || self.evidence.also_passed.contains(&tree)
     }
 }
 
@@ -159,6 +201,7 @@ pub(super) fn test<P>(
     let unnoticed = tester.unnoticed().clone();
     let evidence = Evidence {
         tree: draft.tree(),
+        also_passed: HashSet::new(),
         passed: tester.runs_in(&run).map(|(baseline, _)| baseline.gate.clone()).collect(),
         without_verdict: tester.without_verdict(&run),
         view: run.view,
@@ -207,6 +250,7 @@ mod tests {
         let gate = GateConfig { paths: vec!["src".into()], ..GateConfig::command("true") };
         Evidence {
             tree: tree("1"),
+            also_passed: HashSet::new(),
             passed: vec![Gate::new(&gate).unwrap()],
             without_verdict: Vec::new(),
             view: View::TreeAlone,

@@ -74,6 +74,24 @@ impl AppliedEdits {
 
     /// `current` with the whole fix made. What earlier fixes already did is not done again.
     pub fn apply(&self, fix: &[Splice], current: &[u8]) -> Result<Vec<u8>, Misfit> {
+        self.apply_if(fix, current, &|edited| together::check(self.seen.bytes(), fix, edited))
+    }
+
+    /// The same for a caller that has a linter look at the result, so that only the places must fit.
+    pub fn apply_wherever_it_fits(
+        &self,
+        fix: &[Splice],
+        current: &[u8],
+    ) -> Result<Vec<u8>, Misfit> {
+        self.apply_if(fix, current, &|_| Ok(()))
+    }
+
+    fn apply_if(
+        &self,
+        fix: &[Splice],
+        current: &[u8],
+        check: &dyn Fn(&Edited<'_>) -> Result<(), Misfit>,
+    ) -> Result<Vec<u8>, Misfit> {
         let fresh = self.fresh(fix)?;
         if fresh.iter().any(|splice| self.touches_another(fix, splice)) {
             return Err(Misfit::Touch);
@@ -83,7 +101,7 @@ impl AppliedEdits {
             && let Some(convert) = lines::converter(current, &expected)
             && let Some(back) = lines::converter(&expected, current)
         {
-            return self.apply(fix, &convert(current)).map(|fixed| back(&fixed));
+            return self.apply_if(fix, &convert(current), check).map(|fixed| back(&fixed));
         }
         let hunks = lines::hunks(&expected, current);
         let mut edits = Vec::with_capacity(fresh.len());
@@ -95,7 +113,7 @@ impl AppliedEdits {
             edits.push((range, &*splice.text));
         }
         let edited = Edited::new(current, edits);
-        together::check(self.seen.bytes(), fix, &edited).map(|()| edited.after)
+        check(&edited).map(|()| edited.after)
     }
 
     /// Where a range of the seen text is now, as nearly as can be told. For display only.

@@ -23,7 +23,7 @@ pub struct AnchoredEdits {
 ///
 /// These stack: the edits of a commit that is being built lie over those that have landed, and can
 /// be dropped without a trace. A file's entry in an upper layer includes the layers below.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct AppliedSuggestions(HashMap<(usize, RepoPath), AppliedEdits>);
 
 impl AppliedSuggestions {

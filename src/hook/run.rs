@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::path::RepoPath;
 use crate::process::Exec;
 use crate::rejection::{Cause, Rejection, Stop};
-use crate::repo::{CommitFacts, Files, HookIndex, HookName, Oid, Repo};
+use crate::repo::{CommitFacts, Files, HookIndex, HookName, Oid, Repo, Rewritten};
 use crate::text;
 
 pub enum HookEnd {
@@ -149,8 +149,13 @@ impl<'a> Hooks<'a> {
     /// Tells notes and the `post-rewrite` hook. Neither can undo the commit.
     pub fn after_amend(&self, old: Oid, new: Oid) -> Result<()> {
         self.repo.copy_notes_after_amend(old, new)?;
+        self.after_rewrite("amend", &[Rewritten { old, new }])
+    }
+
+    /// `command` is the one of git's that the hook is told of.
+    pub fn after_rewrite(&self, command: &str, commits: &[Rewritten]) -> Result<()> {
         if self.runs(HookName::PostRewrite) {
-            (self.run)(self.repo.post_rewrite_hook(old, new, self.commit)?)?;
+            (self.run)(self.repo.post_rewrite_hook(command, commits, self.commit)?)?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::finding::identity::Kind;
 use crate::finding::{Reason, Severity, Status, Trace};
-use crate::repo::Oid;
+use crate::repo::{Oid, Rewritten};
 use crate::store::{Log, Store};
 
 /// What a decision belongs to. For a linter's finding that is its id, which comes from the content that
@@ -77,11 +77,13 @@ pub enum Action {
     /// A try that settled nothing.
     Attempt,
     Override,
+    /// Commits of the branch were replaced by ones that have fixes in them.
+    Rewrite,
 }
 
 impl std::fmt::Display for Action {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(["fix", "skip", "defer", "reopen", "attempt", "override"][*self as usize])
+        f.pad(["fix", "skip", "defer", "reopen", "attempt", "override", "rewrite"][*self as usize])
     }
 }
 
@@ -128,6 +130,12 @@ pub struct Record {
     /// The ref that the commit was made on, or taken back from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// The fix is only a part of its commit, which the user made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_absorbed: bool,
+    /// For a rewrite, oldest first. The last was the branch's tip.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rewritten: Vec<Rewritten>,
     /// It was made by `--worktree`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_elsewhere: bool,
@@ -156,6 +164,8 @@ impl Record {
             commit: None,
             trace: None,
             branch: None,
+            is_absorbed: false,
+            rewritten: Vec::new(),
             is_elsewhere: false,
             is_rejection: false,
             overrules: None,
@@ -185,7 +195,7 @@ impl Record {
             Action::Skip => Some(Status::Skipped),
             Action::Defer => Some(Status::Deferred),
             Action::Reopen => Some(Status::Pending),
-            Action::Attempt | Action::Override => None,
+            Action::Attempt | Action::Override | Action::Rewrite => None,
         }
     }
 }

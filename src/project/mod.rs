@@ -18,6 +18,7 @@ mod javascript;
 mod layout;
 mod lint_command;
 mod lint_settings;
+mod lint_targets;
 mod python;
 mod rust;
 mod scripts;
@@ -33,6 +34,7 @@ use serde::Serialize;
 pub use formatter::{Formatter, may_read};
 pub use lint_command::LintCommand;
 pub use lint_settings::{settings_in, with_includes};
+pub use lint_targets::FileLinter;
 pub use rust::workspace_root;
 pub use settings::{LintRole, holds_settings, with_lints_of};
 

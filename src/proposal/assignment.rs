@@ -93,7 +93,7 @@ pub fn place_now(
 ) -> Result<Option<(Text, std::ops::Range<usize>)>> {
     let item = &queue.items[index];
     let Some(path) = &item.path else { return Ok(None) };
-    let now = match pipeline.changes_of(&[], earlier).and_then(|laid| pipeline.text(&laid, path)) {
+    let now = match pipeline.changes_below(earlier).and_then(|laid| pipeline.text(&laid, path)) {
         Ok(now) => now,
         Err(stop) => return stop.rejection().map(|_| None),
     };

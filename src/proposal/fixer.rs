@@ -105,7 +105,7 @@ fn is_refused(pipeline: &mut Pipeline<'_>, assignment: &Assignment, work: &Work)
     if assignment.task.phase != "fix" {
         return Ok(false);
     }
-    let earlier = pipeline.changes_of(&[], &assignment.earlier);
+    let earlier = pipeline.changes_below(&assignment.earlier);
     let earlier = earlier.or_else(|stop| stop.rejection().map(|_| Default::default()))?;
     let proposal = assignment.proposal(Origin::Fixer, work.changes.clone());
     let (_, rejected) = pipeline.admit(&Applied::of(earlier), &[proposal])?;

@@ -63,7 +63,7 @@ impl Order {
         fixer: &Agent,
         assignment: &Assignment,
     ) -> Result<Self, Stop> {
-        let laid = pipeline.changes_of(&[], &assignment.earlier)?;
+        let laid = pipeline.changes_below(&assignment.earlier)?;
         let Assignment { task, scope, .. } = assignment.briefed(pipeline);
         let workspace = &pipeline.workspace;
         Ok(Self {

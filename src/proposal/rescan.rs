@@ -52,8 +52,8 @@ impl Removal for Rescan {
         Ok(())
     }
 
-    fn is_gone(&self, workspace: &mut Workspace<'_>) -> Result<bool> {
-        let scan = self.scan(workspace, &Changes::default())?.filter(Scan::is_complete);
+    fn is_gone(&self, workspace: &mut Workspace<'_>, below: &Changes) -> Result<bool> {
+        let scan = self.scan(workspace, below)?.filter(Scan::is_complete);
         scan.map_or(Ok(false), |scan| Ok(!self.finding.is_in(workspace.repo, &scan)?))
     }
 }

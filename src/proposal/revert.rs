@@ -9,8 +9,17 @@ use crate::workspace::{Change, content_of, disk};
 
 /// `findings` are those that the commit fixed, which its reversal opens again.
 pub fn of(repo: &Repo, commit: Oid, findings: Vec<FindingSummary>) -> Result<Proposal> {
-    let fixed = repo.commit(commit)?;
-    let parent = repo.tree_of(fixed.parents.first().copied())?;
+    back_to(repo, repo.commit(commit)?.parents.first().copied(), commit, findings)
+}
+
+/// The same for all in which `commit` differs from an `earlier` one.
+pub fn back_to(
+    repo: &Repo,
+    earlier: Option<Oid>,
+    commit: Oid,
+    findings: Vec<FindingSummary>,
+) -> Result<Proposal> {
+    let (fixed, parent) = (repo.commit(commit)?, repo.tree_of(earlier)?);
     let mut changes = Vec::new();
     for (path, before) in repo.changes(fixed.tree, parent)? {
         // The file keeps its own permission bits.

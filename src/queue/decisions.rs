@@ -88,7 +88,7 @@ impl Known {
                         known.otherwise = Some(record);
                     }
                 }
-                Action::Override => {}
+                Action::Override | Action::Rewrite => {}
             }
         }
         while let Some(record) = unplaced.pop().filter(|_| known.fixes.is_empty()) {
@@ -146,7 +146,8 @@ impl<'r> Decisions<'r> {
     pub fn load(repo: &'r Repo, branch: &Head) -> Result<Self> {
         let records = ledger::read(&repo.store)?;
         let fixes: Vec<_> = records.iter().filter(|record| record.action == Action::Fix).collect();
-        let history = BranchHistory::new(repo, branch.commit, &fixes)?;
+        let rewritten = Vec::from_iter(records.iter().flat_map(|it| &it.rewritten).copied());
+        let history = BranchHistory::new(repo, branch.commit, &fixes, &rewritten)?;
         let written_fix = |fix: &&Record| {
             let (commit, subject) = fix.commit.zip(fix.finding.as_ref())?;
             let is_told = subject.stated.is_some() && (fix.trace.is_some() || repo.has(commit));

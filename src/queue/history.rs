@@ -2,6 +2,7 @@
 //!
 //! It holds one whose commit it contains, in any form, unless a revert names that commit or the files
 //! are as they were before it. Where no commit is found, the change alone counts.
+//! A fix that was absorbed into another commit has only its trace to show its change.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,7 +13,7 @@ use crate::error::Result;
 use crate::finding::Sighting;
 use crate::ledger::Record;
 use crate::path::RepoPath;
-use crate::repo::{Oid, Repo};
+use crate::repo::{Oid, Repo, Rewritten};
 
 pub(super) struct BranchHistory<'r> {
     repo: &'r Repo,
@@ -21,6 +22,8 @@ pub(super) struct BranchHistory<'r> {
     rewrites: Rewrites<'r>,
     /// The ledger's commits that the branch lacks.
     missing: HashSet<Oid>,
+    /// What `--absorb` has put in a commit's place.
+    successors: HashMap<Oid, Vec<Oid>>,
     reverted: HashSet<Oid>,
     /// The last commit of each run.
     ends: HashMap<String, Oid>,
@@ -30,14 +33,25 @@ pub(super) struct BranchHistory<'r> {
 
 impl<'r> BranchHistory<'r> {
     /// `fixes` are the ledger's, oldest first.
-    pub fn new(repo: &'r Repo, tip: Option<Oid>, fixes: &[&Record]) -> Result<Self> {
+    pub fn new(
+        repo: &'r Repo,
+        tip: Option<Oid>,
+        fixes: &[&Record],
+        rewritten: &[Rewritten],
+    ) -> Result<Self> {
         let originals = Vec::from_iter(fixes.iter().filter_map(|fix| Original::of(fix)));
         let (presence, rewrites) = (Presence::new(repo, tip), Rewrites::new(repo, tip, &originals));
-        let missing = repo.not_reached(&rewrites.recorded, tip.as_slice())?;
+        let (mut known, mut successors) = (rewrites.recorded.clone(), HashMap::<_, Vec<_>>::new());
+        for &Rewritten { old, new } in rewritten {
+            successors.entry(old).or_default().push(new);
+            known.insert(new);
+        }
+        let missing = repo.not_reached(&known, tip.as_slice())?;
         let made = fixes.iter().filter(|fix| fix.branch.is_some());
         let ends = made.filter_map(|fix| fix.run.clone().zip(fix.commit)).collect();
         let (reverted, by_file) = Default::default();
-        let mut history = Self { repo, tip, presence, rewrites, missing, reverted, ends, by_file };
+        let mut history =
+            Self { repo, tip, presence, rewrites, missing, successors, reverted, ends, by_file };
         for fix in &originals {
             if let Some((oldest, tip)) = history.locate(fix)?.zip(tip) {
                 history.reverted = repo.reverted_between(oldest, tip)?;
@@ -70,11 +84,16 @@ impl<'r> BranchHistory<'r> {
     }
 
     fn locate(&self, fix: &Original) -> Result<Option<Oid>> {
-        if self.missing.contains(&fix.commit) {
-            self.rewrites.find(fix, &self.presence)
-        } else {
-            Ok(Some(fix.commit))
+        let (mut forms, mut tried) = (vec![fix.commit], HashSet::new());
+        while let Some(form) = forms.pop() {
+            if !self.missing.contains(&form) {
+                return Ok(Some(form));
+            }
+            forms.extend(
+                self.successors.get(&form).filter(|_| tried.insert(form)).into_iter().flatten(),
+            );
         }
+        if fix.is_absorbed { Ok(None) } else { self.rewrites.find(fix, &self.presence) }
     }
 
     /// By hand, by an amend, or by a revert whose message names no commit that is known for the fix.
@@ -82,6 +101,9 @@ impl<'r> BranchHistory<'r> {
         let Some((path, tip)) = fix.path.as_ref().zip(self.tip) else { return Ok(false) };
         let sighting = fix.trace.as_ref().map(|trace| self.presence.sighting(trace, tip));
         let sighting = sighting.transpose()?;
+        if fix.is_absorbed {
+            return Ok(sighting == Some(Some(Sighting::Absent)));
+        }
         if sighting.is_some_and(|it| it != Some(Sighting::Absent)) {
             return self.is_gone_without_trace(fix);
         }
@@ -111,6 +133,10 @@ impl<'r> BranchHistory<'r> {
 
     /// Whether the branch's files have the change of the fix's commit.
     pub fn has_change_of(&self, record: &Record) -> Result<bool> {
+        if record.is_absorbed {
+            let Some((trace, tip)) = record.trace.as_ref().zip(self.tip) else { return Ok(false) };
+            return Ok(self.presence.sighting(trace, tip)? == Some(Sighting::Whole));
+        }
         Ok(self.presence.has_change_of(record)?
             && !Original::of(record).map_or(Ok(false), |fix| self.is_gone_without_trace(&fix))?)
     }
@@ -129,6 +155,7 @@ impl<'r> BranchHistory<'r> {
             time: self.repo.commit(commit)?.time,
             path: item.path.clone(),
             trace: None,
+            is_absorbed: false,
         };
         let found = match self.repo.is_ancestor(commit, &tip.to_string())? {
             true => Some(commit),

@@ -7,6 +7,7 @@
 //! | `paths`, `anchor` | Which file a path means; which version of it a report saw |
 //! | `ids`, `following`, `texts` | A finding's id; knowing it again in the ledger; the code kept for that |
 //! | `linter`, `review`, `scan` | Running a linter or a reviewer; a linter's findings in another tree |
+//! | `reported` | The same with their suggestions, for `--absorb` |
 //! | `succession` | Following findings through fixes that are not committed yet |
 //! | `suggestion` | A finding's edits in that version |
 //! | `state`, `decisions` | Its status; what the ledger says |
@@ -25,6 +26,7 @@ pub mod linter;
 mod load;
 mod paths;
 mod presence;
+pub mod reported;
 mod rereading;
 mod review;
 mod rewrites;
@@ -191,6 +193,8 @@ pub struct Queue {
     pub items: Vec<Item>,
     /// The full name of the branch whose statuses these are.
     branch: Option<String>,
+    /// How many reports the pipeline has had from this run's earlier queues, whose fixes have not landed.
+    earlier_reports: usize,
     /// Decisions that their reports have not been told of.
     behind: Vec<Record>,
     by_key: OnceCell<HashMap<Key, usize>>,

@@ -31,6 +31,8 @@ pub(super) struct Original {
     /// The file by which it is known.
     pub path: Option<RepoPath>,
     pub trace: Option<Trace>,
+    /// Its commit is the user's, whose message and whole change say nothing of the fix.
+    pub is_absorbed: bool,
 }
 
 impl Original {
@@ -45,6 +47,7 @@ impl Original {
             time: fix.time.as_second(),
             path: path.and_then(RepoPath::new),
             trace: fix.trace.clone(),
+            is_absorbed: fix.is_absorbed,
         })
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::input::Input;
 use super::paths::Resolver;
 use super::{Item, Queue};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::identity::{Kind, Known, Spot, Version, match_up};
 use crate::finding::{Finding, Severity, Status, Text};
 use crate::path::RepoPath;
@@ -66,7 +66,7 @@ pub struct Scan {
     findings: Vec<Found>,
     /// As the linter wrote them.
     #[serde(skip)]
-    pub written_paths: Vec<PathBuf>,
+    written_paths: Vec<PathBuf>,
     /// The files that it could not parse, and so has not looked into.
     unparsed: BTreeSet<RepoPath>,
     /// An error has kept it from looking into other files as well.
@@ -97,6 +97,15 @@ fn is_syntax_error(finding: &Finding) -> bool {
 impl Scan {
     /// `output` was made from the files that `repo` has now. `None` is that of a clean run.
     pub fn of(repo: &Repo, output: Option<&Input>) -> Result<Self> {
+        Self::read(repo, output, |_, _, _| ())
+    }
+
+    /// `visit` is shown each finding that has a file, with that file's text.
+    pub(super) fn read(
+        repo: &Repo,
+        output: Option<&Input>,
+        mut visit: impl FnMut(&Finding, &RepoPath, &Text),
+    ) -> Result<Self> {
         let Some(Input { origin, bytes, format, .. }) = output else { return Ok(Self::default()) };
         let report = report::read(&origin.name, bytes, *format)?;
         let (paths, read) = (Resolver::new(repo).resolve_report(origin, &report)?, Read::default());
@@ -109,6 +118,7 @@ impl Scan {
             }
             let text = path.as_ref().map(|path| once(&read, path, || text_on_disk(repo, path)));
             let place = text.transpose()?.flatten().and_then(|text| {
+                path.iter().for_each(|path| visit(finding, path, &text));
                 let range = finding.marked_in(&text)?;
                 Some([range.start, range.end].map(|offset| text.point(offset)))
             });
@@ -121,6 +131,17 @@ impl Scan {
             is_cut_short: report.findings.iter().any(|it| stops_the_tool(it, report.format)),
             written_paths: paths.keys().map(|path| PathBuf::from(&**path)).collect(),
         })
+    }
+
+    /// For a run in a `worktree`, whose command may have led back to the `checkout`.
+    pub fn check_is_of(&self, worktree: &Repo, checkout: &Repo) -> Result<()> {
+        let is_astray =
+            |it: &PathBuf| it.starts_with(&checkout.root) && !it.starts_with(&worktree.root);
+        if self.written_paths.iter().any(is_astray) {
+            let problem = "it read this checkout, and not the worktree that it ran in";
+            return Err(Error::input(report::FAILED_SCAN, problem));
+        }
+        Ok(())
     }
 
     pub fn is_complete(&self) -> bool {

@@ -49,11 +49,19 @@ impl Queue {
         Ok(found)
     }
 
-    /// Gives some findings the ids and the states of `earlier` ones. No other keeps an id that is `taken`.
-    pub fn inherit(&mut self, earlier: &[Option<&Item>], taken: &HashSet<Key>) {
+    /// Takes the place of the `earlier` queue. A finding whose predecessor's id is `taken` gets that id
+    /// and its state. Any other gets an id that a later command will give it too, and none of those.
+    pub fn inherit(
+        &mut self,
+        earlier: &Self,
+        predecessors: &[Option<usize>],
+        taken: &HashSet<Key>,
+    ) {
+        self.earlier_reports = earlier.earlier_reports + earlier.sources.len();
         let mut used = HashSet::<_>::from_iter(self.items.iter().map(Item::key));
-        for (item, earlier) in self.items.iter_mut().zip(earlier) {
-            if let Some(earlier) = earlier {
+        for (item, old) in self.items.iter_mut().zip(predecessors) {
+            let old = old.map(|old| &earlier.items[old]);
+            if let Some(earlier) = old.filter(|old| taken.contains(&old.key())) {
                 (item.id, item.state) = (earlier.id.clone(), earlier.state.clone());
             } else if taken.contains(&item.key()) {
                 let base = item.id.split('.').next().unwrap_or_default().to_owned();
@@ -65,15 +73,16 @@ impl Queue {
         self.by_key.take();
     }
 
-    /// Adds those findings of an earlier run that are `kept`, and that this one lacks.
+    /// Adds those findings of an earlier queue that are `kept`, and that this one lacks.
     pub fn add_earlier(&mut self, earlier: Self, is_kept: impl Fn(&Item) -> bool) {
         let mut items = earlier.items;
         items.retain(|item| is_kept(item) && self.index_of(&item.key()).is_none());
         for (number, mut source) in earlier.sources.into_iter().enumerate() {
             let own = items.extract_if(.., |item| item.source == number);
             let own = Vec::from_iter(own.map(|item| Item { source: self.sources.len(), ..item }));
-            source.origin.superseded = true;
-            self.sources.extend((!own.is_empty()).then_some(source));
+            source.origin.superseded = source.origin.command.is_some();
+            let is_needed = !(source.origin.superseded && own.is_empty());
+            self.sources.extend(is_needed.then_some(source));
             self.items.extend(own);
         }
         self.sort();

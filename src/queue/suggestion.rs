@@ -36,7 +36,8 @@ impl Queue {
                 let note = format!("{path} has changed since the report was made");
                 return Err(Rejection::new(Cause::Stale, note));
             }
-            let (report, path, seen) = (item.source, path.clone(), seen.text.clone());
+            let (report, path, seen) =
+                (self.earlier_reports + item.source, path.clone(), seen.text.clone());
             Ok(AnchoredEdits { report, path, seen, splices })
         };
         by_file.into_iter().map(anchor).collect()
@@ -81,7 +82,12 @@ impl Queue {
         let path = item.path.clone()?;
         let seen = self.seen(item.source, &path)?.clone();
         let marked = item.finding.marked_in(&seen)?;
-        let file = AnchoredEdits { report: item.source, path, seen, splices: Vec::new() };
+        let file = AnchoredEdits {
+            report: self.earlier_reports + item.source,
+            path,
+            seen,
+            splices: Vec::new(),
+        };
         Some(applied.in_file_of(&file, &[]).locate(marked, now))
     }
 

@@ -29,7 +29,7 @@ fn row(record: &Record, tag: Option<String>) -> Option<Row> {
         (Action::Reopen, _) => ("reopen", ""),
         // An attempt that will be tried again is no action yet.
         (Action::Attempt, None) => ("fix", "error"),
-        (Action::Attempt | Action::Override, _) => return None,
+        (Action::Attempt | Action::Override | Action::Rewrite, _) => return None,
     };
     Some(Row {
         time: text::local_time(record.time),

@@ -57,6 +57,11 @@ impl<'l> BranchUpdate<'l> {
         self.repo.write_commit(new)
     }
 
+    /// The same for a commit that is to take the place of `old`, whose author and dates it keeps.
+    pub fn rewrite_commit(&self, old: Oid, new: NewCommit<'_>) -> Result<Oid> {
+        self.repo.write_in_place_of(old, new)
+    }
+
     pub fn finish(self, tip: Oid, reflog: &str) -> Result<BranchMove> {
         let has_moved = self.index.commit(&self.from, tip, reflog)?;
         Ok(if has_moved { BranchMove::Done } else { BranchMove::Overtaken })

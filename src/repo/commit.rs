@@ -118,6 +118,30 @@ impl Repo {
 
     /// Writes the object only: no ref moves and no hook runs.
     pub(super) fn write_commit(&self, new: NewCommit<'_>) -> Result<Oid> {
+        let encoding = self.commit_encoding().filter(|_| new.encoding != MessageEncoding::Utf8);
+        self.write_commit_as(new, self.people(&new)?, encoding)
+    }
+
+    /// `new`, with the author, both dates, the encoding and the extra headers of `old`.
+    pub(super) fn write_in_place_of(&self, old: Oid, new: NewCommit<'_>) -> Result<Oid> {
+        let (bytes, Commit { extra_headers, encoding, .. }) =
+            (self.read(Kind::Commit, old)?, self.commit(old)?);
+        let person = |role: &[u8]| {
+            let mut lines = bytes.split(|&b| b == b'\n');
+            Ident::parse(lines.find_map(|line| line.strip_prefix(role)).unwrap_or_default())
+        };
+        let date = person(b"committer ")?.date;
+        let people = [person(b"author ")?, Ident { date, ..self.ident_now(Role::Committer)? }];
+        let new = NewCommit { extra_headers: &extra_headers, ..new };
+        self.write_commit_as(new, people, encoding.as_deref())
+    }
+
+    fn write_commit_as(
+        &self,
+        new: NewCommit<'_>,
+        [author, committer]: [Ident; 2],
+        encoding: Option<&str>,
+    ) -> Result<Oid> {
         if new.message.contains(&0) {
             return Err(Error::input("bad-message", "the commit message holds a NUL byte"));
         }
@@ -128,8 +152,6 @@ impl Repo {
             Signing::Key(key) => Some(key.as_str()),
             Signing::Off => None,
         };
-        let encoding = self.commit_encoding().filter(|_| new.encoding != MessageEncoding::Utf8);
-        let [author, committer] = self.people(&new)?;
         let parents: String = new.parents.iter().map(|id| format!("parent {id}\n")).collect();
         let object = [
             format!("tree {}\n{parents}author ", new.tree).as_bytes(),

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::identity::Role;
 use super::lock::COMMIT_LOCK_VARIABLE;
-use super::{Files, Head, Ident, Index, Oid, Repo};
+use super::rewriting::as_lines;
+use super::{Files, Head, Ident, Index, Oid, Repo, Rewritten};
 use crate::error::Result;
 use crate::process::{Exec, os};
 use crate::store;
@@ -203,16 +204,22 @@ impl Repo {
         copy.input(format!("{old} {new}\n")).output().map(drop)
     }
 
-    pub fn post_rewrite_hook(&self, old: Oid, new: Oid, facts: CommitFacts<'_>) -> Result<Exec> {
+    /// `command` is `amend` or `rebase`.
+    pub fn post_rewrite_hook(
+        &self,
+        command: &str,
+        commits: &[Rewritten],
+        facts: CommitFacts<'_>,
+    ) -> Result<Exec> {
         let (name, input) = (HookName::PostRewrite.as_str(), self.store.local.join("rewritten"));
-        store::write(&input, format!("{old} {new}\n").as_bytes())?;
+        store::write(&input, as_lines(commits).as_bytes())?;
         if self.version()? >= (2, 40) {
             let run = self.hook_runner(None, facts)?.arg("--to-stdin").arg(input);
-            return Ok(run.args([name, "--", "amend"]));
+            return Ok(run.args([name, "--", command]));
         }
         // Before that, `git hook run` cannot pass input.
-        let run = Exec::new("sh").args(["-c", r#""$0" amend <"$1""#]);
-        let run = run.args([self.hooks_dir.join(name), input]).dir(&self.root);
+        let run = Exec::new("sh").args(["-c", r#""$0" "$2" <"$1""#]);
+        let run = run.args([self.hooks_dir.join(name), input]).arg(command).dir(&self.root);
         self.with_commit(run.env("GIT_PREFIX", self.prefix.join("")), facts)
     }
 

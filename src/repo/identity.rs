@@ -30,7 +30,7 @@ pub struct Ident {
     pub(super) name: Vec<u8>,
     pub(super) email: Vec<u8>,
     /// Seconds since 1970, and the zone.
-    date: String,
+    pub(super) date: String,
 }
 
 impl Ident {
@@ -47,7 +47,7 @@ impl Ident {
         })
     }
 
-    fn person(&self) -> Vec<u8> {
+    pub(super) fn person(&self) -> Vec<u8> {
         [&self.name[..], b" <", &self.email, b">"].concat()
     }
 

@@ -90,6 +90,15 @@ impl Entry {
     }
 }
 
+/// The most that git may do to a file's content as it checks it out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Conversion {
+    None,
+    LineEnds,
+    /// Also `ident` and `working-tree-encoding`.
+    Filter,
+}
+
 /// What some paths hold, or are to hold. `None` is no file.
 pub type Files = BTreeMap<RepoPath, Option<Entry>>;
 
@@ -187,21 +196,27 @@ impl Repo {
         read.arg(id.to_string()).run()
     }
 
-    /// For each path, whether git does more to its content than convert line ends.
-    pub fn filtered<'a>(
+    pub fn conversions<'a>(
         &self,
         paths: impl IntoIterator<Item = &'a RepoPath>,
-    ) -> Result<HashMap<RepoPath, bool>> {
-        let check =
-            self.git(["check-attr", "-z", "--stdin", "filter", "ident", "working-tree-encoding"]);
-        let output = check.input(listed(paths)).run()?;
-        let mut filtered = HashMap::new();
+    ) -> Result<HashMap<RepoPath, Conversion>> {
+        let check = self.git(["check-attr", "-z", "--stdin", "eol", "filter", "ident"]);
+        let output = check.arg("working-tree-encoding").input(listed(paths)).run()?;
+        let prefers_crlf = self.settings.flag("core.autocrlf") == Some(true)
+            || self.settings.get("core.eol") == Some("crlf");
+        let mut conversions = HashMap::new();
         for row in output.split(|&b| b == 0).collect::<Vec<_>>().chunks_exact(3) {
+            let own = match (row[1], row[2]) {
+                (b"eol", ending) if prefers_crlf || ending == b"crlf" => Conversion::LineEnds,
+                (b"eol", _) | (_, b"unspecified" | b"unset") => Conversion::None,
+                _ => Conversion::Filter,
+            };
             if let Some(path) = RepoPath::new(row[0]) {
-                *filtered.entry(path).or_default() |= !matches!(row[2], b"unspecified" | b"unset");
+                let known = conversions.entry(path).or_insert(own);
+                *known = own.max(*known);
             }
         }
-        Ok(filtered)
+        Ok(conversions)
     }
 
     pub fn empty_tree(&self) -> Oid {

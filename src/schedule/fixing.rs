@@ -77,8 +77,9 @@ impl Fixing<'_> {
             Err(rejected) => return session.reject(rejected, OnRejection::Defer),
         };
         if let Some(removal) =
-            assignment.removal.as_ref().filter(|_| session.pipeline.commits() > 0)
-            && removal.is_gone(&mut session.pipeline.workspace)?
+            assignment.removal.as_ref().filter(|_| session.pipeline.commits_that_passed() > 0)
+            && let below = session.pipeline.waiting_changes()?
+            && removal.is_gone(&mut session.pipeline.workspace, &below)?
         {
             let why = Rejection::new(Cause::Stale, "an earlier fix has removed it");
             return session.reject(assignment.rejected(why), OnRejection::Defer);

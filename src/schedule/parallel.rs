@@ -34,10 +34,11 @@ pub fn land_all(
         let regressed = session.regressed().len();
         serial::land(session, candidate)?;
         tested_ahead = tested_ahead.saturating_sub(usize::from(is_full(&candidate)));
-        let commits = session.pipeline.commits();
+        let commits = session.pipeline.commits_that_passed();
         after(session, at)?;
         // What was tested on top of a bad fix, or without a commit in between, says nothing.
-        if session.regressed().len() > regressed || session.pipeline.commits() > commits {
+        if session.regressed().len() > regressed || session.pipeline.commits_that_passed() > commits
+        {
             tested_ahead = 0;
         }
     }

@@ -44,6 +44,19 @@ impl Progress {
         self.done.insert(index);
     }
 
+    pub(super) fn begin_again(&mut self, total: usize) {
+        (self.total, self.started, self.done) = (total, HashSet::new(), HashSet::new());
+    }
+
+    /// Its fix has passed, and waits to land.
+    pub(super) fn wait(&mut self, pipeline: &Pipeline<'_>, queue: &Queue, index: usize) {
+        let console = pipeline.workspace.console;
+        if self.done.insert(index) && self.lists_fixed {
+            console.tell(Event::Progress { done: self.done.len(), total: self.total });
+            console.note(&format!("passed   {}", queue.items[index].describe()));
+        }
+    }
+
     pub(super) fn start(&mut self, pipeline: &Pipeline<'_>, queue: &Queue, index: usize) {
         if self.started.insert(index) {
             self.emit(pipeline, "start", &queue.items[index], None);

@@ -53,6 +53,13 @@ impl<'s, 'r> Session<'s, 'r> {
         Self { pipeline, queue, progress, attendance, streaks, regressed, hints, shown_logs }
     }
 
+    /// Goes on with another queue, of which `total` findings are to be worked on. Gives the one before.
+    pub fn move_on_to(&mut self, queue: Queue, total: usize) -> Queue {
+        self.progress.begin_again(total);
+        (self.streaks, self.regressed) = Default::default();
+        std::mem::replace(self.queue, queue)
+    }
+
     pub fn regressed(&self) -> &[usize] {
         &self.regressed
     }
@@ -176,6 +183,7 @@ impl<'s, 'r> Session<'s, 'r> {
         for news in self.pipeline.take_news() {
             match news {
                 News::Landed(records) => self.tell_landed(&records)?,
+                News::Waiting(proposals) => self.tell_waiting(&proposals),
                 News::Attempted(rejected, records) => {
                     gate_failures.extend(self.tell_attempt(&rejected, &records)?);
                     let (console, note) =
@@ -223,6 +231,13 @@ impl<'s, 'r> Session<'s, 'r> {
             self.progress.finish(self.pipeline, self.queue, index);
         }
         Ok(())
+    }
+
+    fn tell_waiting(&mut self, proposals: &[Rc<Proposal>]) {
+        for index in Vec::from_iter(proposals.iter().flat_map(|it| self.indexes_of(it))) {
+            self.streaks = Streaks::default();
+            self.progress.wait(self.pipeline, self.queue, index);
+        }
     }
 
     /// Gives the findings, if it was the gates that failed their change.

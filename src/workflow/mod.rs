@@ -3,6 +3,7 @@
 //! A command that fixes gets its changes from `proposal`, has `schedule` put them through the
 //! pipeline, and says what it wants of them. `run` is what those commands share.
 
+pub mod absorb;
 pub mod bug;
 pub mod claim;
 pub mod decide;
@@ -23,6 +24,7 @@ pub mod spec;
 pub mod status;
 pub mod step;
 mod tidy;
+mod uncommitted;
 pub mod undo;
 pub mod walk;
 

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use super::content::{Content, Encoded};
 use crate::error::Result;
 use crate::path::RepoPath;
-use crate::repo::{Entry, Mode, Oid, Repo};
+use crate::repo::{Conversion, Entry, Mode, Oid, Repo};
 
-/// Stores files as `git add` would, and starts git only for a file that it might convert.
-pub(super) struct Blobs<'r> {
+/// Reads and stores files as git would, and starts git only for a file that it might convert.
+pub struct Blobs<'r> {
     repo: &'r Repo,
-    /// For each path that git was asked about, whether it does more than convert line ends.
-    filtered: HashMap<RepoPath, bool>,
+    /// Of the paths that git was asked about.
+    conversions: HashMap<RepoPath, Conversion>,
 }
 
 impl<'r> Blobs<'r> {
@@ -21,14 +21,26 @@ impl<'r> Blobs<'r> {
         repo: &'r Repo,
         expected: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<Self> {
-        Ok(Self { repo, filtered: repo.filtered(expected)? })
+        Ok(Self { repo, conversions: repo.conversions(expected)? })
+    }
+
+    fn conversion(&mut self, path: &RepoPath) -> Result<Conversion> {
+        if !self.conversions.contains_key(path) {
+            self.conversions.extend(self.repo.conversions([path])?);
+        }
+        Ok(self.conversions.get(path).copied().unwrap_or(Conversion::Filter))
     }
 
     fn is_filtered(&mut self, path: &RepoPath) -> Result<bool> {
-        if !self.filtered.contains_key(path) {
-            self.filtered.extend(self.repo.filtered([path])?);
+        Ok(self.conversion(path)? == Conversion::Filter)
+    }
+
+    /// As [`content_of`].
+    pub fn checked_out(&mut self, path: &RepoPath, entry: Entry) -> Result<Content> {
+        match self.conversion(path)? {
+            Conversion::None => Ok(Content::new(self.repo.blob(entry.id)?, entry.mode)),
+            _ => content_of(self.repo, path, entry),
         }
-        Ok(self.filtered.get(path) != Some(&false))
     }
 
     fn mode(&self, base: Option<Entry>, content: &Content) -> Mode {
@@ -114,7 +126,8 @@ pub fn merge_entries(
         return Ok(None);
     };
     // What a filter stores, such as a pointer or ciphertext, cannot be merged.
-    let filtered = repo.filtered([path])?.get(path) == Some(&true) && !repo.is_encoded(path)?;
+    let filtered = repo.conversions([path])?.get(path) == Some(&Conversion::Filter)
+        && !repo.is_encoded(path)?;
     let text = |entry: Entry| {
         if filtered { repo.checked_out(path, entry.id) } else { repo.blob(entry.id) }
     };

@@ -86,6 +86,16 @@ impl Changes {
         further.collect()
     }
 
+    /// What is left of them once the `earlier` changes are made, which start from the same versions.
+    #[must_use]
+    pub fn after(&self, earlier: &Self) -> Self {
+        let rest = self.iter().map(|(path, Change { old, new })| {
+            let old = earlier.get(path).map_or(old, |earlier| &earlier.new).clone();
+            (path.clone(), Change { old, new: new.clone() })
+        });
+        rest.collect()
+    }
+
     /// The same files, each staying at its old version.
     #[must_use]
     pub fn undone(&self) -> Self {

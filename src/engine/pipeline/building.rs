@@ -20,7 +20,8 @@ impl Pipeline<'_> {
         series: &[Candidate],
         on_rejection: OnRejection,
     ) -> Result<(Draft<P>, LeftOut)> {
-        let (mut draft, mut left_out) = (Draft::on(self.workspace.tree()), LeftOut::default());
+        let mut draft = self.waiting_draft().map_or(Draft::on(self.workspace.tree()), Draft::after);
+        let mut left_out = LeftOut::default();
         let proposals = series.iter().flat_map(|candidate| &candidate.proposals);
         let paths = proposals.clone().flat_map(|it| it.paths());
         self.tester.extend_baseline(&mut self.workspace, paths.clone())?;

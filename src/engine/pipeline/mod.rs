@@ -4,12 +4,16 @@
 //! someone else commits meanwhile, the baseline is taken again and the stages start again.
 //!
 //! `building` makes a draft of candidates, `probing` tries one, and `submitting` lands it.
+//! `waiting` puts that off until the end of the run.
 
 mod building;
 mod probing;
 mod submitting;
+mod waiting;
 
 use std::rc::Rc;
+
+pub use waiting::WaitingCommit;
 
 use super::admit::{LeftOut, admit};
 use super::apply::{Applied, Applier, editable};
@@ -28,6 +32,7 @@ use crate::path::RepoPath;
 use crate::policy::change::Protection;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::workspace::{BaseFiles as _, Changes, Content, Contents, Site, Workspace};
+use waiting::Waiting;
 
 /// A busy neighbour must not keep a run on one fix for ever.
 const MOST_HEAD_MOVES: usize = 3;
@@ -61,6 +66,8 @@ pub struct Pipeline<'r> {
     recorder: Recorder<'r>,
     settings: Settings,
     landed: Totals,
+    /// `None` if commits land as they pass.
+    waiting: Option<Waiting>,
 }
 
 impl<'r> Pipeline<'r> {
@@ -86,6 +93,7 @@ impl<'r> Pipeline<'r> {
             recorder: Recorder::new(repo, lock.run.clone()),
             settings: Settings { hooks: options.hooks, sign_off },
             landed: Totals { suggestions: landed, ..Totals::default() },
+            waiting: None,
         };
         let result = pipeline.catch_up().and_then(|()| work(&mut pipeline));
         pipeline.workspace.close(lock, result)
@@ -112,6 +120,11 @@ impl<'r> Pipeline<'r> {
 
     pub fn commits(&self) -> usize {
         self.landed.commits
+    }
+
+    /// With those that wait to land.
+    pub fn commits_that_passed(&self) -> usize {
+        self.landed.commits + self.waiting.as_ref().map_or(0, |it| it.candidates.len())
     }
 
     /// How many fixes have landed with `Fix-Verified: none`.
@@ -155,15 +168,27 @@ impl<'r> Pipeline<'r> {
         self.recorder.reject(rejected, on_rejection)
     }
 
-    /// What `proposals` would change on top of HEAD and `earlier`. No rule is checked.
+    /// What `proposals` would change on top of the changes below them. No rule is checked.
     pub fn changes_of(
         &mut self,
         earlier: &[Rc<Proposal>],
         proposals: &[Rc<Proposal>],
     ) -> Result<Changes, Stop> {
-        self.workspace.follow_head()?;
-        let below = self.apply(&Applied::default(), earlier)?;
+        let below = self.applied_with(earlier)?;
         Ok(self.apply(&below, proposals)?.changes)
+    }
+
+    /// From HEAD to the files that the next fix starts from: the commits that wait, and `earlier`.
+    pub fn changes_below(&mut self, earlier: &[Rc<Proposal>]) -> Result<Changes, Stop> {
+        self.applied_with(earlier).map(|applied| applied.changes)
+    }
+
+    fn applied_with(&mut self, earlier: &[Rc<Proposal>]) -> Result<Applied, Stop> {
+        self.workspace.follow_head()?;
+        self.renew_waiting()?;
+        let mut below = self.waiting_draft().map(|it| it.applied().clone()).unwrap_or_default();
+        below.then(self.apply(&below, earlier)?);
+        Ok(below)
     }
 
     /// A file's text on top of HEAD and `laid`, if a fix may edit it.
@@ -187,7 +212,8 @@ impl<'r> Pipeline<'r> {
     /// Takes up others' commits, and has a baseline for HEAD as it then is.
     fn catch_up(&mut self) -> Result<()> {
         self.workspace.follow_head()?;
-        self.tester.ensure_baseline(&mut self.workspace)
+        self.tester.ensure_baseline(&mut self.workspace)?;
+        self.renew_waiting()
     }
 
     /// Runs `stages` until they end with HEAD where it was when they began, and rolls back.

@@ -38,7 +38,7 @@ impl Pipeline<'_> {
     /// `probe`, and whether the judges approve. They are not asked again about the same diff. The
     /// changes are held for `submit`, so that they can be read back if the run ends first.
     pub fn probe_with_judges(&mut self, candidate: &Candidate, hook: ProbeHook) -> Result<Trial> {
-        self.recorder.hold(std::slice::from_ref(candidate))?;
+        self.hold(std::slice::from_ref(candidate))?;
         self.on_current_head(std::slice::from_ref(candidate), |this| match hook {
             ProbeHook::LeftOut => this.judge_probe::<Formatted>(candidate),
             ProbeHook::Run => this.judge_probe::<Prepared>(candidate),
@@ -66,7 +66,7 @@ impl Pipeline<'_> {
 
     /// Asks the judges about an answer that changes nothing, with `earlier` laid out.
     pub fn judge_answer(&mut self, earlier: &[Rc<Proposal>], task: &Task) -> Result<(), Stop> {
-        let laid = self.changes_of(&[], earlier)?;
+        let laid = self.changes_below(earlier)?;
         let judged = judges::ask(&mut self.workspace, &self.approver.judges, &laid, task, "");
         self.workspace.roll_back()?;
         judged

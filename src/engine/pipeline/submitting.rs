@@ -18,16 +18,22 @@ use crate::text;
 
 /// How one pass of `submit` over its series ended, unless a single commit or proposal is to blame.
 enum Pass {
-    Done(Option<Landed>, LeftOut),
+    /// With whether any commit has landed, or waits to.
+    Done(bool, LeftOut),
     FailedTogether(Box<Rejected>),
 }
 
 impl<'r> Pipeline<'r> {
     /// Makes a commit of each candidate, if the last one passes the gates.
     pub fn submit(&mut self, series: &[Candidate], terms: &Terms) -> Result<Outcome> {
-        self.recorder.hold(series)?;
+        self.hold(series)?;
         let outcome = self.submit_until_settled(series.to_vec(), terms)?;
-        self.recorder.release().map(|()| outcome)
+        self.hold(&[]).map(|()| outcome)
+    }
+
+    /// Keeps a copy of these changes and of those that wait, and of no others.
+    pub(super) fn hold(&self, series: &[Candidate]) -> Result<()> {
+        self.recorder.hold(self.waiting.iter().flat_map(|it| &it.candidates).chain(series))
     }
 
     /// Moves the branch back to `commit`, if the series of reverts gives its tree.
@@ -52,8 +58,8 @@ impl<'r> Pipeline<'r> {
         let mut outcome = Outcome::Unchanged;
         while !series.is_empty() {
             match self.on_current_head(&series, |this| this.run_stages(&series, terms))? {
-                Trial::Passed(Pass::Done(landed, left_out)) => {
-                    return self.finish(landed, left_out, terms, outcome);
+                Trial::Passed(Pass::Done(has_passed, left_out)) => {
+                    return self.finish(has_passed, left_out, terms, outcome);
                 }
                 Trial::Passed(Pass::FailedTogether(rejected)) => {
                     return Ok(Outcome::FailedTogether(rejected));
@@ -78,7 +84,7 @@ impl<'r> Pipeline<'r> {
         }
         if draft.commits().is_empty() {
             self.workspace.check_head()?;
-            return Ok(Pass::Done(None, left_out));
+            return Ok(Pass::Done(false, left_out));
         }
         let on_failure = if is_one_suspect(series) { OnFailure::Blame } else { OnFailure::Report };
         let tested =
@@ -94,10 +100,16 @@ impl<'r> Pipeline<'r> {
             terms.waiver,
             &terms.confirmation,
         )?;
-        Ok(Pass::Done(Some(self.lander().land(approved)?), left_out))
+        if let Some(waiting) = &mut self.waiting {
+            self.recorder.news.push_back(waiting.add(self.workspace.tree(), approved));
+        } else {
+            let landed = self.lander().land(approved, &[])?;
+            self.note_landed(landed);
+        }
+        Ok(Pass::Done(true, left_out))
     }
 
-    fn lander(&mut self) -> Lander<'_, 'r> {
+    pub(super) fn lander(&mut self) -> Lander<'_, 'r> {
         Lander {
             workspace: &mut self.workspace,
             rules: &self.rules,
@@ -107,28 +119,40 @@ impl<'r> Pipeline<'r> {
         }
     }
 
+    pub(super) fn note_landed(
+        &mut self,
+        Landed { records, commits, untested, suggestions, .. }: Landed,
+    ) {
+        self.tester.raise_baseline(self.workspace.tree());
+        self.formatters.follow(self.workspace.tree());
+        self.landed.commits += commits;
+        self.landed.untested += untested;
+        self.landed.suggestions.absorb(suggestions);
+        self.recorder.news.push_back(News::Landed(records));
+    }
+
     /// What was left out is recorded only now, since it may be stale only on top of what has landed.
     fn finish(
         &mut self,
-        landed: Option<Landed>,
+        has_passed: bool,
         left_out: LeftOut,
         terms: &Terms,
         mut outcome: Outcome,
     ) -> Result<Outcome> {
-        let has_landed = landed.is_some();
-        if let Some(Landed { records, commits, untested, suggestions }) = landed {
-            self.tester.raise_baseline(self.workspace.tree());
-            self.formatters.follow(self.workspace.tree());
-            self.landed.commits += commits;
-            self.landed.untested += untested;
-            self.landed.suggestions.absorb(suggestions);
+        if has_passed {
             self.landed.hook_rejections_since = 0;
-            self.recorder.news.push_back(News::Landed(records));
             outcome = Outcome::Landed;
         }
-        self.recorder.news.extend(left_out.already_made.into_iter().map(News::AlreadyMade));
+        match self.waiting.as_mut().filter(|it| it.draft().is_some()) {
+            Some(waiting) => {
+                self.recorder.news.push_back(waiting.add_already_made(left_out.already_made))
+            }
+            None => {
+                self.recorder.news.extend(left_out.already_made.into_iter().map(News::AlreadyMade))
+            }
+        }
         for rejected in left_out.rejected {
-            if has_landed {
+            if has_passed {
                 self.recorder.reject(rejected.into(), terms.on_rejection)?;
             } else {
                 outcome = self.record_rejection(rejected.into(), terms)?;

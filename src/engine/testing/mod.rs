@@ -8,6 +8,7 @@
 //! | `baseline` | What must not get worse, taken again when someone else commits |
 //! | `early` | Doing without it, if the fixes pass |
 //! | `narrow` | Running only the tests that failed |
+//! | `past` | Earlier commits with fixes in them, for `--absorb` |
 //! | `notices` | What the user is told of it |
 //! | `view` | What the gates saw besides the tree |
 //! | `coverage` | Whether the gates notice a file at all |
@@ -21,6 +22,7 @@ mod early;
 mod expectations;
 mod narrow;
 mod notices;
+mod past;
 mod proof;
 mod view;
 mod worktrees;
@@ -43,6 +45,7 @@ use crate::workspace::{Changes, Workspace};
 use crate::{store, text};
 use baseline::Baselines;
 use coverage::Coverage;
+use past::PastRuns;
 use view::{Observation, Observer};
 use worktrees::TestWorktrees;
 
@@ -126,6 +129,7 @@ pub struct Tester {
     last_failure: Option<FailedTests>,
     coverage: Coverage,
     worktrees: TestWorktrees,
+    past: PastRuns,
 }
 
 impl Tester {
@@ -145,6 +149,7 @@ impl Tester {
             narrow_passes: Vec::new(),
             last_failure: None,
             worktrees: TestWorktrees::default(),
+            past: PastRuns::default(),
         })
     }
 

@@ -12,27 +12,40 @@ use crate::error::{Error, Result};
 use crate::hook::Hooks;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::HookName;
+use crate::workflow::absorb::{self, Absorber, Targets};
 
 /// A busy neighbour or a flaky test must not keep a run going for ever.
 const MOST_RESTARTS: usize = 3;
 
-/// `hints` get the ways to land what a hook has kept out.
+/// `hints` get the ways to land what a hook has kept out. With an `absorber`, gives where the fixes went.
 pub(super) fn land(
     pipeline: &mut Pipeline<'_>,
     fixes: &mut Fixes<'_>,
-    config: &Config,
+    (config, mut absorber): (&Config, Option<Absorber<'_>>),
     hints: &mut Vec<String>,
-) -> Result<()> {
+) -> Result<Option<Targets>> {
     let terms = Terms { on_rejection: OnRejection::Abandon, ..Terms::default() };
     let (mut hook, mut has_passed) = (HookTrouble::default(), false);
     let (mut restarts, mut searches_in_vain) = (0..MOST_RESTARTS, 0..MOST_RESTARTS);
     let mut grouping = Grouping::ByRule;
     loop {
+        if absorber.is_some() {
+            pipeline.put_off_landing();
+        }
         fixes.settle(pipeline)?;
         let series = commits::series(pipeline, fixes, grouping, config)?;
         let rejected = match pipeline.submit(&series, &terms)? {
             Outcome::Landed | Outcome::Unchanged => {
-                return hook.conclude(pipeline.commits(), hints);
+                let commits = pipeline.commits_that_passed();
+                let mut targets = None;
+                if let Some(absorber) = absorber.as_mut().filter(|_| commits > 0) {
+                    targets = absorber.land(pipeline, &fixes.to_absorb())?;
+                    if targets.is_none() {
+                        restarts.next().ok_or_else(absorb::overtaken)?;
+                        continue;
+                    }
+                }
+                return hook.conclude(commits, hints).map(|()| targets);
             }
             Outcome::Rejected(rejected) | Outcome::FailedTogether(rejected) => rejected,
         };

@@ -26,14 +26,15 @@ use std::collections::HashSet;
 
 pub use plan::{Plan, PlannedCommit};
 
+use super::absorb::{Absorber, Targets};
 use super::run::{Context, Occasion, Run, RunSummary, files_of};
-use super::walk::{self, DryRun, Forecast, Request, WalkOptions, Walked};
+use super::sources::Sources;
+use super::walk::{self, DryRun, Request, WalkOptions, Walked};
 use crate::config::Config;
 use crate::console::Console;
 use crate::engine::{BaselineTiming, CoverageProbe, HookUse, OnRejection, Testing, no_gate};
 use crate::error::Result;
 use crate::finding::Status;
-use crate::queue::linter::Linter;
 use crate::queue::{Queue, display};
 use crate::repo::{Oid, Repo};
 use crate::workspace::WorkHandling;
@@ -57,7 +58,7 @@ pub struct Committed {
 
 pub struct Linted {
     pub walked: Walked,
-    /// Oldest first.
+    /// Those that were added, oldest first.
     pub commits: Vec<Committed>,
 }
 
@@ -72,7 +73,7 @@ pub fn lint(
     let agents = request.run.agents(&Config::default())?;
     let context =
         Context { repo, console, config: &config, options: &request.run, agents: &agents };
-    context.enter(Occasion::Fresh, |run| lint_in(run, &request.walk, &request.sources.linters))
+    context.enter(Occasion::Fresh, |run| lint_in(run, &request.walk, &request.sources))
 }
 
 /// What the first round would try.
@@ -86,24 +87,29 @@ pub fn dry_run(
     tools::complete(repo, console, (&mut request, extent), &mut config)?;
     config.fixer = None;
     let dry_run = walk::dry_run_with(repo, console, &config, request)?;
-    let tried = dry_run.forecasts.iter().filter(|(_, it)| !matches!(it, Forecast::NotTried(_)));
+    let tried = dry_run.forecasts.iter().filter(|(_, it)| it.has_known_fix());
     let plan = Plan::of(&config, &dry_run.queue, &Vec::from_iter(tried.map(|(index, _)| *index)));
     Ok((dry_run, plan))
 }
 
-fn lint_in(run: &Run<'_>, options: &WalkOptions, linters: &[Linter]) -> Result<Linted> {
+fn lint_in(run: &Run<'_>, options: &WalkOptions, sources: &Sources) -> Result<Linted> {
     let Context { repo, console, config, .. } = run.context;
-    let mut scanner = Scanner::new(run, options, linters)?;
+    let mut scanner = Scanner::new(run, options, &sources.linters)?;
     let Scan { mut queue, wanted, outputs } = scanner.first()?;
     display::introduce(&queue, &options.filter.select(&queue)?, console);
     let (mut summary, mut start, mut hints) = (RunSummary::default(), None, Vec::new());
+    let mut targets = None;
     if !wanted.is_empty() {
         let mut pipeline =
             run.context.pipeline_options("lint", &queue, files_of(&queue, &wanted))?;
         if pipeline.tests.testing != Testing::Off && pipeline.tests.gates.is_empty() {
             return Err(no_gate());
         }
-        Plan::of(config, &queue, &wanted).get_consent(run.context)?;
+        let (seen_in, head) = (run.tree_to_fix()?, run.checkout.head()?);
+        let mut absorber =
+            Absorber::open(run.context, (options, sources), (seen_in, &queue), &head)?;
+        let planned = absorber.as_mut().map(|it| it.plan(&head, &queue, &wanted)).transpose()?;
+        Plan::of(config, &queue, &wanted).get_consent(run.context, planned.as_ref())?;
         pipeline.hooks = pipeline.hooks.or_skipped(HookUse::RunWithoutInquiry);
         // Showing that the gates read a tree at all takes a baseline.
         let is_in_place = pipeline.workspace.work != WorkHandling::Isolate;
@@ -114,8 +120,11 @@ fn lint_in(run: &Run<'_>, options: &WalkOptions, linters: &[Linter]) -> Result<L
             start = session.pipeline.workspace.head().commit;
             let first = Scan { queue: std::mem::take(session.queue), wanted, outputs };
             let mut fixes = Fixes::new(&scanner, first, session.pipeline.workspace.tree());
-            let landed = landing::land(session.pipeline, &mut fixes, config, &mut hints);
-            let (queue, dropped) = fixes.finish(session.pipeline.commits() > 0);
+            let landed =
+                landing::land(session.pipeline, &mut fixes, (config, absorber), &mut hints);
+            let landed = landed.map(|landed| targets = landed);
+            let (queue, dropped) =
+                fixes.finish(session.pipeline.commits() > 0 || targets.is_some());
             *session.queue = queue;
             for rejected in dropped {
                 session.pipeline.reject(rejected.into(), OnRejection::Defer)?;
@@ -126,12 +135,14 @@ fn lint_in(run: &Run<'_>, options: &WalkOptions, linters: &[Linter]) -> Result<L
     }
     queue.remember(repo)?;
     summary.stopped = summary.stopped.or(scanner.failure());
-    let commits = committed(run.checkout, start, &queue)?;
+    let rewritten = targets.as_ref().and_then(|it| it.rewritten.last());
+    let commits = committed(run.checkout, rewritten.map(|it| it.new).or(start), &queue)?;
+    hints.extend(targets.as_ref().and_then(Targets::hint));
     let selected = scanner.selected(&queue)?;
     let hints = [hints, hints_at_the_rest(options, &queue, &selected)].concat();
     let untested = run.context.options.counts_untested().then_some(summary.untested);
     Ok(Linted {
-        walked: Walked { queue, selected, summary, untested, has_fixer: false, hints },
+        walked: Walked { queue, selected, summary, untested, has_fixer: false, hints, targets },
         commits,
     })
 }
@@ -154,10 +165,9 @@ fn hints_at_the_rest(options: &WalkOptions, queue: &Queue, selected: &[usize]) -
     let is_pending = |&index: &usize| queue.items[index].state.status == Status::Pending;
     let by_hand =
         selected.iter().any(|it| is_pending(it) && queue.items[*it].finding.suggestion.is_none());
-    let has_old = queue.items.iter().any(|it| it.is_old && it.has_suggestion_for(options.accepted));
     let hints = [
         options.hint_at_unsafe(queue, selected),
-        has_old.then(|| "`--all` also fixes what is older than this branch".into()),
+        options.hint_at_all(queue),
         by_hand.then(|| "`git fix list --status open` shows what is left".into()),
     ];
     hints.into_iter().flatten().collect()

@@ -12,6 +12,7 @@ use crate::engine::Rules;
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::text;
+use crate::workflow::absorb::Targets;
 use crate::workflow::run::{Context, files_of};
 
 #[derive(Serialize)]
@@ -41,10 +42,14 @@ impl Plan {
         Self { commits, files: files_of(queue, wanted).len() }
     }
 
-    pub fn text(&self) -> String {
+    /// With `targets`, it is told by those.
+    pub fn text(&self, targets: Option<&Targets>) -> String {
         let fixes = text::count(self.commits.iter().map(|commit| commit.findings).sum(), "fix");
         let (files, rules) =
             (text::count(self.files, "file"), text::count(self.commits.len(), "rule"));
+        if let Some(targets) = targets {
+            return format!("{fixes} of {rules} in {files}:\n{}", targets.text().trim_end());
+        }
         let mut text = format!("{fixes} of {rules} in {files}, with a commit for each rule:");
         for PlannedCommit { findings, subject, .. } in &self.commits {
             let _ = write!(text, "\n{findings:6}  {subject}");
@@ -52,11 +57,16 @@ impl Plan {
         text
     }
 
-    pub(super) fn get_consent(&self, Context { console, options, .. }: Context<'_>) -> Result<()> {
-        console.note(&self.text());
+    pub(super) fn get_consent(
+        &self,
+        Context { console, options, .. }: Context<'_>,
+        targets: Option<&Targets>,
+    ) -> Result<()> {
+        console.note(&self.text(targets));
         if options.attendance == Attendance::Unattended {
             return Ok(());
         }
+        targets.and_then(Targets::hint_at_push).inspect(|hint| console.hint(hint));
         if !console.can_ask() {
             let problem = "there is no terminal to ask on, so nothing was changed";
             return Err(Error::input("no-terminal", problem).hint("go ahead with `--yes`"));

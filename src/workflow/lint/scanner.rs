@@ -6,17 +6,18 @@ use std::collections::HashSet;
 use crate::error::{Error, Kind, Result};
 use crate::ledger::Key;
 use crate::path::RepoPath;
-use crate::project::{LintRole, may_read};
+use crate::project::may_read;
 use crate::queue::input::Input;
 use crate::queue::linter::Linter;
 use crate::queue::{Filter, Item, Queue};
 use crate::repo::Repo;
 use crate::workflow::own_fix::OwnFixes;
-use crate::workflow::run::{Context, Run, left_in_place};
+use crate::workflow::run::{Context, Run};
 use crate::workflow::since::Since;
 use crate::workflow::sources::Sources;
+use crate::workflow::uncommitted::UncommittedSettings;
 use crate::workflow::walk::WalkOptions;
-use crate::workspace::{BaseFiles as _, Change, Changes, Contents, Workspace, disk};
+use crate::workspace::{Changes, Workspace};
 
 /// One run of the linters.
 pub(super) struct Scan {
@@ -35,10 +36,7 @@ pub(super) struct Scanner<'a> {
     own_fixes: OwnFixes<'a>,
     /// With `--id` or `--limit`, the findings that the first run chose.
     pub chosen: Option<HashSet<Key>>,
-    /// The user's uncommitted settings, which the linters go on seeing while they are set aside.
-    settings: Contents,
-    /// The first run saw uncommitted code, and so says nothing certain about HEAD.
-    pub saw_work: bool,
+    settings: UncommittedSettings,
     failure: Option<Error>,
 }
 
@@ -51,8 +49,7 @@ impl<'a> Scanner<'a> {
             since: options.since(run.context, &run.checkout.head()?)?,
             own_fixes: OwnFixes::new(run.context, options.accepted),
             chosen: None,
-            settings: Contents::new(),
-            saw_work: false,
+            settings: UncommittedSettings::default(),
             failure: None,
         })
     }
@@ -62,22 +59,20 @@ impl<'a> Scanner<'a> {
         self.failure.take()
     }
 
+    /// The first run saw uncommitted code, and so says nothing certain about HEAD.
+    pub fn saw_work(&self) -> bool {
+        self.settings.has_work
+    }
+
     pub fn first(&mut self) -> Result<Scan> {
         let (Context { console, config, .. }, repo) = (self.run.context, self.run.tree_to_fix()?);
         let commands = Vec::from_iter(self.linters.iter().map(|linter| linter.command.as_str()));
         self.run.name_unused_settings(self.run.context.isolates()?.is_some(), &commands)?;
-        let (status, left) = (repo.status_with_conflicts()?, left_in_place(config)?);
-        let work = status.tracked.keys().chain(left.untracked_work(repo, &status.untracked));
-        for path in work.filter(|path| !repo.file(path).is_dir()) {
-            self.saw_work = true;
-            if LintRole::of(path) != LintRole::Code {
-                self.settings.insert(path.clone(), disk::read(repo, path)?);
-            }
-        }
-        if let Some(since) = &self.since {
+        self.settings = UncommittedSettings::of(repo, config)?;
+        if let Some(since) = self.since.as_ref().filter(|_| self.linters.len() > 1) {
             let trees = [Some(since.base), repo.head()?.commit].map(|commit| repo.tree_of(commit));
             let [base, head] = trees;
-            let changed = repo.changes(base?, head?)?;
+            let (changed, status) = (repo.changes(base?, head?)?, repo.status_with_conflicts()?);
             let is_changed = |linter: &Linter| {
                 changed.keys().chain(status.paths()).any(|it| it.as_path().starts_with(&linter.dir))
             };
@@ -122,13 +117,7 @@ impl<'a> Scanner<'a> {
         (earlier, changed): (&Scan, &[&RepoPath]),
     ) -> Result<Scan> {
         let repo = workspace.repo;
-        workspace.lay_out(&[fixes])?;
-        let mut settings = Vec::new();
-        for (path, new) in self.settings.iter().filter(|(path, _)| workspace.holds_work_in(path)) {
-            settings
-                .push((path.clone(), Change { old: disk::read(repo, path)?, new: new.clone() }));
-        }
-        workspace.lay_out(&[fixes, &settings.into_iter().collect()])?;
+        self.settings.lay_out(workspace, fixes)?;
         let mut outputs = Vec::new();
         for (linter, output) in self.linters.iter().zip(&earlier.outputs) {
             let reads = |path: &&RepoPath| {

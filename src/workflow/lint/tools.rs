@@ -8,7 +8,6 @@ use crate::engine::Testing;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::repo::Repo;
-use crate::workflow::since::default_branch;
 use crate::workflow::walk::{Request, first_run};
 
 pub(super) fn complete(
@@ -18,8 +17,8 @@ pub(super) fn complete(
     config: &mut Config,
 ) -> Result<()> {
     request.refuse_idle_flags()?;
-    if extent == Extent::Branch && request.walk.since.is_none() {
-        request.walk.since = Some(default_branch(repo)?);
+    if extent == Extent::Branch {
+        request.keep_to_the_branch(repo)?;
     }
     let mut project = Project::detect(repo)?;
     if request.sources.is_empty() {

@@ -31,6 +31,11 @@ use crate::text;
 use crate::workspace::{PastTree, disk};
 use tool::Tool;
 
+/// Whether a finding's suggestion may be another than the one that this linter's report has.
+pub(super) fn is_asked(linter: &Linter) -> bool {
+    Tool::of(&linter.command).is_some()
+}
+
 /// One rule's findings, by their places in the queue.
 type ByFile = BTreeMap<RepoPath, Vec<usize>>;
 

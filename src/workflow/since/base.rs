@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::repo::{Head, Oid, Repo};
 use crate::text;
 
-pub(super) fn find(repo: &Repo, reference: &str, branch: &Head) -> Result<Oid> {
+pub(in crate::workflow) fn find(repo: &Repo, reference: &str, branch: &Head) -> Result<Oid> {
     let (other, name) = (repo.resolve(reference)?, text::one_line(reference));
     let problem = match other.zip(branch.commit) {
         None if other.is_some() => "this branch has no commit yet".into(),
@@ -23,18 +23,22 @@ pub(super) fn find(repo: &Repo, reference: &str, branch: &Head) -> Result<Oid> {
     Err(hints.into_iter().fold(Error::input("no-merge-base", problem), Error::hint))
 }
 
-/// The one that a remote's HEAD names, or else `main` or `master`, a remote's before the clone's own.
-pub(in crate::workflow) fn default_branch(repo: &Repo) -> Result<String> {
+/// The full names that a remote's default branch may have: the one that its HEAD names, `main` and `master`.
+pub(in crate::workflow) fn default_branches(repo: &Repo) -> Vec<String> {
     let mut remotes = Vec::from_iter(repo.remotes());
     // In a fork, pull requests go to `upstream`.
     remotes.sort_by_key(|&remote| (remote != "upstream", remote != "origin"));
-    let of_remotes = remotes
-        .iter()
-        .flat_map(|it| ["HEAD", "main", "master"].map(|name| ("remotes", format!("{it}/{name}"))));
+    let names =
+        |remote: &&str| ["HEAD", "main", "master"].map(|it| format!("refs/remotes/{remote}/{it}"));
+    remotes.iter().flat_map(names).collect()
+}
+
+/// The first of those that exists, or else the clone's own.
+pub(in crate::workflow) fn default_branch(repo: &Repo) -> Result<String> {
     let own = ["main", "master"].into_iter().chain(repo.settings.get("init.defaultBranch"));
-    for (folder, name) in of_remotes.chain(own.map(|name| ("heads", name.into()))) {
-        if repo.resolve(&format!("refs/{folder}/{name}"))?.is_some() {
-            return Ok(name);
+    for name in default_branches(repo).into_iter().chain(own.map(|it| format!("refs/heads/{it}"))) {
+        if repo.resolve(&name)?.is_some() {
+            return Ok(name.splitn(3, '/').last().unwrap_or_default().into());
         }
     }
     let problem = "there is no default branch to compare with: no remote has a HEAD here, and there \

@@ -16,8 +16,9 @@ mod settings;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-pub(super) use base::default_branch;
+pub(super) use base::{default_branch, default_branches, find as merge_base};
 pub(super) use past_run::folder;
+pub(super) use settings::Settings;
 
 use crate::config::Config;
 use crate::console::Console;

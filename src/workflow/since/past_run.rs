@@ -120,16 +120,7 @@ fn run(
         }
     };
     let mut scan = Scan::of(there, output.as_ref())?;
-    if scan
-        .written_paths
-        .iter()
-        .any(|path| path.starts_with(&repo.root) && !path.starts_with(&there.root))
-    {
-        return Err(Error::input(
-            "source-failed",
-            "it read this checkout, and not the worktree that it ran in",
-        ));
-    }
+    scan.check_is_of(there, repo)?;
     scan.retain(|path| !brought.contains(path) && !settings.files.contains_key(path));
     scan.rename(&settings.renamed);
     Ok(scan)

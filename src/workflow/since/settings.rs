@@ -46,7 +46,7 @@ const PERSONAL: [&str; 10] = [
     "yamllint/config",
 ];
 
-pub(super) struct Settings {
+pub(in crate::workflow) struct Settings {
     /// What differs from the merge base. `None` removes a file.
     pub files: BTreeMap<RepoPath, Option<Content>>,
     /// The other files that the merge base lacks.

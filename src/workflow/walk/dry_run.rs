@@ -14,6 +14,7 @@ use crate::proposal::suggestion;
 use crate::queue::{Queue, display};
 use crate::rejection::Cause;
 use crate::repo::{Head, Repo};
+use crate::workflow::absorb::{Absorber, Targets};
 use crate::workflow::own_fix::OwnFixes;
 use crate::workflow::recover::mention_waiting_work;
 use crate::workflow::run::{Context, Occasion, files_of};
@@ -27,8 +28,16 @@ pub enum Forecast {
     /// An earlier suggestion makes the same edits.
     AlreadyMade,
     GivenToFixer,
+    /// For this reason, not before the linter has run again and made a new suggestion.
+    InALaterRound(String),
     /// For this reason.
     NotTried(String),
+}
+
+impl Forecast {
+    pub fn has_known_fix(&self) -> bool {
+        matches!(self, Self::Tested(_) | Self::AlreadyMade | Self::InALaterRound(_))
+    }
 }
 
 pub struct DryRun {
@@ -40,6 +49,8 @@ pub struct DryRun {
     pub hints: Vec<String>,
     /// The untracked files that a linter wrote.
     pub written: BTreeSet<RepoPath>,
+    /// With `--absorb` or `--fixup`, where the fixes would go.
+    pub targets: Option<Targets>,
 }
 
 pub fn dry_run(repo: &Repo, console: &dyn Console, mut request: Request) -> Result<DryRun> {
@@ -84,7 +95,13 @@ pub(in crate::workflow) fn dry_run_with(
         }
         forecasts => forecasts?,
     };
-    Ok(DryRun { queue, selected, forecasts, hints, written })
+    let suggested = forecasts.iter().filter(|(_, it)| it.has_known_fix());
+    let suggested = Vec::from_iter(suggested.map(|(index, _)| *index));
+    let absorber = Absorber::open(context, (options, &request.sources), (repo, &queue), &branch)?;
+    let targets = absorber.map(|mut it| it.plan(&branch, &queue, &suggested)).transpose()?;
+    hints.extend(targets.as_ref().and_then(Targets::hint_at_push));
+    hints.extend(options.absorb.and_then(|_| options.hint_at_all(&queue)));
+    Ok(DryRun { queue, selected, forecasts, hints, written, targets })
 }
 
 /// Where the walk would commit.
@@ -135,6 +152,11 @@ fn forecast(
             Some(Preview::AlreadyMade) => {
                 Forecast::NotTried("the suggestion changes nothing".into())
             }
+            Some(Preview::Rejected(why))
+                if why.cause == Cause::Stale && is_linted(queue, index) && !suits_fixer =>
+            {
+                Forecast::InALaterRound(why.note)
+            }
             Some(Preview::Rejected(why)) if !(suits_fixer && why.cause == Cause::Stale) => {
                 Forecast::NotTried(why.note)
             }
@@ -144,6 +166,11 @@ fn forecast(
         forecasts.push((index, forecast));
     }
     Ok(forecasts)
+}
+
+fn is_linted(queue: &Queue, index: usize) -> bool {
+    let item = &queue.items[index];
+    item.finding.written.is_none() && queue.sources[item.source].origin.command.is_some()
 }
 
 /// Whether a fix that has landed, or one of the `earlier` that would be tested, shares an edit with it.

@@ -4,11 +4,13 @@
 //! |---|---|
 //! | `options`, `first_run` | What was asked; guessing the linter and the tests |
 //! | `rounds` | Walking the findings, and reviewing again while that helps |
+//! | `absorbing` | The same with `--absorb` or `--fixup`, where nothing lands before the end |
 //! | `survivors` | Taking back the fixes whose findings are still reported |
 //! | `unattended`, `prompt` | One round with `--yes`; one round on a terminal |
 //! | `lint_hook` | The way past a hook that lints |
 //! | `dry_run` | What one round would try |
 
+mod absorbing;
 mod dry_run;
 pub(super) mod first_run;
 mod lint_hook;
@@ -22,7 +24,9 @@ pub(super) use dry_run::dry_run_with;
 pub use dry_run::{DryRun, Forecast, dry_run};
 pub use options::{WalkOptions, Walked};
 
+use super::absorb::Absorber;
 use super::run::{Context, FixerSite, Occasion, RunOptions, refuse_flags, refuse_without_fixer};
+use super::since::default_branch;
 use super::sources::Sources;
 use super::step::Pause;
 use crate::config::Config;
@@ -55,7 +59,13 @@ pub fn walk(repo: &Repo, console: &dyn Console, mut request: Request) -> Result<
     let context =
         Context { repo, console, config: &config, options: &request.run, agents: &agents };
     context.enter(Occasion::Fresh, |run| {
-        rounds::Rounds::new(run, &request.walk, &request.sources)?.run()
+        let rounds = rounds::Rounds::new(run, &request.walk, &request.sources)?;
+        let ((queue, seen_in), head) = (rounds.first_queue()?, run.checkout.head()?);
+        match Absorber::open(context, (&request.walk, &request.sources), (seen_in, &queue), &head)?
+        {
+            Some(absorber) => absorbing::walk(rounds, queue, absorber),
+            None => rounds.run(queue),
+        }
     })
 }
 
@@ -95,11 +105,25 @@ impl Request {
         first_run::complete(repo, console, self, config, mode)
     }
 
+    /// Leaves out what is older than the branch, unless a reference says what that is.
+    pub fn keep_to_the_branch(&mut self, repo: &Repo) -> Result<()> {
+        if self.walk.since.is_none() {
+            self.walk.since = Some(default_branch(repo)?);
+        }
+        Ok(())
+    }
+
     pub(super) fn refuse_idle_flags(&self) -> Result<()> {
         if self.walk.strategy == Strategy::Batch && self.walk.jobs > 1 {
             return Err(Error::usage(
                 "`--jobs` tests each commit, and `--strategy batch` only a few; choose one",
             ));
+        }
+        if let Some(absorb) = self.walk.absorb {
+            let is_elsewhere = self.run.checkout == CheckoutKind::OwnWorktree;
+            let why =
+                format!("cannot be used with `{}`, which is for your own branch", absorb.flag());
+            refuse_flags(&[("--worktree", is_elsewhere)], &why)?;
         }
         let is_idle = self.run.wip.is_some() && self.run.checkout == CheckoutKind::OwnWorktree;
         refuse_flags(

@@ -13,6 +13,7 @@ use crate::proposal::suggestion;
 use crate::queue::{Filter, Item, Queue};
 use crate::repo::Head;
 use crate::schedule::{Evidence, Fixing, Strategy};
+use crate::workflow::absorb::{Absorb, Targets};
 use crate::workflow::run::{Context, RunSummary, refuse_flags};
 use crate::workflow::since::Since;
 use crate::workflow::spec::{self, Feature};
@@ -31,11 +32,12 @@ pub struct WalkOptions {
     pub evidence: Evidence,
     pub rounds: Option<usize>,
     pub feature: Option<Feature>,
+    pub absorb: Option<Absorb>,
 }
 
 impl Default for WalkOptions {
     fn default() -> Self {
-        let (filter, since, limit, group, strategy, rounds, feature) = Default::default();
+        let (filter, since, limit, group, strategy, rounds, feature, absorb) = Default::default();
         Self {
             accepted: Safety::Safe,
             filter,
@@ -47,6 +49,7 @@ impl Default for WalkOptions {
             evidence: Evidence::Gates,
             rounds,
             feature,
+            absorb,
         }
     }
 }
@@ -61,6 +64,8 @@ pub struct Walked {
     pub untested: Option<usize>,
     pub has_fixer: bool,
     pub hints: Vec<String>,
+    /// With `--absorb` or `--fixup`, where the fixes have gone.
+    pub targets: Option<Targets>,
 }
 
 impl WalkOptions {
@@ -125,6 +130,16 @@ impl WalkOptions {
         }
         let is_idle = !self.filter.authors.is_empty() && !queue.has_threads();
         refuse_flags(&[("--author", is_idle)], "chooses among review threads, and there are none")?;
+        let is_saved = |item: &&Item| {
+            item.finding.written.is_none() && queue.sources[item.source].origin.command.is_none()
+        };
+        if let Some((absorb, item)) = self.absorb.zip(queue.items.iter().find(is_saved)) {
+            let (flag, report) = (absorb.flag(), &queue.sources[item.source].origin.name);
+            let problem = format!(
+                "`{flag}` runs the linter on earlier commits, and {report} is a saved report"
+            );
+            return Err(Error::usage(problem).hint("name the linter with `--from CMD`"));
+        }
         let is_idle = queue.is_written_back_in_vain();
         refuse_flags(&[("--write-report", is_idle)], "is for a Markdown report, and there is none")
     }
@@ -217,6 +232,7 @@ impl WalkOptions {
             hints.extend(self.hint_at_unsafe(&queue, &selected));
             hints.extend(self.hint_at_fixer(context.agents, &queue, &selected));
         }
+        hints.extend(self.absorb.and_then(|_| self.hint_at_all(&queue)));
         hints.extend(self.hint_at_publish(context, &queue)?);
         let untested = context.options.counts_untested().then_some(summary.untested);
         if let Some(error) =
@@ -231,6 +247,7 @@ impl WalkOptions {
             untested,
             has_fixer: context.agents.fixer.is_some(),
             hints,
+            targets: None,
         })
     }
 
@@ -246,6 +263,14 @@ impl WalkOptions {
         let suggestions = crate::text::count(left, "unsafe suggestion");
         (left > 0 && self.accepted == Safety::Safe)
             .then(|| format!("`--unsafe` also takes the {suggestions}"))
+    }
+
+    pub(in crate::workflow) fn hint_at_all(&self, queue: &Queue) -> Option<String> {
+        let is_left =
+            |it: &Item| it.has_suggestion_for(self.accepted) || it.finding.written.is_some();
+        let has_old =
+            queue.items.iter().any(|it| it.is_old && it.state.status.is_open() && is_left(it));
+        has_old.then(|| "`--all` also fixes what is older than this branch".into())
     }
 
     fn hint_at_fixer(&self, agents: &Agents, queue: &Queue, selected: &[usize]) -> Option<String> {

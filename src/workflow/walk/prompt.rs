@@ -17,7 +17,7 @@ use crate::rejection::{Cause, Rejection};
 use crate::schedule::{Session, serial};
 use crate::text;
 use crate::workflow::run::Context;
-use crate::workspace::{BaseFiles as _, Changes};
+use crate::workspace::BaseFiles as _;
 
 const FIX: Choice = Choice::new('y', "fix", "apply the suggestion, test it and commit it");
 const EDIT: Choice =
@@ -297,14 +297,16 @@ impl Prompt<'_, '_, '_> {
         let others =
             others.filter(|file| Some(*file) != main && !pipeline.workspace.holds_work_in(file));
         let files: Vec<_> = main.into_iter().chain(others).cloned().collect();
+        let below = pipeline.waiting_changes()?;
         let Edited { changes, is_cancelled } =
-            match person::edit(pipeline, &Changes::default(), &files, assignment.task.line) {
+            match person::edit(pipeline, &below, &files, assignment.task.line) {
                 Ok(edited) => edited,
                 Err(stop) => {
                     console.note(&stop.rejection()?.note);
                     return Ok(Answer::Again);
                 }
             };
+        let changes = changes.after(&below);
         if changes.is_empty() {
             console.note("nothing was changed");
             return pipeline.workspace.roll_back().map(|_| Answer::Again);

@@ -2,7 +2,7 @@
 //! has failed, and the walk ends when a round commits nothing or a tree repeats.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::prompt::{self, Ending, Prompt};
 use super::survivors::{self, offer};
@@ -31,14 +31,23 @@ const MOST_ROUNDS: usize = 100;
 const IN_THE_CHECKOUT: &str =
     "run in the checkout, one at a time; the fixers still work side by side";
 
+/// What a later round may do.
+pub(super) struct Allowance {
+    /// The user says whether there is one.
+    pub is_asked: bool,
+    pub may_walk: bool,
+    /// For a fixer or a reviewer.
+    pub may_pay: bool,
+}
+
 pub(super) struct Rounds<'a> {
-    run: &'a Run<'a>,
-    options: &'a WalkOptions,
-    sources: &'a Sources,
+    pub run: &'a Run<'a>,
+    pub options: &'a WalkOptions,
+    pub sources: &'a Sources,
     since: Option<Since<'a>>,
     own_fixes: OwnFixes<'a>,
     /// Of all the rounds so far.
-    summary: RunSummary,
+    pub summary: RunSummary,
     has_quit: Cell<bool>,
 }
 
@@ -52,20 +61,32 @@ impl<'a> Rounds<'a> {
         Ok(Self { run, options, sources, since, own_fixes, summary, has_quit })
     }
 
-    pub fn run(mut self) -> Result<Walked> {
+    /// The findings of the first round, and where the files are that a linter has seen.
+    pub fn first_queue(&self) -> Result<(Queue, &'a Repo)> {
         let (Context { repo, console, .. }, options) = (self.run.context, self.options);
         // A report was made from the user's files, while a linter can be run where the fixes go.
         let is_linted = self.sources.reports.is_empty() && !self.sources.linters.is_empty();
         let seen_in = if is_linted { self.run.tree_to_fix()? } else { repo };
         self.name_unused_settings()?;
-        let mut queue = self.load(seen_in, self.sources.read(seen_in, console)?)?;
+        let queue = self.load(seen_in, self.sources.read(seen_in, console)?)?;
         options.check_reports(&queue)?;
         options.check_authors(self.run.context, &queue)?;
+        Ok((queue, seen_in))
+    }
+
+    /// Each round is a session of its own, whose fixes land as they pass.
+    pub fn run(mut self, mut queue: Queue) -> Result<Walked> {
         self.summary = self.round(&mut queue, &HashSet::new())?;
         let left = self.later_rounds(&mut queue).unwrap_or_else(|error| {
             self.summary.stopped = Some(error);
             None
         });
+        self.end(queue, left)
+    }
+
+    /// `left` says what there was no further round for.
+    pub fn end(mut self, mut queue: Queue, left: Option<String>) -> Result<Walked> {
+        let (repo, options) = (self.run.context.repo, self.options);
         if let Some(feature) = &options.feature {
             while !self.has_ended()
                 && self.is_attended()
@@ -85,7 +106,7 @@ impl<'a> Rounds<'a> {
         Ok(walked)
     }
 
-    fn load(&self, seen_in: &Repo, inputs: Vec<Input>) -> Result<Queue> {
+    pub(super) fn load(&self, seen_in: &Repo, inputs: Vec<Input>) -> Result<Queue> {
         let (branch, console) = (self.run.checkout.head()?, self.run.context.console);
         let mut queue = Queue::load_for(seen_in, &branch, inputs, console)?;
         queue.trusted.clone_from(&self.options.filter.trusted);
@@ -113,15 +134,7 @@ impl<'a> Rounds<'a> {
                 break;
             }
             let is_new_tree = trees.insert(repo.tree_of(self.run.checkout.head()?.commit)?);
-            let is_within = |usual| {
-                is_new_tree && options.limit.is_none() && round <= options.rounds.unwrap_or(usual)
-            };
-            let is_asked =
-                self.is_attended() && options.rounds.is_none() && options.limit.is_none();
-            let (may_walk, may_pay) = (
-                is_within(MOST_ROUNDS),
-                is_within(if is_asked { MOST_ROUNDS } else { AGENT_ROUNDS }),
-            );
+            let Allowance { is_asked, may_walk, may_pay } = self.allowance(round, is_new_tree);
             let has_review = may_pay
                 && !agents.bill.is_used_up()
                 && queue.items.iter().any(|item| item.finding.written.is_some());
@@ -167,8 +180,18 @@ impl<'a> Rounds<'a> {
         Ok(None)
     }
 
+    pub(super) fn allowance(&self, round: usize, is_new_tree: bool) -> Allowance {
+        let options = self.options;
+        let is_within = |usual| {
+            is_new_tree && options.limit.is_none() && round <= options.rounds.unwrap_or(usual)
+        };
+        let is_asked = self.is_attended() && options.rounds.is_none() && options.limit.is_none();
+        let may_pay = is_within(if is_asked { MOST_ROUNDS } else { AGENT_ROUNDS });
+        Allowance { is_asked, may_walk: is_within(MOST_ROUNDS), may_pay }
+    }
+
     /// What a round would take up.
-    fn untried(&self, queue: &Queue, passed_over: &HashSet<Key>) -> Result<Vec<usize>> {
+    pub(super) fn untried(&self, queue: &Queue, passed_over: &HashSet<Key>) -> Result<Vec<usize>> {
         let mut selected = self.options.filter.select(queue)?;
         selected.retain(|&index| {
             passed_over.is_empty() || !passed_over.contains(&queue.items[index].key())
@@ -185,7 +208,7 @@ impl<'a> Rounds<'a> {
         self.run.name_unused_settings(self.run.context.isolates()?.is_some(), &commands)
     }
 
-    fn has_ended(&self) -> bool {
+    pub(super) fn has_ended(&self) -> bool {
         self.summary.stopped.is_some() || self.has_quit.get()
     }
 
@@ -195,6 +218,26 @@ impl<'a> Rounds<'a> {
 
     /// Walks a queue once, but for the findings that are `passed_over`.
     fn round(&self, queue: &mut Queue, passed_over: &HashSet<Key>) -> Result<RunSummary> {
+        self.round_with(queue, passed_over, |session, taken| self.walk(session, taken))
+    }
+
+    pub(super) fn walk(&self, session: &mut Session<'_, '_>, taken: &[usize]) -> Result<()> {
+        let (context, options) = (self.run.context, self.options);
+        let groups = options.groups(session.queue, taken);
+        if !self.is_attended() {
+            return unattended::walk(session, context, options, &groups);
+        }
+        let ending = Prompt { session, context, options }.walk(&groups);
+        ending.map(|ending| self.has_quit.set(ending == Ending::Quit))
+    }
+
+    /// `walk` gets a session, and the findings to take up in it.
+    pub(super) fn round_with(
+        &self,
+        queue: &mut Queue,
+        passed_over: &HashSet<Key>,
+        mut walk: impl FnMut(&mut Session<'_, '_>, &[usize]) -> Result<()>,
+    ) -> Result<RunSummary> {
         let (context, options) = (self.run.context, self.options);
         queue.reconcile(context.repo, context.console)?;
         display::introduce(queue, &options.filter.select(queue)?, context.console);
@@ -210,14 +253,9 @@ impl<'a> Rounds<'a> {
         let work = |session: &mut Session<'_, '_>| {
             session.queue.remember(context.repo)?;
             options.feature.iter().try_for_each(|feature| feature.begin(context.repo))?;
-            let groups = options.groups(session.queue, &taken);
-            let walked = if self.is_attended() {
-                let ending = Prompt { session, context, options }.walk(&groups);
-                ending.map(|ending| self.has_quit.set(ending == Ending::Quit))
-            } else {
-                unattended::walk(session, context, options, &groups)
-            };
-            taken.retain(|&index| !session.progress.is_done(index));
+            let walked = walk(session, &taken);
+            // Should another session follow, it has nothing of what did not land.
+            taken.retain(|&index| options.absorb.is_some() || !session.progress.is_done(index));
             walked.and_then(|()| session.scan_tree())
         };
         if are_side_by_side {
@@ -238,7 +276,8 @@ impl<'a> Rounds<'a> {
 
     /// Takes back the last round's fixes whose findings are still in `queue`, and gives those findings.
     fn take_back(&mut self, old: &Queue, queue: &mut Queue, may_walk: bool) -> Result<Vec<Key>> {
-        let survivors = survivors::find(old, queue, self.options.accepted, may_walk);
+        let survivors =
+            survivors::find([old, queue], &HashMap::new(), self.options.accepted, may_walk);
         if !survivors.is_empty() {
             queue.remember(self.run.context.repo)?;
             let (summary, removed) =
@@ -253,7 +292,12 @@ impl<'a> Rounds<'a> {
     }
 
     /// The findings that are not worth another try: the last round dealt with them, and nothing is new.
-    fn passed_over(&self, old: &Queue, queue: &Queue, is_reviewed: bool) -> HashSet<Key> {
+    pub(super) fn passed_over(
+        &self,
+        old: &Queue,
+        queue: &Queue,
+        is_reviewed: bool,
+    ) -> HashSet<Key> {
         let is_settled = |item: &&Item| {
             let earlier = old.index_of(&item.key()).map(|index| &old.items[index]);
             earlier.is_some_and(|earlier| {
@@ -334,7 +378,7 @@ fn open_count(queue: &Queue) -> usize {
     queue.items.iter().filter(|item| item.state.status.is_open()).count()
 }
 
-fn what_is_left(queue: &Queue, untried: &[usize], rounds: usize) -> String {
+pub(super) fn what_is_left(queue: &Queue, untried: &[usize], rounds: usize) -> String {
     let places = untried.iter().map(|&index| &queue.items[index]);
     let places =
         places.map(|item| text::words(&[&item.place(), &item.label().unwrap_or_default()]));

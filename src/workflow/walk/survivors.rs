@@ -26,34 +26,42 @@ pub(super) fn offer(item: &Item) -> Option<(Safety, Vec<&[u8]>)> {
 }
 
 /// The findings of `new` that were fixed in `old`, and that no further suggestion will remove.
-/// `may_walk` says that another round follows.
-pub(super) fn find(old: &Queue, new: &Queue, accepted: Safety, may_walk: bool) -> Vec<Key> {
+/// `may_walk` says that another round follows. `waiting` counts each finding's fixes that have not landed.
+pub(super) fn find(
+    [old, new]: [&Queue; 2],
+    waiting: &HashMap<Key, usize>,
+    accepted: Safety,
+    may_walk: bool,
+) -> Vec<Key> {
+    let waiting = |item: &Item| waiting.get(&item.key()).copied().unwrap_or_default();
+    let is_fixed = |item: &Item| item.state.status == Status::Fixed || waiting(item) > 0;
     // How many more of each kind there are than the fixes should have left.
     let mut surplus = HashMap::<_, isize>::new();
     let is_current = |queue: &Queue, item: &Item| !queue.sources[item.source].origin.superseded;
     for item in new.items.iter().filter(|item| is_current(new, item)) {
         *surplus.entry(item.kind_in_file()).or_default() += 1;
     }
-    for item in
-        old.items.iter().filter(|it| is_current(old, it) && it.state.status != Status::Fixed)
-    {
+    for item in old.items.iter().filter(|it| is_current(old, it) && !is_fixed(it)) {
         *surplus.entry(item.kind_in_file()).or_default() -= 1;
     }
     let has_survived = |item: &&Item| {
         let earlier = old.index_of(&item.key()).map(|index| &old.items[index]);
-        let earlier = earlier.filter(|it| it.state.status == Status::Fixed && is_current(old, it));
+        let earlier = earlier.filter(|it| is_fixed(it) && is_current(old, it));
         earlier.is_some_and(|earlier| {
             let is_shorter = shortens(old, earlier);
             let is_step = is_shorter
-                || (offer(earlier) != offer(item) && item.state.fixes.len() < MOST_STEPS);
+                || (offer(earlier) != offer(item)
+                    && item.state.fixes.len() + waiting(item) < MOST_STEPS);
             let is_another = earlier.finding.title != item.finding.title && offer(item).is_some();
             let goes_on = item.has_suggestion_for(accepted) && (may_walk || is_shorter);
             let may_be_gone = old.is_among_equals(earlier) && surplus[&item.kind_in_file()] <= 0;
             !(may_be_gone || (is_step && (is_another || goes_on)))
         })
     };
-    let still_there =
-        new.items.iter().filter(|it| it.state.has_outlived_its_fix() && is_current(new, it));
+    let still_there = new
+        .items
+        .iter()
+        .filter(|it| (it.state.has_outlived_its_fix() || waiting(it) > 0) && is_current(new, it));
     still_there.filter(has_survived).map(Item::key).collect()
 }
 
@@ -71,7 +79,7 @@ pub(super) fn take_back(
     queue: &mut Queue,
     survivors: &[Key],
 ) -> Result<(RunSummary, usize)> {
-    let (Context { repo, console, .. }, checkout) = (run.context, run.checkout);
+    let (Context { console, .. }, checkout) = (run.context, run.checkout);
     let head = checkout.head()?;
     let (held, mut known) = (fixes_on_branch(checkout, &head)?, HashSet::new());
     let is_own = |record: &Record| {
@@ -115,11 +123,14 @@ pub(super) fn take_back(
             Ok(())
         })?;
     }
+    defer(run, queue, survivors).map(|()| (summary, removed))
+}
+
+pub(super) fn defer(run: &Run<'_>, queue: &mut Queue, survivors: &[Key]) -> Result<()> {
     let deferral = |key: &Key| {
         let record = queue.record(queue.index_of(key)?, Action::Defer);
         let (reason, run) = (Some(Reason::Declined), Some(run.lock.run.clone()));
         Some(Record { reason, run, ..record }.noting(STILL_REPORTED))
     };
-    queue.enter(repo, &Vec::from_iter(survivors.iter().filter_map(deferral)))?;
-    Ok((summary, removed))
+    queue.enter(run.context.repo, &Vec::from_iter(survivors.iter().filter_map(deferral)))
 }

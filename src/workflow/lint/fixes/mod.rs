@@ -22,6 +22,7 @@ use crate::proposal::suggestion;
 use crate::queue::{Item, Queue};
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Oid;
+use crate::workflow::absorb;
 use crate::workspace::Changes;
 
 struct Round {
@@ -85,7 +86,7 @@ impl<'a> Fixes<'a> {
     pub fn new(scanner: &'a Scanner<'a>, first: Scan, tree: Oid) -> Self {
         let (order, dropped, limits) = Default::default();
         let (rounds, made_on) = (vec![Round::of(first, Changes::default())], Some(tree));
-        let made_on = made_on.filter(|_| !scanner.saw_work);
+        let made_on = made_on.filter(|_| !scanner.saw_work());
         Self { scanner, rounds, made_on, of_work: None, order, dropped, limits }
     }
 
@@ -144,6 +145,20 @@ impl<'a> Fixes<'a> {
         self.rounds.iter().flat_map(of_round).collect()
     }
 
+    /// The steps of each round, for placing them in the branch's commits.
+    pub fn to_absorb(&self) -> Vec<absorb::Round> {
+        let of_round = |(number, round): (usize, &Round)| {
+            let is_formatted = self.rounds.get(number + 1).is_none_or(|next| next.steps.is_empty());
+            absorb::Round::new(&round.scan.queue, &round.proposals(), is_formatted)
+        };
+        self.rounds
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.steps.is_empty())
+            .map(of_round)
+            .collect()
+    }
+
     /// Goes on until the linters have nothing more to fix, and the formatters nothing more to change.
     pub fn settle(&mut self, pipeline: &mut Pipeline<'_>) -> Result<()> {
         loop {
@@ -190,16 +205,13 @@ impl<'a> Fixes<'a> {
         let mut scan = self.scanner.again(&mut pipeline.workspace, tip, (&last.scan, changed))?;
         let fixed = HashSet::from_iter(last.steps.iter().flat_map(Step::keys).cloned());
         let found = scan.queue.predecessors(repo, &last.scan.queue, &fixed)?;
-        // Any other finding gets the id that a later command will give it too.
         let mut known = HashSet::from_iter(self.steps().flat_map(Step::keys).cloned());
         known.extend(self.vanished().map(|(finding, _)| finding.subject.key.clone()));
         known.extend(self.dropped.keys().chain(self.scanner.chosen.iter().flatten()).cloned());
         if self.made_on.is_none() {
             known.extend(last.scan.wanted.iter().map(|&index| last.scan.queue.items[index].key()));
         }
-        let earlier = found.iter().map(|old| old.map(|old| &last.scan.queue.items[old]));
-        let earlier = Vec::from_iter(earlier.map(|it| it.filter(|it| known.contains(&it.key()))));
-        scan.queue.inherit(&earlier, &known);
+        scan.queue.inherit(&last.scan.queue, &found, &known);
         self.scanner.choose(repo, &mut scan).map(|()| (scan, found))
     }
 
@@ -250,13 +262,7 @@ impl<'a> Fixes<'a> {
                 stage == *first && limit.is_none_or(|limit| *count <= *limit)
             });
         }
-        // No two rounds' reports are the same to the pipeline.
-        let reports =
-            self.rounds[..round].iter().map(|it| it.scan.queue.sources.len()).sum::<usize>();
-        let step = |mut proposal: Rc<Proposal>| {
-            if let Proposed::Edits(files) = &mut Rc::make_mut(&mut proposal).proposed {
-                files.iter_mut().for_each(|edits| edits.report += reports);
-            }
+        let step = |proposal: Rc<Proposal>| {
             let item = &queue.items[queue.index_of(&proposal.findings.first()?.subject.key)?];
             let safety = item.finding.suggestion.as_ref()?.safety;
             Some(Step { proposal, rule: Rule::of(item), safety, round })

@@ -1,5 +1,9 @@
 //! `undo`: taking back the fixes that this branch holds. It takes back all that it was asked to, or
 //! changes nothing. The same fixes on another branch stay as they are.
+//!
+//! `absorbed` has the way back from a run that rewrote the branch.
+
+mod absorbed;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -47,6 +51,17 @@ pub(super) struct Target {
     fixes: Vec<HeldFix>,
 }
 
+struct WayBack {
+    reverts: Vec<Candidate>,
+    /// The commit that has the tree which those give, if the branch is to go back there.
+    rewind_to: Option<Oid>,
+    /// Those that are taken back, newest first.
+    commits: Vec<Oid>,
+    /// What to say once that is done.
+    notes: Vec<String>,
+    hint: Option<&'static str>,
+}
+
 fn refusal(why: &str) -> Error {
     Error::refused("cannot-undo", format!("cannot undo it: {why}; nothing was changed"))
 }
@@ -62,10 +77,8 @@ pub fn undo(
     let (config, head) = (Config::load(repo)?, repo.head()?);
     let held = fixes_on_branch(repo, &head)?;
     refuse_if_in_worktree(repo, &head, &held, finding)?;
-    let targets = targets(repo, &held, finding)?;
-    targets.iter().try_for_each(|target| refuse_if_grown(repo, target))?;
-    let rewind_to = rewind_point(repo, &head, &targets)?;
-    let reverts = reverts(repo, &held, &targets)?;
+    let WayBack { reverts, rewind_to, commits, notes, hint } =
+        way_back(repo, &head, &held, finding)?;
 
     let files = reverts.iter().flat_map(|it| &it.proposals).filter_map(|it| it.files());
     let files = files.flat_map(Changes::paths).cloned().collect();
@@ -96,22 +109,45 @@ pub fn undo(
                 match news {
                     News::Landed(landed) => records.extend(landed),
                     News::AlreadyMade(revert) => records.extend(reopen(repo, &held, &revert)?),
-                    News::Attempted(..) | News::Rejected(..) => {}
+                    News::Waiting(_) | News::Attempted(..) | News::Rejected(..) => {}
                 }
             }
             Ok(records)
         })?;
 
-    for Target { commit, subject, .. } in targets.iter().take(LISTED) {
-        console.note(&format!("took back {} {subject}", commit.short()));
-    }
+    notes.iter().take(LISTED).for_each(|note| console.note(note));
+    hint.inspect(|hint| console.hint(hint));
     update_reports(repo, console);
     let mut known = HashSet::new();
     let reopened = records.into_iter().filter_map(|record| record.finding);
     Ok(Undone {
         method: if rewind_to.is_some() { Method::Rewound } else { Method::Reverted },
-        commits: targets.iter().map(|target| target.commit).collect(),
+        commits,
         reopened: reopened.filter(|it| known.insert(it.key.clone())).map(|it| it.id).collect(),
+    })
+}
+
+fn way_back(repo: &Repo, head: &Head, held: &[HeldFix], finding: Option<&Item>) -> Result<WayBack> {
+    let commits = match finding {
+        Some(item) => vec![commit_of(held, item)?],
+        None => {
+            let fixes = last_walk(head, held)?;
+            if fixes.iter().any(|fix| fix.record.is_absorbed) {
+                return absorbed::way_back(repo, head, held, &fixes);
+            }
+            commits_of(&fixes)?
+        }
+    };
+    let targets = with_their_fixes(repo, held, commits.clone())?;
+    targets.iter().try_for_each(|target| refuse_if_grown(repo, target))?;
+    let note =
+        |Target { commit, subject, .. }: &Target| format!("took back {} {subject}", commit.short());
+    Ok(WayBack {
+        rewind_to: rewind_point(repo, head, &targets)?,
+        reverts: reverts(repo, held, &targets)?,
+        commits,
+        notes: targets.iter().map(note).collect(),
+        hint: None,
     })
 }
 
@@ -140,19 +176,20 @@ fn refuse_if_in_worktree(
     }
 }
 
-/// Newest first.
-fn targets(repo: &Repo, held: &[HeldFix], finding: Option<&Item>) -> Result<Vec<Target>> {
-    let commits = match finding {
-        Some(Item { id, state, .. }) => vec![state.commit.ok_or_else(|| {
-            if !state.fixes.is_empty() && state.status == Status::Fixed {
-                return refusal(&format!("the fix for {id} has been squashed into another commit"));
-            }
-            let problem = format!("{id} has no commit to take back: it is {}", state.status);
-            Error::refused("not-fixed", problem)
-        })?],
-        None => last_walk(held)?,
-    };
-    with_their_fixes(repo, held, commits)
+fn commit_of(held: &[HeldFix], item @ Item { id, state, .. }: &Item) -> Result<Oid> {
+    if held.iter().any(|fix| fix.record.is_absorbed && fix.record.key() == Some(&item.key())) {
+        return Err(refusal(&format!("the fix for {id} was absorbed into one of your commits"))
+            .hint("`git fix undo` takes back the whole last run"));
+    }
+    state.commit.ok_or_else(|| {
+        if !state.fixes.is_empty() && state.status == Status::Fixed {
+            return refusal(&format!("the fix for {id} has been squashed into another commit"));
+        }
+        Error::refused(
+            "not-fixed",
+            format!("{id} has no commit to take back: it is {}", state.status),
+        )
+    })
 }
 
 pub(super) fn with_their_fixes(
@@ -161,7 +198,7 @@ pub(super) fn with_their_fixes(
     commits: Vec<Oid>,
 ) -> Result<Vec<Target>> {
     let mut by_commit: HashMap<_, Vec<_>> = HashMap::new();
-    for fix in held {
+    for fix in held.iter().filter(|fix| !fix.record.is_absorbed) {
         by_commit.entry(fix.commit).or_default().push(fix.clone());
     }
     let target = |commit| {
@@ -171,13 +208,24 @@ pub(super) fn with_their_fixes(
     commits.into_iter().map(target).collect()
 }
 
-fn last_walk(held: &[HeldFix]) -> Result<Vec<Oid>> {
-    // A finding that an older commit closed does not make that commit part of this walk.
-    let own = || held.iter().rev().filter(|fix| fix.record.branch.is_some());
+/// Its fixes, newest first.
+fn last_walk<'h>(head: &Head, held: &'h [HeldFix]) -> Result<Vec<&'h HeldFix>> {
+    // A finding that an older commit closed does not make that commit part of this walk. Nor does a
+    // branch have another's absorbed fix just because it lacks the lines that this removed.
+    let is_own = |HeldFix { record, commit }: &&HeldFix| {
+        record
+            .branch
+            .as_ref()
+            .is_some_and(|name| !record.is_absorbed || commit.is_some() || *name == head.name)
+    };
+    let own = || held.iter().rev().filter(is_own);
     let none = || Error::refused("nothing-to-undo", "no fix on this branch is left to take back");
     let last = &own().next().ok_or_else(none)?.record.run;
-    let commits: Option<Vec<_>> =
-        own().filter(|fix| fix.record.run == *last).map(|fix| fix.commit).collect();
+    Ok(own().filter(|fix| fix.record.run == *last).collect())
+}
+
+fn commits_of(fixes: &[&HeldFix]) -> Result<Vec<Oid>> {
+    let commits: Option<Vec<_>> = fixes.iter().map(|fix| fix.commit).collect();
     let mut commits =
         commits.ok_or_else(|| refusal("the last walk has been squashed into other commits"))?;
     let mut known = HashSet::new();
@@ -228,21 +276,22 @@ pub(super) fn reverts(repo: &Repo, held: &[HeldFix], targets: &[Target]) -> Resu
     for fix in held.iter().filter(|fix| fix.commit.is_none_or(|commit| !taken.contains(&commit))) {
         staying.entry(fix.record.key()).or_default().extend(fix.record.commit);
     }
-    let finding = |fix: &HeldFix| {
-        let subject = fix.record.finding.clone()?;
-        // A written report says so by now, or has not been written to at all.
-        let subject = Subject { stated: subject.stated.and(Some(Status::Fixed)), ..subject };
-        Some(FindingSummary::of(
-            subject,
-            staying.get(&fix.record.key()).cloned().unwrap_or_default(),
-        ))
-    };
+    let finding =
+        |fix: &HeldFix| to_reopen(fix, staying.get(&fix.record.key()).cloned().unwrap_or_default());
     let revert = |Target { commit, subject, fixes }: &Target| {
         let proposal = revert::of(repo, *commit, fixes.iter().filter_map(finding).collect())?;
         let message = format!("Revert \"{subject}\"\n\nThis reverts commit {commit}.");
         Ok(Candidate::new([Rc::new(proposal)], Message::Text(message)))
     };
     targets.iter().map(revert).collect()
+}
+
+/// `overruled` are the finding's commits that stay on the branch.
+fn to_reopen(fix: &HeldFix, overruled: Vec<Oid>) -> Option<FindingSummary> {
+    let subject = fix.record.finding.clone()?;
+    // A written report says so by now, or has not been written to at all.
+    let subject = Subject { stated: subject.stated.and(Some(Status::Fixed)), ..subject };
+    Some(FindingSummary::of(subject, overruled))
 }
 
 /// For a fix that a later commit has taken back already, of which history says nothing.
