@@ -1,6 +1,7 @@
 //! Tests that drive the built binary on real repositories. Those marked `#[ignore]` need real tools
 //! beyond git and sh; `.ci/run` installs the tools and runs them.
 
+mod absorb;
 mod agents;
 mod anchoring;
 mod committing;
