@@ -60,6 +60,8 @@ impl PendingCommit {
 }
 
 pub(super) struct Draft<P> {
+    /// HEAD's tree when it was begun.
+    base: Oid,
     commits: Vec<PendingCommit>,
     /// All of them together.
     applied: Applied,
@@ -71,13 +73,13 @@ pub(super) struct Draft<P> {
 impl<P: Preparation> Draft<P> {
     pub fn on(tree: Oid) -> Self {
         let (commits, applied, files, preparation) = Default::default();
-        Self { commits, applied, files, tree, preparation }
+        Self { base: tree, commits, applied, files, tree, preparation }
     }
 
     /// For commits that follow those of an `earlier` draft, which have not landed either.
     pub fn after<Q>(earlier: &Draft<Q>) -> Self {
         let (applied, files) = (earlier.applied.clone(), earlier.files.clone());
-        Self { applied, files, ..Self::on(earlier.tree) }
+        Self { base: earlier.base, applied, files, ..Self::on(earlier.tree) }
     }
 
     /// After a rejection the draft is as it was.
@@ -119,10 +121,12 @@ impl<P: Preparation> Draft<P> {
 }
 
 impl<P> Draft<P> {
-    /// After a `git gc --prune=now` the stages start again, which writes the objects anew.
-    pub fn check_objects<R>(&self, workspace: &Workspace<'_>) -> Result<(), Stop<R>> {
+    /// The stages start again if the workspace has taken up someone's commit since, which these trees
+    /// would revert. So they do after a `git gc --prune=now`, and write the objects anew.
+    pub fn check_is_current<R>(&self, workspace: &Workspace<'_>) -> Result<(), Stop<R>> {
         let is_whole = |commit: &PendingCommit| workspace.repo.has_all(commit.tree, &commit.files);
-        if self.commits().iter().all(is_whole) { Ok(()) } else { Err(Stop::HeadMoved) }
+        let is_current = self.base == workspace.tree() && self.commits().iter().all(is_whole);
+        if is_current { Ok(()) } else { Err(Stop::HeadMoved) }
     }
 
     pub fn commits(&self) -> &[PendingCommit] {

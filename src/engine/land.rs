@@ -80,7 +80,7 @@ impl Lander<'_, '_> {
         if update.from() != self.workspace.head() {
             return Err(Stop::HeadMoved);
         }
-        draft.check_objects(self.workspace)?;
+        draft.check_is_current(self.workspace)?;
         let rewritten = rewrite::write(repo, &update, &tested, rewrites)?;
         let mut tip = rewritten.last().map(|it| it.new).or(self.workspace.head().commit);
         let mut records = Vec::new();
@@ -149,7 +149,9 @@ impl Lander<'_, '_> {
         let moved =
             Error::refused("head-moved", "the branch has changed meanwhile, so it is not rewound")
                 .hint("run the command again");
-        if self.workspace.repo.tree_of(Some(commit))? != draft.tree() {
+        if self.workspace.repo.tree_of(Some(commit))? != draft.tree()
+            || draft.check_is_current::<()>(self.workspace).is_err()
+        {
             return Err(moved);
         }
         let commit_lock = self.workspace.commit_lock()?;

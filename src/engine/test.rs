@@ -185,6 +185,7 @@ pub(super) fn test<P>(
             proposal.removal.as_ref().map_or(Ok(()), |it| it.check(workspace, draft.changes()));
         check.map_err(|stop| draft.blame(stop, workspace))?;
     }
+    draft.check_is_current(workspace)?;
     tester.probe_coverage(workspace, &draft.files().keys().cloned().collect())?;
     workspace.console.tell(Event::Busy(&format!("testing {doing}")));
     let run = tester.run_on(workspace, draft.tree(), draft.changes(), draft.files(), on_failure);
@@ -195,7 +196,7 @@ pub(super) fn test<P>(
             None => Ok(run),
         });
     if !matches!(run, Err(Stop::Failed(_))) {
-        draft.check_objects(workspace)?;
+        draft.check_is_current(workspace)?;
     }
     let run = run.map_err(|stop| draft.blame(stop, workspace))?;
     let unnoticed = tester.unnoticed().clone();

@@ -178,6 +178,15 @@ impl<'r> Workspace<'r> {
         Ok(None)
     }
 
+    /// Whether an edit that was made since stands in the way of one of the changes that is not laid out.
+    pub fn collides_with(&self, changes: &Changes) -> Result<bool> {
+        let mut changes = changes.iter().filter(|(path, _)| self.applied.before(path).is_none());
+        changes.try_fold(false, |collides, (path, Change { old, new })| {
+            let now = disk::read(self.repo, path)?;
+            Ok(collides || Content::merge(old.as_ref(), now.as_ref(), new.as_ref()).is_none())
+        })
+    }
+
     /// Those of these files that hold anything else than the changes.
     pub fn changed_beyond(&self, changes: &Changes) -> Result<BTreeSet<RepoPath>> {
         let mut changed = BTreeSet::new();

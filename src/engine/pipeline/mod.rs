@@ -228,7 +228,9 @@ impl<'r> Pipeline<'r> {
                 Ok(value) => return self.workspace.roll_back().map(|_| Trial::Passed(value)),
                 Err(Stop::Rejected(mut rejected)) => {
                     rejected.overwritten = self.workspace.roll_back()?;
-                    return Ok(Trial::Rejected(rejected));
+                    if !self.is_waiting_stale()? {
+                        return Ok(Trial::Rejected(rejected));
+                    }
                 }
                 Err(Stop::HeadMoved) => drop(self.workspace.roll_back()?),
                 Err(Stop::Failed(error)) => return Err(error),

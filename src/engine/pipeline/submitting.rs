@@ -101,7 +101,7 @@ impl<'r> Pipeline<'r> {
             &terms.confirmation,
         )?;
         if let Some(waiting) = &mut self.waiting {
-            self.recorder.news.push_back(waiting.add(self.workspace.tree(), approved));
+            self.recorder.news.push_back(waiting.add(approved));
         } else {
             let landed = self.lander().land(approved, &[])?;
             self.note_landed(landed);

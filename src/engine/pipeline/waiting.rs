@@ -12,14 +12,13 @@ use crate::engine::prepare::Prepared;
 use crate::engine::{
     Arrangement, Candidate, FindingSummary, News, OnRejection, Outcome, Proposal, Terms,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::rejection::{Rejection, Stop};
 use crate::repo::{Files, Oid, Rewritten};
 use crate::workspace::Changes;
 
+#[derive(Default)]
 pub(super) struct Waiting {
-    /// HEAD's tree when they passed.
-    on: Oid,
     /// `None` with no commit, and after a landing that came to nothing.
     approved: Option<Approved<Prepared>>,
     /// Those commits, as they would be submitted again.
@@ -40,22 +39,17 @@ impl WaitingCommit {
 }
 
 impl Waiting {
-    fn on(tree: Oid) -> Self {
-        Self { on: tree, approved: None, candidates: Vec::new(), already_made: Vec::new() }
-    }
-
     pub fn draft(&self) -> Option<&Draft<Prepared>> {
         Some(self.approved.as_ref()?.tested().draft())
     }
 
-    /// `later` was built on top of those that wait, if there are any, and else on `head`.
-    pub fn add(&mut self, head: Oid, later: Approved<Prepared>) -> News {
+    /// `later` was built on top of those that wait, if there are any.
+    pub fn add(&mut self, later: Approved<Prepared>) -> News {
         let draft = later.tested().draft();
         let news = News::Waiting(draft.proposals().cloned().collect());
         let commits = draft.commits().iter();
         self.candidates
             .extend(commits.map(|it| Candidate::new(it.proposals().cloned(), it.message.clone())));
-        self.on = head;
         self.approved = Some(match self.approved.take() {
             Some(earlier) => earlier.then(later),
             None => later,
@@ -73,7 +67,7 @@ impl Waiting {
 impl Pipeline<'_> {
     /// From now on, what `submit` would land waits for `land_waiting`. Any that waits already is dropped.
     pub fn put_off_landing(&mut self) {
-        self.waiting = Some(Waiting::on(self.workspace.tree()));
+        self.waiting = Some(Waiting::default());
     }
 
     pub(super) fn waiting_draft(&self) -> Option<&Draft<Prepared>> {
@@ -85,6 +79,15 @@ impl Pipeline<'_> {
         self.workspace.follow_head()?;
         self.renew_waiting()?;
         Ok(self.waiting_draft().map(|draft| draft.changes().clone()).unwrap_or_default())
+    }
+
+    /// The same, if they can land as they are. Else [`Stop::HeadMoved`].
+    pub fn changes_to_land(&mut self) -> Result<Changes, Stop> {
+        self.workspace.roll_back()?;
+        self.workspace.follow_head()?;
+        let is_stale = self.is_waiting_stale()?;
+        let draft = self.waiting_draft().filter(|_| !is_stale);
+        draft.map(|draft| draft.changes().clone()).ok_or(Stop::HeadMoved)
     }
 
     /// Oldest first.
@@ -128,23 +131,28 @@ impl Pipeline<'_> {
         Ok(None)
     }
 
-    /// Has the commits that wait pass on HEAD as it is now. A garbage collection may have taken them.
-    pub(super) fn renew_waiting(&mut self) -> Result<()> {
-        let is_current = |waiting: &Waiting| {
-            let is_whole = |draft: &Draft<_>| draft.check_objects::<()>(&self.workspace).is_ok();
-            waiting.candidates.is_empty()
-                || (waiting.on == self.workspace.tree() && waiting.draft().is_some_and(is_whole))
-        };
-        if self.waiting.as_ref().is_none_or(is_current) {
-            return Ok(());
+    /// Whether a commit, an edit or a garbage collection has come in the way of those that wait.
+    pub(super) fn is_waiting_stale(&self) -> Result<bool> {
+        match self.waiting_draft() {
+            Some(draft) => Ok(draft.check_is_current::<()>(&self.workspace).is_err()
+                || self.workspace.collides_with(draft.changes())?),
+            None => Ok(self.waiting.as_ref().is_some_and(|it| !it.candidates.is_empty())),
         }
-        self.withdraw(|_| false)?.map_or(Ok(()), |Rejection { note, .. }| {
-            let problem = format!(
-                "someone else has committed, and the fixes do not go with that ({note}), so none \
-                 was committed"
-            );
-            Err(Error::refused("changed-meanwhile", problem).hint("run the command again"))
-        })
+    }
+
+    pub(super) fn renew_waiting(&mut self) -> Result<()> {
+        if self.is_waiting_stale()? { self.resubmit_waiting() } else { Ok(()) }
+    }
+
+    /// Together if they pass so, and else one by one, which defers those that do not.
+    pub fn resubmit_waiting(&mut self) -> Result<()> {
+        if self.withdraw(|_| false)?.is_some() {
+            for candidate in self.waiting.replace(Waiting::default()).unwrap_or_default().candidates
+            {
+                self.submit(&[candidate], &Terms::default())?;
+            }
+        }
+        Ok(())
     }
 
     /// How the gates are worse on the `new` tree than on the `old` one, if they are. Neither is HEAD's.

@@ -66,6 +66,17 @@ impl Absorb {
     }
 }
 
+/// How closely a placement is checked. Each has the checks of the one before.
+#[derive(Clone, Copy)]
+pub(super) enum Scrutiny<'t> {
+    /// For a plan that nobody decides by. Its `fixup!` commits would squash.
+    Outline,
+    /// No commit gains a finding.
+    Forecast,
+    /// It ends in these files, which were tested. The gates run if the strategy says so.
+    Landing(&'t Contents),
+}
+
 pub(super) struct Absorber<'a> {
     repo: &'a Repo,
     how: Absorb,
@@ -101,13 +112,18 @@ impl<'a> Absorber<'a> {
     }
 
     /// Where the suggestions of these findings would go. No formatter or gate runs.
-    pub fn plan(&mut self, head: &Head, queue: &Queue, indexes: &[usize]) -> Result<Targets> {
+    pub fn plan(
+        &mut self,
+        head: &Head,
+        (queue, indexes): (&Queue, &[usize]),
+        scrutiny: Scrutiny<'_>,
+    ) -> Result<Targets> {
         let proposals =
             Vec::from_iter(indexes.iter().map(|&index| Rc::new(suggestion::of(queue, index))));
         let (rounds, mut on_top) = ([Round::new(queue, &proposals, false)], OnTop::new());
         let versions = self.versions(head, &rounds)?;
         let placement = self
-            .settle(&versions, &rounds, &mut on_top, None)
+            .settle(&versions, &rounds, &mut on_top, scrutiny, None)
             .or_else(|it| Err(refusal(it.rejection()?)))?;
         let placed = placement.targets().map(|(fix, at)| (&fix.finding, Place::In(at)));
         let left = rounds[0]
@@ -123,8 +139,8 @@ impl<'a> Absorber<'a> {
         ))
     }
 
-    /// Lands the commits that wait, whose fixes are those of the `rounds`. `None` if the branch has
-    /// changed meanwhile, and they go on waiting.
+    /// Lands the commits that wait, whose fixes are those of the `rounds`. `None` if the branch or
+    /// one of their files has changed meanwhile, and they must be submitted again.
     pub fn land(
         &mut self,
         pipeline: &mut Pipeline<'_>,
@@ -133,6 +149,7 @@ impl<'a> Absorber<'a> {
         match self.try_to_land(pipeline, rounds) {
             Ok(targets) => Ok(Some(targets)),
             Err(Stop::HeadMoved) => pipeline.workspace.roll_back().map(|_| None),
+            Err(Stop::Rejected(rejection)) if rejection.cause == Cause::WipConflict => Ok(None),
             Err(Stop::Rejected(rejection)) => {
                 pipeline.workspace.console.show_log(rejection.log.as_deref());
                 Err(refusal(rejection))
@@ -146,11 +163,17 @@ impl<'a> Absorber<'a> {
         pipeline: &mut Pipeline<'_>,
         rounds: &[Round],
     ) -> Result<Targets, Stop> {
-        pipeline.waiting_changes()?;
-        pipeline.workspace.roll_back()?;
+        let tested = pipeline.changes_to_land()?;
+        let tested = tested.iter().map(|(path, it)| (path.clone(), it.new.clone())).collect();
         let (head, waiting) = (pipeline.workspace.head().clone(), pipeline.waiting_commits());
         let (versions, mut on_top) = (self.versions(&head, rounds)?, OnTop::new());
-        let placement = self.settle(&versions, rounds, &mut on_top, Some(pipeline))?;
+        let placement = self.settle(
+            &versions,
+            rounds,
+            &mut on_top,
+            Scrutiny::Landing(&tested),
+            Some(pipeline),
+        )?;
         let (branch, needs_force_push) = (&versions.branch, self.needs_force_push(&placement)?);
         let names = || autosquash::names(self.repo, branch, self.bounds.merge_base);
         let fixups = (self.how == Absorb::Fixup).then(names).transpose()?;
@@ -159,8 +182,11 @@ impl<'a> Absorber<'a> {
         if self.strategy == Strategy::Each {
             test_commits_on_top(pipeline, &arrangement)?;
         }
-        // Another branch may have been made meanwhile.
-        if self.bounds.own_commits(self.repo, &head)?.0.len() != branch.tip() {
+        // Another branch may have been made meanwhile, or an edit.
+        pipeline.changes_to_land()?;
+        if *pipeline.workspace.head() != head
+            || self.bounds.own_commits(self.repo, &head)?.0.len() != branch.tip()
+        {
             return Err(Stop::HeadMoved);
         }
         let (emptied, rewritten) = (placement.emptied()?, pipeline.land_waiting(&arrangement)?);
@@ -187,13 +213,10 @@ impl<'a> Absorber<'a> {
         versions: &'f Versions<'a>,
         rounds: &'f [Round],
         on_top: &mut OnTop,
+        scrutiny: Scrutiny<'_>,
         mut pipeline: Option<&mut Pipeline<'_>>,
     ) -> Result<Placement<'f, 'a>, Stop> {
         let tip = versions.branch.tip();
-        let tested = pipeline.as_deref_mut().map(Pipeline::waiting_changes).transpose()?;
-        let tested = tested.map(|all| {
-            Contents::from_iter(all.iter().map(|(path, it)| (path.clone(), it.new.clone())))
-        });
         loop {
             let mut placement = placing::place(
                 (versions, &mut self.linting),
@@ -201,24 +224,23 @@ impl<'a> Absorber<'a> {
                 on_top,
                 pipeline.as_deref_mut(),
             )?;
-            let left =
-                rounds.iter().flat_map(|it| &it.fixes).filter(|it| on_top.contains_key(it.key()));
-            let (open, mut done) = (
-                BTreeSet::from_iter(left.flat_map(|it| it.paths())),
-                tested.clone().unwrap_or_default(),
-            );
-            done.retain(|path, _| !open.contains(path));
-            placement.end_in(&done)?;
+            let mut last = placement.history[tip].clone();
+            if let Scrutiny::Landing(tested) = scrutiny {
+                let fixes = rounds.iter().flat_map(|it| &it.fixes);
+                let left = fixes.filter(|it| on_top.contains_key(it.key()));
+                let (open, mut done) =
+                    (BTreeSet::from_iter(left.flat_map(|it| it.paths())), tested.clone());
+                done.retain(|path, _| !open.contains(path));
+                placement.end_in(&done)?;
+                last = Snapshot::new(tip, tested.clone());
+            }
 
             let mut culprits = Vec::new();
             if self.how == Absorb::Fixup {
                 culprits = Rebase::new(&placement).culprits()?;
             }
-            if culprits.is_empty() {
-                let tested = tested
-                    .clone()
-                    .map_or(placement.history[tip].clone(), |it| Snapshot::new(tip, it));
-                culprits = vetting::gained_findings(&placement, &mut self.linting, &tested)?;
+            if culprits.is_empty() && !matches!(scrutiny, Scrutiny::Outline) {
+                culprits = vetting::gained_findings(&placement, &mut self.linting, &last)?;
             }
             if let Some(pipeline) =
                 pipeline.as_deref_mut().filter(|_| self.strategy == Strategy::Each)

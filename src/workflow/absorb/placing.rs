@@ -167,7 +167,8 @@ fn format(placement: &mut Placement<'_, '_>, pipeline: &mut Pipeline<'_>) -> Res
     Ok(pipeline.workspace.roll_back().map(drop)?)
 }
 
-/// Each run of the formatters gets one version of every file. What they refuse stays as it is.
+/// Each run of the formatters gets one version of every file. What they refuse stays as it is, and
+/// so does a file that the user has begun to edit.
 fn format_all<'a>(
     pipeline: &mut Pipeline<'_>,
     texts: impl Iterator<Item = (&'a RepoPath, &'a Content)>,
@@ -182,7 +183,10 @@ fn format_all<'a>(
     for run in runs.into_values() {
         let mut changes = Vec::new();
         for &(path, number) in &run {
-            let old = pipeline.workspace.read(path)?;
+            let old = match pipeline.workspace.read(path) {
+                Err(Stop::Rejected(_)) => continue,
+                old => old?,
+            };
             let new = Some(results[number].clone().with_permissions_of(old.as_ref()));
             changes.push((path.clone(), Change { old, new }));
         }

@@ -161,15 +161,18 @@ impl Absorbing<'_, '_> {
                 |item: &Item| item.finding.written.is_some() || waiting.contains_key(&item.key());
             session.queue.add_earlier(queue, is_kept);
         }
-        if waiting.is_empty() {
-            return Ok(None);
-        }
-        self.rounds.iter_mut().for_each(|round| round.retain(|key| waiting.contains_key(key)));
         for _ in 0..MOST_RESTARTS {
+            let left = self::waiting(session);
+            if left.is_empty() {
+                return Ok(None);
+            }
+            self.rounds.iter_mut().for_each(|round| round.retain(|key| left.contains_key(key)));
             if let Some(targets) = absorber.land(session.pipeline, &self.rounds)? {
                 session.tell_in_short()?;
                 return session.queue.remember(self.walk.run.context.repo).map(|()| Some(targets));
             }
+            session.pipeline.resubmit_waiting()?;
+            session.tell_in_short()?;
         }
         Err(absorb::overtaken())
     }

@@ -14,7 +14,7 @@ use crate::proposal::suggestion;
 use crate::queue::{Queue, display};
 use crate::rejection::Cause;
 use crate::repo::{Head, Repo};
-use crate::workflow::absorb::{Absorber, Targets};
+use crate::workflow::absorb::{Absorber, Scrutiny, Targets};
 use crate::workflow::own_fix::OwnFixes;
 use crate::workflow::recover::mention_waiting_work;
 use crate::workflow::run::{Context, Occasion, files_of};
@@ -98,7 +98,9 @@ pub(in crate::workflow) fn dry_run_with(
     let suggested = forecasts.iter().filter(|(_, it)| it.has_known_fix());
     let suggested = Vec::from_iter(suggested.map(|(index, _)| *index));
     let absorber = Absorber::open(context, (options, &request.sources), (repo, &queue), &branch)?;
-    let targets = absorber.map(|mut it| it.plan(&branch, &queue, &suggested)).transpose()?;
+    let targets = absorber
+        .map(|mut it| it.plan(&branch, (&queue, &suggested), Scrutiny::Forecast))
+        .transpose()?;
     hints.extend(targets.as_ref().and_then(Targets::hint_at_push));
     hints.extend(options.absorb.and_then(|_| options.hint_at_all(&queue)));
     Ok(DryRun { queue, selected, forecasts, hints, written, targets })

@@ -135,3 +135,38 @@ fn what_was_accepted_before_quitting_is_absorbed() {
     assert_eq!(history(&repo, "a.txt")[..2], ["one: 1; 2; 3; 4", "two: 1; 2; 3; 4; use re"]);
     assert_eq!((repo.commits(), repo.sh("git status --porcelain")), (4, String::new()));
 }
+
+/// Two fixes in two files, of which the first has passed when `script` runs.
+fn with_a_neighbour(script: &str) -> Sandbox {
+    let repo = branch(&[], &[("one", &[("a.txt", "oops; 1; 2; 3"), ("b.txt", "oops")])]);
+    repo.script("../gate", &format!("grep -q oops b.txt || ! mkdir ~/once || {{ {script}; }}"));
+    repo
+}
+
+#[test]
+fn an_edit_beside_a_fix_that_waits_stays_and_the_fix_lands() {
+    let repo = with_a_neighbour("echo mine >>a.txt");
+    super::configure(&repo, super::LINTERS[0], "format: 'true'");
+    assert_eq!(walk(&repo, &[]).ok().fates(), ["fixed"; 2]);
+    assert_eq!(history(&repo, "a.txt b.txt"), ["one: fine; 1; 2; 3; fine"]);
+    assert_eq!(repo.read("a.txt"), "fine\n1\n2\n3\nmine\n");
+}
+
+#[test]
+fn an_edit_of_its_very_line_defers_that_fix_alone() {
+    let repo = with_a_neighbour("sed -i '1s/.*/mine/' a.txt");
+    walk(&repo, &[]).ok().stderr_has("deferred a.txt:1");
+    assert_eq!(history(&repo, "a.txt b.txt"), ["one: oops; 1; 2; 3; fine"]);
+    assert_eq!(repo.read("a.txt"), "mine\n1\n2\n3\n");
+}
+
+#[test]
+fn so_does_a_commit_that_the_fix_does_not_go_with() {
+    let repo = with_a_neighbour(
+        "echo 'grep -q oops a.txt' >check; git add check; git commit -qm two check",
+    );
+    repo.script("../gate", &format!("{}\n{}", repo.read("../gate"), super::GATE));
+    let ran = walk(&repo, &[]).ok();
+    assert_eq!(ran.fates(), ["regression", "fixed"], "{ran}");
+    assert_eq!(history(&repo, "a.txt b.txt")[0], "one: oops; 1; 2; 3; fine");
+}

@@ -109,6 +109,20 @@ fn a_commit_that_someone_makes_meanwhile_is_linted_and_tested_too() {
 }
 
 #[test]
+fn one_that_is_made_while_the_gates_run_again_is_not_reverted() {
+    let repo = project("A aa X", &[("a.txt", "aa\n1\n2\n")]);
+    repo.script(
+        "../neighbour",
+        "if mkdir ~/first; then echo mine >>a.txt
+        elif mkdir ~/second; then echo theirs >c.txt; git add c.txt; git commit -qm theirs c.txt; fi",
+    );
+    repo.write("b.txt", "aa\n");
+    repo.commit_all();
+    lint(&repo, &["--test", "~/neighbour"]).ok();
+    assert_eq!(repo.sh("git show HEAD:b.txt HEAD:c.txt"), "X\ntheirs");
+}
+
+#[test]
 fn a_gate_for_other_paths_does_not_run() {
     let repo = project("A aa X", &[("a.txt", "aa\n")]);
     let gates =
