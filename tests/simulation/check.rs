@@ -36,7 +36,12 @@ impl Commit {
     }
 
     fn is_ours(&self) -> bool {
-        !matches!(self.message.trim(), "start" | "neighbour")
+        !matches!(self.message.trim(), "start" | "neighbour") && self.own_number().is_none()
+    }
+
+    /// For one of the user's commits on the branch.
+    fn own_number(&self) -> Option<usize> {
+        self.message.trim().strip_prefix("own ")?.parse().ok()
     }
 
     fn has(&self, fix: &Fix) -> bool {
@@ -56,8 +61,8 @@ struct Checker<'a> {
 /// Gives what happened, for counting.
 pub fn check(plan: &Plan, scene: &Scene, transcript: &Transcript) -> Verdict<Vec<String>> {
     require!(!transcript.text.contains("panicked"), "it panicked");
-    let has_own_branch = scene.run("git rev-parse -q --verify fix/main").status.success();
-    let history = history(plan, scene, if has_own_branch { "fix/main" } else { "main" });
+    let has_own_branch = scene.run("git rev-parse -q --verify fix/topic").status.success();
+    let history = history(plan, scene, if has_own_branch { "fix/topic" } else { "topic" });
     let log: Value =
         serde_json::from_str(&scene.read("git fix log --json")).map_err(|_| "there is no log")?;
     let log = log["entries"].as_array().ok_or("the log has no entries")?.clone();
@@ -65,6 +70,7 @@ pub fn check(plan: &Plan, scene: &Scene, transcript: &Transcript) -> Verdict<Vec
 
     checker.scoped().map_err(|why| format!("scoped: {why}"))?;
     checker.tested().map_err(|why| format!("tested: {why}"))?;
+    checker.absorbed().map_err(|why| format!("absorbed: {why}"))?;
     checker.nothing_lost().map_err(|why| format!("nothing lost: {why}"))?;
     checker.on_record().map_err(|why| format!("on record: {why}"))?;
     checker.not_trusted().map_err(|why| format!("checked, not trusted: {why}"))?;
@@ -79,6 +85,7 @@ pub fn check(plan: &Plan, scene: &Scene, transcript: &Transcript) -> Verdict<Vec
     }
     events
         .extend(checker.ours().filter(|_| plan.place == Place::Isolate).map(|_| "isolated".into()));
+    events.extend(checker.absorbed_fixes().map(|_| "absorbed".into()));
     events.extend(transcript.was_signalled.then(|| "killed".into()));
     events.extend(transcript.error.iter().map(|code| format!("error {code}")));
     Ok(events)
@@ -123,9 +130,13 @@ impl Checker<'_> {
         for (at, commit) in self.history.iter().enumerate().skip(1) {
             let (id, fixes, parent) = (&commit.id, self.fixes_in(at), &self.history[at - 1]);
             for file in 0..self.plan.files {
-                let wanted =
-                    self.plan.text(file, |fix| commit.has(fix) || parent.has(fix), |_| false);
+                let wanted = self.plan.text_after(at, file, |it| commit.has(it) || parent.has(it));
                 require!(commit.texts[file] == wanted, "{id} has another {}", path(file));
+            }
+            if at <= self.plan.own_commits() {
+                require!(commit.own_number() == Some(at), "{id} is not the user's commit {at}");
+                require!(fixes.iter().all(|it| it.cause == at), "{id} has the fixes {fixes:?}");
+                continue;
             }
             if !commit.is_ours() {
                 require!(
@@ -172,7 +183,7 @@ impl Checker<'_> {
                 (commit.trailers("Fix-Set-Aside") == ["red"]) == lacks_gate,
                 "{id} does not name what was set aside"
             );
-            let is_in_batch = (self.plan.mode == Mode::Lint
+            let is_in_batch = (matches!(self.plan.mode, Mode::Lint | Mode::Absorb(_))
                 || matches!(self.plan.mode, Mode::Suggestions(flags) if flags.contains("batch")))
                 && self.history.get(at + 1).is_some_and(Commit::is_ours);
             match verified {
@@ -210,6 +221,37 @@ impl Checker<'_> {
         Ok(())
     }
 
+    fn absorbed_fixes(&self) -> impl Iterator<Item = &Fix> {
+        let last = &self.history[self.plan.own_commits()];
+        self.plan.fixes.iter().filter(|fix| last.has(fix))
+    }
+
+    /// The new history was tested at its tip, or at each commit that has a fix where that was asked for.
+    fn absorbed(&self) -> Verdict {
+        let is_each = matches!(self.plan.mode, Mode::Absorb("walk" | "lint --strategy each"));
+        let is_tested = self.plan.waiver != "--no-test" && !self.may_see_work();
+        if self.absorbed_fixes().next().is_none() || !is_tested {
+            return Ok(());
+        }
+        let (tested, known) =
+            (self.scene.read("cat ~/tested"), self.in_fresh_clone(&self.history[0]).0);
+        let passed = |commit: &Commit| {
+            let (failing, checksum) = self.in_fresh_clone(commit);
+            let is_broken = self.scene.read("cat ~/copies/neighbour/*").contains("Bad");
+            tested.lines().any(|line| line == checksum) && (failing.is_subset(&known) || is_broken)
+        };
+        let last = (1..self.history.len()).rfind(|&at| !self.fixes_in(at).is_empty()).unwrap();
+        require!(
+            self.history[last..].iter().any(passed),
+            "no commit with all the fixes has passed"
+        );
+        for commit in self.history[..=self.plan.own_commits()].iter().filter(|_| is_each) {
+            let has_fix = self.plan.fixes.iter().any(|fix| commit.has(fix));
+            require!(!has_fix || passed(commit), "{} has not passed", commit.id);
+        }
+        Ok(())
+    }
+
     /// Whether the neighbour got to do this `deed` of an edit.
     fn has_done(&self, deed: &str, edit: &Edit) -> bool {
         let steps = self.scene.read(&format!("cat ~/{deed}"));
@@ -232,7 +274,7 @@ impl Checker<'_> {
             || !self.scene.read("cat ~/typed ~/diary").is_empty()
     }
 
-    /// The user's work and the neighbour's are where they were, with the fixes of `main` in them.
+    /// The user's work and the neighbour's are where they were, with the fixes of `topic` in them.
     fn nothing_lost(&self) -> Verdict {
         let (plan, scene) = (self.plan, self.scene);
         let now = scene.other_work();
@@ -264,7 +306,7 @@ impl Checker<'_> {
 
         let compare = "[ ! -d ~/copies ] || diff -r ~/copies/neighbour neighbour 2>&1
             for file in $(cat ~/committed 2>/dev/null); do
-                git show main:$file | cmp - $file 2>&1; git show :$file | cmp - $file 2>&1
+                git show topic:$file | cmp - $file 2>&1; git show :$file | cmp - $file 2>&1
             done
             for step in $(cat ~/diary 2>/dev/null); do
                 { cat diary.txt; git stash list --format=%H:diary.txt | xargs -r git show; } |
@@ -285,7 +327,7 @@ impl Checker<'_> {
 
     /// The log and the branch agree, a rolled-back fix can be read, and no override is silent.
     fn on_record(&self) -> Verdict {
-        for (at, commit) in self.ours() {
+        for (at, commit) in self.history.iter().enumerate().skip(1) {
             for fix in self.fixes_in(at) {
                 let commits =
                     Vec::from_iter(self.entries_about(fix, "fix").map(|entry| &entry["commit"]));
@@ -313,7 +355,8 @@ impl Checker<'_> {
             }
         }
         let overrides = self.log.iter().filter(|entry| entry["action"] == "override").count();
-        let due = if self.plan.waiver == "--no-hooks" { self.ours().count() } else { 0 };
+        let fixed = (1..self.history.len()).filter(|&at| !self.fixes_in(at).is_empty());
+        let due = if self.plan.waiver == "--no-hooks" { fixed.count() } else { 0 };
         require!(overrides == due, "{overrides} overrides are logged, of {due}");
         Ok(())
     }

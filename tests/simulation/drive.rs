@@ -50,6 +50,10 @@ pub fn drive(plan: &Plan, scene: &Scene) -> Transcript {
             let lint = format!("lint --all --yes --from 'sh ~/linter' {place} {}", plan.waiver);
             transcript.run(scene, &lint);
         }
+        Mode::Absorb(command) => {
+            let flags = format!("--absorb --all --yes --from 'sh ~/linter' {place}");
+            transcript.run(scene, &format!("{command} {flags} {}", plan.waiver));
+        }
         Mode::Fixer(_) => {
             let jobs = if plan.is_for_agents { 3 } else { 1 };
             transcript.run(

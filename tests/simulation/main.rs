@@ -59,7 +59,8 @@ fn the_five_promises_hold() {
     }
     // Otherwise the scenes would prove little.
     if seeds() == QUICK_SEEDS {
-        let deeds = ["neighbour", "typed", "staged", "stashed", "killed", "side by side"];
+        let deeds =
+            ["neighbour", "typed", "staged", "stashed", "killed", "side by side", "absorbed"];
         for event in
             ["each", "batch", "partial", "dirty", "regression", "isolated"].into_iter().chain(deeds)
         {

@@ -6,6 +6,8 @@
 use fastrand::Rng;
 
 pub const LINES: usize = 24;
+/// How many commits the user has on a branch that is to absorb the fixes.
+pub const OWN_COMMITS: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
@@ -26,6 +28,8 @@ pub struct Fix {
     pub file: usize,
     pub line: usize,
     pub effect: Effect,
+    /// Which of the user's commits wrote its line, from 1. With 0 it is older than the branch.
+    pub cause: usize,
 }
 
 impl Fix {
@@ -70,6 +74,8 @@ pub enum Mode {
     /// A linter's report, with these flags.
     Suggestions(&'static str),
     Lint,
+    /// This command, with `--absorb` and a linter.
+    Absorb(&'static str),
     Fixer(Conduct),
     Step,
     One,
@@ -144,7 +150,7 @@ impl Plan {
         use Effect::{Bad, Flaky, Good, Left, NeedsWork, Right};
         let random = &mut Rng::with_seed(seed);
         let files = random.usize(2..5);
-        let mode = match random.u8(..12) {
+        let mode = match random.u8(..15) {
             0..6 => Mode::Suggestions(pick(
                 random,
                 &[
@@ -169,6 +175,10 @@ impl Plan {
             )),
             8 => Mode::Step,
             9..11 => Mode::Lint,
+            11..14 => Mode::Absorb(pick(
+                random,
+                &["lint", "lint --strategy each", "walk", "walk --strategy batch"],
+            )),
             _ => Mode::One,
         };
         let places = [
@@ -180,7 +190,8 @@ impl Plan {
             Place::Worktree,
         ];
         let place = match (mode, pick(random, &places)) {
-            (Mode::Step | Mode::One, Place::Worktree) | (Mode::One, Place::Keep) => Place::Stash,
+            (Mode::Step | Mode::One | Mode::Absorb(_), Place::Worktree)
+            | (Mode::One, Place::Keep) => Place::Stash,
             (_, place) => place,
         };
 
@@ -190,14 +201,18 @@ impl Plan {
         random.shuffle(&mut spots);
         let effects = [Good, Good, Good, Good, Bad, Left, Right, Flaky, NeedsWork];
         let count = if mode == Mode::One { 1 } else { random.usize(1..7) };
-        let fixes: Vec<_> = (spots.drain(..count).enumerate())
+        let mut fixes: Vec<_> = (spots.drain(..count).enumerate())
             .map(|(number, (file, line))| Fix {
                 number,
                 file,
                 line,
                 effect: pick(random, &effects),
+                cause: 0,
             })
             .collect();
+        for fix in fixes.iter_mut().filter(|_| matches!(mode, Mode::Absorb(_))) {
+            fix.cause = random.usize(..=OWN_COMMITS);
+        }
         let mut edits = Vec::new();
         for (file, line) in spots.drain(..pick(random, &[0, 0, 1, 3])) {
             // All that is uncommitted in the file of `one` is its fix.
@@ -293,6 +308,18 @@ impl Plan {
             lines[edit.line] = edit.new_line();
         }
         lines.join("\n") + "\n"
+    }
+
+    /// The same without edits, before the user's commits after the `last` wrote their lines.
+    pub fn text_after(&self, last: usize, file: usize, has_fix: impl Fn(&Fix) -> bool) -> String {
+        let unwritten = self.fixes.iter().filter(|fix| fix.cause > last);
+        unwritten.fold(self.text(file, has_fix, |_| false), |text, fix| {
+            text.replace(&old_line(fix.file, fix.line), &format!("draft {}", fix.number))
+        })
+    }
+
+    pub fn own_commits(&self) -> usize {
+        if matches!(self.mode, Mode::Absorb(_)) { OWN_COMMITS } else { 0 }
     }
 }
 

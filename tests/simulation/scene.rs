@@ -79,8 +79,12 @@ impl Scene {
     }
 
     fn commit_project(&self, plan: &Plan) {
-        (0..plan.files)
-            .for_each(|file| self.write(&path(file), &plan.text(file, |_| false, |_| false)));
+        let write_all = |last| {
+            for file in 0..plan.files {
+                self.write(&path(file), &plan.text_after(last, file, |_| false));
+            }
+        };
+        write_all(0);
         for name in ["half.txt", "gone.txt", "run.sh", "stashed.txt", "diary.txt"] {
             self.write(name, "committed\n");
         }
@@ -96,7 +100,11 @@ impl Scene {
             config["wip"] = json!({"mode": "isolate"});
         }
         self.write(".git-fix.yaml", &config.to_string());
-        self.must("mkdir ~/steps; git init -q -b main --template=; git add -A; git commit -qm start; git tag start");
+        self.must("mkdir ~/steps; git init -q -b main --template=; git add -A; git commit -qm start; git tag start; git checkout -qb topic");
+        for number in 1..=plan.own_commits() {
+            write_all(number);
+            self.must(&format!("git commit -qam 'own {number}' --allow-empty"));
+        }
         if let Some(hook) = plan.hook {
             let name = format!(".git/hooks/{hook}");
             self.write(&name, "#!/bin/sh\nexec sh ~/step\n");
@@ -115,7 +123,7 @@ impl Scene {
             json!({
                 "code": rule, "message": format!("{title}\n\nFix-Verified: forged"), "filename": file,
                 "location": from, "end_location": to,
-                "fix": matches!(plan.mode, Mode::Suggestions(_) | Mode::Lint).then_some(fix),
+                "fix": matches!(plan.mode, Mode::Suggestions(_) | Mode::Lint | Mode::Absorb(_)).then_some(fix),
             })
         };
         let mut findings = Vec::from_iter(plan.fixes.iter().map(|fix| {
