@@ -1,5 +1,6 @@
 //! Every figure in docs/performance.md, each a ratio from one run. `cargo bench` runs them all, and
-//! `cargo bench -- NAME...` some. `guard` needs prek, and `lint` and `toolz` pip, ruff and pytest.
+//! `cargo bench -- NAME...` some. `guard` needs prek, and `lint`, `absorb` and `toolz` pip, ruff
+//! and pytest.
 
 mod growth;
 mod scene;
@@ -208,6 +209,36 @@ fn lint() {
     );
 }
 
+/// Each commit adds a function with a needless f-string to one of six modules, and every other one an
+/// unused import to another.
+fn absorb() {
+    let scene = python_project("sqlparse", "0.5.3");
+    scene.time(
+        r#"git switch -qc topic; set -- cli formatter lexer sql tokens utils
+        for n in $(seq 20); do
+            printf '\n\ndef added%s():\n    return f"text %s"\n' $n $n >>sqlparse/$1.py
+            [ $((n % 2)) = 0 ] || printf '\n\ndef loads%s():\n    import os\n\n    return %s\n' $n $n >>sqlparse/$3.py
+            git commit -qam "Add $n"; set -- $2 $3 $4 $5 $6 $1
+        done; git tag -f base"#,
+    );
+    for (gate, flags) in [("pytest", ""), ("true", "--test true")] {
+        let scripts = [("", "30 0"), ("--absorb", "30 20")].map(|(flag, wanted)| {
+            format!(
+                r#"git fix lint --yes {flags} {flag} >../said; fixed=$(sed -n 's/^fixed *//p' ../said)
+                [ "$fixed $(git rev-list --count HEAD..base)" = '{wanted}' ]"#
+            )
+        });
+        let [plain, absorbed] = scene.medians_after(7, [&scripts[0], &scripts[1]], || {
+            scene.reset();
+            scene.time("rm -rf ~/.cache/git-fix; git worktree prune");
+        });
+        println!(
+            "absorb, 30 findings in 20 commits, tested by {gate}: {absorbed:.2} s against a plain lint's {plain:.2} s, {:.2} times the time",
+            absorbed / plain
+        );
+    }
+}
+
 fn toolz() {
     let scene = python_project("toolz", "1.0.0");
     scene.time("ruff check --output-format json . >../report.json || true");
@@ -224,7 +255,7 @@ fn toolz() {
 }
 
 fn main() {
-    let all: [(&str, fn()); 13] = [
+    let all: [(&str, fn()); 14] = [
         ("publish", publish),
         ("guard", guard),
         ("list", list),
@@ -237,6 +268,7 @@ fn main() {
         ("jobs", jobs),
         ("fixers", fixers),
         ("lint", lint),
+        ("absorb", absorb),
         ("toolz", toolz),
     ];
     let named: Vec<_> =
