@@ -533,7 +533,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__lint)
-            opts="-y -n -h --all --yes --unsafe --dry-run --from --wip --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --test --no-test --no-cache --check-reach --no-hooks --allow-out-of-tree --branch --worktree --since --json --color --repo --help"
+            opts="-y -n -h --all --yes --unsafe --dry-run --from --wip --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --test --no-test --no-cache --check-reach --strategy --absorb --fixup --no-hooks --allow-out-of-tree --branch --worktree --since --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -585,6 +585,10 @@ _git_fix_words() {
                     ;;
                 --test)
                     COMPREPLY=()
+                    return 0
+                    ;;
+                --strategy)
+                    COMPREPLY=($(compgen -W "each batch" -- "${cur}"))
                     return 0
                     ;;
                 --branch)
@@ -1553,7 +1557,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__walk)
-            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --prove --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
+            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --absorb --fixup --all --prove --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

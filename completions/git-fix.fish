@@ -76,6 +76,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l id -d 'Only thi
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l limit -d 'At most N findings' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test -d 'A command that must not get worse; replaces the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l strategy -d 'With --absorb or --fixup, `each` tests every rewritten commit [default: batch]' -r -f -a "each\t'One test run for each commit'
+batch\t'Test many commits at once, and search for the bad ones only on a failure'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l since -d 'Take what was introduced since REF [default: the default branch]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -89,6 +91,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s n -l dry-run -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-test -d 'Run no gates; the commits say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l absorb -d 'Rewrite the branch, so that each fix is part of the commit that caused its finding'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l fixup -d 'Make fixup! commits for those commits, and rewrite nothing'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
@@ -155,6 +159,9 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l check-reach -d 
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l absorb -d 'Rewrite the branch, so that each fix is part of the commit that caused its finding'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l fixup -d 'Make fixup! commits for those commits, and rewrite nothing'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l all -d 'With --absorb or --fixup, also fix what is older than this branch'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l prove -d 'Have the fixer write a failing test first, and commit it with the fix'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l step -d 'Stop at each finding and return to the shell'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l agent -d 'Hold edits to a fixer\'s policy, let them try again, and keep the JSON short [default: in a coding agent]'

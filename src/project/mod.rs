@@ -10,6 +10,7 @@
 //! | `scripts`, `tasks` | The test script of a package; the test task of make, just or mise |
 //! | `formatter` | A formatter, and the files that a program is for |
 //! | `settings`, `lint_settings`, `lint_command` | Which files hold a tool's settings |
+//! | `lint_targets` | Giving a linter only some files |
 
 mod folder;
 mod formatter;

@@ -67,6 +67,11 @@ fn the_json_of_every_command_is_as_it_was() {
         ("init", "fix init --dry-run"),
         ("lint-dry-run", "fix lint --all --dry-run --from '~/linter a.txt'"),
         ("lint", "fix lint --all --yes --from '~/linter a.txt'"),
+        (
+            "lint-absorb",
+            "git switch -qc topic; echo two >>a.txt; git commit -qm Count -- a.txt
+            fix lint --absorb --yes --from '~/linter a.txt'",
+        ),
     ];
     for (name, script) in steps {
         let ran = repo.run(&format!("fix() {{ git fix --json \"$@\"; }}; {script}"));
