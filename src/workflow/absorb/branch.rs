@@ -11,6 +11,8 @@ pub(super) struct Bounds {
     pub merge_base: Oid,
     /// As the user would name it.
     pub default_branch: Option<String>,
+    /// The run takes only findings that the merge base does not have.
+    pub is_only_new: bool,
 }
 
 pub(super) struct BranchCommit {
@@ -25,6 +27,8 @@ pub(super) struct Branch {
     pub commits: Vec<BranchCommit>,
     /// Why a finding that this one has cannot be absorbed.
     pub too_old: String,
+    /// That one is known to have none of the run's findings.
+    pub has_caused_all: bool,
 }
 
 impl Bounds {
@@ -70,7 +74,8 @@ impl Branch {
             Ok(BranchCommit { id, tree: commit.tree, subject: repo.subject(&commit)?, difference })
         };
         let commits = [stays].into_iter().chain(own).zip(differences).map(read);
-        Ok(Self { commits: commits.collect::<Result<_>>()?, too_old })
+        let has_caused_all = bounds.is_only_new && stays == bounds.merge_base;
+        Ok(Self { commits: commits.collect::<Result<_>>()?, too_old, has_caused_all })
     }
 
     /// The place of the last commit.

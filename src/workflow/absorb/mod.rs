@@ -102,7 +102,8 @@ impl<'a> Absorber<'a> {
                     .hint("name one with `--since REF` in place of `--all`"));
             }
         };
-        let bounds = Bounds { merge_base: merge_base(repo, &reference, head)?, default_branch };
+        let merge_base = merge_base(repo, &reference, head)?;
+        let bounds = Bounds { merge_base, default_branch, is_only_new: options.since.is_some() };
         let linted = BTreeSet::from_iter(queue.items.iter().filter_map(|item| item.path.as_ref()));
         let past =
             |linter| PastLinter::new(seen_in, bounds.merge_base, (linter, sources.format), &linted);

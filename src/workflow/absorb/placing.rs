@@ -128,6 +128,12 @@ fn seek(
     let mut found = first_commit::find(versions, linting, history, &sought)?.into_iter();
     let mut authorship = Authorship::new(versions, history);
     let of = |(fix, reported): (&&Fix, &Option<_>)| match reported.and_then(|_| found.next()) {
+        // Each commit kept enough of its line to pass it on, and all of them together made it another.
+        Some(Found::In(0, mut sightings)) if versions.branch.has_caused_all => {
+            let target = authorship.commit_for(fix)?.unwrap_or_default();
+            sightings.drain(..sightings.partition_point(|it| it.at <= target).saturating_sub(1));
+            Ok(Found::In(target, sightings))
+        }
         Some(found) => Ok(found),
         None if fix.linter.is_some() => Ok(Found::Unknown("it names no file".into())),
         None => Ok(match authorship.commit_for(fix)? {

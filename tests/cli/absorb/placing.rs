@@ -276,3 +276,20 @@ fn the_json_names_the_new_commits() {
     assert_eq!(json["findings"][1]["commit"], json["targets"][1]["commit"]);
     assert_eq!(json["commits"], serde_json::json!([]));
 }
+
+#[test]
+fn a_finding_that_the_branch_made_anew_step_by_step_goes_where_its_line_was_written() {
+    assert_absorbed(
+        &[("a.txt", "1; oops a b c d e f; 2; 3; 4")],
+        &[
+            ("one", &[("a.txt", "1; oops a b c d g h; 2; 3; 4")]),
+            ("two", &[("a.txt", "1; oops a b i j g h; 2; 3; 4")]),
+            ("three", &[("a.txt", "1; 2; 3; oops a b i j g h; 4")]),
+        ],
+        &[
+            "one: 1; oops a b c d g h; 2; 3; 4",
+            "two: 1; oops a b i j g h; 2; 3; 4",
+            "three: 1; 2; 3; fine a b i j g h; 4",
+        ],
+    );
+}
