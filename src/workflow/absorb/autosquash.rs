@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::branch::Branch;
+use super::branch::{Branch, BranchCommit};
 use super::placement::{Placed, Placement};
 use super::versions::{History, Snapshot};
 use crate::error::Result;
@@ -16,18 +16,53 @@ use crate::text;
 
 const MARKS: [&str; 3] = ["fixup! ", "squash! ", "amend! "];
 
-/// For each commit, what follows `fixup!`: its subject, or its id where that could lead elsewhere.
+/// For each commit, what follows `fixup!`: the subject of the one that it ends up in, or its id where that
+/// could lead elsewhere.
 pub(super) fn names(repo: &Repo, branch: &Branch, merge_base: Oid) -> Result<Vec<String>> {
     let all = repo.commits_between(merge_base, branch.commits[branch.tip()].id)?.into_iter();
     let all = all.map(|id| repo.subject(&repo.commit(id)?)).collect::<Result<Vec<_>>>()?;
-    let names = branch.commits.iter().map(|commit| {
-        let subject = &commit.subject;
+    let names = homes(&targets(branch)).into_iter().map(|home| {
+        let BranchCommit { id, subject, .. } = &branch.commits[home];
         let is_clear = *subject == text::one_line(subject)
             && target_named_by(subject).is_none()
             && all.iter().filter(|other| other.starts_with(subject)).count() == 1;
-        if is_clear && !subject.is_empty() { subject.clone() } else { commit.id.to_string() }
+        if is_clear && !subject.is_empty() { subject.clone() } else { id.to_string() }
     });
     Ok(names.collect())
+}
+
+/// For each commit, the one that git takes its subject to name, if it is a `fixup!` or the like.
+fn targets(Branch { commits, .. }: &Branch) -> Vec<Option<usize>> {
+    let target = |(at, commit): (usize, &BranchCommit)| {
+        let name = target_named_by(&commit.subject)?;
+        let first = |is_it: &dyn Fn(&str, String) -> bool| {
+            (1..at).find(|&it| is_it(&commits[it].subject, commits[it].id.to_string()))
+        };
+        first(&|subject, _| subject == name)
+            .or_else(|| first(&|_, id| name.len() >= 4 && id.starts_with(name)))
+            .or_else(|| first(&|subject, _| subject.starts_with(name)))
+    };
+    commits.iter().enumerate().map(target).collect()
+}
+
+/// For each commit, the one that it ends up in, which may be itself.
+fn homes(targets: &[Option<usize>]) -> Vec<usize> {
+    targets.iter().enumerate().fold(Vec::new(), |mut homes, (at, target)| {
+        homes.push(target.map_or(at, |target| homes[target]));
+        homes
+    })
+}
+
+/// The order of git's list. It puts a `fixup!` behind the last one that names the same commit, or else
+/// behind that commit.
+fn order(targets: &[Option<usize>]) -> Vec<usize> {
+    let (mut order, mut last) = (Vec::new(), HashMap::new());
+    for (at, &target) in targets.iter().enumerate() {
+        let before = target.map(|target| last.insert(target, at).unwrap_or(target));
+        let place = order.iter().position(|it| Some(*it) == before);
+        order.insert(place.map_or(order.len(), |it| it + 1), at);
+    }
+    order
 }
 
 fn target_named_by(subject: &str) -> Option<&str> {
@@ -43,65 +78,53 @@ struct Pick {
 
 pub(super) struct Rebase<'p, 'f, 'r> {
     placement: &'p Placement<'f, 'r>,
-    /// For each commit, the one that it ends up in, which is itself unless it is a `fixup!` or the like.
-    homes: Vec<usize>,
     merged: HashMap<[Oid; 3], Option<Oid>>,
 }
 
 impl<'p, 'f, 'r> Rebase<'p, 'f, 'r> {
     pub fn new(placement: &'p Placement<'f, 'r>) -> Self {
-        let (commits, mut homes) = (&placement.versions.branch.commits, Vec::new());
-        for (at, commit) in commits.iter().enumerate() {
-            let named = target_named_by(&commit.subject).and_then(|name| {
-                let first = |is_it: &dyn Fn(&str, String) -> bool| {
-                    (1..at).find(|&it| is_it(&commits[it].subject, commits[it].id.to_string()))
-                };
-                first(&|subject, _| subject == name)
-                    .or_else(|| first(&|_, id| name.len() >= 4 && id.starts_with(name)))
-                    .or_else(|| first(&|subject, _| subject.starts_with(name)))
-            });
-            homes.push(named.map_or(at, |named| homes[named]));
-        }
-        Self { placement, homes, merged: HashMap::new() }
+        Self { placement, merged: HashMap::new() }
     }
 
     /// The fixes that are to get an ordinary commit.
     pub fn culprits(&mut self) -> Result<Vec<(Key, String)>, Stop> {
-        let (placement, all) = (self.placement, self.placement.all());
+        // In a plan, a fixer has made no change yet.
+        let has_change = |placed: &&Placed<'f>| !placed.fix.paths().is_empty();
+        let (placement, mut all) = (self.placement, self.placement.all());
+        all.retain(has_change);
         let Some(objection) = self.objection(&all, &placement.history)? else {
             return Ok(Vec::new());
         };
         placement.culprits(&all, objection, |fixes| {
-            Ok(self.objection(fixes, &placement.with(fixes, 0)?.history)?)
+            let fixes = Vec::from_iter(fixes.iter().copied().filter(has_change));
+            Ok(self.objection(&fixes, &placement.with(&fixes, 0)?.history)?)
         })
     }
 
     fn objection(&mut self, fixes: &[&Placed<'f>], history: &History) -> Result<Option<String>> {
         let Placement { versions, .. } = self.placement;
         let (branch, tip) = (&versions.branch, versions.branch.tip());
+        let mut targets = targets(branch);
+        let (own_homes, is_in_order) = (homes(&targets), targets.iter().all(Option::is_none));
         let commits = (1..=tip).map(|at| {
             let trees = [at - 1, at].map(|it| branch.commits[it].tree);
-            (self.homes[at], Pick { trees, paths: branch.commits[at].difference.paths.clone() })
+            Pick { trees, paths: branch.commits[at].difference.paths.clone() }
         });
         let (mut picks, mut fixed) = (Vec::from_iter(commits), branch.commits[tip].tree);
         for (target, files) in self.placement.tips_by_target(fixes, &history[tip])? {
             let (paths, tree) =
                 (files.keys().cloned().collect(), versions.tree(&Snapshot::new(tip, files))?);
             if tree == fixed {
-                return Ok(Some(format!(
-                    "its change is part of a `fixup!` for a commit before {}",
-                    branch.short(target)
-                )));
+                return Ok(Some("its `fixup!` would have no change of its own".into()));
             }
-            picks.push((
-                self.homes[target],
-                Pick { trees: [std::mem::replace(&mut fixed, tree), tree], paths },
-            ));
+            targets.push(Some(own_homes[target]));
+            picks.push(Pick { trees: [std::mem::replace(&mut fixed, tree), tree], paths });
         }
-        picks.sort_by_key(|(home, _)| *home);
+        let homes = homes(&targets);
+        let picks =
+            Vec::from_iter(order(&targets)[1..].iter().map(|&at| (homes[at], &picks[at - 1])));
 
-        let (mut tree, is_in_order) =
-            (branch.commits[0].tree, self.homes.iter().copied().eq(0..=tip));
+        let mut tree = branch.commits[0].tree;
         for own in picks.chunk_by(|a, b| a.0 == b.0) {
             let (at, parent) = (own[0].0, tree);
             let conflict =

@@ -105,3 +105,17 @@ fn undo_takes_them_back() {
     repo.fix(&["undo"]).ok();
     assert_eq!(repo.state(), before);
 }
+
+#[test]
+fn the_users_own_fixups_are_in_the_order_that_git_gives_them() {
+    for name in ["one", "$(git rev-parse HEAD~)"] {
+        let repo = branch(&[], &[("one", &[("a.txt", "oops 1")])]);
+        repo.sh("echo oops 2 >>a.txt; git commit -qam 'fixup! one'");
+        repo.sh(&format!("echo oops 3 >>a.txt; git commit -qam \"fixup! {name}\""));
+        repo.sh("echo oops 4 >>a.txt; git commit -qam \"fixup! $(git rev-parse HEAD)\"");
+        let ran = fixup(&repo);
+        assert!(!ran.err.contains("empty"), "{ran}");
+        squash(&repo);
+        assert_eq!(repo.read("a.txt"), "fine 1\nfine 2\nfine 3\nfine 4\n");
+    }
+}
