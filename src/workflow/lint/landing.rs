@@ -62,7 +62,16 @@ pub(super) fn land(
                 return Err(rejection.hint.iter().fold(error, Error::hint).hint(NO_HOOKS_HINT));
             }
             cause if cause.is_gate_failure() && pipeline.tester.failed_tests().is_some() => {
-                match search::drop_what_fails(pipeline, fixes)? {
+                let searched = match search::drop_what_fails(pipeline, fixes) {
+                    // The next try says whose fixes an edit has come in the way of.
+                    Err(error)
+                        if error.code == "changed-meanwhile" && restarts.next().is_some() =>
+                    {
+                        continue;
+                    }
+                    searched => searched?,
+                };
+                match searched {
                     Searched::Dropped => {}
                     Searched::Passes if !std::mem::replace(&mut has_passed, true) => {}
                     Searched::Passes
