@@ -43,7 +43,7 @@ impl<'a> Attempt<'a> {
         let log = evidence.as_ref().and_then(Evidence::log);
         let committed = record
             .commit
-            .filter(|_| record.action == Action::Fix)
+            .filter(|_| record.action == Action::Fix && !record.is_absorbed)
             .and_then(|commit| repo.patch_of(commit).ok());
         Self {
             entry: record.into(),

@@ -135,7 +135,9 @@ pub(super) fn dry_run(
     } else {
         format!("the linter wrote {}", text::some_of(written))
     };
-    app.ui.note(&format!("dry run: {tested} would be tested{for_fixer}; {changed}"));
+    let later = forecasts.iter().any(|(_, it)| matches!(it, Forecast::InALaterRound(_)));
+    let first = if later { " in the first round" } else { "" };
+    app.ui.note(&format!("dry run: {tested} would be tested{first}{for_fixer}; {changed}"));
     hints.iter().for_each(|hint| app.ui.hint(hint));
     Ok(Exit::Done)
 }

@@ -3,7 +3,8 @@
 //! It never rebases. If HEAD has moved, nothing lands and the pipeline starts again. Claims and
 //! placement are checked once more under the commit lock.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
 
 use super::approve::Approved;
 use super::draft::{Draft, PendingCommit};
@@ -16,6 +17,7 @@ use super::{HookUse, Rejected, Rewrite, candidate, rewrite};
 use crate::error::{Error, Result};
 use crate::finding::{AppliedSuggestions, lines};
 use crate::hook::Hooks;
+use crate::ledger::evidence::Evidence;
 use crate::ledger::{Action, Record};
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{BranchUpdate, HookName, MessageEncoding, NewCommit, Oid, Rewritten};
@@ -63,10 +65,12 @@ impl Lander<'_, '_> {
 
         let (mut histories, mut messages) = (Vec::new(), Vec::new());
         for (commit, approval) in draft.commits().iter().zip(approvals) {
+            // An absorbed fix may be part of another's change at the tip.
+            let files = if commit.files.is_empty() { draft.files() } else { &commit.files };
             let mut history = History {
                 parts: &commit.parts,
                 traces: &commit.traces,
-                verification: tested.verification(commit.tree, &commit.files),
+                verification: tested.verification(commit.tree, files),
                 approved_by: approval.judges,
                 overrides: approval.overrides,
                 sign_off: self.sign_off,
@@ -74,6 +78,14 @@ impl Lander<'_, '_> {
             let message = self.check_and_compose(commit, &mut history);
             messages.push(message.map_err(|stop| commit.blame(stop, self.workspace))?);
             histories.push(history);
+        }
+
+        if let Some(first) = rewrites.first().filter(|_| self.runs_any(&[HookName::PreRebase])) {
+            let upstream = repo.commit(first.commit)?.parents.first().map(Oid::to_string);
+            let arguments = Vec::from_iter(upstream.iter().map(OsStr::new));
+            let asked =
+                self.workspace.with_hooks(|it| it.call(HookName::PreRebase, &arguments, None));
+            asked.map_err(|stop| draft.blame(stop.into(), self.workspace))?;
         }
 
         let update = BranchUpdate::begin(&commit_lock)?;
@@ -90,7 +102,7 @@ impl Lander<'_, '_> {
                 tip = Some(update.write_commit(NewCommit { encoding: *encoding, ..new })?);
             }
             let target = rewritten.iter().find(|it| Some(it.old) == commit.absorbed_into);
-            records.extend(self.records_of(commit, history, target.map(|it| it.new).or(tip)));
+            records.extend(self.records_of(commit, history, target.map(|it| it.new).or(tip))?);
         }
         let messages = Vec::from_iter(messages.into_iter().flatten());
         if let Some(tip) = tip.filter(|_| !histories.is_empty()) {
@@ -119,6 +131,14 @@ impl Lander<'_, '_> {
             self.workspace.console.warn(&format!(
                 "the gates saw uncommitted changes in {}{says}{advice}",
                 text::some_of(seen)
+            ));
+        }
+        let absorbed = draft.commits().iter().filter(|it| it.absorbed_into.is_some());
+        let by_hook = BTreeSet::from_iter(absorbed.flat_map(|it| &it.edited_by_hook));
+        if !by_hook.is_empty() {
+            self.workspace.console.warn(&format!(
+                "the pre-commit hook also edited {}, which is part of the last commit that changes it",
+                text::some_of(by_hook)
             ));
         }
         if !rewritten.is_empty() && self.runs_any(&[HookName::PostRewrite]) {
@@ -226,21 +246,27 @@ impl Lander<'_, '_> {
 
     /// `id` is that of the commit which has its change.
     fn records_of(
-        &self,
+        &mut self,
         commit: &PendingCommit,
         history: &History<'_>,
         id: Option<Oid>,
-    ) -> Vec<Record> {
+    ) -> Result<Vec<Record>> {
+        // An absorbed fix's commit is the user's, and does not show it.
+        let evidence = commit.absorbed_into.map(|_| Evidence::new(&self.workspace.repo.store));
+        if let Some(evidence) = &evidence {
+            evidence.keep_diff(&commit.diff(self.workspace)?)?;
+        }
         let reasons = HashMap::<_, _>::from_iter(commit.reasons.iter().map(|(key, it)| (key, it)));
         let placed = |mut record: Record| {
             if record.action == Action::Fix {
                 let reason = record.key().and_then(|key| reasons.get(key));
                 record.note = reason.map(|reason| format!("on top because {reason}"));
+                record.evidence = evidence.as_ref().map(|it| it.name.clone());
                 record.is_absorbed = commit.absorbed_into.is_some();
             }
             self.on_this_branch(Record { commit: id, ..record })
         };
-        history.records().into_iter().map(placed).collect()
+        Ok(history.records().into_iter().map(placed).collect())
     }
 
     fn on_this_branch(&self, record: Record) -> Record {

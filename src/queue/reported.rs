@@ -1,6 +1,6 @@
 //! A linter's findings with their places and suggestions, in files that no queue is made of.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -18,6 +18,9 @@ pub struct Reported {
     pub kind: Kind,
     /// In its file's text.
     pub range: Option<Range<usize>>,
+    pub rule: Option<Box<str>>,
+    /// What its title has in backticks.
+    pub quoted: BTreeSet<String>,
     /// Its rule and its title.
     pub name: String,
     /// Unless that edits another file too.
@@ -32,10 +35,20 @@ impl Reported {
         Self {
             kind: Kind::of(finding, Some(path)),
             range: finding.marked_in(text),
+            rule: finding.rule.clone(),
+            quoted: finding.title.split('`').skip(1).step_by(2).map(String::from).collect(),
             name: text::words(&[finding.rule.as_deref().unwrap_or_default(), &finding.title]),
             suggestion: suggestion
                 .and_then(|it| Some((it.safety, place_all(&it.edits, text).ok()?))),
         }
+    }
+
+    /// Whether it is about some of the names that the `other` is about. Rustc has one finding for all the
+    /// unused names of an import.
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        self.rule == other.rule
+            && (1..other.quoted.len()).contains(&self.quoted.len())
+            && self.quoted.is_subset(&other.quoted)
     }
 
     /// By file. `output` was made from the files that `repo` has now.

@@ -21,6 +21,7 @@ pub enum HookName {
     PrepareCommitMsg,
     CommitMsg,
     PostCommit,
+    PreRebase,
     PostRewrite,
     ReferenceTransaction,
 }
@@ -32,6 +33,7 @@ impl HookName {
             Self::PrepareCommitMsg => "prepare-commit-msg",
             Self::CommitMsg => "commit-msg",
             Self::PostCommit => "post-commit",
+            Self::PreRebase => "pre-rebase",
             Self::PostRewrite => "post-rewrite",
             Self::ReferenceTransaction => "reference-transaction",
         }

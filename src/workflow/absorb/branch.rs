@@ -54,18 +54,18 @@ impl Branch {
         let short = stays.short();
         let too_old = match barrier {
             Some(Unshared { is_merge: true, .. }) => {
-                format!("the merge {short} has it already, and a merge is never rewritten")
+                format!("the finding is already in the merge {short}, which is never rewritten")
             }
             Some(Unshared { other_author, .. }) => {
                 let author = text::one_line(&other_author.unwrap_or_default());
-                format!("{short} has it already, and is by another author, {author}")
+                format!("the finding is already in {short}, which is by {author}")
             }
             None if stays == bounds.merge_base => "it is older than the branch".into(),
             None => {
                 let other = repo.other_branch_with(stays, head)?;
                 let holder =
                     other.map_or("the default branch".into(), |it| format!("the branch {it}"));
-                format!("{short} has it already, and {holder} holds that commit")
+                format!("the finding is already in {short}, which {holder} holds")
             }
         };
         let differences = [Difference::default()].into_iter().chain(repo.differences(&own)?);

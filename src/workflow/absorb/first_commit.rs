@@ -12,7 +12,7 @@ use super::surroundings::{Blocks, Surroundings, Words, changed_words};
 use super::versions::{History, Versions};
 use crate::error::Result;
 use crate::finding::identity::{Known, Spot, Version, match_up};
-use crate::finding::{AnchoredEdits, Safety, Text, lines};
+use crate::finding::{AnchoredEdits, Safety, Splice, Text, lines};
 use crate::path::RepoPath;
 use crate::project::LintRole;
 use crate::queue::reported::Reported;
@@ -175,7 +175,12 @@ impl Timeline<'_> {
                 }
             }
             let Some(lower) = lower else { break None };
-            match (self.link(answers, [lower, at])?[index], &unasked[..]) {
+            // Where the linter has no fix for it, as in an `__init__.py`, it is not the same mistake.
+            let earlier = self.link(answers, [lower, at])?[index].filter(|&earlier| {
+                fix.suggested.is_none()
+                    || offered(&self.findings(answers, lower)[earlier], fix).is_some()
+            });
+            match (earlier, &unasked[..]) {
                 (Some(earlier), _) => (at, index) = (lower, earlier),
                 (None, []) => break Some(lower),
                 (None, [.., last])
@@ -198,20 +203,24 @@ impl Timeline<'_> {
         if let Some(progress) = lower.filter(has_line).and_then(failure) {
             return Ok(progress);
         }
-        let sightings = sightings.into_iter().rev().map(|seen| self.sighting(answers, seen, fix));
+        let today = &self.findings(answers, sightings[0].0)[sightings[0].1];
+        let sightings =
+            sightings.iter().rev().map(|&seen| self.sighting(answers, seen, (fix, today)));
         Ok(Progress::Ends(Found::In(first, sightings.collect())))
     }
 
-    fn sighting(&self, answers: &Answers, (at, index): (usize, usize), fix: &Fix) -> Sighting {
-        let is_as_safe = |safety: Safety| {
-            fix.suggested.is_some_and(|own| own == Safety::Unsafe || safety == Safety::Safe)
-        };
-        let offered =
-            self.findings(answers, at)[index].suggestion.as_ref().filter(|it| is_as_safe(it.0));
-        let suggestion =
-            offered.zip(self.questions[at].text.clone()).map(|((_, splices), seen)| {
-                AnchoredEdits { report: 0, path: self.path.clone(), seen, splices: splices.clone() }
-            });
+    /// `today` is the finding at the tip. A suggestion for more names than that has is of no use.
+    fn sighting(
+        &self,
+        answers: &Answers,
+        (at, index): (usize, usize),
+        (fix, today): (&Fix, &Reported),
+    ) -> Sighting {
+        let then = &self.findings(answers, at)[index];
+        let splices = offered(then, fix).filter(|_| !today.is_part_of(then)).map(Vec::from);
+        let suggestion = splices.zip(self.questions[at].text.clone()).map(|(splices, seen)| {
+            AnchoredEdits { report: 0, path: self.path.clone(), seen, splices }
+        });
         Sighting { at, suggestion }
     }
 
@@ -266,7 +275,16 @@ impl Timeline<'_> {
         if !self.links.contains_key(&commits) {
             let [old, new] =
                 commits.map(|at| (self.spots(answers, at), self.questions[at].text.clone()));
-            self.links.insert(commits, match_in_file(old, new, Known::All)?);
+            let mut links = match_in_file(old, new, Known::All)?;
+            let [old, new] = commits.map(|at| self.findings(answers, at));
+            for (index, later) in new.iter().enumerate() {
+                let is_akin = |&it: &usize| {
+                    (old[it].is_part_of(later) || later.is_part_of(&old[it]))
+                        && !links.contains(&Some(it))
+                };
+                links[index] = links[index].or_else(|| (0..old.len()).find(is_akin));
+            }
+            self.links.insert(commits, links);
         }
         Ok(&self.links[&commits])
     }
@@ -293,6 +311,12 @@ impl Timeline<'_> {
         }
         Ok(self.at_tip.get_or_insert(found))
     }
+}
+
+/// The linter's own edits, if the run took those at the tip, and they are as safe here.
+fn offered<'r>(reported: &'r Reported, fix: &Fix) -> Option<&'r [Splice]> {
+    let (safety, splices) = reported.suggestion.as_ref()?;
+    (fix.suggested? == Safety::Unsafe || *safety == Safety::Safe).then_some(splices)
 }
 
 /// Some findings of one file, with its text.

@@ -1,7 +1,8 @@
 //! Running the linters on earlier commits, in a worktree of ours and with today's settings.
 //!
-//! A linter that looks at each file by itself gets only the files in question, under today's names. One
-//! run then answers for a different commit in each file. Any other linter gets a commit's whole tree.
+//! A linter that looks at each file by itself gets only the files in question, in today's folders, where
+//! today's settings are. One run then answers for a different commit in each file. Any other linter gets a
+//! commit's whole tree.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
@@ -84,6 +85,7 @@ pub(super) struct Question {
     linter: usize,
     pub subject: Subject,
     pub snapshot: Rc<Snapshot>,
+    path: RepoPath,
     /// The file as the linter is shown it.
     pub name: RepoPath,
     pub text: Option<Rc<Text>>,
@@ -116,7 +118,11 @@ impl<'a> Linting<'a> {
         let (own, text) = (&self.linters[linter], versions.text(path, snapshot)?);
         let (subject, name) = if own.reads_files_alone {
             let digest = text.as_ref().map(|text| text.digest().to_owned());
-            (Subject::File(path.clone(), digest.unwrap_or_default()), path.clone())
+            // Rules go by a file's own name too, as with `__init__.py`.
+            let then = versions.name(path, snapshot.at)?;
+            let name = then.as_path().file_name().map(|it| path.as_path().with_file_name(it));
+            let name = name.and_then(|it| RepoPath::from_path(&it)).unwrap_or(then);
+            (Subject::File(name.clone(), digest.unwrap_or_default()), name)
         } else {
             let tree = versions.tree(snapshot)?;
             let keeps_name = own.needs(versions.repo, tree, path)?;
@@ -125,7 +131,7 @@ impl<'a> Linting<'a> {
                 if keeps_name { path.clone() } else { versions.name(path, snapshot.at)? },
             )
         };
-        Ok(Question { linter, subject, snapshot: snapshot.clone(), name, text })
+        Ok(Question { linter, subject, snapshot: snapshot.clone(), path: path.clone(), name, text })
     }
 
     /// `None` until it has been asked.
@@ -226,7 +232,7 @@ fn files_for(
         }
     }
     for question in asked.iter().filter(|it| matches!(it.subject, Subject::File(..))) {
-        files.insert(question.name.clone(), versions.content(&question.name, &question.snapshot)?);
+        files.insert(question.name.clone(), versions.content(&question.path, &question.snapshot)?);
     }
     Ok(files)
 }

@@ -37,15 +37,17 @@ use super::run::Context;
 use super::since::{default_branch, merge_base};
 use super::sources::Sources;
 use super::walk::WalkOptions;
-use crate::engine::{Arrangement, Home, NO_HOOKS_HINT, Pipeline, WaitingCommit};
+use crate::console::Attendance;
+use crate::engine::{Arrangement, Home, NO_HOOKS_HINT, Pipeline, Proposal, WaitingCommit};
 use crate::error::{Error, Result};
+use crate::policy::origin::Origin;
 use crate::proposal::suggestion;
 use crate::queue::Queue;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::{Head, Repo};
 use crate::schedule::Strategy;
 use crate::text;
-use crate::workspace::Contents;
+use crate::workspace::{Changes, Contents};
 use autosquash::Rebase;
 use branch::{Bounds, Branch};
 use linting::{Linting, PastLinter};
@@ -97,10 +99,7 @@ impl<'a> Absorber<'a> {
         let (reference, default_branch) = match (&options.since, default_branch(repo)) {
             (Some(since), default) => (since.clone(), default.ok()),
             (None, Ok(default)) => (default.clone(), Some(default)),
-            (None, Err(error)) => {
-                return Err(Error { hints: Vec::new(), ..error }
-                    .hint("name one with `--since REF` in place of `--all`"));
-            }
+            (None, Err(error)) => return Err(without_base(error)),
         };
         let merge_base = merge_base(repo, &reference, head)?;
         let bounds = Bounds { merge_base, default_branch, is_only_new: options.since.is_some() };
@@ -112,15 +111,18 @@ impl<'a> Absorber<'a> {
         Ok(Some(Self { repo, how, strategy: options.strategy, bounds, linting }))
     }
 
-    /// Where the suggestions of these findings would go. No formatter or gate runs.
+    /// Where the fixes of these findings would go. No formatter or gate runs.
     pub fn plan(
         &mut self,
         head: &Head,
         (queue, indexes): (&Queue, &[usize]),
         scrutiny: Scrutiny<'_>,
     ) -> Result<Targets> {
-        let proposals =
-            Vec::from_iter(indexes.iter().map(|&index| Rc::new(suggestion::of(queue, index))));
+        let proposal = |&index: &usize| match queue.items[index].finding.suggestion {
+            Some(_) => suggestion::of(queue, index),
+            None => Proposal::of_files(queue.summary(index), Origin::Fixer, Changes::default()),
+        };
+        let proposals = Vec::from_iter(indexes.iter().map(proposal).map(Rc::new));
         let (rounds, mut on_top) = ([Round::new(queue, &proposals, false)], OnTop::new());
         let versions = self.versions(head, &rounds)?;
         let placement = self
@@ -131,13 +133,19 @@ impl<'a> Absorber<'a> {
             .fixes
             .iter()
             .filter_map(|it| Some((&it.finding, Place::OnTop(on_top.get(it.key())?))));
-        let needs_force_push = self.needs_force_push(&placement)?;
-        Ok(Targets::new(
-            self.how,
-            &versions.branch,
-            placed.chain(left),
-            (Vec::new(), needs_force_push),
-        ))
+        let ending = (Vec::new(), self.needs_force_push(&placement)?);
+        Ok(Targets::new(self.how, &versions.branch, placed.chain(left), ending))
+    }
+
+    /// For the start of a run.
+    pub fn plan_for(
+        &mut self,
+        context: Context<'_>,
+        head: &Head,
+        taken: (&Queue, &[usize]),
+    ) -> Result<Targets> {
+        let is_asked = context.options.attendance != Attendance::Unattended;
+        self.plan(head, taken, if is_asked { Scrutiny::Forecast } else { Scrutiny::Outline })
     }
 
     /// Lands the commits that wait, whose fixes are those of the `rounds`. `None` if the branch or
@@ -191,7 +199,8 @@ impl<'a> Absorber<'a> {
             return Err(Stop::HeadMoved);
         }
         let (emptied, rewritten) = (placement.emptied()?, pipeline.land_waiting(&arrangement)?);
-        for subject in emptied.into_iter().map(|at| text::one_line(&branch.commits[at].subject)) {
+        let emptied = emptied.into_iter().filter(|_| self.how == Absorb::Rewrite);
+        for subject in emptied.map(|at| text::one_line(&branch.commits[at].subject)) {
             let warning =
                 format!("'{subject}' had nothing but what is fixed, and is now an empty commit");
             pipeline.workspace.console.warn(&warning);
@@ -262,6 +271,11 @@ impl<'a> Absorber<'a> {
             self.repo.may_be_pushed(placement.versions.branch.commits[at].id)
         })
     }
+}
+
+/// For the lack of a default branch, which `--all` does not make up for here.
+pub(super) fn without_base(error: Error) -> Error {
+    Error { hints: Vec::new(), ..error }.hint("say where the branch starts with `--since REF`")
 }
 
 /// For a run whose branch keeps changing.

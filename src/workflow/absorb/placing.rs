@@ -102,10 +102,8 @@ fn add_wave<'f>(
         return Ok(misfits.into_iter().map(|(fix, _)| fix).collect());
     }
     for (fix, at) in misfits {
-        let reason = format!(
-            "it changes lines that {} has otherwise, or not yet",
-            versions.branch.short(at)
-        );
+        let reason =
+            format!("the fix does not fit the file as {} has it", versions.branch.short(at));
         on_top.insert(fix.key().clone(), reason);
     }
     Ok(Vec::new())

@@ -40,6 +40,8 @@ pub struct Targets {
     how: Absorb,
     /// The newest commit that may not be rewritten.
     stays: Oid,
+    /// How many commits there are from the first that gets a fix.
+    reach: usize,
     /// Oldest first, and then what is on top.
     pub all: Vec<Target>,
     /// Empty in a plan.
@@ -75,8 +77,12 @@ impl Targets {
                 lines: findings.iter().map(|finding| finding.describe()).collect(),
             }
         };
+        let reach = match by_place.keys().next() {
+            Some(Place::In(first)) => branch.commits.len() - first,
+            _ => 0,
+        };
         let all = by_place.into_iter().map(target).collect();
-        Self { how, stays: branch.commits[0].id, all, rewritten, needs_force_push }
+        Self { how, stays: branch.commits[0].id, reach, all, rewritten, needs_force_push }
     }
 
     pub fn text(&self) -> String {
@@ -103,6 +109,10 @@ impl Targets {
             );
         }
         text
+    }
+
+    pub fn commits_to_rewrite(&self) -> usize {
+        if self.how == Absorb::Rewrite { self.reach } else { 0 }
     }
 
     pub fn hint_at_push(&self) -> Option<String> {

@@ -26,12 +26,12 @@ use std::collections::HashSet;
 
 pub use plan::{Plan, PlannedCommit};
 
-use super::absorb::{Absorber, Scrutiny, Targets};
+use super::absorb::{Absorber, Targets};
 use super::run::{Context, Occasion, Run, RunSummary, files_of};
 use super::sources::Sources;
 use super::walk::{self, DryRun, Request, WalkOptions, Walked};
 use crate::config::Config;
-use crate::console::{Attendance, Console};
+use crate::console::Console;
 use crate::engine::{BaselineTiming, CoverageProbe, HookUse, OnRejection, Testing, no_gate};
 use crate::error::Result;
 use crate::finding::Status;
@@ -87,7 +87,7 @@ pub fn dry_run(
     tools::complete(repo, console, (&mut request, extent), &mut config)?;
     config.fixer = None;
     let dry_run = walk::dry_run_with(repo, console, &config, request)?;
-    let tried = dry_run.forecasts.iter().filter(|(_, it)| it.has_known_fix());
+    let tried = dry_run.forecasts.iter().filter(|(_, it)| it.is_tried());
     let plan = Plan::of(&config, &dry_run.queue, &Vec::from_iter(tried.map(|(index, _)| *index)));
     Ok((dry_run, plan))
 }
@@ -108,10 +108,10 @@ fn lint_in(run: &Run<'_>, options: &WalkOptions, sources: &Sources) -> Result<Li
         let (seen_in, head) = (run.tree_to_fix()?, run.checkout.head()?);
         let mut absorber =
             Absorber::open(run.context, (options, sources), (seen_in, &queue), &head)?;
-        let is_asked = run.context.options.attendance != Attendance::Unattended;
-        let scrutiny = if is_asked { Scrutiny::Forecast } else { Scrutiny::Outline };
-        let planned =
-            absorber.as_mut().map(|it| it.plan(&head, (&queue, &wanted), scrutiny)).transpose()?;
+        let planned = absorber
+            .as_mut()
+            .map(|it| it.plan_for(run.context, &head, (&queue, &wanted)))
+            .transpose()?;
         Plan::of(config, &queue, &wanted).get_consent(run.context, planned.as_ref())?;
         pipeline.hooks = pipeline.hooks.or_skipped(HookUse::RunWithoutInquiry);
         // Showing that the gates read a tree at all takes a baseline.

@@ -71,7 +71,13 @@ impl Plan {
             let problem = "there is no terminal to ask on, so nothing was changed";
             return Err(Error::input("no-terminal", problem).hint("go ahead with `--yes`"));
         }
-        if console.confirm("Fix, test and commit these")? {
+        let question = match targets.map_or(0, Targets::commits_to_rewrite) {
+            0 => "Fix, test and commit these".into(),
+            commits => {
+                format!("Fix and test these, and rewrite {}", text::count(commits, "commit"))
+            }
+        };
+        if console.confirm(&question)? {
             return Ok(());
         }
         Err(Error::refused("declined", "nothing was changed")

@@ -61,12 +61,12 @@ pub(super) fn way_back(
         revert::back_to(repo, Some(old_tip), tip, fixes.iter().filter_map(finding).collect())?;
     let (old, new) = (old_tip.short(), tip.short());
     let message = format!(
-        "Revert the fixes that were absorbed\n\nThey are all in which {new} differs from {old}."
+        "Revert the fixes that were absorbed\n\nThey are the difference from {old} to {new}."
     );
     let note = if rewinds {
         format!("the branch is back at {old}")
     } else {
-        format!("took back all in which {new} differs from {old}")
+        format!("one new commit reverts the absorbed fixes; the tip before them was {old}")
     };
     Ok(WayBack {
         reverts: vec![Candidate::new([Rc::new(revert)], Message::Text(message))],

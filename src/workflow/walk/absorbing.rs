@@ -39,6 +39,12 @@ pub(super) fn walk(
     walk.summary = walk.round_with(&mut queue, &HashSet::new(), |session, taken| {
         let (rounds, earlier, settings) = (Vec::new(), Vec::new(), settings.clone());
         let mut absorbing = Absorbing { walk: &walk, settings, rounds, earlier, left: None };
+        if !taken.is_empty() {
+            let (context, head) = (walk.run.context, session.pipeline.workspace.head());
+            let plan = absorber.plan_for(context, head, (session.queue, taken))?;
+            context.console.note(plan.text().trim_end());
+            plan.hint_at_push().inspect(|hint| context.console.hint(hint));
+        }
         session.pipeline.put_off_landing();
         if let Err(error) = absorbing.walk_rounds(session, taken) {
             absorbing.earlier.into_iter().take(1).for_each(|first| *session.queue = first);

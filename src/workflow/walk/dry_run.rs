@@ -35,8 +35,8 @@ pub enum Forecast {
 }
 
 impl Forecast {
-    pub fn has_known_fix(&self) -> bool {
-        matches!(self, Self::Tested(_) | Self::AlreadyMade | Self::InALaterRound(_))
+    pub fn is_tried(&self) -> bool {
+        !matches!(self, Self::NotTried(_))
     }
 }
 
@@ -95,11 +95,11 @@ pub(in crate::workflow) fn dry_run_with(
         }
         forecasts => forecasts?,
     };
-    let suggested = forecasts.iter().filter(|(_, it)| it.has_known_fix());
-    let suggested = Vec::from_iter(suggested.map(|(index, _)| *index));
+    let tried = forecasts.iter().filter(|(_, it)| it.is_tried());
+    let tried = Vec::from_iter(tried.map(|(index, _)| *index));
     let absorber = Absorber::open(context, (options, &request.sources), (repo, &queue), &branch)?;
     let targets = absorber
-        .map(|mut it| it.plan(&branch, (&queue, &suggested), Scrutiny::Forecast))
+        .map(|mut it| it.plan(&branch, (&queue, &tried), Scrutiny::Forecast))
         .transpose()?;
     hints.extend(targets.as_ref().and_then(Targets::hint_at_push));
     hints.extend(options.absorb.and_then(|_| options.hint_at_all(&queue)));

@@ -24,7 +24,7 @@ pub(super) use dry_run::dry_run_with;
 pub use dry_run::{DryRun, Forecast, dry_run};
 pub use options::{WalkOptions, Walked};
 
-use super::absorb::Absorber;
+use super::absorb::{Absorber, without_base};
 use super::run::{Context, FixerSite, Occasion, RunOptions, refuse_flags, refuse_without_fixer};
 use super::since::default_branch;
 use super::sources::Sources;
@@ -108,7 +108,9 @@ impl Request {
     /// Leaves out what is older than the branch, unless a reference says what that is.
     pub fn keep_to_the_branch(&mut self, repo: &Repo) -> Result<()> {
         if self.walk.since.is_none() {
-            self.walk.since = Some(default_branch(repo)?);
+            let explain =
+                |error| if self.walk.absorb.is_some() { without_base(error) } else { error };
+            self.walk.since = Some(default_branch(repo).map_err(explain)?);
         }
         Ok(())
     }
@@ -123,7 +125,10 @@ impl Request {
             let is_elsewhere = self.run.checkout == CheckoutKind::OwnWorktree;
             let why =
                 format!("cannot be used with `{}`, which is for your own branch", absorb.flag());
-            refuse_flags(&[("--worktree", is_elsewhere)], &why)?;
+            refuse_flags(
+                &[("--worktree", is_elsewhere), ("--branch", self.run.branch.is_some())],
+                &why,
+            )?;
         }
         let is_idle = self.run.wip.is_some() && self.run.checkout == CheckoutKind::OwnWorktree;
         refuse_flags(

@@ -27,7 +27,7 @@ fn by_another_author(repo: &Sandbox, subject: &str) {
 fn another_authors_commit_stays() {
     let repo = two_mistakes();
     by_another_author(&repo, "one");
-    assert_first_commit_stays(&repo, "another author, Other");
+    assert_first_commit_stays(&repo, "which is by Other");
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_merge_stays_and_the_commits_after_it_get_their_fixes() {
     assert_eq!(repo.sh("git rev-parse HEAD~2"), merge);
     assert_eq!(history(&repo, "a.txt")[2], "two: use os; 1; fine");
     assert_eq!(repo.read("a.txt"), "1\nfine\n");
-    assert!(reasons(&ran)[0].contains("a merge is never rewritten"), "{ran}");
+    assert!(reasons(&ran)[0].contains("already in the merge"), "{ran}");
 }
 
 fn pushed(revision: &str) -> Sandbox {
@@ -144,6 +144,7 @@ fn flags_that_do_not_go_with_it_are_refused() {
     for (command, words) in [
         ("lint --absorb --fixup", "--fixup"),
         ("lint --absorb --worktree", "--worktree"),
+        ("lint --absorb --branch new", "--branch"),
         ("lint --strategy each", "--absorb"),
         ("walk --absorb --step", "--step"),
         ("walk --absorb ../report.json", "--from"),

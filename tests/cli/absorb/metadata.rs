@@ -156,3 +156,21 @@ fn uncommitted_work_is_as_it_was_and_staged_as_it_was() {
         assert_eq!(repo.sh(state), before);
     }
 }
+
+#[test]
+fn a_pre_rebase_hook_can_forbid_it() {
+    let repo = two_mistakes();
+    repo.hook("pre-rebase", "echo $1 >~/upstream; echo it is published >&2; exit 1");
+    let before = repo.state();
+    absorb(&repo, &[]).exits(1).stderr_has("it is published").stderr_has("--no-hooks");
+    assert_eq!(repo.state(), before);
+    assert_eq!(repo.sh("cat ~/upstream"), repo.sh("git rev-parse main"));
+}
+
+#[test]
+fn an_edit_of_the_pre_commit_hook_is_named() {
+    let repo = two_mistakes();
+    repo.hook("pre-commit", "sed -i s/^4$/four/ a.txt; git add a.txt");
+    absorb(&repo, &[]).ok().stderr_has("the pre-commit hook also edited a.txt");
+    assert_eq!(repo.sh("git status --porcelain; git show HEAD:a.txt | xargs"), "1 2 3 four");
+}

@@ -263,6 +263,7 @@ fn the_plan_shows_it_before_the_question() {
     let before = repo.state();
     let said = crate::prompts::Screen::open(&repo, "exec git-fix lint --absorb").answering(&["n"]);
     assert!(said.contains(&format!("into {} two", short(&repo, "HEAD~"))), "{said}");
+    assert!(said.contains("rewrite 3 commits"), "{said}");
     assert_eq!(repo.state(), before);
 }
 

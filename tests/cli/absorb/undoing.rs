@@ -116,3 +116,10 @@ fn absorbed_fixes_stay_fixed_through_a_rebase() {
     repo.sh("git checkout -q topic; git rebase -q main");
     assert_eq!(repo.fix(&["summary", "--json"]).json()["summary"]["fixed"], 2);
 }
+
+#[test]
+fn show_has_the_fix_and_not_the_commit_that_it_is_part_of() {
+    let repo = two_mistakes();
+    let json = absorb(&repo, &[]).ok().json();
+    repo.fix(&["show", json["findings"][0]["id"].as_str().unwrap()]).ok().stdout_has("\n-use os\n");
+}

@@ -170,3 +170,16 @@ fn so_does_a_commit_that_the_fix_does_not_go_with() {
     assert_eq!(ran.fates(), ["regression", "fixed"], "{ran}");
     assert_eq!(history(&repo, "a.txt b.txt")[0], "one: oops; 1; 2; 3; fine");
 }
+
+#[test]
+fn the_plan_has_the_findings_that_a_fixer_is_to_get() {
+    for (flag, lead) in [("--absorb", "into"), ("--fixup", "fixup! for")] {
+        let repo = reviewed();
+        repo.write("../review.md", "- [R-1] [High] It is unclear, `a.txt:5`\n");
+        let plan = format!("{lead} {} two\n    a.txt:5 R-1", super::short(&repo, "HEAD~"));
+        repo.fix(&["walk", "../review.md", flag, "--fixer", "true", "--dry-run"])
+            .ok()
+            .stdout_has(&plan);
+        repo.fix(&["walk", "../review.md", flag, "--fixer", "true", "--yes"]).stderr_has(&plan);
+    }
+}
