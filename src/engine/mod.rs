@@ -63,6 +63,6 @@ pub use summary::FindingSummary;
 pub use terms::{Outcome, ProbeHook, Terms, Trial};
 pub use test::Expect;
 pub use testing::{
-    BaselineTiming, BrokenGate, CacheUse, CoverageProbe, FailedTests, NewTest, Proof, TestOptions,
-    Testing, no_gate,
+    BaselineTiming, BrokenGate, CacheUse, CoverageProbe, FailedTests, NewTest, PastCommit,
+    PastVerdict, Proof, TestOptions, Testing, no_gate,
 };

@@ -35,7 +35,7 @@ pub use results::Results;
 use crate::config::GateConfig;
 use crate::error::Result;
 use crate::path::{Globs, RepoPath};
-use crate::process::{DEFAULT_TIMEOUT, Ended, Environment, Finished, Job, ROLE, Watch, os};
+use crate::process::{self, DEFAULT_TIMEOUT, Ended, Environment, Finished, Job, ROLE, Watch, os};
 use crate::{store, text};
 use asking::{Asking, asking};
 use results::{OutputReader, ResultFolder};
@@ -142,6 +142,15 @@ impl Gate {
         let Some((command, or_else)) = self.or_else.split_first() else { return Ok(None) };
         let Self { name, command, checked_lines, .. } = Self::new(&GateConfig::command(command))?;
         Ok(Some(Self { name, command, checked_lines, or_else: or_else.to_vec(), ..self.clone() }))
+    }
+
+    /// For running in a worktree. A command for one project of several starts with a `cd`.
+    pub fn relocated(&self, checkout: &Path, worktree: &Path) -> Result<Self> {
+        let dir = self.command.strip_prefix("cd ").and_then(|it| text::command_words(it).next());
+        let dir = dir.filter(|dir| !dir.starts_with("..")).unwrap_or_default();
+        let command = process::relocated(&self.command, Path::new(&dir), [checkout, worktree]);
+        let Self { command, checked_lines, .. } = Self::new(&GateConfig::command(&command))?;
+        Ok(Self { command, checked_lines, ..self.clone() })
     }
 
     /// The command as it is run in `dir`, with its runners' files going to the folder `results`.

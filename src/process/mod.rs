@@ -7,6 +7,7 @@
 //! - `finished`: how a job ended, and its log.
 //! - `capture`: keeping the start and the end of a job's output.
 //! - `invocation`: the program, arguments, folder and environment of either.
+//! - `relocation`: a command's paths, for another worktree.
 //! - `group`: ending a process group, also that of a run which died.
 //! - `ancestors`: the commands that started this one.
 //! - `signal`: putting signals off until work can stop safely.
@@ -22,6 +23,7 @@ mod invocation;
 mod job;
 mod notifier;
 pub mod os;
+mod relocation;
 pub mod signal;
 
 pub use exec::{Exec, Output, Running};
@@ -29,6 +31,7 @@ pub use finished::{Ended, Finished, tail};
 pub use group::Group;
 pub use job::{DEFAULT_TIMEOUT, Environment, Job, Watch};
 pub use notifier::Notifier;
+pub use relocation::relocated;
 
 /// Set for everything that a run starts, so that a fixer cannot start another run.
 pub const ROLE: &str = "GIT_FIX_ROLE";

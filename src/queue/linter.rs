@@ -2,10 +2,10 @@
 //!
 //! Both exit with an error, and a failed one may have printed a part of its report.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::input::{Age, Input, ReportOrigin};
 use crate::console::{Console, Event};
@@ -93,38 +93,12 @@ impl Linter {
         self.output(&finished, &stdout, format)
     }
 
-    /// The command for a worktree: a path into the checkout leads there instead, and one that climbs out of
-    /// the checkout still leads where it did.
+    /// The command for a worktree.
     pub fn relocated(&self, checkout: &Path, worktree: &Path) -> String {
-        let root = regex::escape(&checkout.to_string_lossy());
-        let paths = text::pattern(&format!(
-            r#"(^|[\s'"=:<>])((?:{root}|\.\.)(?:/\.\.)*)(/\.git\b|[/\s'";&|)]|$)"#
-        ));
-        let moved = |found: &Captures<'_>| {
-            let mut folder = checkout.join(&self.dir);
-            for part in Path::new(&found[2]).components() {
-                match part {
-                    Component::ParentDir => _ = folder.pop(),
-                    part => folder.push(part),
-                }
-            }
-            let folder = match folder.strip_prefix(checkout) {
-                Ok(inside) if &found[3] != "/.git" => PathBuf::from_iter(&worktree.join(inside)),
-                _ => folder,
-            };
-            let folder = folder.to_string_lossy();
-            let is_quoted = ["'", "\""].contains(&&found[1]);
-            format!(
-                "{}{}{}",
-                &found[1],
-                if is_quoted { folder.into() } else { text::shell_word(&folder) },
-                &found[3]
-            )
-        };
-        paths.replace_all(&self.command, moved).into_owned()
+        process::relocated(&self.command, &self.dir, [checkout, worktree])
     }
 
-    /// The same in a run's workspace, on what is laid out there.
+    /// Runs it in a run's workspace, on what is laid out there.
     pub fn run_in(
         &self,
         workspace: &Workspace<'_>,

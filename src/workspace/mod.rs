@@ -11,7 +11,6 @@
 //! | `content`, `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
 //! | `spellings` | Names that ignore case, or are normalised |
 //! | `base`, `forecast` | Which files a fix may edit, in a run and in a dry run |
-//! | `other_tree` | Laying out an earlier commit, to test it |
 //! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
 //! | `stash/`, `kept` | Setting work aside and putting it back; versions that collided |
 //! | `isolation/` | Leaving work alone, and merging each fix into it |
@@ -42,7 +41,6 @@ mod meddling;
 mod monitor;
 mod opening;
 mod options;
-mod other_tree;
 mod own_edit;
 mod read_only;
 mod recovery;

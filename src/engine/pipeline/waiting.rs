@@ -10,11 +10,12 @@ use crate::engine::approve::Approved;
 use crate::engine::draft::Draft;
 use crate::engine::prepare::Prepared;
 use crate::engine::{
-    Arrangement, Candidate, FindingSummary, News, OnRejection, Outcome, Proposal, Terms,
+    Arrangement, Candidate, FindingSummary, News, OnRejection, Outcome, PastCommit, PastVerdict,
+    Proposal, Terms,
 };
 use crate::error::Result;
 use crate::rejection::{Rejection, Stop};
-use crate::repo::{Files, Oid, Rewritten};
+use crate::repo::{Files, Rewritten};
 use crate::workspace::Changes;
 
 #[derive(Default)]
@@ -155,15 +156,12 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    /// How the gates are worse on the `new` tree than on the `old` one, if they are. Neither is HEAD's.
-    pub fn test_past(&mut self, [old, new]: [Oid; 2]) -> Result<Option<Rejection>, Stop> {
+    pub fn test_past(&mut self, commit: PastCommit<'_>) -> Result<PastVerdict> {
         let approved = self.waiting.as_ref().and_then(|it| it.approved.as_ref());
-        if approved.is_some_and(|it| it.tested().has_passed(new)) {
-            return Ok(None);
+        if approved.is_some_and(|it| it.tested().has_passed(commit.new_tree)) {
+            return Ok(PastVerdict::NoWorse);
         }
-        let tested = self.tester.test_past(&mut self.workspace, [old, new]);
-        self.workspace.roll_back()?;
-        tested
+        self.tester.test_past(&mut self.workspace, commit)
     }
 
     /// Lands all that waits, as it is arranged. After [`Stop::HeadMoved`] it goes on waiting.

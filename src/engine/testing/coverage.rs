@@ -12,13 +12,12 @@ use crate::error::{Error, Result};
 use crate::gate::{Baseline, Failure, Gate, OnFailure};
 use crate::path::RepoPath;
 use crate::policy::change::is_test_file;
-use crate::repo::Repo;
+use crate::repo::{Entry, Files, Oid, Repo};
 use crate::text;
 use crate::workspace::{BaseFiles as _, Change, Changes, Workspace};
 
 /// A syntax error in any language.
-pub(super) const BROKEN: &[u8] =
-    b")]} git fix has broken this file to see whether a gate notices {[(\n";
+const BROKEN: &[u8] = b")]} git fix has broken this file to see whether a gate notices {[(\n";
 
 /// A script that compiles, and fails when it is loaded.
 fn failing_on_import(path: &RepoPath, text: &[u8]) -> Option<Vec<u8>> {
@@ -101,6 +100,20 @@ pub(super) fn has_tests(gates: &[Baseline]) -> bool {
 pub(super) fn code_among<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
     let (tests, code): (Vec<_>, Vec<_>) = paths.into_iter().cloned().partition(is_test_file);
     if code.is_empty() { tests } else { code }
+}
+
+/// HEAD's tree with those of the files broken that it has, and those files.
+pub(super) fn with_broken(
+    workspace: &Workspace<'_>,
+    paths: &[RepoPath],
+) -> Result<(Oid, Vec<RepoPath>)> {
+    let (repo, tree) = (workspace.repo, workspace.tree());
+    let (id, mut broken) = (repo.write_blob(BROKEN)?, Files::new());
+    for path in paths {
+        let entry = repo.file_entry(tree, path)?.filter(|entry| entry.mode.is_regular());
+        broken.extend(entry.map(|entry| (path.clone(), Some(Entry { id, ..entry }))));
+    }
+    Ok((repo.edit_tree(tree, &broken)?, broken.into_keys().collect()))
 }
 
 impl Tester {

@@ -34,6 +34,7 @@ pub use coverage::CoverageProbe;
 pub use early::BaselineTiming;
 pub use expectations::NewTest;
 pub use narrow::FailedTests;
+pub use past::{PastCommit, PastVerdict};
 pub use proof::Proof;
 pub(super) use view::View;
 

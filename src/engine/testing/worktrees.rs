@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::coverage::{BROKEN, Noticed, code_among, unseen};
+use super::coverage::{Noticed, code_among, unseen, with_broken};
 use super::view::Observation;
 use super::{GateRun, Tester, View};
 use crate::console::Event;
@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::gate::{Comparison, Gate, OnFailure, Place};
 use crate::path::RepoPath;
 use crate::process::{self, Environment};
-use crate::repo::{Entry, Files, Oid, Repo};
+use crate::repo::{Files, Oid, Repo};
 use crate::workspace::{Changes, Content, Workspace, disk, worktree};
 
 #[derive(Default)]
@@ -75,11 +75,7 @@ impl Tester {
             );
             return Ok(());
         }
-        let (id, mut broken) = (repo.write_blob(BROKEN)?, Files::new());
-        for path in code_among(&workspace.options.targets) {
-            let entry = repo.file_entry(tree, &path)?.filter(|entry| entry.mode.is_regular());
-            broken.extend(entry.map(|entry| (path, Some(Entry { id, ..entry }))));
-        }
+        let (broken, files) = with_broken(workspace, &code_among(&workspace.options.targets))?;
         let mut worktrees = Vec::new();
         for number in 1..=count {
             let made = match workspace.isolation() {
@@ -89,12 +85,11 @@ impl Tester {
             };
             worktree::check_out(&made, tree, Some(head))?;
             worktree::set_up(&made, setup, &workspace.process_watcher())?;
-            worktree::check_out(&made, repo.edit_tree(tree, &broken)?, Some(head))?;
+            worktree::check_out(&made, broken, Some(head))?;
             worktrees.push(made);
         }
 
         console.tell(Event::Busy("checking that the gates see the other worktrees"));
-        let files = Vec::from_iter(broken.into_keys());
         let folder = |made: &Repo| TestFolder::new(made, files.clone());
         let folders: Vec<_> = worktrees.iter().map(folder).collect();
         for baseline in self.baselines.gates.clone() {

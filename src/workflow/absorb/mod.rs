@@ -38,7 +38,7 @@ use super::since::{default_branch, merge_base};
 use super::sources::Sources;
 use super::walk::WalkOptions;
 use crate::console::Attendance;
-use crate::engine::{Arrangement, Home, NO_HOOKS_HINT, Pipeline, Proposal, WaitingCommit};
+use crate::engine::{NO_HOOKS_HINT, Pipeline, Proposal, WaitingCommit};
 use crate::error::{Error, Result};
 use crate::policy::origin::Origin;
 use crate::proposal::suggestion;
@@ -83,6 +83,7 @@ pub(super) struct Absorber<'a> {
     repo: &'a Repo,
     how: Absorb,
     strategy: Strategy,
+    setup: Option<&'a str>,
     bounds: Bounds,
     linting: Linting<'a>,
 }
@@ -108,7 +109,8 @@ impl<'a> Absorber<'a> {
             |linter| PastLinter::new(seen_in, bounds.merge_base, (linter, sources.format), &linted);
         let linting =
             Linting::new(context, sources.linters.iter().map(past).collect::<Result<_>>()?);
-        Ok(Some(Self { repo, how, strategy: options.strategy, bounds, linting }))
+        let (strategy, setup) = (options.strategy, context.config.setup.as_deref());
+        Ok(Some(Self { repo, how, strategy, setup, bounds, linting }))
     }
 
     /// Where the fixes of these findings would go. No formatter or gate runs.
@@ -189,7 +191,7 @@ impl<'a> Absorber<'a> {
         let arrangement =
             shares::arrange(&placement, (rounds, &on_top), &waiting, fixups.as_deref())?;
         if self.strategy == Strategy::Each {
-            test_commits_on_top(pipeline, &arrangement)?;
+            vetting::test_commits_on_top(pipeline, &arrangement, self.setup)?;
         }
         // Another branch may have been made meanwhile, or an edit.
         pipeline.changes_to_land()?;
@@ -256,7 +258,7 @@ impl<'a> Absorber<'a> {
                 pipeline.as_deref_mut().filter(|_| self.strategy == Strategy::Each)
                 && culprits.is_empty()
             {
-                culprits = vetting::broken_commits(&placement, pipeline)?;
+                culprits = vetting::broken_commits(&placement, pipeline, self.setup)?;
             }
             if culprits.is_empty() {
                 return Ok(placement);
@@ -281,18 +283,6 @@ pub(super) fn without_base(error: Error) -> Error {
 /// For a run whose branch keeps changing.
 pub(super) fn overtaken() -> Error {
     refusal(Rejection::new(Cause::Stale, "the branch kept changing while the fixes were placed"))
-}
-
-/// So that they can say so. One that fails says that only a later commit was tested.
-fn test_commits_on_top(pipeline: &mut Pipeline<'_>, arrangement: &Arrangement) -> Result<(), Stop> {
-    let (head, mut tree) = (pipeline.workspace.tree(), pipeline.workspace.tree());
-    for share in &arrangement.shares {
-        tree = pipeline.workspace.repo.edit_tree(tree, &share.files)?;
-        if matches!(share.home, Home::OnTop(_)) {
-            pipeline.test_past([head, tree])?;
-        }
-    }
-    Ok(())
 }
 
 fn refusal(Rejection { cause, note, hint, .. }: Rejection) -> Error {

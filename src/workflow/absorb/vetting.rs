@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::linting::{Linting, Question, Subject};
 use super::placement::{Placed, Placement};
 use super::versions::Snapshot;
-use crate::engine::Pipeline;
+use crate::engine::{Arrangement, Home, PastCommit, PastVerdict, Pipeline};
 use crate::error::Result;
 use crate::finding::identity::Kind;
 use crate::ledger::Key;
@@ -91,13 +91,14 @@ fn gains(
     let [old_findings, new_findings] = [&old, &new].map(|answer| {
         let files =
             answer.by_file.iter().filter(|(name, _)| reads_all || **name == questions[0].name);
-        Vec::from_iter(files.flat_map(|(name, findings)| findings.iter().map(move |it| (name, it))))
+        Vec::from_iter(files.flat_map(|(_, findings)| findings))
     });
+    // Whatever their files, which a fix may rename.
     let mut had = HashMap::<_, usize>::new();
-    old_findings.iter().for_each(|(name, it)| *had.entry((*name, it.kind)).or_default() += 1);
+    old_findings.iter().for_each(|it| *had.entry(it.kind).or_default() += 1);
     let mut gained = Vec::from_iter(new.failure.iter().map(|why| (None, why.clone())));
-    for (name, finding) in new_findings {
-        match had.get_mut(&(name, finding.kind)).filter(|count| **count > 0) {
+    for finding in new_findings {
+        match had.get_mut(&finding.kind).filter(|count| **count > 0) {
             Some(count) => *count -= 1,
             None => gained.push((Some(finding.kind), finding.name.clone())),
         }
@@ -106,18 +107,21 @@ fn gains(
     Ok(gained)
 }
 
-/// The gates run on each commit whose tree has changed, oldest first.
+/// The gates run on each commit whose tree has changed, oldest first. `setup` prepares their worktree.
 pub(super) fn broken_commits(
     placement: &Placement<'_, '_>,
     pipeline: &mut Pipeline<'_>,
+    setup: Option<&str>,
 ) -> Result<Culprits, Stop> {
     let branch = &placement.versions.branch;
     let mut object = |snapshot: &Snapshot| -> Result<Option<String>, Stop> {
-        let trees = [branch.commits[snapshot.at].tree, placement.versions.tree(snapshot)?];
-        let failure = pipeline.test_past(trees)?;
-        Ok(failure.map(|it| {
-            format!("with it, {} fails the gates: {}", branch.short(snapshot.at), it.note)
-        }))
+        let (name, old_tree) = (&branch.short(snapshot.at), branch.commits[snapshot.at].tree);
+        let new_tree = placement.versions.tree(snapshot)?;
+        Ok(match pipeline.test_past(PastCommit { name, old_tree, new_tree, setup })? {
+            PastVerdict::NoWorse => None,
+            PastVerdict::Worse(it) => Some(format!("with it, {name} fails the gates: {}", it.note)),
+            PastVerdict::Untestable(why) => Some(why.into()),
+        })
     };
     for snapshot in placement.history.iter().filter(|snapshot| !snapshot.edited.is_empty()) {
         let (at, Some(objection)) = (snapshot.at, object(snapshot)?) else { continue };
@@ -127,4 +131,20 @@ pub(super) fn broken_commits(
         });
     }
     Ok(Vec::new())
+}
+
+/// So that they can say so. One that fails says that only a later commit was tested.
+pub(super) fn test_commits_on_top(
+    pipeline: &mut Pipeline<'_>,
+    arrangement: &Arrangement,
+    setup: Option<&str>,
+) -> Result<()> {
+    let (old_tree, mut new_tree) = (pipeline.workspace.tree(), pipeline.workspace.tree());
+    for share in &arrangement.shares {
+        new_tree = pipeline.workspace.repo.edit_tree(new_tree, &share.files)?;
+        if matches!(share.home, Home::OnTop(_)) {
+            pipeline.test_past(PastCommit { name: "the tip", old_tree, new_tree, setup })?;
+        }
+    }
+    Ok(())
 }

@@ -14,7 +14,7 @@ use crate::workspace::{LeftInPlace, disk, worktree};
 pub(super) struct Dependencies {
     checkout: PathBuf,
     /// Files and folders, from the root.
-    entries: BTreeSet<RepoPath>,
+    pub entries: BTreeSet<RepoPath>,
     /// The files among them that git does not ignore.
     pub untracked: BTreeSet<RepoPath>,
     python: python::Environments,

@@ -8,7 +8,7 @@
 //! | `placed` | The copies and links that this takes, and removing them again |
 //! | `python`, `sitecustomize.py` | Making Python's environments import the worktree's code |
 //! | `merger` | Bringing a tested fix into the checkout |
-//! | `past` | Such a worktree at an earlier commit, for a linter to read |
+//! | `past` | Such a worktree at an earlier commit, for a linter or the gates |
 
 mod dependencies;
 mod merger;

@@ -1,5 +1,6 @@
-//! A worktree of ours at some commit, with the checkout's dependencies, for a linter to run in.
+//! A worktree of ours at some commit, with the checkout's dependencies, for a linter or the gates to run in.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,14 +9,17 @@ use super::dependencies::Dependencies;
 use super::placed::Placement;
 use crate::console::Console;
 use crate::error::{Context as _, Result};
+use crate::path::RepoPath;
 use crate::process::{os, signal};
-use crate::repo::{Oid, Repo};
+use crate::repo::{Mode, Oid, Repo};
 use crate::store::{self, Lock};
 use crate::workspace::{LeftInPlace, worktree};
 
 pub struct PastTree {
     pub worktree: Repo,
     pub commit: Oid,
+    /// The checkout's files and folders that it is given, where its commit has none.
+    dependencies: BTreeSet<RepoPath>,
     _lock: Lock,
 }
 
@@ -38,10 +42,29 @@ impl PastTree {
                 None => console.note("waiting for another command's run of a linter"),
             }
         };
-        let mut past = Self { worktree: checkout.own_worktree(name, commit)?, commit, _lock: lock };
+        let (worktree, found) =
+            (checkout.own_worktree(name, commit)?, Dependencies::find(checkout, left_in_place)?);
+        let mut past = Self { worktree, commit, dependencies: found.entries.clone(), _lock: lock };
         past.unlink_above()?;
-        Dependencies::find(checkout, left_in_place)?.supply(&mut past.worktree, commit)?;
+        found.supply(&mut past.worktree, commit)?;
         worktree::set_up(&past.worktree, setup, &|_| Ok(())).map(|()| past)
+    }
+
+    /// Makes it hold another commit, and nothing that was written since but ignored files. Says no if
+    /// that one needs other dependencies, or `setup` again for a submodule.
+    pub fn move_to(&mut self, commit: Oid) -> Result<bool> {
+        let [old, new] = [self.commit, commit].map(|it| self.worktree.tree_of(Some(it)));
+        let overlap = |a: &RepoPath, b: &RepoPath| a.as_path().starts_with(b.as_path());
+        for (path, entry) in self.worktree.changes(old?, new?)? {
+            if entry.is_some_and(|it| it.mode == Mode::Gitlink)
+                || self.dependencies.iter().any(|it| overlap(it, &path) || overlap(&path, it))
+            {
+                return Ok(false);
+            }
+        }
+        self.commit = commit;
+        clean(&self.worktree)?;
+        worktree::reset(&self.worktree, commit).map(|()| true)
     }
 
     /// Puts links to these files in the folder above the worktree. Of two with one name, the first counts.

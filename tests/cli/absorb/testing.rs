@@ -1,9 +1,9 @@
 //! What is tested, and where a fix goes that breaks a commit.
 
 use super::{
-    BOTH_ABSORBED, absorb, branch, commit, history, logged, reasons, short, test_runs, two_mistakes,
+    BOTH_ABSORBED, absorb, branch, commit, history, logged, reasons, short, tip, two_mistakes,
 };
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ran, Sandbox};
 
 #[test]
 fn the_new_tip_is_tested_once_and_has_the_tree_of_a_plain_run() {
@@ -43,14 +43,13 @@ fn with_each_every_rewritten_commit_is_tested_as_it_will_be() {
         ],
     );
     repo.sh("git rm -q gone; echo b >b.txt; git add b.txt; git commit -qm four; echo mine >mine");
-    repo.script("../gate", "echo * $(cat a.txt) >>~/runs");
-    absorb(&repo, &["--strategy", "each"]).ok();
+    repo.script("../gate", "echo * $(cat a.txt) >>~/runs; ! grep -q [\\(] a.txt");
+    assert_eq!(absorb(&repo, &["--strategy", "each"]).ok().json()["summary"]["test_runs"], 3);
     let seen = logged(&repo, "runs");
     for files in ["a.txt base.txt gone fine 1", "a.txt base.txt gone fine 1 2"] {
         assert_eq!(seen.get(files), Some(&1), "{seen:?}");
     }
     assert_eq!(seen.get("a.txt b.txt base.txt fine 1 2"), Some(&1), "{seen:?}");
-    assert_eq!(test_runs(&repo), 3, "{seen:?}");
     assert_eq!(repo.sh("git status --porcelain"), "?? mine");
 }
 
@@ -84,7 +83,8 @@ fn a_fix_that_breaks_a_commit_on_the_way_goes_on_top_with_the_reason() {
 fn a_commit_that_failed_before_is_no_fixs_fault() {
     let repo = two_mistakes();
     repo.script("../gate", "[ -e b.txt ]");
-    absorb(&repo, &["--strategy", "each"]).ok();
+    let warning = format!("fails on {} even without a fix", short(&repo, "HEAD~"));
+    absorb(&repo, &["--strategy", "each"]).ok().stderr_has(&warning);
     assert_eq!(history(&repo, "a.txt"), BOTH_ABSORBED);
 }
 
@@ -97,4 +97,76 @@ fn an_interrupt_while_an_earlier_commit_is_tested_leaves_all_as_it_was() {
     let ran = repo.run("echo $$ >~/pid; exec git-fix lint --absorb --yes --strategy each");
     assert_ne!(ran.code, Some(0), "{ran}");
     assert_eq!(repo.state(), before);
+}
+
+#[track_caller]
+fn each(repo: &Sandbox, gate: &str) -> Ran {
+    absorb(repo, &["--strategy", "each", "--test", gate]).ok()
+}
+
+#[test]
+fn the_checkout_never_goes_back_in_time_and_keeps_nothing_that_a_gate_wrote_then() {
+    let repo = branch(
+        &[("deps", "1"), ("lock", "1")],
+        &[("one", &[("a.txt", "oops"), ("deps", "2")]), ("two", &[("deps", "3"), ("lock", "3")])],
+    );
+    each(&repo, "cp deps lock; cat ~/repo/deps >>~/seen");
+    assert_eq!(history(&repo, "a.txt lock"), ["one: fine; 1", "two: fine; 3"]);
+    assert_eq!(repo.sh("git status --porcelain; sort -u ~/seen"), "3");
+}
+
+#[test]
+fn a_file_of_the_users_does_not_stand_in_for_an_earlier_commits() {
+    for ignored in ["", "check"] {
+        let repo = needed_on_the_way();
+        repo.sh("git rm -q check; git commit -qm four; echo true >check");
+        repo.write(".git/info/exclude", ignored);
+        assert!(reasons(&each(&repo, "~/gate"))[0].contains("fails the gates"));
+        assert_eq!(repo.read("check"), "true\n");
+    }
+}
+
+#[test]
+fn files_that_become_folders_and_links_are_as_each_commit_has_them() {
+    let repo = branch(
+        &[(".gitignore", "cache")],
+        &[("one", &[("a.txt", "oops"), ("tool", "file"), ("d/f", "1")])],
+    );
+    repo.sh("git rm -q tool; git mv d e; ln -s e d");
+    commit(&repo, ("two", &[("tool/m", "folder")]));
+    repo.sh("git rm -qr tool");
+    commit(&repo, ("three", &[("tool", "file again")]));
+    let ran = each(&repo, "cat d/f; [ -f tool ] || touch tool/cache; ~/gate");
+    assert_eq!(history(&repo, "a.txt"), ["one: fine", "two: fine", "three: fine"]);
+    assert!(!ran.err.contains("warning"), "{ran}");
+}
+
+#[test]
+fn a_gate_may_name_the_checkout_or_a_script_beside_it() {
+    for gate in ["../gate", "cd ROOT && ~/gate"] {
+        let repo = needed_on_the_way();
+        let ran = each(&repo, &gate.replace("ROOT", repo.root.to_str().unwrap()));
+        assert!(reasons(&ran)[0].contains("fails the gates"), "{ran}");
+    }
+}
+
+#[track_caller]
+fn assert_nothing_is_rewritten(repo: &Sandbox, gate: &str, words: &str) {
+    let old = tip(repo);
+    let ran = each(repo, gate).stderr_has("--strategy batch");
+    assert!(reasons(&ran)[0].contains(words), "{ran}");
+    assert_eq!(repo.sh("git rev-parse HEAD~; cat a.txt | xargs"), old + "\n1 2 3 4");
+}
+
+#[test]
+fn with_gates_that_read_only_the_checkout_no_commit_is_rewritten_untested() {
+    assert_nothing_is_rewritten(&two_mistakes(), "cd ~/repo; ~/gate", "do not read the worktree");
+}
+
+#[test]
+fn nor_with_gates_that_need_what_a_worktree_lacks() {
+    let repo = two_mistakes();
+    repo.write(".git/info/exclude", "build");
+    repo.write("build/tool", "");
+    assert_nothing_is_rewritten(&repo, "test -e build/tool && ~/gate", "fail in the worktree");
 }

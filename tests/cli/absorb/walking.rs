@@ -183,3 +183,20 @@ fn the_plan_has_the_findings_that_a_fixer_is_to_get() {
         repo.fix(&["walk", "../review.md", flag, "--fixer", "true", "--yes"]).stderr_has(&plan);
     }
 }
+
+#[test]
+fn a_finding_in_a_file_that_a_fix_renames_is_not_a_gained_one() {
+    let repo = branch(
+        &[],
+        &[("one", &[("a.txt", "call os; 1; 2; 3; call re")]), ("two", &[("b.txt", "b")])],
+    );
+    super::configure(&repo, super::LINTERS[1], "");
+    let fixer = "sed 's/^call os/done/' a.txt >c.txt; rm a.txt";
+    let ran = walk(&repo, &["--fixer", fixer, "--limit", "1", "--allow", "*.txt"]);
+    let moved = "done; 1; 2; 3; call re";
+    assert_eq!(
+        history(&repo, "c.txt"),
+        [format!("one: {moved}"), format!("two: {moved}")],
+        "{ran}"
+    );
+}
