@@ -128,13 +128,13 @@ impl<'p, 'f, 'r> Rebase<'p, 'f, 'r> {
         for own in picks.chunk_by(|a, b| a.0 == b.0) {
             let (at, parent) = (own[0].0, tree);
             let conflict =
-                format!("its `fixup!` would conflict when {} is rebased", branch.short(at));
+                format!("its `fixup!` would conflict when {} is rebased", branch.name(at));
             for (_, pick) in own {
                 let Some(picked) = self.pick(pick, tree)? else { return Ok(Some(conflict)) };
                 if picked == parent && pick.trees[0] != pick.trees[1] {
                     return Ok(Some(format!(
                         "its `fixup!` would leave {} empty, which stops a rebase",
-                        branch.short(at)
+                        branch.name(at)
                     )));
                 }
                 tree = picked;
@@ -142,7 +142,7 @@ impl<'p, 'f, 'r> Rebase<'p, 'f, 'r> {
             if is_in_order && tree != versions.tree(&history[at])? {
                 return Ok(Some(format!(
                     "{} needs it in another form than its `fixup!` would have",
-                    branch.short(at)
+                    branch.name(at)
                 )));
             }
         }

@@ -83,7 +83,8 @@ impl Branch {
         self.commits.len() - 1
     }
 
-    pub fn short(&self, at: usize) -> String {
-        self.commits[at].id.short()
+    /// By its subject, which outlives its id.
+    pub fn name(&self, at: usize) -> String {
+        format!("'{}'", text::shorten(&text::one_line(&self.commits[at].subject), 50))
     }
 }

@@ -143,7 +143,7 @@ impl Timeline<'_> {
             let why = answers[at].as_ref()?.failure.as_ref()?;
             Some(Progress::Ends(Found::Unknown(format!(
                 "the linter fails on {}: {why}",
-                branch.short(at)
+                branch.name(at)
             ))))
         };
         let mut at = branch.tip();

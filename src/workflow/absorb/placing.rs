@@ -103,7 +103,7 @@ fn add_wave<'f>(
     }
     for (fix, at) in misfits {
         let reason =
-            format!("the fix does not fit the file as {} has it", versions.branch.short(at));
+            format!("the fix does not fit the file as {} has it", versions.branch.name(at));
         on_top.insert(fix.key().clone(), reason);
     }
     Ok(Vec::new())

@@ -55,7 +55,7 @@ pub(super) fn gained_findings(
         let mut suspects = Vec::from_iter(placement.placed.iter().filter(|it| it.target <= at));
         // Those in its file are the likeliest, and a search blames the first that will do.
         suspects.sort_by_key(|placed| !placed.fix.paths().contains(path));
-        let objection = format!("{} would gain a finding: {name}", versions.branch.short(at));
+        let objection = format!("{} would gain a finding: {name}", versions.branch.name(at));
         return placement.culprits(&suspects, objection.clone(), |fixes| {
             let gained = gains(&placement.with(fixes, at)?.history[at])?;
             Ok(gained.iter().any(|(other, _)| *other == kind).then(|| objection.clone()))
@@ -115,7 +115,7 @@ pub(super) fn broken_commits(
 ) -> Result<Culprits, Stop> {
     let branch = &placement.versions.branch;
     let mut object = |snapshot: &Snapshot| -> Result<Option<String>, Stop> {
-        let (name, old_tree) = (&branch.short(snapshot.at), branch.commits[snapshot.at].tree);
+        let (name, old_tree) = (&branch.name(snapshot.at), branch.commits[snapshot.at].tree);
         let new_tree = placement.versions.tree(snapshot)?;
         Ok(match pipeline.test_past(PastCommit { name, old_tree, new_tree, setup })? {
             PastVerdict::NoWorse => None,

@@ -1,8 +1,6 @@
 //! What is tested, and where a fix goes that breaks a commit.
 
-use super::{
-    BOTH_ABSORBED, absorb, branch, commit, history, logged, reasons, short, tip, two_mistakes,
-};
+use super::{BOTH_ABSORBED, absorb, branch, commit, history, logged, reasons, tip, two_mistakes};
 use crate::sandbox::{Ran, Sandbox};
 
 #[test]
@@ -68,14 +66,13 @@ fn needed_on_the_way() -> Sandbox {
 #[test]
 fn a_fix_that_breaks_a_commit_on_the_way_goes_on_top_with_the_reason() {
     let repo = needed_on_the_way();
-    let second = short(&repo, "HEAD~");
     let ran = absorb(&repo, &["--strategy", "each"]).ok();
     let history = history(&repo, "a.txt");
     assert_eq!(history[..3], ["one", "two", "three"].map(|it| format!("{it}: use os; 1; fine")));
     assert!(history[3].ends_with(": 1; fine"), "{history:?}");
-    let reason = format!("with it, {second} fails the gates");
-    assert!(reasons(&ran)[0].starts_with(&reason), "{ran}");
-    assert!(repo.sh("git log -1 --format=%b").contains(&reason));
+    let reason = "with it, 'two' fails the gates";
+    assert!(reasons(&ran)[0].starts_with(reason), "{ran}");
+    assert!(repo.sh("git log -1 --format=%b").contains(reason));
     assert_eq!(ran.fates(), ["fixed"; 2]);
 }
 
@@ -83,8 +80,7 @@ fn a_fix_that_breaks_a_commit_on_the_way_goes_on_top_with_the_reason() {
 fn a_commit_that_failed_before_is_no_fixs_fault() {
     let repo = two_mistakes();
     repo.script("../gate", "[ -e b.txt ]");
-    let warning = format!("fails on {} even without a fix", short(&repo, "HEAD~"));
-    absorb(&repo, &["--strategy", "each"]).ok().stderr_has(&warning);
+    absorb(&repo, &["--strategy", "each"]).ok().stderr_has("fails on 'two' even without a fix");
     assert_eq!(history(&repo, "a.txt"), BOTH_ABSORBED);
 }
 
