@@ -1,8 +1,8 @@
 //! Whether a commit may have taken a finding away, judged without a linter.
 //!
 //! A finding can go and come back, as when an import is used for a while. So a commit that has it says
-//! nothing of the later ones, unless none of those touches its function or a line with one of its words.
-//! Only across such commits may a search skip, or go by halves.
+//! nothing of the later ones, unless none of those touches its function, a line with one of its words or a
+//! linter's directive. Only across such commits may a search skip, or go by halves.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash as _, Hasher as _};
@@ -13,6 +13,8 @@ use crate::finding::{Text, lines};
 /// A word that a file has more often is a keyword or the like, unless the finding marks it.
 const MOST_USES: usize = 5;
 const MOST_MARKED_WORDS: usize = 3;
+/// A line with one of these may turn a rule off for a whole file, from anywhere in it.
+const DIRECTIVES: &str = "noqa nolint isort disable enable ignore allow expect global globals";
 
 pub(super) type Words = HashSet<Box<[u8]>>;
 
@@ -76,7 +78,7 @@ impl Surroundings {
         let marked = marked.iter().copied().filter(|_| marked.len() <= MOST_MARKED_WORDS);
         Self {
             blocks: blocks.hashes[own].into(),
-            words: rare.chain(marked).map(Box::from).collect(),
+            words: rare.chain(marked).chain(words(DIRECTIVES.as_bytes())).map(Box::from).collect(),
         }
     }
 

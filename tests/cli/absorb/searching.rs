@@ -68,3 +68,14 @@ fn where_the_linter_fails_on_the_commit_before_nothing_is_guessed() {
     assert!(reasons(&ran)[0].starts_with("the linter fails on"), "{ran}");
     assert_eq!(repo.read("a.txt"), "1\n2\n");
 }
+
+#[test]
+fn commits_in_which_a_directive_turned_the_rule_off_are_not_skipped() {
+    let repo = branch(&[], &[("added", &[("a.txt", "use os; start")])]);
+    repo.script("../codespell", "grep -q noqa \"$@\" && echo '[]' || ~/linter \"$@\"");
+    repo.sh("for n in $(seq 12); do
+        echo line$n >>a.txt; [ $n != 2 ] || echo '# noqa' >>a.txt; [ $n != 3 ] || sed -i /noqa/d a.txt
+        git commit -qam $n; done");
+    assert_eq!(absorb(&repo, &[]).ok().json()["targets"][0]["subject"], "3");
+    assert_eq!(history(&repo, "a.txt")[2], "2: use os; start; line1; line2; # noqa");
+}
