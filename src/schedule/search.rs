@@ -6,8 +6,8 @@ use crate::engine::{Candidate, OnRejection, Trial};
 use crate::error::Result;
 use crate::gate::OnFailure;
 
-/// A busy neighbour must not keep a search going for ever.
-pub(super) const MOST_RESTARTS: usize = 3;
+/// A busy neighbour or a flaky test must not keep a search or a run going for ever.
+pub const MOST_RESTARTS: usize = 3;
 
 /// The parts of a list that are still to be tried, as a stack with the earliest on top.
 struct Parts<'a, T>(Vec<&'a [T]>);

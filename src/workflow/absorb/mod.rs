@@ -200,9 +200,9 @@ impl<'a> Absorber<'a> {
         {
             return Err(Stop::HeadMoved);
         }
-        let (emptied, rewritten) = (placement.emptied()?, pipeline.land_waiting(&arrangement)?);
-        let emptied = emptied.into_iter().filter(|_| self.how == Absorb::Rewrite);
-        for subject in emptied.map(|at| text::one_line(&branch.commits[at].subject)) {
+        let emptied = if self.how == Absorb::Rewrite { placement.emptied()? } else { Vec::new() };
+        let rewritten = pipeline.land_waiting(&arrangement)?;
+        for subject in emptied.into_iter().map(|at| text::one_line(&branch.commits[at].subject)) {
             let warning =
                 format!("'{subject}' had nothing but what is fixed, and is now an empty commit");
             pipeline.workspace.console.warn(&warning);

@@ -12,10 +12,8 @@ use crate::error::{Error, Result};
 use crate::hook::Hooks;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::HookName;
+use crate::schedule::search::MOST_RESTARTS;
 use crate::workflow::absorb::{self, Absorber, Targets};
-
-/// A busy neighbour or a flaky test must not keep a run going for ever.
-const MOST_RESTARTS: usize = 3;
 
 /// `hints` get the ways to land what a hook has kept out. With an `absorber`, gives where the fixes went.
 pub(super) fn land(

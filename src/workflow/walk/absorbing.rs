@@ -13,11 +13,9 @@ use crate::error::Result;
 use crate::ledger::Key;
 use crate::queue::{Item, Queue, display};
 use crate::schedule::Session;
+use crate::schedule::search::MOST_RESTARTS;
 use crate::workflow::absorb::{self, Absorber, Round, Targets};
 use crate::workflow::uncommitted::UncommittedSettings;
-
-/// A busy neighbour must not keep a run going for ever.
-const MOST_RESTARTS: usize = 3;
 
 struct Absorbing<'w, 'a> {
     walk: &'w Rounds<'a>,
