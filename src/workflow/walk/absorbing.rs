@@ -14,6 +14,7 @@ use crate::ledger::Key;
 use crate::queue::{Item, Queue, display};
 use crate::schedule::Session;
 use crate::schedule::search::MOST_RESTARTS;
+use crate::text;
 use crate::workflow::absorb::{self, Absorber, Round, Targets};
 use crate::workflow::uncommitted::UncommittedSettings;
 
@@ -45,6 +46,13 @@ pub(super) fn walk(
         }
         session.pipeline.put_off_landing();
         if let Err(error) = absorbing.walk_rounds(session, taken) {
+            let passed = waiting(session).len();
+            if passed > 0 {
+                walk.run.context.console.warn(&format!(
+                    "nothing is committed, though {} had passed; `git fix show ID` has each edit",
+                    text::count(passed, "fix")
+                ));
+            }
             absorbing.earlier.into_iter().take(1).for_each(|first| *session.queue = first);
             return Err(error);
         }

@@ -200,3 +200,15 @@ fn a_finding_in_a_file_that_a_fix_renames_is_not_a_gained_one() {
         "{ran}"
     );
 }
+
+#[test]
+fn an_interrupt_lands_nothing_and_says_where_the_edits_that_passed_are() {
+    let repo = branch(&[], &[("one", &[("a.txt", "call os"), ("b.txt", "call re")])]);
+    repo.script("../gate", "grep -q call b.txt || { kill -INT $(cat ~/pid); sleep 5; }");
+    let before = repo.state();
+    repo.run("echo $$ >~/pid; exec git-fix walk --absorb --yes --fixer 'echo done >$GIT_FIX_FILE'")
+        .exits(130)
+        .stderr_has("1 fix had passed; `git fix show ID`");
+    assert_eq!(repo.state(), before);
+    repo.run("git fix show $(git fix list --format ids | head -1)").ok().stdout_has("+done");
+}
