@@ -63,6 +63,9 @@ impl<'a> Applier<'a> {
             Proposed::Edits(files) => {
                 files.iter().map(|edits| self.edited(edits)).collect::<Result<_, _>>()?
             }
+            Proposed::Patches(patches) => {
+                Changes::of_patches(patches, &mut |path| self.current(path))?
+            }
             Proposed::Unplaceable(rejection) => {
                 return Err(self.explain(proposal, rejection).into());
             }
@@ -104,7 +107,11 @@ impl<'a> Applier<'a> {
     ) -> Result<(RepoPath, Change), Stop> {
         let old = self.current(path)?;
         if Content::same(old.as_ref(), change.old.as_ref()) {
-            return Ok((path.clone(), Change { old, new: change.new.clone() }));
+            // Its author may have seen only git's mode of the file, and not its permission bits.
+            let bits = |side: &Option<Content>| side.as_ref().map(|it| it.permissions);
+            let file = old.as_ref().filter(|_| bits(&change.old) == bits(&change.new));
+            let new = change.new.clone().map(|new| new.with_permissions_of(file));
+            return Ok((path.clone(), Change { old, new }));
         }
         let Some(new) = Content::merge(change.old.as_ref(), old.as_ref(), change.new.as_ref())
         else {
@@ -138,7 +145,7 @@ impl<'a> Applier<'a> {
         let old = editable(path, self.current(path)?)?;
         let applied =
             self.own.suggestions.in_file_of(edits, &[&self.earlier.suggestions, self.landed]);
-        match applied.apply(&edits.splices, &old.bytes) {
+        match edits.apply(&applied, &old.bytes) {
             Ok(new) => {
                 Ok((path.clone(), Change { new: Some(old.with_bytes(new)), old: Some(old) }))
             }
@@ -181,6 +188,16 @@ pub(super) fn check_work_fits(
         if !base.can_carry(path, first.old.as_ref(), change.new.as_ref())? {
             let note = format!("it collides with your uncommitted work in {path}");
             return Err(Rejection::wip_conflict(note).into());
+        }
+        if change.old.is_none() && change.new.is_some() {
+            let is_removed = |file: &RepoPath| {
+                let last = below.iter().chain([&changes]).rev().find_map(|layer| layer.get(file));
+                last.is_some_and(|it| it.new.is_none())
+            };
+            if let Some(file) = base.in_the_way_of(path)?.iter().find(|it| !is_removed(it)) {
+                let note = format!("{file} is in the way of the new file {path}");
+                return Err(Rejection::new(Cause::WipConflict, note).into());
+            }
         }
     }
     Ok(())

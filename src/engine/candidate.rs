@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::{FindingSummary, Message};
 use crate::agent::Task;
 use crate::error::Error;
-use crate::finding::AnchoredEdits;
+use crate::finding::{AnchoredEdits, FilePatch};
 use crate::path::RepoPath;
 use crate::policy::origin::Origin;
 use crate::policy::scope::Scope;
@@ -23,6 +23,8 @@ pub enum Proposed {
     Versions(Changes),
     /// A suggestion, which is carried to the files as they are when its turn comes.
     Edits(Vec<AnchoredEdits>),
+    /// What a diff does to files as a whole, which is done to them as they are when its turn comes.
+    Patches(Vec<FilePatch<RepoPath>>),
     /// A suggestion that has no place even in the text that its report saw.
     Unplaceable(Rejection),
 }
@@ -76,6 +78,7 @@ impl Proposal {
         match &self.proposed {
             Proposed::Files(changes) | Proposed::Versions(changes) => changes.paths().collect(),
             Proposed::Edits(files) => files.iter().map(|edits| &edits.path).collect(),
+            Proposed::Patches(patches) => patches.iter().flat_map(FilePatch::names).collect(),
             Proposed::Unplaceable(_) => Vec::new(),
         }
     }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::FindingSummary;
 use super::subject::{self, WIDTH};
 use crate::error::{Error, Result};
+use crate::finding::Finding;
 use crate::path::RepoPath;
 use crate::text;
 
@@ -139,7 +140,10 @@ fn with_subject(subject: &str, body: &str) -> String {
 fn about(findings: &[&FindingSummary], group: Option<Group>, template: Option<&str>) -> String {
     let Some(first) = findings.first() else { return String::new() };
     let count = text::count(findings.len(), "finding");
+    let is_diff =
+        findings.iter().all(|it| it.source == Finding::DIFF && it.subject.stated.is_none());
     let (label, title) = match group.filter(|_| findings.len() > 1) {
+        _ if is_diff => (&None, subject::of_diff(findings)),
         None => (&first.label, first.title.clone()),
         Some(Group::Rule) if findings.iter().all(|finding| finding.title == first.title) => {
             (&first.label, format!("{} ({} places)", first.title, findings.len()))
@@ -151,6 +155,7 @@ fn about(findings: &[&FindingSummary], group: Option<Group>, template: Option<&s
     let file = first.subject.path.as_deref().filter(|_| group == Some(Group::File));
     let subject = match (template, file, label) {
         (Some(template), ..) => filled(template, findings, label.as_deref(), &title),
+        (None, ..) if is_diff => format!("fix({source}): {title}"),
         (None, Some(file), _) if !is_written => subject::of_file("fix", findings, file),
         (None, None, _) if !is_written => subject::of_findings("fix", findings),
         (None, Some(file), _) => format!("fix({source}): {file} — {title}"),

@@ -211,3 +211,19 @@ pub(super) fn of_file(kind: &str, findings: &[&FindingSummary], path: &str) -> S
     let tails = Vec::from_iter(starts.map(|start| format!(" in {}", &path[start..])));
     assemble(kind, findings, &phrases(findings).concat(), &tails)
 }
+
+/// What follows the scope, for parts of a diff: which files they change, as fully as fits.
+pub(super) fn of_diff(findings: &[&FindingSummary]) -> String {
+    let paths = BTreeSet::from_iter(findings.iter().filter_map(|it| it.subject.path.as_deref()));
+    let names = Vec::from_iter(paths.iter().filter_map(|path| path.rsplit('/').next()));
+    let changing = |files: &[&str]| format!("change {}", files.join(", "));
+    let exact = match findings {
+        [FindingSummary { line: None, title, .. }] => Some(title.clone()),
+        [only] => Some(format!("change {}", only.place())),
+        _ => None,
+    };
+    let phrases = exact.into_iter().chain([changing(&Vec::from_iter(paths)), changing(&names)]);
+    let mut phrases = phrases.map(|phrase| text::one_line(&phrase));
+    let fitting = phrases.find(|phrase| fits(&format!("fix(diff): {phrase}")));
+    fitting.unwrap_or_else(|| format!("change {}", text::count(names.len(), "file")))
+}

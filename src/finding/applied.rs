@@ -77,7 +77,7 @@ impl AppliedEdits {
         self.apply_if(fix, current, &|edited| together::check(self.seen.bytes(), fix, edited))
     }
 
-    /// The same for a caller that has a linter look at the result, so that only the places must fit.
+    /// The same where only the places must fit, as when a linter looks at the result.
     pub fn apply_wherever_it_fits(
         &self,
         fix: &[Splice],

@@ -17,6 +17,8 @@ pub enum Witness {
     Replaced(Arc<str>),
     /// Whole lines from `first` on. If they are elsewhere now, the edit moves with them.
     Lines { first: u32, text: Arc<str> },
+    /// The same from a diff. Where they are there to the byte, its line ends and BOM mean what they say.
+    Hunk { first: u32, text: Arc<[u8]> },
     /// The new text repeats the rest of the span's lines, which may be quoted as for `Lines`.
     Surroundings(Option<(u32, Arc<str>)>),
 }
@@ -139,15 +141,26 @@ impl Edit {
             let (Range { start, end }, text) = placed.ok_or(Misfit::OutOfRange)?;
             return Ok(Splice { start, end, order: self.order, text: text.into() });
         }
-        let span = match &self.witness {
-            Witness::Lines { first, text: quoted }
-            | Witness::Surroundings(Some((first, quoted))) => {
-                let found = quotation::find(text, *first, quoted).ok_or(Misfit::OtherText)?;
-                self.span.moved(i64::from(found) - i64::from(*first)).ok_or(Misfit::OtherText)?
+        let quoted = match &self.witness {
+            Witness::Lines { first, text } | Witness::Surroundings(Some((first, text))) => {
+                Some((*first, Arc::<[u8]>::from(text.clone())))
             }
-            _ => self.span,
+            Witness::Hunk { first, text } => Some((*first, text.clone())),
+            _ => None,
         };
+        let (mut span, mut is_exact) = (self.span, false);
+        if let Some((first, quoted)) = quoted {
+            let found = quotation::find(text, first, &quoted).ok_or(Misfit::OtherText)?;
+            span = span.moved(i64::from(found.line) - i64::from(first)).ok_or(Misfit::OtherText)?;
+            is_exact = found.is_exact && matches!(self.witness, Witness::Hunk { .. });
+        }
         let range = text.range(&span).ok_or(Misfit::OutOfRange)?;
+        if is_exact {
+            let with_bom = |at: usize| if text.bytes()[..at] == *BOM { 0 } else { at };
+            let end = if range.is_empty() { with_bom(range.end) } else { range.end };
+            let (start, text) = (with_bom(range.start), self.text.clone().into());
+            return Ok(Splice { start, end, order: self.order, text });
+        }
         let bytes = text.bytes();
         let mut new = match &self.witness {
             Witness::Replaced(old) if bytes[range.clone()] != *old.as_bytes() => None,

@@ -2,13 +2,22 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, TextDiff, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::text::BOM;
 
 /// Lines with their ends.
 pub fn split(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     bytes.split_inclusive(|&b| b == b'\n')
+}
+
+/// Where each line starts, and last where they end.
+pub fn starts(bytes: &[u8]) -> Vec<usize> {
+    let ends = split(bytes).scan(0, |end, line| {
+        *end += line.len();
+        Some(*end)
+    });
+    [0].into_iter().chain(ends).collect()
 }
 
 /// A line without its end or a BOM.
@@ -62,14 +71,7 @@ pub fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
     if old == new {
         return Vec::new();
     }
-    let table = |bytes| {
-        let lines: Vec<_> = split(bytes).collect();
-        let mut starts = vec![0];
-        for line in &lines {
-            starts.push(starts[starts.len() - 1] + line.len());
-        }
-        (lines, starts)
-    };
+    let table = |bytes| (Vec::from_iter(split(bytes)), starts(bytes));
     let ((old_lines, old_at), (new_lines, new_at)) = (table(old), table(new));
     let in_bytes = |(old, new): (Range<usize>, Range<usize>)| Hunk {
         old: old_at[old.start]..old_at[old.end],
@@ -93,20 +95,4 @@ pub fn changed_runs(old: &[&[u8]], new: &[&[u8]]) -> Vec<(Range<usize>, Range<us
         (old_line, new_line, open) = (old_next, new_next, op.tag() != DiffTag::Equal);
     }
     runs
-}
-
-/// A patch that `git apply` takes. `None` is no file.
-pub fn unified(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> String {
-    let name =
-        |side, bytes: Option<_>| bytes.map_or("/dev/null".into(), |_| format!("{side}/{path}"));
-    let header = format!("--- {}\n+++ {}\n", name("a", old), name("b", new));
-    let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-    if is_binary(old) || is_binary(new) {
-        return format!("{header}Binary files differ\n");
-    }
-    let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
-    let (old, new): (Vec<_>, Vec<_>) =
-        (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
-    let diff = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
-    format!("{header}{}", diff.unified_diff())
 }

@@ -4,10 +4,12 @@ mod applied;
 mod discussion;
 mod edit;
 mod evidence;
+mod groups;
 pub mod identity;
 pub mod lines;
 mod merge;
 pub mod notebook;
+mod patch;
 mod presence;
 mod quotation;
 mod span;
@@ -24,7 +26,9 @@ pub use applied::AppliedEdits;
 pub use discussion::{Discussion, Remark, has_login};
 pub use edit::{Edit, Misfit, Splice, Witness, place_all};
 pub use evidence::{Fit, fit};
+pub use groups::linked_groups;
 pub use merge::{merge, merge_what_fits};
+pub use patch::{BinaryPatch, FilePatch, PatchBody};
 pub use presence::{has_taken_back, holds_change};
 pub use span::{Breaks, Grid, Position, Span, Text, Unit};
 pub use suggestions::{AnchoredEdits, AppliedSuggestions};
@@ -134,6 +138,8 @@ pub enum Safety {
 pub struct Suggestion {
     pub safety: Safety,
     pub edits: Box<[Edit]>,
+    /// In place of those, where a diff changes files as a whole.
+    pub files: Box<[FilePatch]>,
 }
 
 /// One of several suggestions, with what the tool says of it.
@@ -142,7 +148,11 @@ pub type Alternative = (Box<str>, Suggestion);
 impl Suggestion {
     pub fn new(safety: Safety, edits: impl IntoIterator<Item = Edit>) -> Option<Self> {
         let edits: Box<[_]> = edits.into_iter().collect();
-        (!edits.is_empty()).then_some(Self { safety, edits })
+        (!edits.is_empty()).then_some(Self { safety, edits, files: [].into() })
+    }
+
+    pub fn of_files(files: Box<[FilePatch]>) -> Self {
+        Self { safety: Safety::Safe, edits: [].into(), files }
     }
 }
 
@@ -208,6 +218,14 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The source of a diff's findings.
+    pub const DIFF: &str = "diff";
+
+    /// Whether it is a part of one change, which may need the other parts.
+    pub fn is_part_of_a_diff(&self) -> bool {
+        *self.source == *Self::DIFF && self.written.is_none()
+    }
+
     /// What its id is made from, so that stored decisions do not depend on how titles are worded.
     pub fn message(&self) -> &str {
         self.message.as_deref().unwrap_or(&self.title)
@@ -240,6 +258,10 @@ impl Finding {
 
     pub fn edits(&self) -> &[Edit] {
         self.suggestion.as_ref().map_or(&[], |suggestion| &suggestion.edits)
+    }
+
+    pub fn patches(&self) -> &[FilePatch] {
+        self.suggestion.as_ref().map_or(&[], |suggestion| &suggestion.files)
     }
 
     /// Every path that it names, the main one first, with repeats.

@@ -17,22 +17,36 @@ pub(super) struct Quotations {
 
 #[derive(Debug)]
 struct Search {
-    quoted: Arc<str>,
+    quoted: Arc<[u8]>,
     expected: u32,
-    found: Option<u32>,
+    found: Option<Found>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Found {
+    pub line: u32,
+    /// The line ends and the BOM are the same too.
+    pub is_exact: bool,
 }
 
 /// Where the quoted lines start: at `expected`, or at the only other place that has them.
-pub(super) fn find(text: &Text, expected: u32, quoted: &Arc<str>) -> Option<u32> {
+pub(super) fn find(text: &Text, expected: u32, quoted: &Arc<[u8]>) -> Option<Found> {
     let mut last = text.quotations.last.borrow_mut();
     last.take_if(|last| !Arc::ptr_eq(&last.quoted, quoted) || last.expected != expected);
-    let search =
-        || Search { quoted: quoted.clone(), expected, found: search(text, expected, quoted) };
+    let found = |line| {
+        let start = text.offset_of((line, 0));
+        Found { line, is_exact: start.is_some_and(|at| text.bytes()[at..].starts_with(quoted)) }
+    };
+    let search = || Search {
+        quoted: quoted.clone(),
+        expected,
+        found: search(text, expected, quoted).map(found),
+    };
     last.get_or_insert_with(search).found
 }
 
-fn search(text: &Text, expected: u32, quoted: &str) -> Option<u32> {
-    let quoted: Vec<_> = lines::split(quoted.as_bytes()).map(bare).collect();
+fn search(text: &Text, expected: u32, quoted: &[u8]) -> Option<u32> {
+    let quoted: Vec<_> = lines::split(quoted).map(bare).collect();
     let line = |number| text.line_text(number).unwrap_or_default();
     let is_at = |first: u32| {
         (0..)

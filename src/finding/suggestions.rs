@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{AppliedEdits, Splice, Text};
+use super::{AppliedEdits, Misfit, Splice, Text};
 use crate::path::RepoPath;
 
 /// One suggestion's edits in one file.
@@ -17,6 +17,19 @@ pub struct AnchoredEdits {
     /// The file as that report saw it.
     pub seen: Rc<Text>,
     pub splices: Vec<Splice>,
+    /// The report's edits were made to go together, as a diff's are. A linter makes each alone.
+    pub is_part_of_a_whole: bool,
+}
+
+impl AnchoredEdits {
+    /// `current` with these made, where it has the `applied` ones.
+    pub fn apply(&self, applied: &AppliedEdits, current: &[u8]) -> Result<Vec<u8>, Misfit> {
+        if self.is_part_of_a_whole {
+            applied.apply_wherever_it_fits(&self.splices, current)
+        } else {
+            applied.apply(&self.splices, current)
+        }
+    }
 }
 
 /// For each report and file, the edits that have been made.

@@ -11,10 +11,14 @@ use crate::queue::Queue;
 
 pub fn of(queue: &Queue, index: usize) -> Proposal {
     let item = &queue.items[index];
+    let proposed = match item.finding.patches() {
+        [] => queue.edits(item).map(Proposed::Edits),
+        _ => queue.patches(item).map(Proposed::Patches),
+    };
     Proposal {
         findings: vec![queue.summary(index)],
         origin: if item.finding.written.is_some() { Origin::Reviewer } else { Origin::Linter },
-        proposed: queue.edits(item).map_or_else(Proposed::Unplaceable, Proposed::Edits),
+        proposed: proposed.unwrap_or_else(Proposed::Unplaceable),
         scope: Scope { own: queue.files(item), line: item.line, ..Scope::default() },
         task: None,
         removal: None,

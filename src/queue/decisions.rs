@@ -213,7 +213,10 @@ impl<'r> Decisions<'r> {
 
     /// Whether the fix was already in the text that this report was made from.
     pub fn was_fixed_before(&self, key: &Key, source: &Source, item: &Item) -> bool {
-        let seen_at = item.path.as_ref().and_then(|path| source.seen.get(path)?.current_at);
+        let seen_at = match item.finding.patches() {
+            [] => item.path.as_ref().and_then(|path| source.seen.get(path)?.current_at),
+            _ => Some(source.origin.made),
+        };
         self.record(key).is_some_and(|record| {
             let is_other = |subject: &Subject| subject.report != source.digest;
             record.action == Action::Fix

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{FindingState, Item, Queue};
 use crate::error::Result;
 use crate::finding::{Discussion, Finding, Reason, Severity, Status, has_login};
-use crate::path::Globs;
+use crate::path::{Globs, RepoPath};
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -106,6 +106,10 @@ impl Filter {
             && item.path.as_ref().is_none_or(|path| path.as_path().starts_with(&self.within))
             && !has_rule(&self.without_rules)
             && !has_path(&self.without_paths)
+    }
+
+    pub fn admits_path(&self, path: &RepoPath) -> bool {
+        (self.paths.is_empty() || self.paths.matches(path)) && !self.without_paths.matches(path)
     }
 
     /// Places in the queue, in the order of the queue.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context as _, Error, Result};
+use crate::finding::Finding;
 use crate::repo::{Head, Repo};
 use crate::report::{self, Format, MAX_BYTES};
 use crate::store::{self, Store};
@@ -52,6 +53,11 @@ impl ReportOrigin {
         }
     }
 }
+
+/// The source of the finding that stands for the commit of an `apply`, which has no report.
+pub const APPLY: &str = "apply";
+/// The name of the report that has the rest.
+const LEFT_OUT: &str = "what `git fix apply` left out";
 
 pub const REVIEW_PREFIX: &str = "code-review_";
 
@@ -155,9 +161,22 @@ impl Input {
         Self::new(ReportOrigin::now(name.into(), Path::new("")), bytes, None)
     }
 
+    /// For a diff from the files that are laid out.
+    pub fn left_out_now(diff: Vec<u8>) -> Result<Self> {
+        let origin = ReportOrigin::now(LEFT_OUT.into(), Path::new(""));
+        let input = Self::new(origin, diff, Some(report::format(Finding::DIFF)?))?;
+        Ok(Self { age: Age::OfWhatIsLaidOut, ..input })
+    }
+
+    /// That diff, if the last run was about it.
+    pub fn left_out_earlier(repo: &Repo) -> Result<Option<Self>> {
+        let is_it = |it: &ReportOrigin| it.name == LEFT_OUT && it.file.is_none() && !it.superseded;
+        Ok(Self::last(repo, Occasion::Walked, is_it)?.pop())
+    }
+
     /// The reports of the last walk in this worktree. One that is still a file is read afresh.
     pub fn last_walked(repo: &Repo) -> Result<Vec<Self>> {
-        Self::last(repo, Occasion::Walked)
+        Self::last(repo, Occasion::Walked, |_| true)
     }
 
     /// The branch that the last walk committed to, unless it is gone or HEAD holds all of it.
@@ -172,14 +191,17 @@ impl Input {
 
     /// What linters printed for the last `list` or `check` that ran any, unless there was a walk since.
     pub fn last_listed(repo: &Repo) -> Result<Vec<Self>> {
-        Self::last(repo, Occasion::Listed)
+        Self::last(repo, Occasion::Listed, |_| true)
     }
 
-    fn last(repo: &Repo, occasion: Occasion) -> Result<Vec<Self>> {
+    fn last(
+        repo: &Repo,
+        occasion: Occasion,
+        is_wanted: fn(&ReportOrigin) -> bool,
+    ) -> Result<Vec<Self>> {
         let last: Option<LastWalk> = store::load_if_whole(&occasion.file(&repo.store))?;
-        let mut inputs = Vec::new();
-        for Walked { origin, digest, format, .. } in last.into_iter().flat_map(|last| last.reports)
-        {
+        let (reports, mut inputs) = (last.into_iter().flat_map(|last| last.reports), Vec::new());
+        for Walked { origin, digest, format, .. } in reports.filter(|it| is_wanted(&it.origin)) {
             let format = report::format(&format).ok();
             let copy = store::read(&folder(&repo.store).join(digest).join("report"))?;
             let copy = copy.filter(|bytes| !bytes.is_empty());
@@ -244,10 +266,15 @@ pub(super) struct Walked {
 }
 
 impl super::Queue {
-    /// For the queue of the last walk: marks the findings that it left out as older than the branch.
-    pub fn mark_as_last_walked(&mut self, store: &Store) -> Result<()> {
-        let last: Option<LastWalk> = store::load_if_whole(&Occasion::Walked.file(store))?;
+    /// For the queue of the last run: marks the findings that it left out as older than the branch,
+    /// and adds that of an `apply`.
+    pub fn complete_as_last_run(&mut self, repo: &Repo) -> Result<()> {
+        let last: Option<LastWalk> = store::load_if_whole(&Occasion::Walked.file(&repo.store))?;
         let reports = last.iter().flat_map(|last| &last.reports);
+        for Walked { digest, .. } in reports.clone().filter(|report| report.format == APPLY) {
+            let id = super::ids::of_single(APPLY, digest);
+            Self::from_ledger(repo, &id)?.into_iter().for_each(|own| self.append(own));
+        }
         let old =
             reports.flat_map(|report| report.old.iter().map(|&number| (&report.digest, number)));
         let old = std::collections::HashSet::<_>::from_iter(old);

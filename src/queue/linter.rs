@@ -31,6 +31,11 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(r"(?mi)^(?:(?:\S+: )?(?:error|fatal)\b|usage:|\S+: No module named).*")
 });
 
+/// What a launcher says, and exits with 1, when the tool is not there.
+static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(r#"(?m)^(?:\S+: No module named|npm (?:error|ERR!)|.*Command "?\S+ not found).*"#)
+});
+
 /// What a tool whose exit codes are not known may say on stderr, when its findings are not all.
 static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(
@@ -179,6 +184,11 @@ impl Linter {
 
 fn quoted(pattern: &Regex, said: &str) -> Option<String> {
     pattern.find(said).map(|line| format!("did not finish: {}", text::shorten(line.as_str(), 200)))
+}
+
+/// How a tool has given up, if its output shows that.
+pub fn gave_up(said: &str) -> Option<String> {
+    crash(said).or(quoted(&MISSING, said))
 }
 
 fn crash(said: &str) -> Option<String> {

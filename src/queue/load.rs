@@ -113,7 +113,10 @@ impl Loader<'_> {
 
         let mut by_file: HashMap<&RepoPath, Vec<usize>> = HashMap::new();
         let file = |path| paths.get(path).and_then(|found| found.as_ref().ok());
-        for (number, finding) in report.findings.iter().enumerate() {
+        // A patch of a whole file is held against that file as it is when its turn comes.
+        for (number, finding) in
+            report.findings.iter().enumerate().filter(|it| it.1.patches().is_empty())
+        {
             for path in finding.paths().filter_map(file) {
                 let numbers = by_file.entry(path).or_default();
                 numbers.extend(Some(number).filter(|number| numbers.last() != Some(number)));

@@ -225,7 +225,7 @@ impl Queue {
             locations,
             ..Finding::default()
         };
-        let id = format!("{kind}-{}", &digest[..10]).into();
+        let id = ids::of_single(kind, &digest).into();
         let item = Item { id, ..Item::new(finding, files.first().cloned()) };
         let origin = ReportOrigin::now(kind.into(), std::path::Path::new(""));
         let source = Source {
@@ -254,6 +254,9 @@ impl Queue {
         let file = subject.path.as_ref().and_then(RepoPath::new);
         let mut queue = Self::single("ledger", id, &subject.title, None, file.as_slice());
         (queue.items[0].id, queue.items[0].finding.severity) = (id.into(), subject.severity);
+        if let Some((source, _)) = id.split_once('-').filter(|(kind, _)| *kind == input::APPLY) {
+            queue.items[0].finding.source = source.into();
+        }
         queue.items[0].state = decisions::Decisions::load(repo, &repo.head()?)?.state(&subject.key);
         queue.load_costs(repo).map(|()| Some(queue))
     }
@@ -416,6 +419,15 @@ impl Queue {
                 || item.state.status == Status::Fixed
                 || item.state.is_reopened()
         });
+        self.by_key.take();
+    }
+
+    /// Adds another queue's findings after its own, for the branch of that one.
+    pub fn append(&mut self, mut other: Self) {
+        other.items.iter_mut().for_each(|item| item.source += self.sources.len());
+        self.sources.append(&mut other.sources);
+        self.items.append(&mut other.items);
+        self.branch = other.branch.or(self.branch.take());
         self.by_key.take();
     }
 

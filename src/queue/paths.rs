@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use super::input::ReportOrigin;
 use crate::error::Result;
-use crate::finding::Finding;
+use crate::finding::{FilePatch, Finding};
 use crate::path::RepoPath;
+use crate::process::os;
 use crate::project::workspace_root;
 use crate::rejection::{Cause, Rejection};
 use crate::repo::Repo;
@@ -103,8 +104,35 @@ impl<'r> Resolver<'r> {
             bases.swap(0, 1);
         }
         bases.splice(0..0, workspace.iter().flatten().map(PathBuf::as_path));
-        let written: BTreeSet<_> = report.findings.iter().flat_map(Finding::paths).collect();
-        self.resolve(&written, &bases, by_tool)
+        let patches = Vec::from_iter(report.findings.iter().flat_map(Finding::patches));
+        let edited = report.findings.iter().filter(|finding| finding.patches().is_empty());
+        let mut resolved =
+            self.resolve(&edited.flat_map(Finding::paths).collect(), &bases, by_tool)?;
+        if !patches.is_empty() {
+            let base = self.base_of(&patches, &resolved, &bases);
+            for name in patches.iter().flat_map(|patch| patch.names()) {
+                let path = RepoPath::from_path(&base.join(os::path(name)));
+                resolved
+                    .insert(String::from_utf8_lossy(name).into(), path.ok_or(Unresolved::Outside));
+            }
+        }
+        Ok(resolved)
+    }
+
+    /// The folder that a diff's names start from, as its hunks or else its old files show. A file that
+    /// is to be moved or removed is never looked for elsewhere.
+    fn base_of(&self, patches: &[&FilePatch], hunks: &Resolved, bases: &[&Path]) -> PathBuf {
+        let of_hunks = hunks.iter().filter_map(|(written, found)| {
+            found.as_ref().ok()?.bytes().strip_suffix(written.as_bytes()).map(os::path)
+        });
+        let files_under = |base: &&Path| {
+            let old = patches.iter().filter_map(|patch| patch.from.as_ref());
+            let old = old.filter_map(|name| RepoPath::from_path(&base.join(os::path(name))));
+            old.filter(|path| self.exists(path)).count()
+        };
+        // Git writes them from the root, which wins a tie.
+        let by_files = || bases.iter().copied().chain([Path::new("")]).max_by_key(files_under);
+        of_hunks.min().or_else(by_files).unwrap_or(Path::new("")).into()
     }
 
     /// `bases` are the folders that relative paths are likeliest to start from, best first. A tool

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Item, Queue};
 use crate::error::Result;
-use crate::finding::{AnchoredEdits, AppliedSuggestions, Status, Text, place_all};
+use crate::finding::{AnchoredEdits, AppliedSuggestions, FilePatch, Status, Text, place_all};
 use crate::ledger::Proposer;
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection};
@@ -38,9 +39,17 @@ impl Queue {
             }
             let (report, path, seen) =
                 (self.earlier_reports + item.source, path.clone(), seen.text.clone());
-            Ok(AnchoredEdits { report, path, seen, splices })
+            let is_part_of_a_whole = item.finding.is_part_of_a_diff();
+            Ok(AnchoredEdits { report, path, seen, splices, is_part_of_a_whole })
         };
         by_file.into_iter().map(anchor).collect()
+    }
+
+    /// What the suggestion does to files as a whole.
+    pub fn patches(&self, item: &Item) -> Result<Vec<FilePatch<RepoPath>>, Rejection> {
+        let resolve =
+            |name: &Arc<[u8]>| self.resolve(item, &String::from_utf8_lossy(name).into()).cloned();
+        item.finding.patches().iter().map(|patch| patch.with_names(resolve)).collect()
     }
 
     /// Those that earlier runs have committed on this branch.
@@ -87,6 +96,7 @@ impl Queue {
             path,
             seen,
             splices: Vec::new(),
+            is_part_of_a_whole: false,
         };
         Some(applied.in_file_of(&file, &[]).locate(marked, now))
     }
@@ -98,13 +108,20 @@ impl Queue {
         item: &Item,
         read: impl Fn(&RepoPath) -> Result<Option<Content>>,
     ) -> Result<Option<String>> {
-        let (Ok(files), applied) = (self.edits(item), self.applied_suggestions()) else {
+        let (Ok(files), Ok(patches)) = (self.edits(item), self.patches(item)) else {
             return Ok(None);
         };
+        if !patches.is_empty() {
+            return match Changes::of_patches(&patches, &mut |path| Ok(read(path)?)) {
+                Ok(changes) => Ok(Some(changes.diff())),
+                Err(stop) => stop.rejection().map(|_| None),
+            };
+        }
+        let applied = self.applied_suggestions();
         let mut changes = Vec::new();
         for edits in files {
             let Some(old) = read(&edits.path)? else { return Ok(None) };
-            let Ok(new) = applied.in_file_of(&edits, &[]).apply(&edits.splices, &old.bytes) else {
+            let Ok(new) = edits.apply(&applied.in_file_of(&edits, &[]), &old.bytes) else {
                 return Ok(None);
             };
             changes.push((edits.path, Change { new: Some(old.with_bytes(new)), old: Some(old) }));

@@ -156,6 +156,10 @@ impl Index<'_> {
         }
     }
 
+    pub fn write_tree(&self) -> Result<Oid> {
+        Oid::parse(self.git(["write-tree"]).run()?)
+    }
+
     /// Lets git start up and read the index before it is known what `stage` will get.
     pub fn expect_staging(&self) {
         let stage = self.git(["update-index"]).args(STAGE).args(["-z", "--stdin"]);

@@ -32,6 +32,7 @@ mod rewriting;
 mod settings;
 mod stand_in;
 mod status;
+mod tree_diff;
 mod worktrees;
 
 use std::cell::{OnceCell, RefCell};
@@ -57,6 +58,7 @@ pub use refs::Head;
 pub use rewriting::{Difference, Rewritten, Unshared};
 pub use settings::Settings;
 pub use status::{Changed, Status};
+pub use tree_diff::DiffForm;
 
 use self::discovery::Places;
 use crate::error::{Context as _, Error, Result};

@@ -23,6 +23,11 @@ impl Oid {
         gix::ObjectId::from_hex(hex).map(Self).cannot("read the object id", hex.escape_ascii())
     }
 
+    /// Whether it is the id of a blob of these bytes.
+    pub fn names(self, bytes: &[u8]) -> bool {
+        gix::objs::compute_hash(self.0.kind(), Kind::Blob, bytes).is_ok_and(|id| id == self.0)
+    }
+
     pub fn short(self) -> String {
         self.0.to_hex_with_len(7).to_string()
     }

@@ -1,4 +1,4 @@
-//! Linked worktrees of our own, which are reused from run to run.
+//! Linked worktrees of our own, most of which are reused from run to run.
 
 use std::path::PathBuf;
 
@@ -26,6 +26,19 @@ impl Repo {
     pub fn is_fixers_worktree(&self) -> bool {
         let name = self.root.file_name().unwrap_or_default().as_encoded_bytes();
         self.is_own_worktree() && name.starts_with(b"git-fix-fixer-")
+    }
+
+    /// The one that a codemod runs in, which does not outlast that.
+    pub const CODEMODS_WORKTREE: &str = "apply";
+
+    pub fn is_codemods_worktree(&self) -> bool {
+        self.is_own_worktree()
+            && self.root.ends_with(format!("git-fix-{}", Self::CODEMODS_WORKTREE))
+    }
+
+    /// For one of our own, with all that it holds.
+    pub fn remove_worktree(&self, worktree: &Self) -> Result<()> {
+        self.git(["worktree", "remove", "--force", "--force"]).arg(&worktree.root).run().map(drop)
     }
 
     /// For one of several fixers, counted from 0.

@@ -2,7 +2,7 @@
 
 mod cargo;
 mod checkstyle;
-mod diff;
+pub mod diff;
 mod eslint;
 mod gitlab;
 mod golangci;
@@ -27,6 +27,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::finding::{Alternative, Finding, Span, Suggestion};
 use crate::text;
+use Reader::{Bytes, Text};
 use json::Probe;
 
 pub use golangci::is_go_formatter;
@@ -41,36 +42,47 @@ const MAX_NESTING: usize = 128;
 pub struct Format {
     pub name: &'static str,
     recognises: fn(&Probe<'_>) -> bool,
-    read: fn(&str, &mut Report) -> Read,
+    read: Reader,
+}
+
+#[derive(Debug)]
+enum Reader {
+    Text(fn(&str, &mut Report) -> Read),
+    /// For a format that holds files' own bytes.
+    Bytes(fn(&[u8], &mut Report) -> Read),
 }
 
 /// In the order tried.
 pub const FORMATS: &[Format] = &[
-    Format { name: "sarif", recognises: sarif::recognises, read: sarif::read },
-    Format { name: "ruff", recognises: ruff::recognises, read: ruff::read },
-    Format { name: "eslint", recognises: eslint::recognises, read: eslint::read },
-    Format { name: "cargo", recognises: cargo::recognises, read: cargo::read },
-    Format { name: "oxlint", recognises: oxlint::recognises, read: oxlint::read },
-    Format { name: "rdjson", recognises: rdjson::recognises, read: rdjson::read },
-    Format { name: "rdjsonl", recognises: rdjson::recognises_lines, read: rdjson::read_lines },
-    Format { name: "shellcheck", recognises: shellcheck::recognises, read: shellcheck::read },
+    Format { name: "sarif", recognises: sarif::recognises, read: Text(sarif::read) },
+    Format { name: "ruff", recognises: ruff::recognises, read: Text(ruff::read) },
+    Format { name: "eslint", recognises: eslint::recognises, read: Text(eslint::read) },
+    Format { name: "cargo", recognises: cargo::recognises, read: Text(cargo::read) },
+    Format { name: "oxlint", recognises: oxlint::recognises, read: Text(oxlint::read) },
+    Format { name: "rdjson", recognises: rdjson::recognises, read: Text(rdjson::read) },
+    Format {
+        name: "rdjsonl",
+        recognises: rdjson::recognises_lines,
+        read: Text(rdjson::read_lines),
+    },
+    Format { name: "shellcheck", recognises: shellcheck::recognises, read: Text(shellcheck::read) },
     Format {
         name: "shellcheck-json1",
         recognises: shellcheck::recognises_json1,
-        read: shellcheck::read_json1,
+        read: Text(shellcheck::read_json1),
     },
-    Format { name: "semgrep", recognises: semgrep::recognises, read: semgrep::read },
-    Format { name: "typos", recognises: typos::recognises, read: typos::read },
-    Format { name: "golangci-lint", recognises: golangci::recognises, read: golangci::read },
-    Format { name: "gitlab", recognises: gitlab::recognises, read: gitlab::read },
-    Format { name: "sonarqube", recognises: sonarqube::recognises, read: sonarqube::read },
-    Format { name: "threads", recognises: threads::recognises, read: threads::read },
-    Format { name: "checkstyle", recognises: checkstyle::recognises, read: checkstyle::read },
-    Format { name: "rustc", recognises: log::rustc::recognises, read: log::rustc::read },
-    Format { name: "diff", recognises: diff::recognises, read: diff::read },
-    Format { name: "list", recognises: list::recognises, read: list::read },
-    Format { name: "gnu", recognises: log::recognises, read: log::read },
-    Format { name: "markdown", recognises: markdown::recognises, read: markdown::read },
+    Format { name: "semgrep", recognises: semgrep::recognises, read: Text(semgrep::read) },
+    Format { name: "typos", recognises: typos::recognises, read: Text(typos::read) },
+    Format { name: "golangci-lint", recognises: golangci::recognises, read: Text(golangci::read) },
+    Format { name: "gitlab", recognises: gitlab::recognises, read: Text(gitlab::read) },
+    Format { name: "sonarqube", recognises: sonarqube::recognises, read: Text(sonarqube::read) },
+    Format { name: "threads", recognises: threads::recognises, read: Text(threads::read) },
+    Format { name: "checkstyle", recognises: checkstyle::recognises, read: Text(checkstyle::read) },
+    Format { name: "rustc", recognises: log::rustc::recognises, read: Text(log::rustc::read) },
+    Format { name: "diff", recognises: diff::recognises, read: Bytes(diff::read) },
+    Format { name: "list", recognises: list::recognises, read: Text(list::read) },
+    Format { name: "gnu", recognises: log::recognises, read: Text(log::read) },
+    Format { name: "markdown", recognises: markdown::recognises, read: Text(markdown::read) },
 ];
 
 #[derive(Debug, Default)]
@@ -200,7 +212,13 @@ pub fn read(name: &str, bytes: &[u8], forced: Option<&'static Format>) -> Result
         .hint(format!("`--input-format` takes {}", names())));
     };
     let mut report = Report { format: format.name, ..Report::default() };
-    (format.read)(probe.body(), &mut report).map_err(|fault| error(format.name, fault))?;
+    match format.read {
+        // With a BOM, the report has been saved as text, in an encoding of its own.
+        Bytes(read) if encoding_rs::Encoding::for_bom(bytes).is_none() => read(bytes, &mut report),
+        Bytes(read) => read(text.as_bytes(), &mut report),
+        Text(read) => read(probe.body(), &mut report),
+    }
+    .map_err(|fault| error(format.name, fault))?;
     // A Markdown report merges its own, and their places must stay as they are.
     if report.tracking.is_none() {
         merge_duplicates(&mut report.findings);

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::engine::{Candidate, FailedTests, Pipeline, Proposal, Trial};
 use crate::error::{Error, Result};
+use crate::gate::OnFailure;
 use crate::rejection::Rejection;
 
 /// How the tests fail with these proposals, if they do.
@@ -39,4 +40,27 @@ pub fn first_bad(
     }
     let failure = failure_with(pipeline, &chain[..bad], tests)?;
     Ok(failure.filter(|_| bad > good).map(|failure| (good, failure)))
+}
+
+/// After the gates have failed a chain: tests that fail with all of it and pass with none.
+/// `None` if the failure does not come again.
+pub fn tests_that_tell(
+    pipeline: &mut Pipeline<'_>,
+    chain: &[Rc<Proposal>],
+) -> Result<Option<FailedTests>> {
+    let Some(tests) = pipeline.tester.failed_tests() else { return Ok(None) };
+    let fails_alone = failure_with(pipeline, chain, &tests)?.is_some();
+    if fails_alone && failure_with(pipeline, &[], &tests)?.is_none() {
+        return Ok(Some(tests));
+    }
+    // They are flaky, or they depend on the tests that run before them.
+    if let Trial::Passed(()) = pipeline.probe(&Candidate::to_try(chain), OnFailure::Blame)? {
+        return Ok(None);
+    }
+    let gate = pipeline.tester.failed_tests().unwrap_or(tests).whole_gate();
+    let Some(failure) = failure_with(pipeline, &[], &gate)? else { return Ok(Some(gate)) };
+    let problem =
+        format!("the gates now fail without any fix ({}), so no fix is blamed", failure.note);
+    Err(Error::refused("broken-environment", problem)
+        .hint("repair what broke, then run the command again"))
 }

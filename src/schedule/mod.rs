@@ -9,6 +9,7 @@
 //! | `batch` | Many commits to a test run, and a search for the first bad one |
 //! | `parallel` | Several test runs at once |
 //! | `search` | The part of one commit that passes |
+//! | `largest/`, `diff` | The same where the parts may need each other; a diff's hunks by that |
 //! | `bisect` | The first of many fixes that some tests fail with |
 //! | `retry`, `prove` | A fixer's attempts at one finding; a failing test before the fix |
 //! | `fixing`, `ahead` | One finding of a walk by those; several fixers at once |
@@ -19,7 +20,9 @@ mod ahead;
 pub mod batch;
 pub mod bisect;
 mod budget;
+pub mod diff;
 mod fixing;
+pub mod largest;
 pub mod parallel;
 mod progress;
 pub mod prove;

@@ -1,7 +1,7 @@
 //! Several test runs at once, each commit on top of those before it, as in a merge queue. The
 //! commits are those of a serial run, which is what one job gives.
 
-use super::{Session, serial};
+use super::Session;
 use crate::engine::{Candidate, Pipeline};
 use crate::error::Result;
 
@@ -15,11 +15,12 @@ pub fn open_worktrees(
     if jobs > 1 { tester.open_worktrees(workspace, jobs - 1, setup) } else { Ok(()) }
 }
 
-/// `after` is called with the place of each candidate once that is dealt with, an empty one too.
+/// `land` deals with one candidate, an empty one too, and `after` is then called with its place.
 pub fn land_all(
     session: &mut Session<'_, '_>,
     candidates: &[Candidate],
     jobs: usize,
+    mut land: impl FnMut(&mut Session<'_, '_>, &Candidate) -> Result<()>,
     mut after: impl FnMut(&mut Session<'_, '_>, usize) -> Result<()>,
 ) -> Result<()> {
     let (is_full, mut tested_ahead) = (|it: &&Candidate| !it.proposals.is_empty(), 0_usize);
@@ -32,7 +33,7 @@ pub fn land_all(
             tested_ahead = window.len();
         }
         let regressed = session.regressed().len();
-        serial::land(session, candidate)?;
+        land(session, candidate)?;
         tested_ahead = tested_ahead.saturating_sub(usize::from(is_full(&candidate)));
         let commits = session.pipeline.commits_that_passed();
         after(session, at)?;

@@ -20,7 +20,7 @@ const EVENT_TIMEOUT: Duration = Duration::from_mins(1);
 pub struct Progress {
     /// How many findings the run has taken up.
     pub total: usize,
-    pub(super) lists_fixed: bool,
+    pub lists_fixed: bool,
     on_event: Option<String>,
     started: HashSet<usize>,
     done: HashSet<usize>,

@@ -112,6 +112,14 @@ impl<'s, 'r> Session<'s, 'r> {
         self.follow_news()
     }
 
+    /// The same for what a search has left out, which has ruled out a broken environment itself.
+    pub fn reject_all(&mut self, left_out: Vec<Rejected>) -> Result<()> {
+        for rejected in left_out {
+            self.pipeline.reject(rejected.into(), OnRejection::Defer)?;
+        }
+        self.tell_news().map(drop)
+    }
+
     /// Records a decision about a finding, which the run is then done with.
     pub fn settle(&mut self, index: usize, record: Record) -> Result<()> {
         self.forget_saved_changes(std::slice::from_ref(&record))?;

@@ -7,6 +7,7 @@ use crate::config::WipMode;
 use crate::engine::{CoverageProbe, PipelineOptions, Proof};
 use crate::error::{Error, Result};
 use crate::ledger::claims::{Claims, Writer};
+use crate::path::RepoPath;
 use crate::project::holds_settings;
 use crate::queue::Queue;
 use crate::repo::Repo;
@@ -37,6 +38,26 @@ pub(super) enum Isolates {
 }
 
 impl Context<'_> {
+    /// For `commands` that run in a worktree, which has only what is committed and the `lent` file.
+    pub(super) fn name_unused_settings(
+        self,
+        commands: &[&str],
+        lent: Option<&RepoPath>,
+    ) -> Result<()> {
+        let Self { repo, console, config, .. } = self;
+        let (status, left) = (repo.status_with_conflicts()?, left_in_place(config)?);
+        let paths = status.tracked.keys().chain(left.untracked_work(repo, &status.untracked));
+        let is_unused =
+            |it: &&RepoPath| Some(*it) != lent && holds_settings(it, commands.iter().copied());
+        let files = text::some_of(paths.filter(is_unused));
+        if !files.is_empty() {
+            console.warn(&format!(
+                "your uncommitted changes to {files} are not in effect: the worktree has what is committed"
+            ));
+        }
+        Ok(())
+    }
+
     pub(super) fn isolates(self) -> Result<Option<Isolates>> {
         Ok(match self.options.wip_mode(self.config) {
             Some(WipMode::Isolate) => Some(Isolates::AsAsked),
@@ -90,22 +111,12 @@ impl Run<'_> {
 
     /// Once, if `commands` run in a worktree of ours, which has only what is committed.
     pub(super) fn name_unused_settings(&self, is_isolated: bool, commands: &[&str]) -> Result<()> {
-        let Context { repo, console, config, options, .. } = self.context;
-        let is_elsewhere = is_isolated || options.checkout == CheckoutKind::OwnWorktree;
+        let is_elsewhere =
+            is_isolated || self.context.options.checkout == CheckoutKind::OwnWorktree;
         if !is_elsewhere || self.elsewhere.has_named_settings.replace(true) {
             return Ok(());
         }
-        let (status, left) = (repo.status_with_conflicts()?, left_in_place(config)?);
-        let paths = status.tracked.keys().chain(left.untracked_work(repo, &status.untracked));
-        let settings =
-            Vec::from_iter(paths.filter(|it| holds_settings(it, commands.iter().copied())));
-        if !settings.is_empty() {
-            console.warn(&format!(
-                "your uncommitted settings in {} are not in effect: the worktree has what is committed",
-                text::some_of(settings)
-            ));
-        }
-        Ok(())
+        self.context.name_unused_settings(commands, None)
     }
 
     /// `with_session` in a worktree of ours, if the gates can be shown to do there all that they would

@@ -45,7 +45,7 @@ pub fn load(
     Ok(queue)
 }
 
-/// The findings of the last `lint` or walk as they stand now, and those that it was about.
+/// The findings of the last `lint`, `apply` or walk as they stand now, and those that it was about.
 pub fn last_run(repo: &Repo, console: &dyn Console) -> Result<(Queue, Vec<usize>)> {
     if !Input::has_been_walked(repo) {
         return Err(Error::input("no-report", "nothing has been run here yet")
@@ -53,6 +53,6 @@ pub fn last_run(repo: &Repo, console: &dyn Console) -> Result<(Queue, Vec<usize>
     }
     let mut queue =
         Queue::load_for(repo, &Input::last_branch(repo)?, Input::last_walked(repo)?, console)?;
-    queue.mark_as_last_walked(&repo.store)?;
+    queue.complete_as_last_run(repo)?;
     Filter::default().select(&queue).map(|selected| (queue, selected))
 }

@@ -23,7 +23,7 @@ use crate::policy::change::Protection;
 use crate::policy::pass::Pass;
 use crate::project::Formatter;
 use crate::queue::Queue;
-use crate::repo::{Oid, Repo};
+use crate::repo::{Head, Oid, Repo};
 use crate::schedule::{Progress, Session};
 use crate::workspace::{
     CheckoutKind, LeftInPlace, RunLock, WorkHandling, WorkspaceOptions, worktree,
@@ -89,6 +89,14 @@ pub(super) fn refuse_without_fixer(flags: &[(&str, bool)]) -> Result<()> {
 }
 
 impl RunOptions {
+    pub fn refuse_idle_flags(&self) -> Result<()> {
+        let is_idle = self.wip.is_some() && self.checkout == CheckoutKind::OwnWorktree;
+        refuse_flags(
+            &[("--wip", is_idle)],
+            "cannot be used with `--worktree`, which leaves your work alone",
+        )
+    }
+
     /// The agents, if the flags about them can be honoured.
     pub fn agents(&self, config: &Config) -> Result<Agents> {
         let (flags, agents) = (&self.agents, Agents::new(&self.agents, config)?);
@@ -281,6 +289,21 @@ impl Context<'_> {
         work(&Run { context: self, checkout: repo, lock: &lock, elsewhere: Elsewhere::default() })
     }
 
+    /// Where the run would commit.
+    pub(super) fn branch_to_fix(self) -> Result<Head> {
+        let Self { repo, options, .. } = self;
+        let (branch, tip) = match (options.checkout, &options.branch) {
+            (CheckoutKind::Users, None) => return repo.head(),
+            (CheckoutKind::Users, Some(branch)) => (
+                branch.clone(),
+                repo.resolve(&format!("refs/heads/{branch}"))?.or(repo.head()?.commit),
+            ),
+            (CheckoutKind::OwnWorktree, named) => worktree::starting_point(repo, named.as_deref())
+                .map(|(branch, tip)| (branch, Some(tip)))?,
+        };
+        Ok(Head { name: format!("refs/heads/{branch}"), commit: tip })
+    }
+
     /// A paused walk and an open pass each keep other runs out of the user's checkout.
     pub(super) fn refuse_if_busy(self, occasion: Occasion<'_>) -> Result<()> {
         if !matches!(occasion, Occasion::Resumed(_)) {
@@ -378,12 +401,18 @@ impl Run<'_> {
         }
     }
 
-    fn check_can_begin(&self, work: WorkHandling) -> Result<()> {
+    pub(super) fn check_can_ask(&self) -> Result<()> {
         let Context { console, options, .. } = self.context;
         if options.attendance == Attendance::Attended && !console.can_ask() {
             return Err(Error::input("no-terminal", "there is no terminal to ask on")
                 .hint("go ahead without asking with `--yes`"));
         }
+        Ok(())
+    }
+
+    fn check_can_begin(&self, work: WorkHandling) -> Result<()> {
+        let Context { console, options, .. } = self.context;
+        self.check_can_ask()?;
         self.context.refuse_fixer_among_writers(self.checkout, work)?;
         if options.testing == Testing::Off && !options.tests.is_empty() {
             console.warn("with `--no-test`, the `--test` command is not run");

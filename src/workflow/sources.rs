@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::config::Config;
-use crate::console::Console;
+use crate::console::{Console, Quiet};
 use crate::error::Result;
 use crate::forge::{self, PullRequest};
 use crate::path::RepoPath;
+use crate::queue::Queue;
 use crate::queue::input::{self, Input, WriteBack};
 use crate::queue::linter::Linter;
 use crate::repo::Repo;
@@ -20,12 +21,15 @@ pub struct Sources {
     pub reports: Vec<PathBuf>,
     pub linters: Vec<Linter>,
     pub pull_request: Option<forge::Which>,
+    /// What the last `apply` left out.
+    pub left_out: Option<Input>,
     pub format: Option<&'static Format>,
     pub write_back: WriteBack,
 }
 
 impl Sources {
     /// With nothing named: the feature's review, the configured linters, or else the newest review.
+    /// What an `apply` has just left out comes with those.
     pub(super) fn fill_in(
         &mut self,
         repo: &Repo,
@@ -36,8 +40,13 @@ impl Sources {
             return Ok(());
         }
         if let Some(feature) = feature {
-            self.reports.push(feature.report(repo)?);
-        } else if config.sources.is_empty() {
+            return feature.report(repo).map(|report| self.reports.push(report));
+        }
+        if let Some(input) = Input::left_out_earlier(repo)? {
+            let left = Queue::load(repo, vec![input.clone()], &Quiet)?.items;
+            self.left_out = left.iter().any(|item| item.state.status.is_open()).then_some(input);
+        }
+        if config.sources.is_empty() {
             self.reports.extend(input::newest_review(repo, input::REVIEW_PREFIX)?);
         } else {
             self.add_configured(repo, config);
@@ -59,7 +68,10 @@ impl Sources {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.reports.is_empty() && self.linters.is_empty() && self.pull_request.is_none()
+        self.reports.is_empty()
+            && self.linters.is_empty()
+            && self.pull_request.is_none()
+            && self.left_out.is_none()
     }
 
     pub fn read(&self, repo: &Repo, console: &dyn Console) -> Result<Vec<Input>> {
@@ -78,6 +90,7 @@ impl Sources {
             .iter()
             .map(|path| Input::open(repo, path, self.format))
             .collect::<Result<Vec<_>>>()?;
+        inputs.extend(self.left_out.clone());
         if let Some(which) = self.pull_request {
             let request = PullRequest::find(repo, which)?;
             inputs.push(Input::of_threads(

@@ -106,6 +106,8 @@ impl AppliedFiles {
         if !writes.is_empty() {
             journal.flush()?;
         }
+        // Removals go first, in case a file needs their folder's place.
+        writes.sort_by_key(|(_, change)| change.new.is_some());
         let mut spellings = Spellings::default();
         for (path, change) in &writes {
             if !self.write(repo, path, change, &mut spellings)? {

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::path::RepoPath;
 use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::Repo;
+use crate::store;
 
 pub trait BaseFiles {
     /// HEAD's version of a file, as checked out, if a fix may edit it. `None` is no file.
@@ -14,6 +15,9 @@ pub trait BaseFiles {
 
     /// Whether the user's work in this file is set aside.
     fn holds_work_in(&self, path: &RepoPath) -> bool;
+
+    /// The files that keep a new one from being at `path`, since they lie under it or in place of a folder.
+    fn in_the_way_of(&self, path: &RepoPath) -> Result<Vec<RepoPath>>;
 
     /// Whether that work could go back on top of `new`. `base` is what `read` gave.
     fn can_carry(
@@ -41,6 +45,32 @@ pub(super) fn check_path(
         return Ok(());
     };
     Err(Rejection::new(Cause::Policy, format!("{path} {problem}")))
+}
+
+/// For `in_the_way_of`: the files of the checkout, and its `work` that is elsewhere.
+pub(super) fn in_the_way<'a>(
+    checkout: &Repo,
+    work: impl Iterator<Item = &'a RepoPath>,
+    path: &RepoPath,
+) -> Result<Vec<RepoPath>> {
+    let is_under = |a: &RepoPath, b: &RepoPath| a != b && a.as_path().starts_with(b.as_path());
+    let mut found =
+        Vec::from_iter(work.filter(|it| is_under(it, path) || is_under(path, it)).cloned());
+    for folder in path.folders().filter_map(RepoPath::from_path) {
+        found.extend(disk::exists(&checkout.root, &folder)?.then_some(folder));
+    }
+    let mut unread = vec![path.clone()];
+    while let Some(next) = unread.pop() {
+        if disk::metadata(&checkout.root, &next)?.is_some_and(|it| it.is_dir()) {
+            let inside = store::list(&checkout.file(&next))?.into_iter();
+            unread.extend(
+                inside.filter_map(|it| RepoPath::from_path(it.strip_prefix(&checkout.root).ok()?)),
+            );
+        } else if next != *path {
+            found.push(next);
+        }
+    }
+    Ok(found)
 }
 
 pub(super) fn untracked(path: &RepoPath) -> Stop {

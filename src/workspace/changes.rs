@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Content;
-use crate::finding::lines;
 use crate::path::RepoPath;
 
 /// What some files hold. `None` is no file.
@@ -106,15 +105,6 @@ impl Changes {
     pub fn partition(self, wanted: impl Fn(&RepoPath, &Change) -> bool) -> (Self, Self) {
         let (picked, rest) = self.0.into_iter().partition(|(path, change)| wanted(path, change));
         (Self(picked), Self(rest))
-    }
-
-    /// A patch that `git apply` takes.
-    pub fn diff(&self) -> String {
-        let patch = |(path, Change { old, new }): (&RepoPath, &Change)| {
-            let (old, new) = (old.as_ref(), new.as_ref());
-            lines::unified(&path.lossy(), old.map(|old| &*old.bytes), new.map(|new| &*new.bytes))
-        };
-        self.iter().map(patch).collect()
     }
 }
 

@@ -277,6 +277,14 @@ impl BaseFiles for Workspace<'_> {
         }
     }
 
+    fn in_the_way_of(&self, path: &RepoPath) -> Result<Vec<RepoPath>> {
+        let work = self.work.snapshot.iter().flat_map(|snapshot| snapshot.paths());
+        let mut files = base::in_the_way(self.checkout, work, path)?;
+        // What is only laid out is gone before anything else is.
+        files.retain(|file| self.applied.before(file) != Some(&None));
+        Ok(files)
+    }
+
     fn can_carry(
         &mut self,
         path: &RepoPath,

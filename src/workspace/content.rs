@@ -57,6 +57,15 @@ impl Content {
         Self { bytes: bytes.into(), permissions: self.permissions, encoded }
     }
 
+    /// With the usual permission bits of `mode`, if that is another one.
+    #[must_use]
+    pub fn with_mode(self, mode: Option<Mode>) -> Self {
+        match mode.filter(|&mode| mode != self.mode()) {
+            Some(mode) => Self { permissions: Self::new(Vec::new(), mode).permissions, ..self },
+            None => self,
+        }
+    }
+
     /// With the permission bits of `file`, where git sees the same mode in both.
     #[must_use]
     pub fn with_permissions_of(self, file: Option<&Self>) -> Self {

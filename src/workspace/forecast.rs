@@ -62,6 +62,10 @@ impl BaseFiles for Forecast<'_> {
         self.work.contains(path) && self.options.carries(self.repo, path)
     }
 
+    fn in_the_way_of(&self, path: &RepoPath) -> Result<Vec<RepoPath>> {
+        base::in_the_way(self.repo, self.work.iter(), path)
+    }
+
     fn can_carry(
         &mut self,
         path: &RepoPath,

@@ -9,6 +9,7 @@
 //! | `opening`, `commands`, `landing` | Its start and end; running something in it; moving its branch |
 //! | `options`, `lock` | What a run may do with uncommitted work; one run at a time |
 //! | `content`, `changes`, `disk`, `blobs` | Versions of files: in memory, on disk and as git stores them |
+//! | `patching`, `unified` | A change from a diff, and a diff from a change |
 //! | `spellings` | Names that ignore case, or are normalised |
 //! | `base`, `forecast` | Which files a fix may edit, in a run and in a dry run |
 //! | `applied`, `staged` | The files that hold a fix right now; what others have staged |
@@ -42,6 +43,7 @@ mod monitor;
 mod opening;
 mod options;
 mod own_edit;
+mod patching;
 mod read_only;
 mod recovery;
 mod scan;
@@ -49,6 +51,7 @@ mod sight;
 pub mod spellings;
 mod staged;
 mod stash;
+mod unified;
 pub mod watch;
 pub mod worktree;
 
@@ -59,7 +62,7 @@ pub use checkout::Workspace;
 pub use content::Content;
 pub use forecast::Forecast;
 pub use ignored::IgnoredFiles;
-pub use isolation::{Isolation, PastTree};
+pub use isolation::{Isolation, PastTree, ScratchTree, about_a_submodule};
 pub use journal::{Activity, RunInfo, activity, files_under_test};
 pub use kept::{Keeper, Kept};
 pub use landing::Landing;

@@ -84,6 +84,11 @@ impl WorkspaceOptions {
         self.check_other_writers(repo).map(|()| survey)
     }
 
+    /// Gives HEAD's commit, if a run may start here.
+    pub fn check_start(&self, repo: &Repo) -> Result<Oid> {
+        self.survey(repo)?.head.commit.ok_or_else(no_commits)
+    }
+
     /// Refuses uncommitted work if it is to be refused, for a command that starts no run yet.
     pub fn check_tree(&self, repo: &Repo) -> Result<()> {
         self.check_work(&Survey::take(repo, &self.left_in_place, &self.targets)?)

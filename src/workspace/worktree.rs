@@ -1,7 +1,7 @@
 //! Linked worktrees of our own, for `--worktree`, `--jobs` and `--wip isolate`. The user's checkout is not touched,
 //! and an edit that someone made in one of ours is kept before a run resets it.
 
-use super::isolation::Placement;
+use super::isolation::{Placement, discard};
 use super::journal::{self, Journal};
 use super::options::no_commits;
 use super::{Activity, Content, Keeper, Recovered, RunLock, content_of, disk};
@@ -77,6 +77,10 @@ pub fn recover(repo: &Repo, console: &dyn Console) -> Result<Vec<Recovered>> {
         all.extend(super::recover(&worktree, console)?);
         let head = worktree.head()?;
         let Ok(_lock) = RunLock::take(&worktree, console) else { continue };
+        if worktree.is_codemods_worktree() {
+            discard(repo, &worktree)?;
+            continue;
+        }
         Placement::of(&worktree).withdraw()?;
         if let (Some(_), Some(tip)) = (head.branch(), head.commit) {
             keep_edits(&worktree, console)?;

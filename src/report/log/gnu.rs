@@ -88,9 +88,9 @@ pub(super) fn diagnostic(line: &str) -> Option<Diagnostic> {
 pub(super) fn fix_it(line: &str, report: &mut Report) -> Option<Edit> {
     let fix = FIX_IT.captures(line)?;
     let number = |group: usize| fix[group].parse().unwrap_or_default();
-    let path = report.name(&String::from_utf8_lossy(&unescape(&fix[1])));
+    let path = report.name(&String::from_utf8_lossy(&unescape(fix[1].as_bytes())));
     let span = Grid::BYTES.span((number(2), number(3)), (number(4), number(5)));
-    Some(Edit::new(&path, span, unescape(&fix[6])))
+    Some(Edit::new(&path, span, unescape(fix[6].as_bytes())))
 }
 
 /// A header is named by the way that led to it, as in `src/../include/a.h`.
@@ -105,14 +105,18 @@ pub(super) fn normal(path: &str) -> Vec<String> {
 }
 
 /// A C string's content, as gcc and git quote it.
-pub(in crate::report) fn unescape(quoted: &str) -> Vec<u8> {
-    let (mut bytes, mut out) = (quoted.bytes().peekable(), Vec::new());
+pub(in crate::report) fn unescape(quoted: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut out) = (quoted.iter().copied().peekable(), Vec::new());
     while let Some(byte) = bytes.next() {
         out.push(match bytes.next_if(|_| byte == b'\\') {
             None => byte,
             Some(b'n') => b'\n',
             Some(b't') => b'\t',
             Some(b'r') => b'\r',
+            Some(b'a') => 7,
+            Some(b'b') => 8,
+            Some(b'v') => 11,
+            Some(b'f') => 12,
             Some(first @ b'0'..=b'7') => {
                 let digits =
                     std::iter::from_fn(|| bytes.next_if(|digit| (b'0'..=b'7').contains(digit)))

@@ -35,13 +35,14 @@ pub fn suggestion(
     };
     let (main, lines) = (places.first(), main_lines(places));
     let mut edits = Vec::new();
-    let diffs = of_kind(&["diff", "patch"]).map(|(_, code)| diff::hunks(code, false).ok());
-    for hunk in diffs.collect::<Option<Vec<_>>>()?.iter().flatten() {
-        let path = hunk.path.as_ref().map(|path| report.name(path));
-        let path = path.or_else(|| Some(main?.path.clone()))?;
-        let own = hunk.edits(&path, lines.map(|(first, _)| first));
-        // A fix applies whole or not at all.
-        edits.extend(Some(own).filter(|own| !own.is_empty())?);
+    let diffs = of_kind(&["diff", "patch"]).map(|(_, code)| diff::quoted(code));
+    for file in diffs.collect::<Option<Vec<_>>>()?.iter().flatten() {
+        let path = if file.from.is_some() { report.name(&file.name()) } else { main?.path.clone() };
+        for hunk in Some(&file.hunks).filter(|hunks| file.is_edit() && !hunks.is_empty())? {
+            let own = hunk.edits(&path, lines.map(|(first, _)| first));
+            // A fix applies whole or not at all.
+            edits.extend(Some(own).filter(|own| !own.is_empty())?);
+        }
     }
     let mut replacements: Vec<_> = of_kind(&["suggestion"]).collect();
     replacements.dedup();

@@ -218,9 +218,14 @@ impl Timeline<'_> {
     ) -> Sighting {
         let then = &self.findings(answers, at)[index];
         let splices = offered(then, fix).filter(|_| !today.is_part_of(then)).map(Vec::from);
-        let suggestion = splices.zip(self.questions[at].text.clone()).map(|(splices, seen)| {
-            AnchoredEdits { report: 0, path: self.path.clone(), seen, splices }
-        });
+        let suggestion =
+            splices.zip(self.questions[at].text.clone()).map(|(splices, seen)| AnchoredEdits {
+                report: 0,
+                path: self.path.clone(),
+                seen,
+                splices,
+                is_part_of_a_whole: false,
+            });
         Sighting { at, suggestion }
     }
 

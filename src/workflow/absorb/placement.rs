@@ -53,7 +53,7 @@ impl Placed<'_> {
                 }
                 None => Some(file),
             },
-            Proposed::Unplaceable(_) => None,
+            Proposed::Patches(_) | Proposed::Unplaceable(_) => None,
         };
         own.map(Some).or_else(|| {
             self.fix.proposals.iter().map(|it| &**it).try_fold(file.cloned(), by_the_run)

@@ -6,12 +6,11 @@ use std::rc::Rc;
 
 use super::fixes::Fixes;
 use super::step::Step;
-use crate::engine::{Candidate, FailedTests, Pipeline, Trial};
-use crate::error::{Error, Result};
+use crate::engine::Pipeline;
+use crate::error::Result;
 use crate::finding::Safety;
-use crate::gate::OnFailure;
 use crate::rejection::Rejection;
-use crate::schedule::bisect::{failure_with, first_bad};
+use crate::schedule::bisect::{failure_with, first_bad, tests_that_tell};
 
 pub(super) enum Searched {
     Dropped,
@@ -26,7 +25,9 @@ pub(super) fn drop_what_fails(
     pipeline: &mut Pipeline<'_>,
     fixes: &mut Fixes<'_>,
 ) -> Result<Searched> {
-    let Some(tests) = tests_that_tell(pipeline, fixes)? else { return Ok(Searched::Passes) };
+    let Some(tests) = tests_that_tell(pipeline, &fixes.chain())? else {
+        return Ok(Searched::Passes);
+    };
     let (mut good, mut searched) = (0, Searched::Unsteady);
     loop {
         let chain = fixes.chain();
@@ -51,27 +52,6 @@ pub(super) fn drop_what_fails(
         }
     }
     Ok(searched)
-}
-
-/// Tests that fail with all the fixes and pass with none. `None` if the failure does not come again.
-fn tests_that_tell(pipeline: &mut Pipeline<'_>, fixes: &Fixes<'_>) -> Result<Option<FailedTests>> {
-    let (chain, Some(tests)) = (fixes.chain(), pipeline.tester.failed_tests()) else {
-        return Ok(None);
-    };
-    let fails_alone = failure_with(pipeline, &chain, &tests)?.is_some();
-    if fails_alone && failure_with(pipeline, &[], &tests)?.is_none() {
-        return Ok(Some(tests));
-    }
-    // They are flaky, or they depend on the tests that run before them.
-    if let Trial::Passed(()) = pipeline.probe(&Candidate::to_try(&chain), OnFailure::Blame)? {
-        return Ok(None);
-    }
-    let gate = pipeline.tester.failed_tests().unwrap_or(tests).whole_gate();
-    let Some(failure) = failure_with(pipeline, &[], &gate)? else { return Ok(Some(gate)) };
-    let problem =
-        format!("the gates now fail without any fix ({}), so no fix is blamed", failure.note);
-    Err(Error::refused("broken-environment", problem)
-        .hint("repair what broke, then run the command again"))
 }
 
 /// For fixes that fail only as the `pre-commit` hook leaves them. A hook that runs the linter makes the

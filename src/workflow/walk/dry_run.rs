@@ -18,7 +18,7 @@ use crate::workflow::absorb::{Absorber, Scrutiny, Targets};
 use crate::workflow::own_fix::OwnFixes;
 use crate::workflow::recover::mention_waiting_work;
 use crate::workflow::run::{Context, Occasion, files_of};
-use crate::workspace::{self, CheckoutKind, worktree};
+use crate::workspace::{self, CheckoutKind};
 
 /// What the walk would do with one finding.
 #[derive(Debug, Clone)]
@@ -71,7 +71,7 @@ pub(in crate::workflow) fn dry_run_with(
     mention_waiting_work(repo, console)?;
     request.run.attendance = Attendance::Unattended;
     let context = Context { repo, console, config, options: &request.run, agents: &agents };
-    let (options, branch) = (&request.walk, branch_to_fix(context)?);
+    let (options, branch) = (&request.walk, context.branch_to_fix()?);
     let (since, mut written) = (options.since(context, &branch)?, BTreeSet::new());
     let inputs = request.sources.read_noting(repo, console, &mut written)?;
     let mut queue = Queue::load_for(repo, &branch, inputs, console)?;
@@ -104,19 +104,6 @@ pub(in crate::workflow) fn dry_run_with(
     hints.extend(targets.as_ref().and_then(Targets::hint_at_push));
     hints.extend(options.absorb.and_then(|_| options.hint_at_all(&queue)));
     Ok(DryRun { queue, selected, forecasts, hints, written, targets })
-}
-
-/// Where the walk would commit.
-fn branch_to_fix(Context { repo, options, .. }: Context<'_>) -> Result<Head> {
-    let (branch, tip) = match (options.checkout, &options.branch) {
-        (CheckoutKind::Users, None) => return repo.head(),
-        (CheckoutKind::Users, Some(branch)) => {
-            (branch.clone(), repo.resolve(&format!("refs/heads/{branch}"))?.or(repo.head()?.commit))
-        }
-        (CheckoutKind::OwnWorktree, named) => worktree::starting_point(repo, named.as_deref())
-            .map(|(branch, tip)| (branch, Some(tip)))?,
-    };
-    Ok(Head { name: format!("refs/heads/{branch}"), commit: tip })
 }
 
 fn forecast(

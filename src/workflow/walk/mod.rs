@@ -130,11 +130,7 @@ impl Request {
                 &why,
             )?;
         }
-        let is_idle = self.run.wip.is_some() && self.run.checkout == CheckoutKind::OwnWorktree;
-        refuse_flags(
-            &[("--wip", is_idle)],
-            "cannot be used with `--worktree`, which leaves your work alone",
-        )
+        self.run.refuse_idle_flags()
     }
 
     /// Outsiders' threads are left out only of a pull request's, and only if nobody is asked about each.

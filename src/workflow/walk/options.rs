@@ -7,7 +7,7 @@ use crate::agent::Agents;
 use crate::console::Attendance;
 use crate::engine::{Candidate, Cohesion, Group, HookUse, Message, PipelineOptions};
 use crate::error::{Error, Result};
-use crate::finding::{Safety, Severity, Status};
+use crate::finding::{Reason, Safety, Severity, Status};
 use crate::path::RepoPath;
 use crate::proposal::suggestion;
 use crate::queue::{Filter, Item, Queue};
@@ -175,6 +175,7 @@ impl WalkOptions {
         group_by(indexes, |index| {
             let (item, finding) = (&queue.items[index], &queue.items[index].finding);
             match self.group? {
+                Group::Rule if finding.is_part_of_a_diff() => Some(item.source.to_string()),
                 Group::Rule => Some(format!("{} {}", finding.source, finding.rule.as_ref()?)),
                 Group::File => item.path_text().map(String::from),
             }
@@ -232,6 +233,7 @@ impl WalkOptions {
             hints.extend(self.hint_at_unsafe(&queue, &selected));
             hints.extend(self.hint_at_fixer(context.agents, &queue, &selected));
         }
+        hints.extend(self.hint_at_group(context, &queue, &selected));
         hints.extend(self.absorb.and_then(|_| self.hint_at_all(&queue)));
         hints.extend(self.hint_at_publish(context, &queue)?);
         let untested = context.options.counts_untested().then_some(summary.untested);
@@ -271,6 +273,26 @@ impl WalkOptions {
         let has_old =
             queue.items.iter().any(|it| it.is_old && it.state.status.is_open() && is_left(it));
         has_old.then(|| "`--all` also fixes what is older than this branch".into())
+    }
+
+    /// For hunks that have failed one by one.
+    fn hint_at_group(
+        &self,
+        context: Context<'_>,
+        queue: &Queue,
+        selected: &[usize],
+    ) -> Option<String> {
+        let were_together = match self.group {
+            Some(Group::Rule) => true,
+            Some(Group::File) => context.options.attendance == Attendance::Unattended,
+            None => self.strategy == Strategy::Batch,
+        };
+        let has_failed = |item: &&Item| {
+            item.finding.is_part_of_a_diff() && item.state.reason == Some(Reason::Regression)
+        };
+        let failed = selected.iter().map(|&index| &queue.items[index]).filter(has_failed).count();
+        (failed > 1 && !were_together)
+            .then(|| "hunks that pass only together land with `--group rule`".into())
     }
 
     fn hint_at_fixer(&self, agents: &Agents, queue: &Queue, selected: &[usize]) -> Option<String> {

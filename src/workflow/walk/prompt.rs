@@ -14,7 +14,7 @@ use crate::proposal::person::{self, Edited};
 use crate::proposal::suggestion;
 use crate::queue::{Decision, display};
 use crate::rejection::{Cause, Rejection};
-use crate::schedule::{Session, serial};
+use crate::schedule::{Session, Strategy, diff, serial};
 use crate::text;
 use crate::workflow::run::Context;
 use crate::workspace::BaseFiles as _;
@@ -116,6 +116,7 @@ impl Prompt<'_, '_, '_> {
             }
             let regressed = self.session.regressed().len();
             for candidate in self.options.candidates(self.context, self.session.queue, &[chosen]) {
+                diff::land_all(self.session, std::slice::from_ref(&candidate), Strategy::Each, 1)?;
                 serial::land(self.session, &candidate)?;
             }
             if has_quit || !self.goes_on(regressed)? {

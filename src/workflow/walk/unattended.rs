@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::finding::Reason;
 use crate::proposal::workers::WorktreePlan;
 use crate::schedule::retry::Asking;
-use crate::schedule::{Ahead, Session, Strategy, batch, parallel};
+use crate::schedule::{Ahead, Session, Strategy, batch, diff, parallel, serial};
 use crate::text;
 use crate::workflow::run::{Context, FixerSite};
 
@@ -63,15 +63,20 @@ pub(super) fn walk(
         }
         Ok(())
     };
+    if options.group.is_some() || options.strategy == Strategy::Batch {
+        diff::land_all(session, &candidates, options.strategy, jobs)?;
+    }
     match options.strategy {
         Strategy::Batch => {
             batch::land_all(session, &candidates)?;
             hand_to_fixer(session, &groups.concat())
         }
         // The fixer's commits then come in the queue's order too.
-        Strategy::Each => parallel::land_all(session, &by_group, jobs, |session, at| {
-            hand_to_fixer(session, &groups[at])
-        }),
+        Strategy::Each => {
+            parallel::land_all(session, &by_group, jobs, serial::land, |session, at| {
+                hand_to_fixer(session, &groups[at])
+            })
+        }
     }
 }
 

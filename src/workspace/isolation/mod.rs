@@ -9,6 +9,7 @@
 //! | `python`, `sitecustomize.py` | Making Python's environments import the worktree's code |
 //! | `merger` | Bringing a tested fix into the checkout |
 //! | `past` | Such a worktree at an earlier commit, for a linter or the gates |
+//! | `scratch` | One for a codemod, which is removed again |
 
 mod dependencies;
 mod merger;
@@ -16,14 +17,17 @@ mod past;
 mod placed;
 mod planner;
 mod python;
+mod scratch;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 pub(super) use merger::Merger;
 pub use past::PastTree;
+pub(super) use past::discard;
 pub(super) use placed::Placement;
 pub(super) use planner::{is_environment, is_package_folder};
+pub use scratch::{ScratchTree, about_a_submodule};
 
 use super::options::check_head;
 use super::stash::belongs_to_a_tool;

@@ -45,7 +45,7 @@ impl PastTree {
         let (worktree, found) =
             (checkout.own_worktree(name, commit)?, Dependencies::find(checkout, left_in_place)?);
         let mut past = Self { worktree, commit, dependencies: found.entries.clone(), _lock: lock };
-        past.unlink_above()?;
+        unlink_above(&past.worktree)?;
         found.supply(&mut past.worktree, commit)?;
         worktree::set_up(&past.worktree, setup, &|_| Ok(())).map(|()| past)
     }
@@ -71,23 +71,32 @@ impl PastTree {
     pub fn link_above(&self, files: &[PathBuf]) -> Result<()> {
         for (file, name) in files.iter().filter_map(|file| Some((file, file.file_name()?))) {
             let link = self.worktree.root.with_file_name(name);
-            if !link.is_symlink() {
+            // The names of our worktrees are kept for those.
+            if link.symlink_metadata().is_err() && !name.as_encoded_bytes().starts_with(b"git-fix-")
+            {
                 os::symlink(file, &link).cannot("write", link.display())?;
             }
         }
         Ok(())
     }
+}
 
-    fn unlink_above(&self) -> Result<()> {
-        let entries = store::list(&self.worktree.root.with_file_name(""))?;
-        entries.iter().filter(|entry| entry.is_symlink()).try_for_each(|link| store::remove(link))
-    }
+fn unlink_above(worktree: &Repo) -> Result<()> {
+    let entries = store::list(&worktree.root.with_file_name(""))?;
+    entries.iter().filter(|entry| entry.is_symlink()).try_for_each(|link| store::remove(link))
+}
+
+/// Removes such a worktree altogether.
+pub(in crate::workspace) fn discard(checkout: &Repo, worktree: &Repo) -> Result<()> {
+    unlink_above(worktree)?;
+    Placement::of(worktree).withdraw()?;
+    checkout.remove_worktree(worktree)
 }
 
 impl Drop for PastTree {
     fn drop(&mut self) {
         // It may hold copies of uncommitted settings. The next use removes what is left.
-        let _ = self.unlink_above();
+        let _ = unlink_above(&self.worktree);
         let _ = Placement::of(&self.worktree).withdraw();
         let _ = worktree::reset(&self.worktree, self.commit).and_then(|()| clean(&self.worktree));
     }

@@ -1,0 +1,98 @@
+//! The hunks of a diff under `--group` or `--strategy batch`. They are one change, so the largest part
+//! of it that passes is found first, and what passes only together lands together.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::largest::{self, Shape};
+use super::{Session, Strategy, parallel};
+use crate::engine::{
+    Applied, Candidate, OnRejection, Outcome, Proposal, Proposed, Rejected, Terms, Trial,
+};
+use crate::error::Result;
+use crate::gate::OnFailure;
+
+/// Deals with those of the candidates that are made of a diff's hunks.
+pub fn land_all(
+    session: &mut Session<'_, '_>,
+    candidates: &[Candidate],
+    strategy: Strategy,
+    jobs: usize,
+) -> Result<()> {
+    let is_hunk = |proposal: &Rc<Proposal>| {
+        session.indexes_of(proposal).all(|at| session.queue.items[at].finding.is_part_of_a_diff())
+    };
+    let mut series = session.still_open(candidates);
+    series.retain(|candidate| candidate.proposals.iter().all(is_hunk));
+    let hunks = Vec::from_iter(series.iter().flat_map(|it| it.proposals.clone()));
+    if hunks.len() < 2 {
+        return Ok(());
+    }
+    session.start_all(&series);
+    let places = HashMap::<_, _>::from_iter(hunks.iter().map(Rc::as_ptr).zip(0..));
+    let refused = session.pipeline.admit(&Applied::default(), &hunks)?.1.into_iter();
+    let refused = refused.flat_map(|Rejected { proposals, rejection, .. }| {
+        let places = &places;
+        proposals.into_iter().map(move |it| (places[&Rc::as_ptr(&it)], rejection.clone()))
+    });
+    let (shapes, refused) =
+        (Vec::from_iter(hunks.iter().map(|it| shape(it))), BTreeMap::from_iter(refused));
+    let chosen = |parts: &[usize]| Vec::from_iter(parts.iter().map(|&at| hunks[at].clone()));
+    let found = largest::find(session.pipeline, &shapes, refused, &chosen)?;
+
+    let kept = HashSet::<_>::from_iter(found.kept.iter().map(|&at| Rc::as_ptr(&hunks[at])));
+    series.iter_mut().for_each(|it| it.proposals.retain(|hunk| kept.contains(&Rc::as_ptr(hunk))));
+    series.retain(|candidate| !candidate.proposals.is_empty());
+    match strategy {
+        Strategy::Each if series.len() > 1 => land_each(session, &series, jobs)?,
+        _ => land_together(session, &series)?,
+    }
+    let mut left_out = Vec::new();
+    for (at, rejection) in found.left_out {
+        let changes = session.pipeline.changes_of(&[], &hunks[at..=at]);
+        let diff =
+            changes.map(|it| it.diff()).or_else(|stop| stop.rejection().map(|_| String::new()))?;
+        left_out.push(*Rejected::new(rejection, chosen(&[at]), diff));
+    }
+    session.reject_all(left_out)
+}
+
+fn shape(hunk: &Proposal) -> Shape {
+    match &hunk.proposed {
+        Proposed::Edits(files) => {
+            let splices =
+                || files.iter().flat_map(|it| it.splices.iter().map(move |splice| (it, splice)));
+            let old =
+                Vec::from_iter(splices().map(|(it, splice)| &it.seen.bytes()[splice.range()]));
+            let new = Vec::from_iter(splices().map(|(_, splice)| &*splice.text));
+            Shape::of_lines(hunk.paths().first().copied(), &old.concat(), &new.concat())
+        }
+        Proposed::Patches(patches) if let [first, ..] = &patches[..] => {
+            Shape::of_file(first.from.as_ref(), first.to.as_ref())
+        }
+        _ => Shape::of_file(None, None),
+    }
+}
+
+/// The groups that fail alone become one commit, after the others.
+fn land_each(session: &mut Session<'_, '_>, series: &[Candidate], jobs: usize) -> Result<()> {
+    let mut waiting = Vec::new();
+    let land = |session: &mut Session<'_, '_>, group: &Candidate| {
+        if let Trial::Rejected(_) = session.pipeline.probe(group, OnFailure::Report)? {
+            waiting.extend(group.proposals.iter().cloned());
+            return Ok(());
+        }
+        land_together(session, std::slice::from_ref(group))
+    };
+    parallel::land_all(session, series, jobs, land, |_, _| Ok(()))?;
+    let together = Some(series[0].of_only(waiting)).filter(|it| !it.proposals.is_empty());
+    land_together(session, together.as_slice())
+}
+
+/// For a series that has passed, and so fails only with what a hook adds or someone has committed since.
+fn land_together(session: &mut Session<'_, '_>, series: &[Candidate]) -> Result<()> {
+    match session.submit(series, &Terms::default())? {
+        Outcome::FailedTogether(rejected) => session.reject(rejected, OnRejection::Defer),
+        _ => Ok(()),
+    }
+}
