@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::App;
 use crate::agent::AgentOptions;
-use crate::config::Config;
+use crate::config::{Config, WipMode};
 use crate::console::{Attendance, Quiet};
 use crate::engine::{CacheUse, CoverageProbe, HookUse, Placement, Testing};
 use crate::error::{Context as _, Result};
@@ -37,18 +37,14 @@ pub struct FilterFlags {
     /// Only rules that match
     #[arg(long, value_name = "GLOB")]
     rule: Vec<String>,
-    /// Only files that match, or lie in a folder that does
-    #[arg(long, value_name = "GLOB")]
-    path: Vec<String>,
+    #[command(flatten)]
+    paths: PathFlags,
     /// Not this severity
     #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
     exclude_severity: Vec<Severity>,
     /// Not rules that match
     #[arg(long, value_name = "GLOB")]
     exclude_rule: Vec<String>,
-    /// Not files that match
-    #[arg(long, value_name = "GLOB")]
-    exclude_path: Vec<String>,
     /// Only this finding
     #[arg(long, value_name = "ID")]
     pub id: Vec<String>,
@@ -67,6 +63,30 @@ impl FilterFlags {
     }
 
     pub fn filter(&self, repo: &Repo) -> Result<Filter> {
+        Ok(Filter {
+            severity: self.severity,
+            without_severities: self.exclude_severity.clone(),
+            rules: Globs::new(&self.rule)?,
+            without_rules: Globs::new(&self.exclude_rule)?,
+            ids: self.id.clone(),
+            goal: self.goal.clone(),
+            ..self.paths.filter(repo)?
+        })
+    }
+}
+
+#[derive(Args, Default)]
+pub struct PathFlags {
+    /// Only files that match, or lie in a folder that does
+    #[arg(long, value_name = "GLOB")]
+    path: Vec<String>,
+    /// Not files that match
+    #[arg(long, value_name = "GLOB")]
+    exclude_path: Vec<String>,
+}
+
+impl PathFlags {
+    pub fn filter(&self, repo: &Repo) -> Result<Filter> {
         // A glob may start at the root, as the listed paths do, or at the current folder.
         let paths = |globs: &[String]| {
             let from_here = globs
@@ -79,14 +99,8 @@ impl FilterFlags {
             Globs::new(from_root.cloned().chain(from_here))
         };
         Ok(Filter {
-            severity: self.severity,
-            without_severities: self.exclude_severity.clone(),
-            rules: Globs::new(&self.rule)?,
-            without_rules: Globs::new(&self.exclude_rule)?,
             paths: paths(&self.path)?,
             without_paths: paths(&self.exclude_path)?,
-            ids: self.id.clone(),
-            goal: self.goal.clone(),
             ..Filter::default()
         })
     }
@@ -198,6 +212,13 @@ impl ReportFlags {
         let inputs = Input::named_or_last(repo, &self.paths(app, &[]), self.format()?)?;
         Queue::load(repo, inputs, &app.ui)
     }
+}
+
+#[derive(Args, Default)]
+pub struct WipFlag {
+    /// What to do with uncommitted work [default: stash]
+    #[arg(id = "wip", long, value_name = "MODE")]
+    pub mode: Option<WipMode>,
 }
 
 #[derive(Args, Default)]

@@ -6,7 +6,7 @@ use clap::{Command, CommandFactory as _};
 use owo_colors::OwoColorize as _;
 
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Fix", &["lint", "walk", "one", "bug", "pass"]),
+    ("Fix", &["lint", "walk", "apply", "one", "bug", "pass"]),
     ("Triage", &["list", "show", "skip", "defer", "reopen", "check", "log", "summary"]),
     ("Commit", &["publish", "claim", "hook"]),
     ("Repair", &["status", "recover", "undo"]),

@@ -3,9 +3,8 @@
 use owo_colors::OwoColorize as _;
 use serde_json::json;
 
-use super::flags::{AbsorbFlags, CommitFlags, FilterFlags, PlaceFlags, TestFlags};
+use super::flags::{AbsorbFlags, CommitFlags, FilterFlags, PlaceFlags, TestFlags, WipFlag};
 use super::{App, Exit, walked};
-use crate::config::WipMode;
 use crate::error::Result;
 use crate::finding::Safety;
 use crate::queue::linter::Linter;
@@ -42,9 +41,8 @@ pub struct Args {
     /// Run this linter [default: the configured sources, or the project's own]
     #[arg(long, value_name = "CMD")]
     from: Vec<String>,
-    /// What to do with uncommitted work [default: stash]
-    #[arg(long, value_name = "MODE")]
-    wip: Option<WipMode>,
+    #[command(flatten)]
+    wip: WipFlag,
     #[command(flatten)]
     filter: FilterFlags,
     #[command(flatten)]
@@ -78,7 +76,7 @@ impl Args {
             },
             run: RunOptions {
                 attendance: super::flags::attendance(self.yes),
-                wip: self.wip,
+                wip: self.wip.mode,
                 ..run
             },
         };

@@ -4,6 +4,7 @@
 //! answer. No rule is decided here.
 
 mod annotations;
+mod apply;
 mod bug;
 mod check;
 mod claim;
@@ -83,6 +84,7 @@ struct Common {
 enum Command {
     Lint(Box<lint::Args>),
     Walk(Box<walk::Args>),
+    Apply(Box<apply::Args>),
     List(list::Args),
     Show(show::Args),
     /// Close a finding without fixing it
@@ -160,6 +162,7 @@ fn run(app: &App, command: Option<Command>, given: &ArgMatches) -> Result<Exit> 
     match command {
         Some(Command::Lint(args)) => args.run(app),
         Some(Command::Walk(args)) => args.run(app, given),
+        Some(Command::Apply(args)) => args.run(app),
         Some(Command::List(args)) => args.run(app),
         Some(Command::Show(args)) => args.run(app),
         Some(Command::Skip(args)) => args.run(app, Decision::Skip),

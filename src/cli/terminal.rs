@@ -93,6 +93,16 @@ impl Terminal {
             .map_err(|cause| write_failure(&cause))
     }
 
+    /// A file or a pipe gets its very bytes, for `git apply`.
+    pub fn print_patch(&self, patch: &[u8]) -> Result<()> {
+        if io::stdout().is_terminal() {
+            return self.print(&render::diff(&String::from_utf8_lossy(patch)));
+        }
+        self.clear();
+        let mut out = io::stdout().lock();
+        out.write_all(patch).and_then(|()| out.flush()).map_err(|cause| write_failure(&cause))
+    }
+
     pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
         self.clear();
         let mut out = BufWriter::new(io::stdout().lock());

@@ -6,11 +6,10 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, FromArgMatches as _};
 use serde_json::json;
 
-use super::flags::{AbsorbFlags, EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
+use super::flags::{AbsorbFlags, EngineFlags, FilterFlags, ReportFlags, ThreadFlags, WipFlag};
 use super::step::StepFlags;
 use super::{App, Exit, help, stepped, walked};
 use crate::agent::AgentOptions;
-use crate::config::WipMode;
 use crate::engine::Group;
 use crate::error::{Error, Result};
 use crate::finding::Safety;
@@ -62,9 +61,8 @@ pub struct Args {
     /// Show the diffs and change nothing
     #[arg(short = 'n', long)]
     dry_run: bool,
-    /// What to do with uncommitted work [default: stash]
-    #[arg(long, value_name = "MODE")]
-    wip: Option<WipMode>,
+    #[command(flatten)]
+    wip: WipFlag,
     /// How many commits share a test run [default: each]
     #[arg(long, value_name = "HOW", requires_if("batch", "yes"))]
     strategy: Option<Strategy>,
@@ -161,7 +159,7 @@ impl Args {
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
             absorb: self.absorb.how(),
         };
-        let run = RunOptions { wip: self.wip, ..self.engine.options() };
+        let run = RunOptions { wip: self.wip.mode, ..self.engine.options() };
         let mut request = Request { sources: self.sources(app, repo)?, walk, run };
         if request.walk.absorb.is_some() && !self.all {
             request.keep_to_the_branch(repo)?;

@@ -43,27 +43,28 @@ fn targets_json(targets: &Targets) -> [(&'static str, serde_json::Value); 3] {
 pub(super) fn closing_table(app: &App, walked: &Walked) -> String {
     let Walked { queue, summary, .. } = walked;
     let selection = Selection { queue, indexes: &walked.selected };
-    let mut work = format!(
-        "{}, {}",
-        text::count(summary.commits, "commit"),
-        text::count(summary.test_runs, "test run")
-    );
-    if let Some(rewritten) =
-        walked.targets.as_ref().map(|it| it.rewritten.len()).filter(|&it| it > 0)
-    {
-        let (added, runs) = (summary.commits, text::count(summary.test_runs, "test run"));
-        work = format!("{} rewritten, {added} added, {runs}", text::count(rewritten, "commit"));
-    }
-    if summary.narrow_runs > 0 {
-        work += &format!(", and {} of only some tests", summary.narrow_runs);
-    }
-    if summary.untested > 0 {
-        work += &format!("; {} untested", text::count(summary.untested, "fix"));
-    }
+    let commits = match walked.targets.as_ref().map_or(0, |it| it.rewritten.len()) {
+        0 => text::count(summary.commits, "commit"),
+        rewritten => {
+            format!("{} rewritten, {} added", text::count(rewritten, "commit"), summary.commits)
+        }
+    };
+    let mut work = format!("{commits}, {}", test_runs(summary));
     work.extend(summary.cost.map(|cost| format!("; the agents cost {cost}")));
     let has_agents = walked.has_fixer || summary.cost.is_some();
     let by_fixer = if has_agents { selection.fixer_table(app.ui.width()) } else { String::new() };
     format!("\n{by_fixer}{}{work}\n{}", selection.table(), criticals_text(queue, app.ui.width()))
+}
+
+pub(super) fn test_runs(summary: &RunSummary) -> String {
+    let mut runs = text::count(summary.test_runs, "test run");
+    if summary.narrow_runs > 0 {
+        runs += &format!(", and {} of only some tests", summary.narrow_runs);
+    }
+    if summary.untested > 0 {
+        runs += &format!("; {} untested", text::count(summary.untested, "fix"));
+    }
+    runs
 }
 
 /// Says why it stopped, or else what to do next.

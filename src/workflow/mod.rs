@@ -4,6 +4,7 @@
 //! pipeline, and says what it wants of them. `run` is what those commands share.
 
 pub mod absorb;
+pub mod apply;
 pub mod bug;
 pub mod claim;
 pub mod decide;

@@ -23,6 +23,7 @@ mod prompts;
 mod reading;
 mod real_linters;
 mod reviews;
+mod rewrites;
 mod rounds;
 mod sandbox;
 mod snapshots;

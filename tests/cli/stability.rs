@@ -67,6 +67,11 @@ fn the_json_of_every_command_is_as_it_was() {
         ("init", "fix init --dry-run"),
         ("lint-dry-run", "fix lint --all --dry-run --from '~/linter a.txt'"),
         ("lint", "fix lint --all --yes --from '~/linter a.txt'"),
+        ("apply-dry-run", "fix apply --dry-run -- sh -c 'echo one >b.txt'"),
+        (
+            "apply",
+            "fix apply --yes -m Add --test '! ls bad' -- sh -c 'echo one >b.txt; echo two >bad'",
+        ),
         (
             "lint-absorb",
             "git switch -qc topic; echo two >>a.txt; git commit -qm Count -- a.txt

@@ -148,6 +148,11 @@ impl Checker<'_> {
             }
             let declared = BTreeSet::from_iter(fixes.iter().map(|fix| path(fix.file)));
             require!(declared.iter().eq(&commit.paths), "{id} changes {:?}", commit.paths);
+            if self.plan.mode == Mode::Apply {
+                require!(self.ours().count() == 1, "there is a commit besides {id}");
+                require!(commit.message.contains("xargs sed"), "{id} does not name its command");
+                continue;
+            }
             let named = self.plan.fixes.iter().filter(|fix| commit.message.contains(&fix.name()));
             require!(
                 named.map(|fix| fix.number).eq(fixes.iter().map(|fix| fix.number)),
@@ -318,7 +323,9 @@ impl Checker<'_> {
     }
 
     fn entries_about<'s>(&'s self, fix: &Fix, action: &'s str) -> impl Iterator<Item = &'s Value> {
-        let name = fix.name();
+        // A codemod's fixes have one entry together.
+        let is_in_rewrite = self.plan.mode == Mode::Apply && action == "fix" && self.tip().has(fix);
+        let name = if is_in_rewrite { "rewrite".into() } else { fix.name() };
         self.log.iter().filter(move |entry| {
             entry["action"] == action
                 && entry["title"].as_str().is_some_and(|title| title.contains(&name))

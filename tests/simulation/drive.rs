@@ -50,6 +50,14 @@ pub fn drive(plan: &Plan, scene: &Scene) -> Transcript {
             let lint = format!("lint --all --yes --from 'sh ~/linter' {place} {}", plan.waiver);
             transcript.run(scene, &lint);
         }
+        Mode::Apply => {
+            let edit =
+                |fix: &Fix| format!("s/^{}$/{}/\n", old_line(fix.file, fix.line), fix.new_line());
+            scene.write("../edits.sed", &String::from_iter(plan.fixes.iter().map(edit)));
+            let codemod = "sh -c 'sh ~/step; find . -name \"*.txt\" | xargs sed -i -f ~/edits.sed'";
+            transcript
+                .run(scene, &format!("apply -y -m rewrite {place} {} -- {codemod}", plan.waiver));
+        }
         Mode::Absorb(command) => {
             let flags = format!("--absorb --all --yes --from 'sh ~/linter' {place}");
             transcript.run(scene, &format!("{command} {flags} {}", plan.waiver));

@@ -74,6 +74,8 @@ pub enum Mode {
     /// A linter's report, with these flags.
     Suggestions(&'static str),
     Lint,
+    /// A codemod that makes every fix.
+    Apply,
     /// This command, with `--absorb` and a linter.
     Absorb(&'static str),
     Fixer(Conduct),
@@ -150,7 +152,7 @@ impl Plan {
         use Effect::{Bad, Flaky, Good, Left, NeedsWork, Right};
         let random = &mut Rng::with_seed(seed);
         let files = random.usize(2..5);
-        let mode = match random.u8(..15) {
+        let mode = match random.u8(..18) {
             0..6 => Mode::Suggestions(pick(
                 random,
                 &[
@@ -179,6 +181,7 @@ impl Plan {
                 random,
                 &["lint", "lint --strategy each", "walk", "walk --strategy batch"],
             )),
+            14..17 => Mode::Apply,
             _ => Mode::One,
         };
         let places = [
@@ -199,6 +202,10 @@ impl Plan {
         let mut spots: Vec<_> =
             (0..files).flat_map(|file| (1..LINES).map(move |line| (file, line))).collect();
         random.shuffle(&mut spots);
+        // Two changed lines in a row are one hunk.
+        if mode == Mode::Apply {
+            spots.sort_by_key(|(_, line)| line % 2);
+        }
         let effects = [Good, Good, Good, Good, Bad, Left, Right, Flaky, NeedsWork];
         let count = if mode == Mode::One { 1 } else { random.usize(1..7) };
         let mut fixes: Vec<_> = (spots.drain(..count).enumerate())
