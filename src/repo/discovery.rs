@@ -61,11 +61,19 @@ impl Places {
                 .hint("run it in a git checkout, or try `git fix demo`"));
         }
         let lines = output.stdout.split(|&b| b == b'\n').map(|line| os::path(line).to_owned());
-        let Ok([root, git_dir, common_dir, hooks_dir, index, objects, format, prefix, _]) =
+        let Ok([hooks, root, git_dir, common_dir, index, objects, format, prefix, _]) =
             <[PathBuf; 9]>::try_from(Vec::from_iter(lines))
         else {
             return Err(Error::input("no-repository", "the current folder's path holds a newline"));
         };
+        // Git cannot make this one absolute where it is `.git/hooks`, and `.git` is a file.
+        let hooks = root.join(&prefix).join(hooks);
+        let real = hooks.ancestors().find_map(|above| {
+            Some(PathBuf::from_iter(
+                &above.canonicalize().ok()?.join(hooks.strip_prefix(above).ok()?),
+            ))
+        });
+        let hooks_dir = real.unwrap_or(hooks);
         let hash = if format.ends_with("sha256") { Kind::Sha256 } else { Kind::Sha1 };
         Ok(Self { root, git_dir, common_dir, hooks_dir, index, objects, prefix, hash })
     }
@@ -74,8 +82,8 @@ impl Places {
 pub(super) fn discover(dir: &Path, git: impl Fn() -> Exec) -> Result<(Places, Settings)> {
     let ask_for_places = || {
         git()
-            .args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])
-            .args(["--git-common-dir", "--git-path", "hooks", "--git-path", "index"])
+            .args(["rev-parse", "--git-path", "hooks", "--path-format=absolute", "--show-toplevel"])
+            .args(["--git-dir", "--git-common-dir", "--git-path", "index"])
             .args(["--git-path", "objects", "--show-object-format", "--show-prefix"])
             .output()
     };

@@ -252,3 +252,13 @@ fn a_run_that_is_killed_in_its_setup_shows_in_the_status_and_is_recovered() {
     repo.fix(&["recover"]).ok().stdout_has("1 command ended");
     repo.sh("git switch -q fix/main");
 }
+
+#[test]
+fn a_hooks_path_into_dot_git_does_not_keep_a_worktree_from_opening_and_its_hooks_run() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    repo.sh("git config core.hooksPath .git/hooks");
+    repo.hook("pre-commit", "touch ~/ran");
+    repo.report(&[["a.txt", "R", "one", "ONE"]]);
+    repo.walk("grep -qix one a.txt", &["--wip", "isolate"]).ok();
+    assert_eq!((repo.commits(), repo.exists("../ran")), (2, true));
+}
