@@ -106,7 +106,9 @@ impl<'a> Applier<'a> {
         origin: Origin,
     ) -> Result<(RepoPath, Change), Stop> {
         let old = self.current(path)?;
-        if Content::same(old.as_ref(), change.old.as_ref()) {
+        let as_stated =
+            old.clone().zip(old.as_ref()).map(|(file, it)| file.with_mode(it.stated_mode));
+        if [&old, &as_stated].iter().any(|it| Content::same(it.as_ref(), change.old.as_ref())) {
             // Its author may have seen only git's mode of the file, and not its permission bits.
             let bits = |side: &Option<Content>| side.as_ref().map(|it| it.permissions);
             let file = old.as_ref().filter(|_| bits(&change.old) == bits(&change.new));

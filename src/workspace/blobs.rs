@@ -48,7 +48,8 @@ impl<'r> Blobs<'r> {
         if content.mode() == Mode::Symlink || !ignores_modes {
             return content.mode();
         }
-        base.map(|base| base.mode).filter(|mode| mode.is_regular()).unwrap_or(Mode::File)
+        let mode = content.stated_mode.or(base.map(|base| base.mode));
+        mode.filter(|mode| mode.is_regular()).unwrap_or(Mode::File)
     }
 
     /// Whether git would see no change from `entry` to `content`.

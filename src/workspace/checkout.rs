@@ -266,7 +266,7 @@ impl BaseFiles for Workspace<'_> {
             (Some(entry), Some(now)) if !self.blobs.is_unchanged(path, entry, now)? => {
                 Err(base::uncommitted(path))
             }
-            _ => Ok(content),
+            _ => Ok(content.map(|it| Content { stated_mode: entry.map(|it| it.mode), ..it })),
         }
     }
 

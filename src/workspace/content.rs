@@ -16,6 +16,9 @@ pub struct Content {
     pub bytes: Arc<[u8]>,
     /// Permission bits. `None` for a symlink.
     pub permissions: Option<u32>,
+    /// What a tree or a diff says, for a checkout whose permission bits git ignores.
+    #[serde(skip)]
+    pub stated_mode: Option<Mode>,
     /// Set for a file with a `working-tree-encoding`, whose `bytes` are git's form of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoded: Option<Encoded>,
@@ -48,22 +51,22 @@ impl Content {
     pub fn new(bytes: Vec<u8>, mode: Mode) -> Self {
         let permissions = if mode == Mode::Executable { 0o755 } else { 0o644 };
         let permissions = (mode != Mode::Symlink).then_some(permissions);
-        Self { bytes: bytes.into(), permissions, encoded: None }
+        Self { bytes: bytes.into(), permissions, stated_mode: None, encoded: None }
     }
 
     #[must_use]
     pub fn with_bytes(&self, bytes: Vec<u8>) -> Self {
         let encoded = self.encoded.as_ref().map(|_| Encoded::default());
-        Self { bytes: bytes.into(), permissions: self.permissions, encoded }
+        Self { bytes: bytes.into(), encoded, ..*self }
     }
 
-    /// With the usual permission bits of `mode`, if that is another one.
+    /// With `mode` as its stated one, and the usual permission bits of that if it had another.
     #[must_use]
     pub fn with_mode(self, mode: Option<Mode>) -> Self {
-        match mode.filter(|&mode| mode != self.mode()) {
-            Some(mode) => Self { permissions: Self::new(Vec::new(), mode).permissions, ..self },
-            None => self,
-        }
+        let other = mode.filter(|&mode| mode != self.mode());
+        let permissions =
+            other.map_or(self.permissions, |it| Self::new(Vec::new(), it).permissions);
+        Self { permissions, stated_mode: mode.or(self.stated_mode), ..self }
     }
 
     /// With the permission bits of `file`, where git sees the same mode in both.

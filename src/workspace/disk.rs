@@ -64,9 +64,9 @@ fn read_file(repo: &Repo, path: &RepoPath, file: &Path) -> Result<Option<Content
     Ok(Some(match text {
         Some(text) => {
             let encoded = Some(Encoded { on_disk: Some(bytes.into()) });
-            Content { bytes: text.into(), permissions, encoded }
+            Content { bytes: text.into(), permissions, stated_mode: None, encoded }
         }
-        None => Content { bytes: bytes.into(), permissions, encoded: None },
+        None => Content { bytes: bytes.into(), permissions, stated_mode: None, encoded: None },
     }))
 }
 

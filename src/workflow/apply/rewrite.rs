@@ -4,7 +4,7 @@ use super::Request;
 use crate::console::Event;
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
-use crate::repo::{DiffForm, Files, Mode, Oid, Repo};
+use crate::repo::{DiffForm, Entry, Files, Mode, Oid, Repo};
 use crate::report::diff::{self, FileDiff};
 use crate::text;
 use crate::workflow::run::Context;
@@ -72,8 +72,13 @@ impl Rewrite {
         let [old, new] = self.sides(repo)?;
         let mut blobs = Blobs::new(repo, new.keys())?;
         let change = |(path, new): (RepoPath, _)| {
-            let mut read =
-                |entry: Option<_>| entry.map(|it| blobs.checked_out(&path, it)).transpose();
+            let mut read = |entry: Option<Entry>| {
+                entry
+                    .map(|it| {
+                        blobs.checked_out(&path, it).map(|file| file.with_mode(Some(it.mode)))
+                    })
+                    .transpose()
+            };
             let change = Change { old: read(old.get(&path).copied().flatten())?, new: read(new)? };
             Ok((path, change))
         };

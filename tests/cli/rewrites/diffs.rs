@@ -180,3 +180,18 @@ fn hunks_are_not_held_against_each_other_as_a_linters_fixes_are() {
     walk(&repo, &["--test", "true"]).ok();
     assert_eq!(tree(&repo), wanted);
 }
+
+#[test]
+fn modes_are_kept_where_git_ignores_permission_bits() {
+    let change = "git mv run moved; git update-index --chmod=+x plain; chmod +x plain";
+    for is_walked in [true, false] {
+        let repo = Sandbox::with(&[("plain", "plain\n")]);
+        repo.script("run", "true");
+        repo.commit_all();
+        let wanted = diff_of(&repo, change, "-M");
+        repo.sh("git config core.fileMode false; chmod -x run");
+        let gate = ["--test", "true"];
+        if is_walked { walk(&repo, &gate) } else { super::apply(&repo, &gate, change) }.ok();
+        assert_eq!(tree(&repo), wanted);
+    }
+}
