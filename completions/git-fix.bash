@@ -16,6 +16,9 @@ _git_fix_words() {
             ",$1")
                 cmd="git_fix_words"
                 ;;
+            git_fix_words,apply)
+                cmd="git_fix_words__subcmd__apply"
+                ;;
             git_fix_words,bug)
                 cmd="git_fix_words__subcmd__bug"
                 ;;
@@ -125,12 +128,62 @@ _git_fix_words() {
 
     case "${cmd}" in
         git_fix_words)
-            opts="-h -V --json --color --repo --help --version lint walk list show skip defer reopen check log summary one bug pass publish claim hook status recover undo demo init setup"
+            opts="-h -V --json --color --repo --help --version lint walk apply list show skip defer reopen check log summary one bug pass publish claim hook status recover undo demo init setup"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        git_fix_words__subcmd__apply)
+            opts="-m -y -n -h --message --yes --dry-run --any-exit --wip --path --exclude-path --test --no-test --no-cache --check-reach --no-hooks --allow-out-of-tree --branch --worktree --json --color --repo --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --message)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --wip)
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
+                    return 0
+                    ;;
+                --path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --test)
+                    COMPREPLY=()
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -233,7 +286,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__check)
-            opts="-h --from --report --input-format --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --status --json --color --repo --help"
+            opts="-h --from --report --input-format --since --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --status --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -267,15 +320,15 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --exclude-severity)
                     COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
                     return 0
                     ;;
                 --exclude-rule)
-                    COMPREPLY=()
-                    return 0
-                    ;;
-                --exclude-path)
                     COMPREPLY=()
                     return 0
                     ;;
@@ -533,7 +586,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__lint)
-            opts="-y -n -h --all --yes --unsafe --dry-run --from --wip --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --test --no-test --no-cache --check-reach --strategy --absorb --fixup --no-hooks --allow-out-of-tree --branch --worktree --since --json --color --repo --help"
+            opts="-y -n -h --all --yes --unsafe --dry-run --from --wip --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --test --no-test --no-cache --check-reach --strategy --absorb --fixup --no-hooks --allow-out-of-tree --branch --worktree --since --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -559,15 +612,15 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --exclude-severity)
                     COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
                     return 0
                     ;;
                 --exclude-rule)
-                    COMPREPLY=()
-                    return 0
-                    ;;
-                --exclude-path)
                     COMPREPLY=()
                     return 0
                     ;;
@@ -615,7 +668,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__list)
-            opts="-h --from --report --input-format --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --status --format --json --color --repo --help"
+            opts="-h --from --report --input-format --since --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --status --format --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -649,15 +702,15 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --exclude-severity)
                     COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
                     return 0
                     ;;
                 --exclude-rule)
-                    COMPREPLY=()
-                    return 0
-                    ;;
-                --exclude-path)
                     COMPREPLY=()
                     return 0
                     ;;
@@ -1557,7 +1610,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__walk)
-            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --absorb --fixup --all --prove --since --severity --rule --path --exclude-severity --exclude-rule --exclude-path --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
+            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --absorb --fixup --all --prove --since --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1655,15 +1708,15 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
+                --exclude-path)
+                    COMPREPLY=()
+                    return 0
+                    ;;
                 --exclude-severity)
                     COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
                     return 0
                     ;;
                 --exclude-rule)
-                    COMPREPLY=()
-                    return 0
-                    ;;
-                --exclude-path)
                     COMPREPLY=()
                     return 0
                     ;;

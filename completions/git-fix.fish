@@ -33,6 +33,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -s h -l help -d 'Print hel
 complete -c git-fix -n "__fish_git_fix_needs_command" -s V -l version -d 'Print version'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "lint" -d 'Fix what the linters can, as one tested commit for each rule'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "walk" -d 'Fix findings one at a time, each as a tested commit'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "apply" -d 'Commit what a codemod changes, less what breaks a test'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "list" -d 'List findings and what became of them'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "show" -d 'Show a finding, with each attempt\'s diff and output'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "skip" -d 'Close a finding without fixing it'
@@ -54,7 +55,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "demo" -d 'Make a sm
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "init" -d 'Write a configuration for this project'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "setup" -d 'Install the manual and the shell completions'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l from -d 'Run this linter [default: the configured sources, or the project\'s own]' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l wip -d 'What to do with uncommitted work [default: stash]' -r -f -a "stash\t'Set it aside and put it back afterwards'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
 isolate\t'Leave it alone, and run the gates in a worktree'
 keep\t'Leave it in place, where the gates see it'
 refuse\t'Do not start while there is any'"
@@ -65,18 +66,18 @@ high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l rule -d 'Only rules that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-severity -d 'Not this severity' -r -f -a "info\t''
 low\t''
 medium\t''
 high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-rule -d 'Not rules that match' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l limit -d 'At most N findings' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test -d 'A command that must not get worse; replaces the configured gates' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l strategy -d 'With --absorb or --fixup, `each` tests every rewritten commit [default: batch]' -r -f -a "each\t'One test run for each commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test -d 'Test with CMD, in place of the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l strategy -d 'With --absorb or --fixup: test `each` rewritten commit, or as a `batch` (default)' -r -f -a "each\t'One test run for each commit'
 batch\t'Test many commits at once, and search for the bad ones only on a failure'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l since -d 'Take what was introduced since REF [default: the default branch]' -r
@@ -89,7 +90,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s y -l yes -d 'Go
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l unsafe -d 'Take unsafe suggestions too'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s n -l dry-run -d 'Show the plan and the first round\'s diffs, and change nothing'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-test -d 'Run no gates; the commits say that they are untested'
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the gates even on a tree that passed earlier in this run'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l absorb -d 'Rewrite the branch, so that each fix is part of the commit that caused its finding'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l fixup -d 'Make fixup! commits for those commits, and rewrite nothing'
@@ -102,17 +103,17 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l from -d 'Run a 
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rounds -d 'With a linter, walk at most N times, running it again in between [default: ask, or while a suggestion is untried]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l feature -d 'Fix the review of a feature under docs/specs' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l wip -d 'What to do with uncommitted work [default: stash]' -r -f -a "stash\t'Set it aside and put it back afterwards'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
 isolate\t'Leave it alone, and run the gates in a worktree'
 keep\t'Leave it in place, where the gates see it'
 refuse\t'Do not start while there is any'"
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l strategy -d 'How many commits share a test run [default: each]' -r -f -a "each\t'One test run for each commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l strategy -d 'A test run for `each` commit, or for a `batch`' -r -f -a "each\t'One test run for each commit'
 batch\t'Test many commits at once, and search for the bad ones only on a failure'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s j -l jobs -d 'Run N fixers at once, or test the next N suggestions at once, in linked worktrees' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l group -d 'Make one commit for each rule or file' -r -f -a "rule\t'One commit for each rule'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l group -d 'Make one commit for each `rule` or `file`' -r -f -a "rule\t'One commit for each rule'
 file\t'One commit for each file'"
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l test -d 'A command that must not get worse; replaces the configured gates' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l test -d 'Test with CMD, in place of the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
@@ -121,7 +122,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-protected
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-test-edits -d 'Let fixes change the existing tests in these files; this is logged' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l budget -d 'Start no more fixers or judges once they have cost this many dollars' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l branch -d 'Work on this branch, creating it if needed' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l since -d 'Only what this branch introduced after its merge base with REF' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l since -d 'Only what this branch introduced since REF' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l severity -d 'Only this severity and above' -r -f -a "info\t''
 low\t''
 medium\t''
@@ -129,13 +130,13 @@ high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rule -d 'Only rules that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l exclude-severity -d 'Not this severity' -r -f -a "info\t''
 low\t''
 medium\t''
 high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l exclude-rule -d 'Not rules that match' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l limit -d 'At most N findings' -r
@@ -154,7 +155,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-write-report
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l unsafe -d 'With --yes or --dry-run, take unsafe suggestions too'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s n -l dry-run -d 'Show the diffs and change nothing'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-test -d 'Run no gates; the commits say that they are untested'
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-cache -d 'Run the gates even on a tree that passed earlier in this run'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
@@ -173,10 +174,34 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l abort -d 'End t
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s y -l yes -d 'Apply every safe suggestion without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s m -l message -d 'The commit\'s subject; each further one is a paragraph' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
+keep\t'Leave it in place, where the gates see it'
+refuse\t'Do not start while there is any'"
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l exclude-path -d 'Not files that match' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l test -d 'Test with CMD, in place of the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l branch -d 'Work on this branch, creating it if needed' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s y -l yes -d 'Go ahead without asking'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s n -l dry-run -d 'Print the diff and change nothing'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l any-exit -d 'Take the command\'s change whatever its exit code'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-test -d 'Run no gates; the commits say that they are untested'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-cache -d 'Run the gates even on a tree that passed earlier in this run'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l json -d 'Print the result as one JSON object'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l from -d 'Run a linter and read its output' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l input-format -d 'Read reports in this format instead of recognising it' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l since -d 'Only what this branch introduced after its merge base with REF' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l since -d 'Only what this branch introduced since REF' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l severity -d 'Only this severity and above' -r -f -a "info\t''
 low\t''
 medium\t''
@@ -184,13 +209,13 @@ high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l rule -d 'Only rules that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l exclude-severity -d 'Not this severity' -r -f -a "info\t''
 low\t''
 medium\t''
 high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l exclude-rule -d 'Not rules that match' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand list" -l limit -d 'At most N findings' -r
@@ -255,7 +280,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -s h -l help -d 
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l from -d 'Run a linter and read its output' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l input-format -d 'Read reports in this format instead of recognising it' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l since -d 'Only what this branch introduced after its merge base with REF' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l since -d 'Only what this branch introduced since REF' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l severity -d 'Only this severity and above' -r -f -a "info\t''
 low\t''
 medium\t''
@@ -263,13 +288,13 @@ high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l rule -d 'Only rules that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l path -d 'Only files that match, or lie in a folder that does' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-severity -d 'Not this severity' -r -f -a "info\t''
 low\t''
 medium\t''
 high\t''
 critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-rule -d 'Not rules that match' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-path -d 'Not files that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l id -d 'Only this finding' -r -f -a '(git-fix list --format ids 2>/dev/null)'
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l goal -d 'The aim of an audit; critical and high findings that block it go first' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l limit -d 'At most N findings' -r
@@ -311,8 +336,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l error -d 'The er
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l transcript -d 'Take the error from the end of an agent\'s JSONL transcript' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l context -d 'How many of its turns, besides the tool result with the error: 1 to 20, or `all` [default: 1]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l expect-pass -d 'A test that must go from red to green' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l test -d 'A command that must not get worse; replaces the configured gates' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l test -d 'Test with CMD, in place of the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow -d 'Let the fixer change these files too' -r
@@ -328,7 +353,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l repo -d 'Work on
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l override-judges -d 'Commit although the judges have rejected the fix twice; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -s y -l yes -d 'Go ahead without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l no-test -d 'Run no gates; the commits say that they are untested'
-complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l no-cache -d 'Run the gates even on a tree that passed earlier in this run'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
@@ -343,8 +368,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l actual -d 'What 
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l resolve -d 'What to do if it is unclear which layer is wrong [default: ask]' -r -f -a "both\t'Change the specification and the code'
 spec\t'Change the specification'
 not-a-bug\t'Close it'"
-complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l test -d 'A command that must not get worse; replaces the configured gates' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l test -d 'Test with CMD, in place of the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
@@ -361,7 +386,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l brief -d 'Print 
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l approve-spec -d 'Approve a change to the requirements or the constraints; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -s y -l yes -d 'Go ahead without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l no-test -d 'Run no gates; the commits say that they are untested'
-complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l no-cache -d 'Run the gates even on a tree that passed earlier in this run'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
@@ -404,8 +429,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l pr -d 'Take the review threads of this pull request, or of the current branch\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l author -d 'Only threads that this account opened' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l trust -d 'Unattended, also take this outsider\'s threads and replies; testing a suggestion runs their code' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l test -d 'A command that must not get worse; replaces the configured gates' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l fixer -d 'A command that makes the edit, or claude, codex, gemini or aider' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l test -d 'Test with CMD, in place of the configured gates' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l panel -d 'The judges that the configuration lists under this name' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
@@ -420,7 +445,7 @@ always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l no-test -d 'Run no gates; the commits say that they are untested'
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l no-cache -d 'Run the gates even on a tree that passed earlier in this walk'
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l no-cache -d 'Run the gates even on a tree that passed earlier in this run'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l check-reach -d 'Break each file once; fixes in one that no gate notices say that they are untested'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l no-hooks -d 'Skip the repository\'s hooks; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'

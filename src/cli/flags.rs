@@ -28,7 +28,7 @@ use crate::workspace::CheckoutKind;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Choosing findings")]
 pub struct FilterFlags {
-    /// Only what this branch introduced after its merge base with REF
+    /// Only what this branch introduced since REF
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,
     /// Only this severity and above
@@ -216,7 +216,7 @@ impl ReportFlags {
 
 #[derive(Args, Default)]
 pub struct WipFlag {
-    /// What to do with uncommitted work [default: stash]
+    /// Your work: `stash` (default), `isolate`, `keep`, `refuse`
     #[arg(id = "wip", long, value_name = "MODE")]
     pub mode: Option<WipMode>,
 }
@@ -224,13 +224,13 @@ pub struct WipFlag {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Testing")]
 pub struct TestFlags {
-    /// A command that must not get worse; replaces the configured gates
+    /// Test with CMD, in place of the configured gates
     #[arg(long, value_name = "CMD")]
     test: Vec<String>,
     /// Run no gates; the commits say that they are untested
     #[arg(long)]
     no_test: bool,
-    /// Run the gates even on a tree that passed earlier in this walk
+    /// Run the gates even on a tree that passed earlier in this run
     #[arg(long)]
     no_cache: bool,
     /// Break each file once; fixes in one that no gate notices say that they are untested
@@ -278,7 +278,7 @@ impl CommitFlags {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Agents")]
 pub struct AgentFlags {
-    /// A command that makes the edit, or claude, codex, gemini or aider
+    /// What edits: a command, claude, codex, gemini or aider
     #[arg(long, value_name = "CMD")]
     fixer: Option<String>,
     /// A command or preset that must approve each tested diff but a linter's

@@ -1,8 +1,9 @@
-//! The one screen that `git fix -h` prints, made from the commands' own descriptions.
+//! What `-h` prints: one screen of the commands, made from their own descriptions, and for each its
+//! everyday flags.
 
 use std::fmt::Write as _;
 
-use clap::{Command, CommandFactory as _};
+use clap::{Arg, Command, CommandFactory as _};
 use owo_colors::OwoColorize as _;
 
 const GROUPS: [(&str, &[&str]); 5] = [
@@ -12,6 +13,12 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ("Repair", &["status", "recover", "undo"]),
     ("Set up", &["demo", "init", "setup"]),
 ];
+
+const EVERYDAY_IN_A_WALK: &str =
+    "from test yes unsafe dry-run since rule path group strategy wip fixer step";
+/// In every other command.
+const RARE: &str = "color repo no-cache check-reach panel attempts allow allow-protected \
+    allow-test-edits allow-out-of-tree input-format exclude-severity exclude-rule exclude-path goal";
 
 /// For the three commands that share a line.
 const DECISIONS: &str = "Close a finding, put it off, or reopen it";
@@ -27,7 +34,7 @@ pub fn groups(root: &Command) -> impl Iterator<Item = (&'static str, Vec<&Comman
 pub fn command() -> Command {
     let root = super::Cli::command();
     let mut screen = format!(
-        "{} git fix [--json] [--color WHEN] [--repo DIR] [COMMAND]\n\n",
+        "{} git fix [--json] [--color WHEN] [--repo DIR] [COMMAND]\n",
         "Usage:".bold().underline()
     );
     for (task, commands) in groups(&root) {
@@ -44,6 +51,32 @@ pub fn command() -> Command {
         }
     }
     root.override_help(
-        screen + "`git fix COMMAND -h` has its flags and an example. Start with `git fix lint`.\n",
+        screen + "Start with `git fix demo` or `git fix lint`. `git fix COMMAND -h` says more.\n",
     )
+}
+
+/// The command line as it is parsed. For `-h`, each command has only its everyday flags.
+pub fn command_to_parse() -> Command {
+    if std::env::args_os().any(|word| word == "-h") { shortened(command()) } else { command() }
+}
+
+fn shortened(command: Command) -> Command {
+    let is_walk = command.get_name() == "walk";
+    let is_among = |flags: &str, flag: &Arg| {
+        flag.get_long().is_some_and(|long| flags.split(' ').any(|it| it == long))
+    };
+    let shorten = |flag: Arg| {
+        let is_rare = match is_walk {
+            true => !(flag.is_positional() || is_among(EVERYDAY_IN_A_WALK, &flag)),
+            false => is_among(RARE, &flag),
+        };
+        // The help of these names their values.
+        let flag = if is_among("wip group strategy", &flag) {
+            flag.hide_possible_values(true)
+        } else {
+            flag
+        };
+        flag.help_heading(None).hide_short_help(is_rare)
+    };
+    command.mut_args(shorten).mut_subcommands(shortened)
 }

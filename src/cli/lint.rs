@@ -47,7 +47,7 @@ pub struct Args {
     filter: FilterFlags,
     #[command(flatten)]
     test: TestFlags,
-    /// With --absorb or --fixup, `each` tests every rewritten commit [default: batch]
+    /// With --absorb or --fixup: test `each` rewritten commit, or as a `batch` (default)
     #[arg(long, value_name = "HOW", requires = "absorbing", help_heading = "Testing")]
     strategy: Option<Strategy>,
     #[command(flatten)]

@@ -201,7 +201,7 @@ fn parse_alone() -> Option<ArgMatches> {
 
 pub fn main() -> ExitCode {
     let parse = |given: ArgMatches| Ok((Cli::from_arg_matches(&given)?, given));
-    let given = parse_alone().map_or_else(|| help::command().try_get_matches(), Ok);
+    let given = parse_alone().map_or_else(|| help::command_to_parse().try_get_matches(), Ok);
     let (Cli { command, common }, given) = match given.and_then(parse) {
         Ok(parsed) => parsed,
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {

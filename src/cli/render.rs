@@ -45,7 +45,11 @@ pub fn settled(
         .into_iter()
         .chain(note.map(text::one_line))
         .collect();
-    let why = if why.is_empty() { String::new() } else { format!("{:9}{}\n", "", why.join(": ")) };
+    let why = if why.is_empty() {
+        String::new()
+    } else {
+        format!("{:9}{}\n", "", fitted(&why.join(": "), 9, width.map(|it| 3 * it)))
+    };
     format!("{:8} {}\n{why}", status.style(status_style(status)), fitted(what, 9, width))
 }
 

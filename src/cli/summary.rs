@@ -17,7 +17,7 @@ const MOST_CELL_CHARS: usize = 200;
 
 /// Print the last run as Markdown, for a pull request
 ///
-/// It has what the last lint or walk fixed, by rule; what it dropped, and which test that broke; and
+/// It has what the last lint, walk or apply fixed, by rule; what it dropped, and which test that broke; and
 /// what is left.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git fix summary | gh pr create --fill --body-file -")]

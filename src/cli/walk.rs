@@ -29,13 +29,15 @@ use crate::workflow::walk::{self, Request, WalkOptions};
 /// walk carries on where the first stopped.
 #[derive(clap::Args, Default)]
 #[command(
-    after_help = "Example:\n  git fix walk --from 'ruff check --output-format json .' --test 'pytest -q'"
+    after_help = "Example:\n  git fix walk --from 'ruff check --output-format json .' --test pytest"
 )]
 #[command(mut_arg("yes", |flag| flag.help("Apply every safe suggestion without asking")))]
 #[command(mut_arg("report", |flag| flag.help("The same as REPORT")))]
 pub struct Args {
-    /// Reports to walk; `-` is stdin [default: the configured sources, the newest review, or the
-    /// project's own linter]
+    /// Reports to walk; `-` is stdin [default: the project's linters]
+    ///
+    /// With none named, it takes the configured sources, or else the newest review, or else the
+    /// linters that it finds. What an `apply` has just left out comes with those.
     #[arg(value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
     /// Run a linter and walk its output
@@ -63,13 +65,13 @@ pub struct Args {
     dry_run: bool,
     #[command(flatten)]
     wip: WipFlag,
-    /// How many commits share a test run [default: each]
+    /// A test run for `each` commit, or for a `batch`
     #[arg(long, value_name = "HOW", requires_if("batch", "yes"))]
     strategy: Option<Strategy>,
     /// Run N fixers at once, or test the next N suggestions at once, in linked worktrees
     #[arg(short, long, value_name = "N", requires = "yes", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: Option<u8>,
-    /// Make one commit for each rule or file
+    /// Make one commit for each `rule` or `file`
     #[arg(long, value_name = "BY")]
     group: Option<Group>,
     #[command(flatten)]

@@ -197,8 +197,7 @@ impl<'r> Rules<'r> {
             is_overridden,
             &PublishCommand::default(),
         );
-        placed
-            .map_err(|error| error.hint("`walk`, `one` and `bug` make their own with `--worktree`"))
+        placed.map_err(|error| error.hint("`--worktree` makes one for this run"))
     }
 
     fn guard_rules<'a>(&'a self, config: &'a GuardConfig, claims: &'a Claims) -> guard::Rules<'a> {

@@ -66,6 +66,18 @@ fn the_help_fits_one_screen_and_names_every_command_and_each_has_an_example() {
 }
 
 #[test]
+fn the_short_help_of_walk_has_the_everyday_flags_and_the_long_one_all() {
+    let repo = Sandbox::unborn("");
+    let [short, long] =
+        ["-h", "--help"].map(|flag| repo.sh(&format!("COLUMNS=80 git fix walk {flag}")));
+    assert!(
+        short.lines().count() <= 32 && short.contains("--test") && short.contains("--help"),
+        "{short}"
+    );
+    assert!(!short.contains("--allow-protected") && long.contains("--allow-protected"), "{long}");
+}
+
+#[test]
 #[ignore = "needs man"]
 fn after_setup_git_opens_the_manual_and_no_page_draws_a_warning() {
     let repo = set_up();

@@ -28,7 +28,7 @@ const NOT_REPEATED: [&str; 3] = ["all", "pathspec-from-file", "pathspec-file-nul
 #[derive(clap::Args)]
 #[command(
     args_override_self = true,
-    after_help = "Example:\n  git fix publish -m 'Handle an empty basket' -- src/basket.py tests/test_basket.py\n  git fix publish --fixup HEAD~2 --lines 10-20 -- src/basket.py"
+    after_help = "Example:\n  git fix publish -m 'Handle an empty basket' -- basket.py test_basket.py\n  git fix publish --fixup HEAD~2 --lines 10-20 -- src/basket.py"
 )]
 pub struct Args {
     /// Replace the last commit; this works at a rebase's `edit` stop too
