@@ -1,5 +1,5 @@
 //! Every figure in docs/performance.md, each a ratio from one run. `cargo bench` runs them all, and
-//! `cargo bench -- NAME...` some. `guard` needs prek, and `lint`, `absorb` and `toolz` pip, ruff
+//! `cargo bench -- NAME...` some. `guard` needs prek, and `lint`, `apply`, `absorb` and `toolz` pip, ruff
 //! and pytest.
 
 mod growth;
@@ -209,6 +209,29 @@ fn lint() {
     );
 }
 
+fn apply() {
+    let scene = python_project("toolz", "1.0.0");
+    let (ruff, gate) = ("ruff check -q --fix --unsafe-fixes .", "python -m pytest -q");
+    let ours =
+        format!("git-fix apply --yes --json -m 'Adopt the new rules' --test '{gate}' -- {ruff}");
+    let scripts = [format!("{ruff}; ! {gate}"), format!("{ours} >../result.json")];
+    let [shell, ours] = scene.medians_after(5, [&scripts[0], &scripts[1]], || scene.reset());
+    let result: serde_json::Value =
+        serde_json::from_str(&scene.output("cat ../result.json")).unwrap();
+    scene.time(&format!("{gate}; git tag ours"));
+    scene.reset();
+    let differing = scene.output(&format!("{ruff} >/dev/null; git diff -U0 ours | grep -c ^@@"));
+    scene.reset();
+    let runs =
+        scene.output(&format!("git-fix apply --yes -m Again --test '{gate}' -- {ruff} | tail -1"));
+    println!(
+        "apply, toolz: {ours:.2} s against {shell:.2} s for ruff and one failing run, {:.1} times the time; \
+         {differing} of {} hunks differs from ruff's; {runs}",
+        ours / shell,
+        result["hunks"]["total"]
+    );
+}
+
 /// Each commit adds a function with a needless f-string to one of six modules, and every other one an
 /// unused import to another.
 fn absorb() {
@@ -255,7 +278,7 @@ fn toolz() {
 }
 
 fn main() {
-    let all: [(&str, fn()); 14] = [
+    let all: [(&str, fn()); 15] = [
         ("publish", publish),
         ("guard", guard),
         ("list", list),
@@ -268,6 +291,7 @@ fn main() {
         ("jobs", jobs),
         ("fixers", fixers),
         ("lint", lint),
+        ("apply", apply),
         ("absorb", absorb),
         ("toolz", toolz),
     ];
