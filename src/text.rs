@@ -108,6 +108,11 @@ pub fn words(parts: &[&str]) -> String {
     one_line(&parts.join(" "))
 }
 
+/// For a list that is written with spaces between its words.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
 /// `path:line`, or as much of that as is known.
 pub fn place(path: Option<&str>, line: Option<u32>) -> String {
     let line = line.map(|line| format!(":{line}")).unwrap_or_default();

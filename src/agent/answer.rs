@@ -1,7 +1,9 @@
 //! Reading what an agent printed.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::{model, wrapper};
@@ -14,12 +16,14 @@ use crate::{store, text};
 const MOST_BYTES: usize = 4 * 1024 * 1024;
 
 /// "I could not work out how to fix this", but not "I could not run the tests".
-const ADMISSION: &str = concat!(
-    r"(?i)\b(?:(?:I|we)(?: am| was| were|['’]m| have)? (?:could ?n[o'’]t|can ?n[o'’]t|can['’]t|did ?n[o'’]t|unable|not able|failed|wasn['’]t able)",
-    r"(?: to| manage to)? (?:fix|resolve|address|solve|complete|finish|make th|apply|do th|work out|figure out|find a (?:way|fix))",
-    r"|(?:I|we) (?:give|gave) up|(?:I|we) (?:need|lack|do ?n[o'’]t have) (?:\w+ )?permission)",
-    r"|(?m)^API Error\b|^\W*(?:sorry, )?(?:could ?n[o'’]t|cannot|can['’]t|unable to|failed to) (?:fix|resolve|address|solve|apply|edit)\b"
-);
+static ADMISSION: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(concat!(
+        r"(?i)\b(?:(?:I|we)(?: am| was| were|['’]m| have)? (?:could ?n[o'’]t|can ?n[o'’]t|can['’]t|did ?n[o'’]t|unable|not able|failed|wasn['’]t able)",
+        r"(?: to| manage to)? (?:fix|resolve|address|solve|complete|finish|make th|apply|do th|work out|figure out|find a (?:way|fix))",
+        r"|(?:I|we) (?:give|gave) up|(?:I|we) (?:need|lack|do ?n[o'’]t have) (?:\w+ )?permission)",
+        r"|(?m)^API Error\b|^\W*(?:sorry, )?(?:could ?n[o'’]t|cannot|can['’]t|unable to|failed to) (?:fix|resolve|address|solve|apply|edit)\b"
+    ))
+});
 
 #[derive(Debug, Clone, Default)]
 pub struct Answer {
@@ -84,7 +88,7 @@ impl Answer {
     /// Why it gave up, if it answers `{"fixed": false}`, or gives no verdict and ends by saying so.
     pub fn gave_up(&self) -> Option<String> {
         let Some((object, _)) = self.object("fixed") else {
-            let has_failed = text::pattern(ADMISSION).is_match(text::last_lines(&self.text, 3));
+            let has_failed = ADMISSION.is_match(text::last_lines(&self.text, 3));
             return has_failed.then(|| format!("the fixer gave up: {}", self.last_words()));
         };
         let fixed = &object["fixed"];

@@ -6,6 +6,8 @@ use std::fmt::Write as _;
 use clap::{Arg, Command, CommandFactory as _};
 use owo_colors::OwoColorize as _;
 
+use crate::text;
+
 const GROUPS: [(&str, &[&str]); 5] = [
     ("Fix", &["lint", "walk", "apply", "one", "bug", "pass"]),
     ("Triage", &["list", "show", "skip", "defer", "reopen", "check", "log", "summary"]),
@@ -62,9 +64,8 @@ pub fn command_to_parse() -> Command {
 
 fn shortened(command: Command) -> Command {
     let is_walk = command.get_name() == "walk";
-    let is_among = |flags: &str, flag: &Arg| {
-        flag.get_long().is_some_and(|long| flags.split(' ').any(|it| it == long))
-    };
+    let is_among =
+        |flags: &str, flag: &Arg| flag.get_long().is_some_and(|long| text::is_among(flags, long));
     let shorten = |flag: Arg| {
         let is_rare = match is_walk {
             true => !(flag.is_positional() || is_among(EVERYDAY_IN_A_WALK, &flag)),

@@ -8,14 +8,14 @@ use crate::workflow::run::refuse_flags;
 use crate::workflow::undo::{Method, undo};
 use crate::workspace::RunLock;
 
-/// Take back the last walk, or one finding's commit
+/// Take back the last run, or one finding's commit
 ///
 /// The branch is rewound if those commits are at its tip and have not been pushed.
 /// Otherwise they are reverted. The findings are open again, and uncommitted work stays as it is.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git fix undo SEC-001")]
 pub struct Args {
-    /// The finding whose commit to take back [default: the whole last walk]
+    /// The finding whose commit to take back [default: all of the last lint, walk or apply]
     id: Option<String>,
     #[command(flatten)]
     report: ReportFlags,

@@ -16,9 +16,7 @@ use std::path::PathBuf;
 
 use serde_yaml::{Mapping, Value};
 
-pub use keys::{
-    AgentConfig, CommitConfig, Config, GateConfig, GuardConfig, PassConfig, Scope, Timeout, WipMode,
-};
+pub use keys::{AgentConfig, Config, GateConfig, GuardConfig, PassConfig, Scope, WipMode};
 use layer::Layer;
 
 use crate::error::{Context as _, Error, Result};

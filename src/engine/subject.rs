@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::FindingSummary;
-use crate::text;
+use crate::text::{self, is_among};
 
 pub(super) const WIDTH: usize = 72;
 
@@ -38,11 +38,10 @@ const RULES_IN_WORDS: [(&str, &str); 9] = [
 
 fn in_words(finding: &FindingSummary) -> Option<String> {
     let rule = finding.label.as_deref()?;
-    RULES_IN_WORDS.iter().find(|(rules, _)| is_among(rules, rule)).map(|(_, it)| (*it).to_owned())
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|known| known.eq_ignore_ascii_case(word))
+    RULES_IN_WORDS
+        .iter()
+        .find(|(rules, _)| is_among(rules, &rule.to_ascii_lowercase()))
+        .map(|(_, it)| (*it).to_owned())
 }
 
 fn fits(subject: &str) -> bool {
@@ -60,14 +59,14 @@ pub(super) fn cut(subject: &str) -> String {
 fn rounded(words: &[&str]) -> Option<String> {
     let is_whole = |end: &usize| {
         let quotes = words[..*end].concat().matches('`').count();
-        quotes % 2 == 0 && !is_among(LOOSE_ENDS, words[end - 1])
+        quotes % 2 == 0 && !is_among(LOOSE_ENDS, &words[end - 1].to_ascii_lowercase())
     };
     let end = (2..=words.len()).rev().find(is_whole)?;
     Some(words[..end].join(" ").trim_end_matches(['.', ',', ':', ';']).to_owned())
 }
 
 fn is_order(phrase: &str) -> bool {
-    phrase.split(' ').next().is_some_and(|word| is_among(VERBS, word))
+    phrase.split(' ').next().is_some_and(|word| is_among(VERBS, &word.to_ascii_lowercase()))
 }
 
 /// What all of these texts say, longest first: all of it, a clause, or how an order begins.

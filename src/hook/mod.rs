@@ -9,7 +9,7 @@ mod shield;
 
 pub use install::{Installed, install, uninstall};
 pub use manager::Manager;
-pub use run::{HookEnd, HookRejection, HookStop, Hooks};
+pub use run::{HookEnd, Hooks};
 
 use std::path::{Path, PathBuf};
 

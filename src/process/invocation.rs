@@ -31,9 +31,11 @@ impl Invocation {
         self.args.extend(args.into_iter().map(|arg| arg.as_ref().into()));
     }
 
-    /// The program and its first argument, such as `git status`, for messages.
+    /// The program and its first argument after any `-c` settings, such as `git status`, for messages.
     pub fn name(&self) -> String {
-        let words = [&self.program].into_iter().chain(self.args.first());
+        let settings = self.args.chunks(2).take_while(|pair| pair[0] == "-c").count();
+        let first = self.args.get(2 * settings).or(self.args.first());
+        let words = [&self.program].into_iter().chain(first);
         words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
     }
 

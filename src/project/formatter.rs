@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::path::RepoPath;
-use crate::text;
+use crate::text::{self, is_among};
 
 const PYTHON: &str = "py pyi ipynb";
 const WEB: &str = "js jsx mjs cjs ts tsx mts cts vue svelte astro json jsonc css scss less graphql";
@@ -22,10 +22,6 @@ pub(super) fn endings_of(command: &str) -> Option<&'static str> {
     let mut programs = text::command_words(command).filter_map(|word| word.rsplit('/').next());
     let known = programs.find_map(|name| ENDINGS.iter().find(|(names, _)| is_among(names, name)));
     known.filter(|_| is_one_program).map(|(_, endings)| *endings)
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }
 
 fn has_ending(path: &RepoPath, endings: Option<&str>) -> bool {

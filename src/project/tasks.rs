@@ -133,6 +133,6 @@ fn can_start(step: &str) -> bool {
     let program = step.split_whitespace().find(|word| !word.contains('=')).unwrap_or_default();
     !pattern(r"^[A-Za-z][\w.-]*$").is_match(program)
         || step.contains("PATH")
-        || BUILT_IN.split(' ').any(|name| name == program)
+        || crate::text::is_among(BUILT_IN, program)
         || which::which(program).is_ok()
 }

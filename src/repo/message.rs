@@ -113,7 +113,7 @@ impl MessageRules {
 
     /// For a file in which git has written its comments already, with a mark of its own choice.
     #[must_use]
-    pub fn as_used_in(self, file: &[u8]) -> Self {
+    pub fn with_mark_of(self, file: &[u8]) -> Self {
         let shown = |line: &[u8]| match trim_end(line) {
             [mark, rest @ ..] if AUTO_MARKS.contains(mark) && matches!(rest, [] | SCISSORS) => {
                 Some(vec![*mark])

@@ -57,7 +57,7 @@ pub use pathspec::{Untracked, listed_paths};
 pub use refs::Head;
 pub use rewriting::{Difference, Rewritten, Unshared};
 pub use settings::Settings;
-pub use status::{Changed, Status};
+pub use status::Status;
 pub use tree_diff::DiffForm;
 
 use self::discovery::Places;

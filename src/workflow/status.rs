@@ -58,10 +58,12 @@ impl Status {
 
     pub fn next_command(&self, repo: &Repo) -> String {
         let has_open = self.queue.items.iter().any(|item| item.state.status.is_open());
+        let is_own =
+            |pause: &Pause| pause.check_writer(&pause.config(repo).unwrap_or_default()).is_ok();
         match self.state {
             State::Stopped => "git fix recover".into(),
-            State::Paused => "git fix walk --continue".into(),
-            State::Running => "git fix status".into(),
+            State::Paused if self.pause.iter().all(is_own) => "git fix walk --continue".into(),
+            State::Running | State::Paused => "git fix status".into(),
             State::Idle if self.pass.is_some() => "git fix pass verify".into(),
             State::Idle if has_open => walk_again(repo, &self.queue),
             State::Idle => "git fix walk".into(),

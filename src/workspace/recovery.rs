@@ -69,7 +69,10 @@ pub(super) fn recover_holding(
     let mut done = Recovered { recovered, ..Recovered::default() };
     if recovered {
         signal::defer();
-        console.note("recovering from a run that was stopped");
+        // An isolated run has a journal in the checkout too, and is named once.
+        if !repo.is_own_worktree() {
+            console.note("recovering from a run that was stopped");
+        }
         undo_steps(repo, &snapshots, &mut done, console)?;
     }
     for snapshot in snapshots {

@@ -22,7 +22,7 @@ pub use file::FileDiff;
 use super::json::Probe;
 use super::{Fault, Read, Report};
 use crate::error::{Error, Result};
-use crate::finding::{Finding, Location, Safety, Span, Suggestion};
+use crate::finding::{Finding, Location, Safety, Span, Suggestion, linked_groups};
 use crate::text;
 use hunk::Hunk;
 use parse::Counts;
@@ -86,9 +86,12 @@ fn tied_together(files: &[FileDiff]) -> HashMap<usize, Rc<[usize]>> {
         Vec::from_iter(names.filter(|name| whole.contains(name)))
     });
     let links = Vec::from_iter(links);
-    let groups = crate::finding::linked_groups(&links).into_iter();
-    let groups = groups.filter(|group| !links[group[0]].is_empty()).map(Rc::<[_]>::from);
-    groups.flat_map(|group| group.to_vec().into_iter().map(move |at| (at, group.clone()))).collect()
+    let mut tied = HashMap::new();
+    for group in linked_groups(&links).into_iter().filter(|group| !links[group[0]].is_empty()) {
+        let shared = Rc::<[usize]>::from(&group[..]);
+        tied.extend(group.into_iter().map(|at| (at, shared.clone())));
+    }
+    tied
 }
 
 fn of_whole_files(files: &[&FileDiff], report: &mut Report) -> Finding {

@@ -104,7 +104,7 @@ pub fn file_of_link(link: &str) -> Option<String> {
 fn is_file(path: &str, has_lines: bool, is_named: bool) -> bool {
     let (folder, name) = path.rsplit_once(['/', '\\']).unwrap_or(("", path));
     let extension = EXTENSION.find(name).map(|it| it.as_str()[1..].to_lowercase());
-    let is_known = extension.iter().any(|own| EXTENSIONS.split(' ').any(|known| known == own))
+    let is_known = extension.iter().any(|own| crate::text::is_among(EXTENSIONS, own))
         || name.ends_with("file") && name.starts_with(char::is_uppercase) && name != "Profile";
     let is_code =
         path.contains(['=', ';', '"', '<', '{']) || path.contains(' ') && folder.is_empty();

@@ -10,8 +10,7 @@ pub(super) type Groups = Vec<Vec<usize>>;
 /// The coarsest way that gives several groups: renames and files, then hunks whose brackets close, and
 /// then single parts.
 pub(super) fn divided(shapes: &[Shape], parts: &[usize]) -> Groups {
-    let ways: [fn(&[Shape], &[usize]) -> Groups; 3] = [by_rename, by_file, by_brackets];
-    let mut ways = ways.into_iter().map(|way| way(shapes, parts));
+    let mut ways = [by_rename, by_file, by_brackets].into_iter().map(|way| way(shapes, parts));
     ways.find(|groups| groups.len() > 1)
         .unwrap_or_else(|| parts.iter().map(|&it| vec![it]).collect())
 }

@@ -115,14 +115,17 @@ fn get_consent(
         repo.diff_trees(rewrite.old, rewrite.new, form).map(|it| text::decode(&it).into_owned())
     };
     console.note(diff(DiffForm::Stat)?.trim_end());
+    if options.attendance == Attendance::Unattended {
+        return Ok(());
+    }
     let choices = [
         Choice::new('y', "yes", "test it, and commit what passes"),
         Choice::new('n', "no", "change nothing"),
         Choice::new('p', "print", "print the diff"),
     ];
-    while options.attendance == Attendance::Attended {
+    loop {
         match console.choose("Test and commit this", &choices)? {
-            Some('y') => break,
+            Some('y') => return Ok(()),
             Some('p') => console.tell(Event::Diff(&diff(DiffForm::Patch)?)),
             _ => {
                 let error = Error::refused("declined", "nothing was changed");
@@ -130,5 +133,4 @@ fn get_consent(
             }
         }
     }
-    Ok(())
 }

@@ -126,7 +126,7 @@ fn mark_message(repo: &Repo, file: &Path, trailers: &[Vec<u8>]) -> Result<()> {
     let message = store::read(file)?.unwrap_or_default();
     let cleanup = GitCommit::running().flags.into_iter().rfind(|(name, _)| *name == "cleanup");
     let rules = repo.message_rules(cleanup.and_then(|it| it.1).as_deref(), opens_editor())?;
-    let rules = rules.verbose(opens_editor().then_some(true)).as_used_in(&message);
+    let rules = rules.verbose(opens_editor().then_some(true)).with_mark_of(&message);
     if !rules.is_empty(&message, &repo.message_template()?, trailers) {
         return store::write(file, &rules.with_trailers(&message, trailers));
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::commits::Grouping;
 use super::fixes::Fixes;
-use super::step::is_among;
+use super::step::is_rejected_in;
 use crate::engine::{NO_HOOKS_HINT, Pipeline, Rejected};
 use crate::error::{Error, Result};
 use crate::finding::{Safety, Severity, Status};
@@ -45,7 +45,7 @@ impl HookTrouble {
         if self.keep_out_blocked_files(pipeline, fixes)? {
             return Ok(Grouping::ByRule);
         }
-        let is_all_there_is = fixes.steps().all(is_among(rejected));
+        let is_all_there_is = fixes.steps().all(is_rejected_in(rejected));
         if grouping == Grouping::ByRule {
             self.first = Some(rejected.clone());
         }
@@ -67,7 +67,7 @@ impl HookTrouble {
             .first
             .take()
             .filter(|_| self.in_the_way.is_empty() && self.rejected_rules < MOST_REJECTED_RULES)
-            && fixes.drop(pipeline, is_among(&first), &first.rejection)?
+            && fixes.drop(pipeline, is_rejected_in(&first), &first.rejection)?
         {
             return Ok(Grouping::ByRule);
         }

@@ -5,7 +5,7 @@ use super::commits::{self, Grouping};
 use super::fixes::Fixes;
 use super::hook::HookTrouble;
 use super::search::{self, Searched};
-use super::step::is_among;
+use super::step::is_rejected_in;
 use crate::config::Config;
 use crate::engine::{NO_HOOKS_HINT, OnRejection, Outcome, Pipeline, Rejected, Terms};
 use crate::error::{Error, Result};
@@ -81,7 +81,7 @@ pub(super) fn land(
                 }
             }
             _ => {
-                if !fixes.drop(pipeline, is_among(&rejected), rejection)? {
+                if !fixes.drop(pipeline, is_rejected_in(&rejected), rejection)? {
                     return Err(stopped(rejection));
                 }
             }

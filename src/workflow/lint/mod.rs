@@ -24,7 +24,7 @@ mod tools;
 
 use std::collections::HashSet;
 
-pub use plan::{Plan, PlannedCommit};
+pub use plan::Plan;
 
 use super::absorb::{Absorber, Targets};
 use super::run::{Context, Occasion, Run, RunSummary, files_of};

@@ -29,7 +29,7 @@ impl Step {
 }
 
 /// Tells the steps of the rejected commits. Where the rejection names some of their files, only those count.
-pub(super) fn is_among(rejected: &Rejected) -> impl Fn(&Step) -> bool + use<> {
+pub(super) fn is_rejected_in(rejected: &Rejected) -> impl Fn(&Step) -> bool + use<> {
     let findings = rejected.proposals.iter().flat_map(|proposal| &proposal.findings);
     let note = &rejected.rejection.note;
     let named =

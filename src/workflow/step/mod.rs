@@ -6,14 +6,17 @@
 //! | File | Job |
 //! |---|---|
 //! | `pause` | What is kept from one step to the next, and whose walk it is |
-//! | `edits` | Which files were changed during the pause |
+//! | `terms` | The branch and the settings among that |
+//! | `edits`, `digests` | Which files were changed during the pause |
 //! | `commit` | Submitting the edit or the suggestion, and what a rejection means for the walk |
 //! | `answer` | What a step gives back |
 
 mod answer;
 mod commit;
+mod digests;
 mod edits;
 mod pause;
+mod terms;
 
 pub use answer::{Current, Last, Stepped};
 pub use pause::Pause;

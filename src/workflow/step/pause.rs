@@ -8,7 +8,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Driver;
-use crate::config::{Config, FILE_NAME, GateConfig};
+use super::digests::digests_of_work;
+use super::terms::{Settings, Terms};
+use crate::config::Config;
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::ledger::claims::Writer;
@@ -18,12 +20,10 @@ use crate::queue::Queue;
 use crate::repo::{Repo, Status};
 use crate::store::{self, Store};
 use crate::text;
-use crate::workspace::{IgnoredFiles, LeftInPlace, RunLock, disk, is_installed_or_cached};
+use crate::workspace::{IgnoredFiles, LeftInPlace, RunLock};
 
 /// The id of a writer who has none.
 const NO_ID: &str = "user";
-/// A larger file is known by its size alone.
-const MOST_DIGESTED_BYTES: u64 = 1024 * 1024;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pause {
@@ -59,56 +59,8 @@ pub struct Pause {
     settings: Option<Settings>,
 }
 
-/// What must stay as it was when the walk began, since the gates would see it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Terms {
-    branch: String,
-    /// A digest of the project's file.
-    config: String,
-}
-
-impl Terms {
-    fn of(repo: &Repo) -> Result<Self> {
-        let config = store::read(&repo.root.join(FILE_NAME))?.unwrap_or_default();
-        Ok(Self { branch: repo.head()?.label().into(), config: text::digest(&[&config]) })
-    }
-}
-
-/// The configuration as it was when the walk began.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Settings {
-    /// All its files, merged.
-    config: String,
-    /// The names and commands of the gates that `--feature` found.
-    feature_gates: Vec<(Option<String>, String)>,
-}
-
 fn me(config: &Config) -> Writer {
     Writer::current(config).unwrap_or_else(|| Writer(NO_ID.into()))
-}
-
-fn digests_of_work(
-    repo: &Repo,
-    status: &Status,
-    left_in_place: &LeftInPlace,
-) -> Result<BTreeMap<RepoPath, String>> {
-    let new = left_in_place
-        .untracked_work(repo, &status.untracked)
-        .filter(|it| !is_installed_or_cached(repo, it));
-    let digest = |path: &RepoPath| {
-        let digest = match disk::metadata(&repo.root, path)? {
-            Some(found) if found.len() > MOST_DIGESTED_BYTES => found.len().to_string(),
-            _ => disk::read(repo, path)?.map(|it| text::digest(&[&it.bytes])).unwrap_or_default(),
-        };
-        Ok((path.clone(), digest))
-    };
-    status
-        .tracked
-        .keys()
-        .chain(new)
-        .filter(|path| !left_in_place.files.contains(path))
-        .map(digest)
-        .collect()
 }
 
 impl Pause {
@@ -123,9 +75,6 @@ impl Pause {
         (arguments, run): (Vec<String>, &str),
         driver: Driver,
     ) -> Result<Self> {
-        let config = Config::load_as_text(repo)?;
-        let found = in_use.gates.iter().skip(Config::from_text(&config)?.gates.len());
-        let feature_gates = found.map(|gate| (gate.name.clone(), gate.run.clone())).collect();
         Ok(Self {
             arguments,
             dir: repo.prefix.clone(),
@@ -142,7 +91,7 @@ impl Pause {
             ignored: None,
             ignored_in_view: BTreeSet::new(),
             terms: Some(Terms::of(repo)?),
-            settings: Some(Settings { config, feature_gates }),
+            settings: Some(Settings::of(repo, in_use)?),
         })
     }
 
@@ -178,7 +127,7 @@ impl Pause {
         Ok(())
     }
 
-    pub(super) fn check_writer(&self, config: &Config) -> Result<()> {
+    pub fn check_writer(&self, config: &Config) -> Result<()> {
         let Some(writer) = self.writer.as_ref().filter(|writer| **writer != me(config)) else {
             return Ok(());
         };
@@ -277,32 +226,12 @@ impl Pause {
     }
 
     /// The configuration that the walk began with.
-    pub(super) fn config(&self, repo: &Repo) -> Result<Config> {
-        let Some(Settings { config, feature_gates }) = self.settings.clone() else {
-            return Config::load(repo);
-        };
-        let mut config = Config::from_text(&config)?;
-        let gate = |(name, run)| GateConfig { name, run, ..GateConfig::default() };
-        config.gates.extend(feature_gates.into_iter().map(gate));
-        Ok(config)
+    pub fn config(&self, repo: &Repo) -> Result<Config> {
+        self.settings.as_ref().map_or_else(|| Config::load(repo), Settings::config)
     }
 
-    /// Refuses to commit on another branch, or with another project file in the work tree.
     pub(super) fn check_terms(&self, repo: &Repo) -> Result<()> {
-        let now = Terms::of(repo)?;
-        let error = match &self.terms {
-            Some(then) if then.branch != now.branch => {
-                let problem =
-                    format!("the walk began on {}, and this is {}", then.branch, now.branch);
-                Error::refused("branch-changed", problem)
-            }
-            Some(then) if then.config != now.config => Error::refused(
-                "config-changed",
-                format!("{FILE_NAME} has changed since the walk began"),
-            ),
-            _ => return Ok(()),
-        };
-        Err(error.hint("take that back, or end the walk with `git fix walk --abort`"))
+        self.terms.iter().try_for_each(|terms| terms.check(repo))
     }
 
     /// The finding's place in the queue.

@@ -329,3 +329,14 @@ fn a_script_that_knows_only_the_skill_reads_little_of_a_large_report() {
     println!("{read} bytes");
     assert!(read < 600_000, "{read} bytes");
 }
+
+#[test]
+fn status_tells_only_its_own_writer_to_go_on_with_a_paused_walk() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    repo.report(&[["a.txt", "R", "one", "ONE"]]);
+    repo.sh("GIT_FIX_WRITER=a git fix walk ../report.json --step --no-test");
+    let next = |writer| {
+        repo.run(&format!("GIT_FIX_WRITER={writer} git fix status --json")).json()["next"].clone()
+    };
+    assert_eq!([next("a"), next("b")], ["git fix walk --continue", "git fix status"]);
+}
