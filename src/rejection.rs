@@ -122,11 +122,13 @@ pub struct Rejection {
     pub hint: Option<String>,
     /// The output of the gate, hook or agent that is the cause.
     pub log: Option<PathBuf>,
+    /// Those that got worse, if the gate names them.
+    pub tests: Vec<String>,
 }
 
 impl Rejection {
     pub fn new(cause: Cause, note: impl Into<String>) -> Self {
-        Self { cause, note: note.into(), hint: None, log: None }
+        Self { cause, note: note.into(), hint: None, log: None, tests: Vec::new() }
     }
 
     pub fn wip_conflict(note: String) -> Self {

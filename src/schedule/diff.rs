@@ -1,7 +1,7 @@
 //! The hunks of a diff under `--group` or `--strategy batch`. They are one change, so the largest part
 //! of it that passes is found first, and what passes only together lands together.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::largest::{self, Shape};
@@ -10,6 +10,7 @@ use crate::engine::{
     Applied, Candidate, OnRejection, Outcome, Proposal, Proposed, Rejected, Terms, Trial,
 };
 use crate::error::Result;
+use crate::finding::{PatchBody, Witness, linked_groups};
 use crate::gate::OnFailure;
 
 /// Deals with those of the candidates that are made of a diff's hunks.
@@ -40,9 +41,9 @@ pub fn land_all(
     let chosen = |parts: &[usize]| Vec::from_iter(parts.iter().map(|&at| hunks[at].clone()));
     let found = largest::find(session.pipeline, &shapes, refused, &chosen)?;
 
-    let kept = HashSet::<_>::from_iter(found.kept.iter().map(|&at| Rc::as_ptr(&hunks[at])));
-    series.iter_mut().for_each(|it| it.proposals.retain(|hunk| kept.contains(&Rc::as_ptr(hunk))));
-    series.retain(|candidate| !candidate.proposals.is_empty());
+    let ties = largest::by_definition(&shapes, &found.kept).into_iter().enumerate();
+    let ties = ties.flat_map(|(tie, parts)| parts.into_iter().map(move |at| (at, tie)));
+    let series = joined(&series, &ties.map(|(at, tie)| (Rc::as_ptr(&hunks[at]), tie)).collect());
     match strategy {
         Strategy::Each if series.len() > 1 => land_each(session, &series, jobs)?,
         _ => land_together(session, &series)?,
@@ -68,10 +69,32 @@ fn shape(hunk: &Proposal) -> Shape {
             Shape::of_lines(hunk.paths().first().copied(), &old.concat(), &new.concat())
         }
         Proposed::Patches(patches) if let [first, ..] = &patches[..] => {
-            Shape::of_file(first.from.as_ref(), first.to.as_ref())
+            let edits = if let PatchBody::Edits(edits) = &first.body { &edits[..] } else { &[] };
+            // Only a file that is removed has all of its old lines in one hunk, and no others.
+            let old = match edits.first().map(|edit| &edit.witness) {
+                Some(Witness::Hunk { text, .. }) if first.to.is_none() => &text[..],
+                _ => &[],
+            };
+            let new = Vec::from_iter(edits.iter().map(|edit| &*edit.text)).concat();
+            Shape::of_file((first.from.as_ref(), old), (first.to.as_ref(), &new))
         }
-        _ => Shape::of_file(None, None),
+        _ => Shape::of_lines(None, &[], &[]),
     }
+}
+
+/// The commits, of which those that change a definition and its uses are one, even where no test
+/// reaches those. `tie_of` says which such group a hunk is in.
+fn joined(series: &[Candidate], tie_of: &HashMap<*const Proposal, usize>) -> Vec<Candidate> {
+    let is_kept = |hunk: &&Rc<Proposal>| tie_of.contains_key(&Rc::as_ptr(hunk));
+    let ties = |it: &Candidate| {
+        Vec::from_iter(it.proposals.iter().filter_map(|it| tie_of.get(&Rc::as_ptr(it))))
+    };
+    let join = |group: Vec<usize>| {
+        let hunks = group.iter().flat_map(|&at| &series[at].proposals).filter(is_kept);
+        series[group[0]].of_only(hunks.cloned().collect())
+    };
+    let commits = linked_groups(&Vec::from_iter(series.iter().map(ties))).into_iter().map(join);
+    commits.filter(|commit| !commit.proposals.is_empty()).collect()
 }
 
 /// The groups that fail alone become one commit, after the others.

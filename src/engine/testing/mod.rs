@@ -265,7 +265,10 @@ impl Tester {
         }
         let rename = self.options.rename_regression;
         let renamed = rename.and_then(|rename| rename(&format!("{summary} {}", tests.join(" "))));
-        Rejection::new(Cause::Regression, renamed.unwrap_or(summary)).with_log(log)
+        Rejection {
+            tests,
+            ..Rejection::new(Cause::Regression, renamed.unwrap_or(summary)).with_log(log)
+        }
     }
 
     /// Names the files that have changed without a fix, with none laid out.

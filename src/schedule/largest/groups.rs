@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::links::Shape;
+use super::shape::Shape;
 use crate::finding::linked_groups;
 
 pub(super) type Groups = Vec<Vec<usize>>;
@@ -21,6 +21,11 @@ pub(super) fn likely(shapes: &[Shape], parts: &[usize]) -> Groups {
     for &part in parts {
         shapes[part].changed_words().for_each(|word| by_word.entry(word).or_default().push(part));
     }
+    let redefined = HashSet::<_>::from_iter(parts.iter().flat_map(|&it| &shapes[it].redefined));
+    for &part in parts {
+        let names = shapes[part].mentioned.iter().filter(|name| redefined.contains(name));
+        names.for_each(|name| by_word.entry(name).or_default().push(part));
+    }
     let ways = [by_shared_words, by_rename, by_file, by_brackets];
     let mut sets = Vec::from_iter(
         by_word.into_values().chain(ways.into_iter().flat_map(|it| it(shapes, parts))),
@@ -30,7 +35,7 @@ pub(super) fn likely(shapes: &[Shape], parts: &[usize]) -> Groups {
     sets
 }
 
-fn linked<Link: Eq + std::hash::Hash>(
+pub(super) fn linked<Link: Eq + std::hash::Hash>(
     parts: &[usize],
     links: impl Fn(usize) -> Vec<Link>,
 ) -> Groups {
@@ -42,14 +47,26 @@ pub(super) fn by_shared_words(shapes: &[Shape], parts: &[usize]) -> Groups {
     linked(parts, |part| shapes[part].changed_words().collect())
 }
 
-/// Those that replace one word with another alike, or that bring or take a name along with its
-/// definition. The others go by their files.
-fn by_rename(shapes: &[Shape], parts: &[usize]) -> Groups {
+/// For each part, the names that it brings or takes, and whose definition some part does.
+fn defined_names<'a>(
+    shapes: &'a [Shape],
+    parts: &[usize],
+) -> impl Fn(usize) -> Vec<&'a [u8]> + use<'a> {
     let defined =
         HashSet::<_>::from_iter(parts.iter().flat_map(|&it| shapes[it].changed_definitions()));
+    move |part| shapes[part].changed_words().filter(|word| defined.contains(word)).collect()
+}
+
+/// Each definition that comes, goes or is renamed, with the parts that change a use of it.
+pub fn by_definition(shapes: &[Shape], parts: &[usize]) -> Groups {
+    linked(parts, defined_names(shapes, parts))
+}
+
+/// The same, and those that replace one word with another alike. The others go by their files.
+fn by_rename(shapes: &[Shape], parts: &[usize]) -> Groups {
+    let names = defined_names(shapes, parts);
     let renames = linked(parts, |part| {
-        let names = shapes[part].changed_words().filter(|word| defined.contains(word));
-        names.map(|name| (name, name)).chain(shapes[part].replacement()).collect()
+        names(part).into_iter().map(|name| (name, name)).chain(shapes[part].replacement()).collect()
     });
     let (renames, others): (Groups, Groups) = renames.into_iter().partition(|it| it.len() > 1);
     [renames, by_file(shapes, &others.concat())].concat()

@@ -6,16 +6,19 @@
 //! | File | Job |
 //! |---|---|
 //! | `subsets` | What to try next |
-//! | `groups`, `links` | Which parts seem to go together; what their words say of that |
+//! | `shape`, `groups` | What the words of a part say; which parts seem to go together |
+//! | `dependents` | What a part that is left out takes along |
 
+mod dependents;
 mod groups;
-mod links;
+mod shape;
 mod subsets;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use links::Shape;
+pub use groups::by_definition;
+pub use shape::Shape;
 pub use subsets::Thoroughness;
 
 use super::bisect::tests_that_tell;
@@ -50,9 +53,8 @@ pub fn find(
     let (mut runs_left, mut spares, mut thoroughness) =
         (MOST_RUNS, 0..MOST_RESTARTS, Thoroughness::Complete);
     let whole = |parts: &[usize]| Candidate::new(proposals(parts), Message::Text(String::new()));
-    links::leave_out_definitions(shapes, &mut left_out);
     let kept = loop {
-        links::leave_out_uses(shapes, &mut left_out);
+        dependents::leave_out(shapes, &mut left_out);
         let kept = Vec::from_iter((0..shapes.len()).filter(|part| !left_out.contains_key(part)));
         let on_failure = if kept.len() == 1 { OnFailure::Blame } else { OnFailure::Report };
         let failure = match pipeline.probe(&whole(&kept), on_failure)? {

@@ -6,13 +6,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
-use super::groups;
-use super::links::Shape;
+use super::groups::{self, Groups};
+use super::shape::Shape;
 use crate::error::Result;
 use crate::rejection::Rejection;
 
 /// Of combinations that nothing speaks for. That is all there are of six parts.
 const MOST_GUESSES: usize = 100;
+
+/// Among more parts than this, the guesses would not even reach every pair.
+const MOST_GUESSED_AMONG: usize = 14;
 
 /// How these parts fail together, if they do. They are in order.
 pub(super) type Trial<'a> = &'a mut dyn FnMut(&[usize]) -> Result<Option<Rejection>>;
@@ -148,12 +151,23 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// Parts that need each other break a test in common. Where no test is named, any might.
+    fn failing_alike(&self) -> Groups {
+        let tests = |part: usize| &self.rest[&part].1.tests;
+        match self.rest() {
+            rest if rest.iter().any(|&part| tests(part).is_empty()) => vec![rest],
+            rest => groups::linked(&rest, |part| tests(part).iter().collect()),
+        }
+    }
+
     /// Those that seem to go together, each alone, and all but each. Says whether any is kept.
     fn try_likely_sets(&mut self) -> Result<bool> {
         let rest = self.rest();
         let all_but_each =
             |set: Vec<usize>| (0..set.len()).map(move |at| [&set[..at], &set[at + 1..]].concat());
-        let linked = groups::by_shared_words(self.shapes, &rest).into_iter().chain([rest.clone()]);
+        let alike = self.failing_alike();
+        let linked = alike.iter().flat_map(|it| groups::by_shared_words(self.shapes, it));
+        let linked = linked.chain(alike.clone());
         let (all_but_each, alone) =
             (linked.flat_map(all_but_each), rest.iter().map(|&it| vec![it]));
         // With too few runs for both, the kind that could keep the most goes first.
@@ -172,7 +186,15 @@ impl<'a> Search<'a> {
 
     /// Each two, all but each two, each three and so on, until one of them is kept.
     fn guess(&mut self, guesses: &mut usize) -> Result<bool> {
-        let rest = self.rest();
+        let mut alike = self.failing_alike();
+        alike.sort_by_key(Vec::len);
+        alike.iter().try_fold(false, |has_kept, it| Ok(has_kept || self.guess_among(it, guesses)?))
+    }
+
+    fn guess_among(&mut self, rest: &[usize], guesses: &mut usize) -> Result<bool> {
+        if rest.len() > MOST_GUESSED_AMONG {
+            *guesses = 0;
+        }
         for (size, is_taken) in (2..=rest.len() / 2).flat_map(|size| [(size, true), (size, false)])
         {
             for chosen in choices(rest.len(), size) {
@@ -260,6 +282,14 @@ mod tests {
             let knots = [&parts[2..random.usize(4..=5)], &parts[5..random.usize(5..=7)]];
             assert_eq!(Case::of(parts.len(), &bad, &knots).search().0, bad, "seed {seed}");
         }
+    }
+
+    #[test]
+    fn many_bad_parts_cost_no_guesses() {
+        let bad = Vec::from_iter((7..400).step_by(20));
+        let (left_out, runs, thoroughness) = Case::of(400, &bad, &[]).search();
+        assert_eq!((left_out, thoroughness), (bad, Thoroughness::EachPart));
+        assert!(runs < 230, "{runs}");
     }
 
     #[test]

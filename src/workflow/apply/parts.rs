@@ -121,13 +121,16 @@ impl Parts {
                 &new.bytes[hunk.new.clone()],
             ),
             (File::Text(TextFile { from, to, .. }), Part::Rename) => {
-                Shape::of_file(Some(from), Some(to))
+                Shape::of_file((Some(from), &[]), (Some(to), &[]))
             }
-            (File::Text(TextFile { from, .. }), _) => Shape::of_file(Some(from), Some(from)),
+            (File::Text(TextFile { from, .. }), _) => Shape::of_lines(Some(from), &[], &[]),
             (File::Whole(changes), _) => {
-                let first =
-                    |has: fn(&Change) -> bool| changes.iter().find(|it| has(it.1)).map(|it| it.0);
-                Shape::of_file(first(|it| it.old.is_some()), first(|it| it.new.is_some()))
+                let first = |side: fn(&Change) -> &Option<Content>| {
+                    let found =
+                        changes.iter().find_map(|(path, it)| Some((path, side(it).as_ref()?)));
+                    found.map_or((None, &[][..]), |(path, content)| (Some(path), &*content.bytes))
+                };
+                Shape::of_file(first(|it| &it.old), first(|it| &it.new))
             }
         };
         self.all.iter().map(shape).collect()

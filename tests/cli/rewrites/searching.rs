@@ -69,6 +69,79 @@ fn a_rename_that_cannot_land_takes_its_untested_callers_along() {
 }
 
 #[test]
+fn a_method_that_cannot_be_renamed_takes_its_untested_callers_along() {
+    let repo = Sandbox::with(&[
+        ("a.js", "class A {\n  oldName(x) {\n    return x\n  }\n}\n"),
+        ("cli.js", "if (new A().oldName(1)) {\n}\n"),
+    ]);
+    apply(&repo, &["--test", "grep -q oldName a.js"], "sed -i s/oldName/newName/ *.js").exits(1);
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn a_string_that_only_looks_like_the_renamed_name_is_left_out_alone() {
+    let repo = library(1);
+    repo.write("key.sh", "key=old_name\n");
+    repo.commit_all();
+    let wanted = tree_after(&repo, RENAME);
+    let gate = ["--test", "sh test.sh && grep -q old_name key.sh"];
+    apply(&repo, &gate, "sed -i s/old_name/new_name/ *.sh").ok();
+    assert_eq!(tree(&repo), wanted);
+}
+
+#[test]
+fn a_caller_that_is_left_out_for_another_edit_takes_the_rename_along() {
+    let repo = library(1);
+    let script = format!("{RENAME}; sed -i 's/}}$/bad; }}/' two.sh");
+    apply(&repo, &["--test", "! grep -q bad two.sh"], &script).exits(1);
+    assert_eq!(repo.commits(), 1);
+}
+
+#[test]
+fn code_that_cannot_move_stays_where_it_was() {
+    let moves = [
+        "tail -n +3 a.js >>b.js; sed -i '3,$d' a.js",
+        "sed -n 4,5p a.js >>b.js; sed -i 4,5d a.js",
+        "{ seq 100; tail -n +3 a.js; } >c.js; rm a.js",
+    ];
+    for script in moves {
+        let code = "exports.a = 1\n\nfunction helper() {\n  prepare(moved)\n  return moved\n}\n";
+        let repo = Sandbox::with(&[("a.js", code), ("b.js", "exports.b = 1\n")]);
+        apply(
+            &repo,
+            &["--test", "! grep -q moved [bc].js"],
+            &format!("{script}; echo notes >notes"),
+        )
+        .ok();
+        assert_eq!(repo.sh("git show --format= --name-only"), "notes", "{script}");
+    }
+}
+
+#[test]
+fn a_new_signature_lands_with_its_ten_callers_around_three_bad_hunks() {
+    let repo = Sandbox::with(&[("lib.py", "def f(a):\n\nK = 1\n")]);
+    repo.sh("for n in $(seq 10); do printf 'v = f(1)\\n#\\nw = 1\\n' >u$n.py; done");
+    repo.commit_all();
+    let gate = "n=$(cat *.py | grep -c ,); [ $n = 0 -o $n = 11 ] && ! grep -q 2 lib.py u4.py u8.py";
+    apply(&repo, &["--test", gate], "sed -i 's/f(a)/f(a, b)/; s/f(1)/f(1, 0)/; s/= 1/= 2/' *.py")
+        .ok();
+    assert_eq!(
+        repo.sh("grep -l '= 1' *.py | xargs; cat *.py | grep -c ,"),
+        "lib.py u4.py u8.py\n11"
+    );
+}
+
+#[test]
+fn hunks_that_each_break_a_test_of_their_own_are_not_tried_in_combinations() {
+    let repo = numbered(1);
+    let gate = "echo TAP version 13; for n in $(seq 0 9); do
+        if grep -q \"line $n new\" 00.txt; then echo \"not ok - t$n\"; else echo \"ok - t$n\"; fi; done";
+    let json = apply(&repo, &["--test", gate, "--json"], ALL).exits(1).json();
+    assert_eq!(json["hunks"]["stopped_early"], false);
+    assert!(json["summary"]["test_runs"].as_u64() < Some(25), "{}", json["summary"]);
+}
+
+#[test]
 fn a_bad_hunk_in_a_renamed_file_leaves_the_rename_and_the_mode() {
     let (repo, good) =
         (numbered(1), "mv 00.txt moved.txt; chmod +x moved.txt; sed -i 's/1 old/1 new/' moved.txt");
