@@ -200,7 +200,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__bug)
-            opts="-y -h --file --path --error --expected --actual --brief --approve-spec --resolve --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --json --color --repo --help"
+            opts="-y -h --file --path --error --expected --actual --brief --approve-spec --resolve --yes --wip --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -228,6 +228,10 @@ _git_fix_words() {
                     ;;
                 --resolve)
                     COMPREPLY=($(compgen -W "both spec not-a-bug" -- "${cur}"))
+                    return 0
+                    ;;
+                --wip)
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
                     return 0
                     ;;
                 --test)
@@ -286,7 +290,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__check)
-            opts="-h --from --report --input-format --since --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --status --json --color --repo --help"
+            opts="-h --from --report --input-format --since --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --status --severity --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -306,10 +310,6 @@ _git_fix_words() {
                     ;;
                 --since)
                     COMPREPLY=()
-                    return 0
-                    ;;
-                --severity)
-                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -346,6 +346,10 @@ _git_fix_words() {
                     ;;
                 --status)
                     COMPREPLY=($(compgen -W "pending fixed skipped deferred open user regression stale wip-conflict policy declined escalated error not-reproduced" -- "${cur}"))
+                    return 0
+                    ;;
+                --severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -780,7 +784,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__one)
-            opts="-m -y -h --message --error --transcript --context --expect-pass --override-judges --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --attempts --json --color --repo --help"
+            opts="-m -y -h --message --error --transcript --context --expect-pass --override-judges --yes --test --no-test --no-cache --check-reach --fixer --judge --panel --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --attempts --wip --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -848,6 +852,10 @@ _git_fix_words() {
                     ;;
                 --attempts)
                     COMPREPLY=()
+                    return 0
+                    ;;
+                --wip)
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -1136,7 +1144,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__pass__subcmd__run)
-            opts="-m -y -h --message --threads --id --goal --pr --author --trust --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --yes --allow-protected --manifest --json --color --repo --help"
+            opts="-m -y -h --message --threads --id --goal --pr --author --trust --wip --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --yes --allow-protected --manifest --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1172,6 +1180,10 @@ _git_fix_words() {
                     ;;
                 --trust)
                     COMPREPLY=()
+                    return 0
+                    ;;
+                --wip)
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
                     return 0
                     ;;
                 --test)
@@ -1280,7 +1292,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__publish)
-            opts="-S -n -q -p -f -a -o -m -F -C -c -t -e -v -s -h --amend --allow-empty --no-verify --gpg-sign --no-gpg-sign --allow-out-of-tree --dry-run --quiet --pathspec-from-file --pathspec-file-nul --claimed --staged --patch --lines --force --all --only --message --file --reuse-message --reedit-message --fixup --squash --template --edit --no-edit --verbose --no-verbose --no-status --cleanup --signoff --trailer --author --date --reset-author --json --color --repo --help"
+            opts="-S -n -q -p -f -a -o -m -F -C -c -t -e -v -s -h --amend --allow-empty --no-hooks --no-verify --gpg-sign --no-gpg-sign --allow-out-of-tree --dry-run --quiet --pathspec-from-file --pathspec-file-nul --claimed --staged --patch --lines --force --all --only --message --file --reuse-message --reedit-message --fixup --squash --template --edit --no-edit --verbose --no-verbose --no-status --cleanup --signoff --trailer --author --date --reset-author --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1610,7 +1622,7 @@ _git_fix_words() {
             return 0
             ;;
         git_fix_words__subcmd__walk)
-            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --wip --strategy --jobs --group --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --absorb --fixup --all --prove --since --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
+            opts="-n -j -m -y -h --from --input-format --rounds --feature --write-report --no-write-report --unsafe --dry-run --strategy --jobs --group --wip --test --no-test --no-cache --check-reach --fixer --judge --panel --attempts --allow --allow-protected --allow-test-edits --budget --no-hooks --allow-out-of-tree --branch --worktree --absorb --fixup --all --prove --since --severity --rule --path --exclude-path --exclude-severity --exclude-rule --id --goal --limit --pr --author --trust --step --agent --continue --accept --skip --defer --abort --writer --message --yes --report --json --color --repo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1632,10 +1644,6 @@ _git_fix_words() {
                     COMPREPLY=()
                     return 0
                     ;;
-                --wip)
-                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
-                    return 0
-                    ;;
                 --strategy)
                     COMPREPLY=($(compgen -W "each batch" -- "${cur}"))
                     return 0
@@ -1650,6 +1658,10 @@ _git_fix_words() {
                     ;;
                 --group)
                     COMPREPLY=($(compgen -W "rule file" -- "${cur}"))
+                    return 0
+                    ;;
+                --wip)
+                    COMPREPLY=($(compgen -W "stash isolate keep refuse" -- "${cur}"))
                     return 0
                     ;;
                 --test)

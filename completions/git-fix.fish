@@ -41,7 +41,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "defer" -d 'Put a fi
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "reopen" -d 'Make a finding pending again'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "check" -d 'Fail while a critical finding is open, or a new one'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "log" -d 'Show every decision, attempt and override, newest first'
-complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "summary" -d 'Print the last run as Markdown, for a pull request'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "summary" -d 'Print the last lint, walk or apply as Markdown'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "one" -d 'Test and commit one fix to one file'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "bug" -d 'Have a fixer mend a bug, in the specification or the code'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "pass" -d 'Answer a pull request\'s review in one commit'
@@ -50,7 +50,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "claim" -d 'Record t
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "hook" -d 'Install or inspect the guard against unscoped commits'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "status" -d 'Show what is running, what is held and what is open'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "recover" -d 'Put back what an interrupted run left'
-complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "undo" -d 'Take back the last walk, or one finding\'s commit'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "undo" -d 'Take back the last run, or one finding\'s commit'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "demo" -d 'Make a small repository and walk it'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "init" -d 'Write a configuration for this project'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "setup" -d 'Install the manual and the shell completions'
@@ -103,15 +103,15 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l from -d 'Run a 
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l rounds -d 'With a linter, walk at most N times, running it again in between [default: ask, or while a suggestion is untried]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l feature -d 'Fix the review of a feature under docs/specs' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
-isolate\t'Leave it alone, and run the gates in a worktree'
-keep\t'Leave it in place, where the gates see it'
-refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l strategy -d 'A test run for `each` commit, or for a `batch`' -r -f -a "each\t'One test run for each commit'
 batch\t'Test many commits at once, and search for the bad ones only on a failure'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s j -l jobs -d 'Run N fixers at once, or test the next N suggestions at once, in linked worktrees' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l group -d 'Make one commit for each `rule` or `file`' -r -f -a "rule\t'One commit for each rule'
 file\t'One commit for each file'"
+complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
+keep\t'Leave it in place, where the gates see it'
+refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l test -d 'Test with CMD, in place of the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
@@ -174,7 +174,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l abort -d 'End t
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s y -l yes -d 'Apply every safe suggestion without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand walk" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s m -l message -d 'The commit\'s subject; each further one is a paragraph' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s m -l message -d 'The subject, needed unless -n; more are paragraphs' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
 isolate\t'Leave it alone, and run the gates in a worktree'
 keep\t'Leave it in place, where the gates see it'
@@ -250,7 +250,7 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand show" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand show" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand show" -s h -l help -d 'Print help'
-complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -s m -l message -d 'The reason; skipping a critical finding needs one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -s m -l message -d 'The reason, for the log' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -258,8 +258,8 @@ always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -l json -d 'Print the result as one JSON object'
-complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -s h -l help -d 'Print help'
-complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -s m -l message -d 'The reason; skipping a critical finding needs one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand skip" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -s m -l message -d 'The reason, for the log' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -268,7 +268,7 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -l json -d 'Print the result as one JSON object'
 complete -c git-fix -n "__fish_git_fix_using_subcommand defer" -s h -l help -d 'Print help'
-complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -s m -l message -d 'The reason; skipping a critical finding needs one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -s m -l message -d 'The reason, for the log' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand reopen" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -281,11 +281,6 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l from -d 'Run a
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l report -d 'A report to read; `-` is stdin [default: the last one walked]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l input-format -d 'Read reports in this format instead of recognising it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l since -d 'Only what this branch introduced since REF' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l severity -d 'Only this severity and above' -r -f -a "info\t''
-low\t''
-medium\t''
-high\t''
-critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l rule -d 'Only rules that match' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l path -d 'Only files that match, or lie in a folder that does' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l exclude-path -d 'Not files that match' -r
@@ -312,6 +307,11 @@ declined\t''
 escalated\t''
 error\t''
 not-reproduced\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l severity -d 'Fail from this severity on [default: critical, or with --since any]' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand check" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -346,6 +346,10 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l allow-test-edits
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l budget -d 'Start no more fixers or judges once they have cost this many dollars' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l branch -d 'Work on this branch, creating it if needed' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l attempts -d 'How often the fixer may try, from 1 to 5 [default: 3]' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l wip -d 'Your other work: `keep` (default) or `isolate`' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
+keep\t'Leave it in place, where the gates see it'
+refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand one" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -368,6 +372,10 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l actual -d 'What 
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l resolve -d 'What to do if it is unclear which layer is wrong [default: ask]' -r -f -a "both\t'Change the specification and the code'
 spec\t'Change the specification'
 not-a-bug\t'Close it'"
+complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
+keep\t'Leave it in place, where the gates see it'
+refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l test -d 'Test with CMD, in place of the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand bug" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
@@ -429,6 +437,10 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l pr -d 'Take the review threads of this pull request, or of the current branch\'s' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l author -d 'Only threads that this account opened' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l trust -d 'Unattended, also take this outsider\'s threads and replies; testing a suggestion runs their code' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l wip -d 'Your work: `stash` (default), `isolate`, `keep`, `refuse`' -r -f -a "stash\t'Set it aside and put it back afterwards'
+isolate\t'Leave it alone, and run the gates in a worktree'
+keep\t'Leave it in place, where the gates see it'
+refuse\t'Do not start while there is any'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l test -d 'Test with CMD, in place of the configured gates' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l fixer -d 'What edits: a command, claude, codex, gemini or aider' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l judge -d 'A command or preset that must approve each tested diff but a linter\'s' -r
@@ -452,7 +464,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_su
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l worktree -d 'Work in a linked worktree on a fix/... branch, and leave this checkout untouched'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -s y -l yes -d 'Go ahead without asking'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -l json -d 'Print the result as one JSON object'
-complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -s h -l help -d 'Print help'
+complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from run" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -s m -l message -d 'The reply' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -l manifest -d 'The manifest [default: one in the git dir]' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand pass; and __fish_seen_subcommand_from answer" -l color -d 'When to use colour [default: as color.ui says]' -r -f -a "auto\t''
@@ -540,7 +552,7 @@ never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l repo -d 'Work on the repository at DIR; file paths then start at its root' -r -F
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l amend -d 'Replace the last commit; this works at a rebase\'s `edit` stop too'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l allow-empty -d 'Commit even if no file has changed'
-complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-verify -d 'Skip the repository\'s pre-commit and commit-msg hooks, but not the guard; this is logged'
+complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-verify -l no-hooks -d 'Skip the repository\'s pre-commit and commit-msg hooks, but not the guard; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l no-gpg-sign -d 'Do not sign, whatever commit.gpgSign says'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -l allow-out-of-tree -d 'Commit in the primary checkout despite guard.require-worktree; this is logged'
 complete -c git-fix -n "__fish_git_fix_using_subcommand publish" -s n -l dry-run -d 'Show what would be committed'

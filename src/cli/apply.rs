@@ -31,7 +31,7 @@ pub struct Args {
     /// The codemod and its arguments; for a pipe, use `sh -c`
     #[arg(value_name = "COMMAND", last = true, required = true)]
     command: Vec<OsString>,
-    /// The commit's subject; each further one is a paragraph
+    /// The subject, needed unless -n; more are paragraphs
     #[arg(
         short,
         long,

@@ -22,7 +22,7 @@ use crate::workflow::bug::{self, Bug, BugLocation, Ending, Resolution};
     after_help = "Example:\n  git fix bug '500 g should cost 395, not 640' --file src/rates.py --fixer claude --test 'pytest -q'"
 )]
 pub struct Args {
-    /// What is wrong
+    /// What is wrong, in a project whose requirements are in a CLAUDE.md
     description: String,
     /// A file that the bug shows in
     #[arg(long, value_name = "FILE")]

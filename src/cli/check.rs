@@ -20,6 +20,7 @@ use crate::text;
 #[command(
     after_help = "Example:\n  git fix check --since origin/main --from 'ruff check --output-format json .'"
 )]
+#[command(mut_arg("severity", |flag| flag.help("Fail from this severity on [default: critical, or with --since any]")))]
 pub struct Args {
     #[command(flatten)]
     findings: ListingFlags,
@@ -32,22 +33,26 @@ impl Args {
             app.ui.note(&format!("checking {}", source.origin.name));
         }
         let is_ratchet = self.findings.filter.since.is_some();
+        let least = self.findings.filter.severity.unwrap_or(Severity::Critical);
         let mut open = Filter { takes_answered: true, ..filter }.select(&queue)?;
         open.retain(|&index| {
             let item = &queue.items[index];
-            item.state.status.is_open()
-                && (is_ratchet || item.finding.severity == Severity::Critical)
+            item.state.status.is_open() && (is_ratchet || item.finding.severity >= least)
         });
         let shown = &open[..open.len().min(self.findings.filter.limit.unwrap_or(usize::MAX))];
         let (shown, noun) = (
             Selection { queue: &queue, indexes: shown },
-            if is_ratchet { "new finding" } else { "critical finding" },
+            match least {
+                _ if is_ratchet => "new finding".into(),
+                Severity::Critical => "critical finding".into(),
+                least => format!("{least} or graver finding"),
+            },
         );
         app.ui.result(&shown.listing(), || match open.len() {
             0 => format!("no {noun} is open\n"),
             count => {
                 let (count, still) =
-                    (text::count(count, noun), if is_ratchet { "" } else { " still" });
+                    (text::count(count, &noun), if is_ratchet { "" } else { " still" });
                 format!(
                     "{}{still} open:\n{}",
                     count.red().bold(),

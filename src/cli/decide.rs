@@ -14,7 +14,7 @@ pub struct Args {
     /// The findings, as `git fix list` names them
     #[arg(value_name = "ID", required = true)]
     ids: Vec<String>,
-    /// The reason; skipping a critical finding needs one
+    /// The reason, for the log
     #[arg(short, long, value_name = "WHY", allow_hyphen_values = true)]
     message: Option<String>,
     #[command(flatten)]

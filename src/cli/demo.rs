@@ -34,7 +34,7 @@ impl Args {
         (args.reports, args.engine.yes, args.take_unsafe) =
             (vec![repo.root.join(demo::REPORT)], !self.interactive, true);
         let exit = args.begin(app, &repo)?;
-        app.ui.hint(&format!("look around: cd {dir} && git log --oneline && git status --short"));
+        app.ui.hint(&format!("go there first, and look around: cd {dir} && git log --oneline"));
         Ok(exit)
     }
 }

@@ -106,7 +106,7 @@ impl<'a> Selection<'a> {
         Listing { findings: self, summary, more: BTreeMap::new() }
     }
 
-    /// One line for each.
+    /// One line for each, but for a narrow screen.
     pub fn rows(self, width: Option<usize>) -> impl Iterator<Item = String> + use<'a> {
         let id_width =
             self.items().map(|item| item.id.chars().count()).max().unwrap_or_default().min(24);
@@ -114,12 +114,19 @@ impl<'a> Selection<'a> {
             let (severity, status) = (item.finding.severity, item.state.status);
             let reason = item.state.reason.map(|reason| format!("({reason}) ")).unwrap_or_default();
             let what = format!("{reason}{} {}", item.place(), text::one_line(&item.finding.title));
+            // On a narrow screen, it gets a line of its own.
+            let (gap, used) = match width {
+                Some(width) if id_width + 19 + what.chars().count().min(60) > width => {
+                    ("\n    ", 4)
+                }
+                _ => (" ", id_width + 19),
+            };
             format!(
-                "{:id_width$} {:8} {:8} {}\n",
+                "{:id_width$} {:8} {:8}{gap}{}\n",
                 text::one_line(&item.id),
                 severity.style(severity_style(severity)),
                 status.style(status_style(status)),
-                fitted(what.trim_start(), id_width + 19, width)
+                fitted(what.trim_start(), used, width)
             )
         })
     }

@@ -22,7 +22,7 @@ use crate::workflow::absorb::Absorb;
 use crate::workflow::listing;
 use crate::workflow::run::{Context, RunOptions};
 use crate::workflow::sources::Sources;
-use crate::workflow::walk::WalkOptions;
+use crate::workflow::walk::{WalkOptions, with_likely_tests};
 use crate::workspace::CheckoutKind;
 
 #[derive(Args, Default)]
@@ -217,7 +217,7 @@ impl ReportFlags {
 #[derive(Args, Default)]
 pub struct WipFlag {
     /// Your work: `stash` (default), `isolate`, `keep`, `refuse`
-    #[arg(id = "wip", long, value_name = "MODE")]
+    #[arg(id = "wip", long, value_name = "MODE", help_heading = None::<&str>)]
     pub mode: Option<WipMode>,
 }
 
@@ -254,7 +254,7 @@ impl TestFlags {
 #[command(next_help_heading = "Committing")]
 pub struct CommitFlags {
     /// Skip the repository's hooks; this is logged
-    #[arg(long)]
+    #[arg(long, alias = "no-verify")]
     no_hooks: bool,
     /// Commit in the primary checkout despite guard.require-worktree; this is logged
     #[arg(long)]
@@ -316,6 +316,8 @@ pub struct EngineFlags {
     #[arg(short, long, help_heading = None::<&str>)]
     pub yes: bool,
     #[command(flatten)]
+    wip: WipFlag,
+    #[command(flatten)]
     test: TestFlags,
     #[command(flatten)]
     agents: AgentFlags,
@@ -370,6 +372,7 @@ impl EngineFlags {
         let agents = &self.agents;
         RunOptions {
             attendance: attendance(self.yes),
+            wip: self.wip.mode,
             agents: AgentOptions {
                 fixer: agents.fixer.clone(),
                 judges: agents.judge.clone(),
@@ -392,9 +395,11 @@ pub fn with_context<T>(
     options: &RunOptions,
     work: impl FnOnce(Context<'_>) -> Result<T>,
 ) -> Result<T> {
+    options.refuse_idle_flags()?;
     let config = Config::load(repo)?;
     let agents = options.agents(&config)?;
     work(Context { repo, console: &app.ui, config: &config, options, agents: &agents })
+        .map_err(|error| with_likely_tests(error, repo))
 }
 
 /// `-` stands for stdin.

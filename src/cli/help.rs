@@ -16,8 +16,10 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ("Set up", &["demo", "init", "setup"]),
 ];
 
-const EVERYDAY_IN_A_WALK: &str =
-    "from test yes unsafe dry-run since rule path group strategy wip fixer step";
+const EVERYDAY: [(&str, &str); 2] = [
+    ("walk", "from test yes unsafe dry-run since rule path group strategy wip fixer step"),
+    ("lint", "all yes unsafe dry-run from since rule path test absorb fixup"),
+];
 /// In every other command.
 const RARE: &str = "color repo no-cache check-reach panel attempts allow allow-protected \
     allow-test-edits allow-out-of-tree input-format exclude-severity exclude-rule exclude-path goal";
@@ -63,13 +65,13 @@ pub fn command_to_parse() -> Command {
 }
 
 fn shortened(command: Command) -> Command {
-    let is_walk = command.get_name() == "walk";
+    let everyday = EVERYDAY.iter().find(|(name, _)| *name == command.get_name()).map(|it| it.1);
     let is_among =
         |flags: &str, flag: &Arg| flag.get_long().is_some_and(|long| text::is_among(flags, long));
     let shorten = |flag: Arg| {
-        let is_rare = match is_walk {
-            true => !(flag.is_positional() || is_among(EVERYDAY_IN_A_WALK, &flag)),
-            false => is_among(RARE, &flag),
+        let is_rare = match everyday {
+            Some(everyday) => !(flag.is_positional() || is_among(everyday, &flag)),
+            None => is_among(RARE, &flag),
         };
         // The help of these names their values.
         let flag = if is_among("wip group strategy", &flag) {

@@ -88,6 +88,8 @@ enum Command {
     List(list::Args),
     Show(show::Args),
     /// Close a finding without fixing it
+    ///
+    /// A critical finding is skipped only with a reason.
     #[command(
         after_help = "Example:\n  git fix skip SEC-001 -m 'false positive: the value is a constant'"
     )]

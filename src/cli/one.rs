@@ -22,6 +22,7 @@ use crate::workflow::publish::locate;
     after_help = "Example:\n  git fix one -m 'Guard against an empty basket' --test 'pytest -q' -- src/basket.py"
 )]
 #[command(mut_arg("attempts", |flag| flag.hide(true)))]
+#[command(mut_arg("wip", |flag| flag.help("Your other work: `keep` (default) or `isolate`").hide_possible_values(true)))]
 pub struct Args {
     /// The file [default: the only changed one, or the one that the fixer changes]
     #[arg(value_name = "FILE")]

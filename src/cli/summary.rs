@@ -15,9 +15,9 @@ use crate::workflow::listing;
 const MOST_ROWS: usize = 50;
 const MOST_CELL_CHARS: usize = 200;
 
-/// Print the last run as Markdown, for a pull request
+/// Print the last lint, walk or apply as Markdown
 ///
-/// It has what the last lint, walk or apply fixed, by rule; what it dropped, and which test that broke; and
+/// It is for a pull request, and has what was fixed, by rule; what was dropped, and which test that broke; and
 /// what is left.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git fix summary | gh pr create --fill --body-file -")]

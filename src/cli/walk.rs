@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, FromArgMatches as _};
 use serde_json::json;
 
-use super::flags::{AbsorbFlags, EngineFlags, FilterFlags, ReportFlags, ThreadFlags, WipFlag};
+use super::flags::{AbsorbFlags, EngineFlags, FilterFlags, ReportFlags, ThreadFlags};
 use super::step::StepFlags;
 use super::{App, Exit, help, stepped, walked};
 use crate::agent::AgentOptions;
@@ -16,7 +16,6 @@ use crate::finding::Safety;
 use crate::queue::input::WriteBack;
 use crate::repo::Repo;
 use crate::schedule::{Evidence, Strategy};
-use crate::workflow::run::RunOptions;
 use crate::workflow::sources::Sources;
 use crate::workflow::spec::Feature;
 use crate::workflow::step::{self, Driver, Pause, Step};
@@ -63,8 +62,6 @@ pub struct Args {
     /// Show the diffs and change nothing
     #[arg(short = 'n', long)]
     dry_run: bool,
-    #[command(flatten)]
-    wip: WipFlag,
     /// A test run for `each` commit, or for a `batch`
     #[arg(long, value_name = "HOW", requires_if("batch", "yes"))]
     strategy: Option<Strategy>,
@@ -161,7 +158,7 @@ impl Args {
             feature: self.feature.as_ref().map(|name| Feature::open(repo, name)).transpose()?,
             absorb: self.absorb.how(),
         };
-        let run = RunOptions { wip: self.wip.mode, ..self.engine.options() };
+        let run = self.engine.options();
         let mut request = Request { sources: self.sources(app, repo)?, walk, run };
         if request.walk.absorb.is_some() && !self.all {
             request.keep_to_the_branch(repo)?;

@@ -17,7 +17,7 @@ pub enum Witness {
     Replaced(Arc<str>),
     /// Whole lines from `first` on. If they are elsewhere now, the edit moves with them.
     Lines { first: u32, text: Arc<str> },
-    /// The same from a diff. Where they are there to the byte, its line ends and BOM mean what they say.
+    /// The same from a diff. Where they have the file's line ends, or its BOM, its own are meant as they are.
     Hunk { first: u32, text: Arc<[u8]> },
     /// The new text repeats the rest of the span's lines, which may be quoted as for `Lines`.
     Surroundings(Option<(u32, Arc<str>)>),
@@ -148,18 +148,26 @@ impl Edit {
             Witness::Hunk { first, text } => Some((*first, text.clone())),
             _ => None,
         };
-        let (mut span, mut is_exact) = (self.span, false);
+        let (mut span, mut as_hunk) = (self.span, None);
         if let Some((first, quoted)) = quoted {
             let found = quotation::find(text, first, &quoted).ok_or(Misfit::OtherText)?;
             span = span.moved(i64::from(found.line) - i64::from(first)).ok_or(Misfit::OtherText)?;
-            is_exact = found.is_exact && matches!(self.witness, Witness::Hunk { .. });
+            let shows_bom =
+                quoted.starts_with(BOM) == (found.line == 1 && text.bytes().starts_with(BOM));
+            as_hunk =
+                Some(found).filter(|_| shows_bom && matches!(self.witness, Witness::Hunk { .. }));
         }
         let range = text.range(&span).ok_or(Misfit::OutOfRange)?;
-        if is_exact {
+        if let Some(found) = as_hunk {
+            let is_converted = !found.is_exact && keeps_crlf(text, &range, &self.text);
+            let new = if is_converted {
+                lines::to_crlf(&self.text).into()
+            } else {
+                self.text.clone().into()
+            };
             let with_bom = |at: usize| if text.bytes()[..at] == *BOM { 0 } else { at };
             let end = if range.is_empty() { with_bom(range.end) } else { range.end };
-            let (start, text) = (with_bom(range.start), self.text.clone().into());
-            return Ok(Splice { start, end, order: self.order, text });
+            return Ok(Splice { start: with_bom(range.start), end, order: self.order, text: new });
         }
         let bytes = text.bytes();
         let mut new = match &self.witness {

@@ -37,11 +37,6 @@ pub(super) fn content_id(finding: &Finding, path: &str, code: &[u8]) -> String {
     format!("{}-{}", short.trim_matches('-'), &digest[..10]).trim_start_matches('-').to_owned()
 }
 
-/// For a finding that comes from the command line.
-pub(super) fn of_single(kind: &str, digest: &str) -> String {
-    format!("{kind}-{}", digest.get(..10).unwrap_or(digest))
-}
-
 /// Next month's SEC-001 is another finding, even in a file of the same name.
 pub(super) fn written_key(repo: &Repo, origin: &ReportOrigin, finding: &Finding) -> Key {
     let file = origin.file.as_ref().map(|file| {

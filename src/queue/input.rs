@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context as _, Error, Result};
-use crate::finding::Finding;
+use crate::finding::{Finding, Status};
 use crate::repo::{Head, Repo};
 use crate::report::{self, Format, MAX_BYTES};
 use crate::store::{self, Store};
@@ -267,13 +267,17 @@ pub(super) struct Walked {
 
 impl super::Queue {
     /// For the queue of the last run: marks the findings that it left out as older than the branch,
-    /// and adds that of an `apply`.
+    /// and adds that of an `apply` whose commit the branch holds.
     pub fn complete_as_last_run(&mut self, repo: &Repo) -> Result<()> {
         let last: Option<LastWalk> = store::load_if_whole(&Occasion::Walked.file(&repo.store))?;
         let reports = last.iter().flat_map(|last| &last.reports);
         for Walked { digest, .. } in reports.clone().filter(|report| report.format == APPLY) {
-            let id = super::ids::of_single(APPLY, digest);
-            Self::from_ledger(repo, &id)?.into_iter().for_each(|own| self.append(own));
+            let id = id_of_single(APPLY, digest);
+            let is_held = |own: &Self| own.items.iter().all(|it| it.state.status == Status::Fixed);
+            Self::from_ledger(repo, &id)?
+                .into_iter()
+                .filter(is_held)
+                .for_each(|it| self.append(it));
         }
         let old =
             reports.flat_map(|report| report.old.iter().map(|&number| (&report.digest, number)));
@@ -283,6 +287,11 @@ impl super::Queue {
         }
         Ok(())
     }
+}
+
+/// For a finding that comes from the command line, and so has no report but for this digest.
+pub(super) fn id_of_single(kind: &str, digest: &str) -> String {
+    format!("{kind}-{}", digest.get(..10).unwrap_or(digest))
 }
 
 /// Holds a folder for each walked report, named by its digest.

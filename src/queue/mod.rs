@@ -225,7 +225,7 @@ impl Queue {
             locations,
             ..Finding::default()
         };
-        let id = ids::of_single(kind, &digest).into();
+        let id = input::id_of_single(kind, &digest).into();
         let item = Item { id, ..Item::new(finding, files.first().cloned()) };
         let origin = ReportOrigin::now(kind.into(), std::path::Path::new(""));
         let source = Source {

@@ -52,7 +52,7 @@ impl Context<'_> {
         let files = text::some_of(paths.filter(is_unused));
         if !files.is_empty() {
             console.warn(&format!(
-                "your uncommitted changes to {files} are not in effect: the worktree has what is committed"
+                "your uncommitted settings in {files} are not in effect: the worktree has what is committed"
             ));
         }
         Ok(())

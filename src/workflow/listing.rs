@@ -3,9 +3,11 @@
 
 use super::since::Since;
 use super::sources::Sources;
+use super::walk::first_run;
 use crate::config::Config;
 use crate::console::Console;
 use crate::error::{Error, Result};
+use crate::project::Project;
 use crate::queue::input::Input;
 use crate::queue::linter::Linter;
 use crate::queue::{Filter, Queue};
@@ -23,6 +25,11 @@ pub fn load(
     let since = Since::open((repo, console, &config), since, &repo.head()?)?;
     if sources.is_empty() {
         sources.add_configured(repo, &config);
+    }
+    if since.is_some() && sources.is_empty() && !Input::has_been_walked(repo) {
+        let project = Project { sources: Project::detect(repo)?.sources, ..Project::default() };
+        first_run::show(&project, console);
+        sources.add_linters(repo, project.sources.iter().map(|guess| &guess.run));
     }
     let mut inputs = Vec::new();
     if sources.is_empty() {

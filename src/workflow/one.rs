@@ -107,6 +107,10 @@ fn check_flags(context: Context<'_>, request: &Request) -> Result<()> {
         &[("--allow", !agents.allow.is_empty())],
         "cannot widen `one`, which commits one file",
     )?;
+    refuse_flags(
+        &[("--wip", matches!(options.wip, Some(WipMode::Stash | WipMode::Refuse)))],
+        "is `keep` or `isolate` for `one`, which leaves other work in place",
+    )?;
     let is_untested = options.testing == Testing::Off && !request.expect_pass.is_empty();
     refuse_flags(
         &[("--expect-pass", is_untested)],

@@ -122,3 +122,21 @@ fn a_ledger_from_a_newer_release_is_refused_and_left_alone() {
         ("{\"version\":2}\n", 1)
     );
 }
+
+#[test]
+fn check_fails_from_the_severity_that_is_named() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    repo.write("../review.md", "- [SEC-1] [High] Wrong, `a.txt:1`\n");
+    repo.fix(&["check", "../review.md"]).ok();
+    repo.fix(&["check", "../review.md", "--severity", "medium"]).exits(1).stdout_has("SEC-1");
+}
+
+#[test]
+fn on_a_narrow_screen_a_findings_place_and_title_get_a_line_of_their_own() {
+    let repo = Sandbox::with(&[("a/long/way/down/to/the/file.txt", "one\n")]);
+    repo.report(&[["a/long/way/down/to/the/file.txt", "A-RULE-WITH-A-NAME", "one", "ONE"]]);
+    let list = "stty cols 80 rows 24; git fix list ../report.json";
+    crate::prompts::Screen::open(&repo, list)
+        .sees("    a/long/way/down/to/the/file.txt:1 ")
+        .exits(0);
+}

@@ -296,3 +296,18 @@ fn a_real_python_project_gets_a_tested_fix_with_no_configuration() {
     repo.fix(&["walk", "--yes"]).ok().stderr_has("test_it");
     assert_eq!(repo.sh("git show HEAD:shop.py; git status --porcelain"), "import sys");
 }
+
+#[test]
+fn check_since_finds_the_projects_linter_in_a_fresh_clone() {
+    let repo = python_project();
+    repo.script("../bin/ruff", "echo []");
+    let ran = run(&repo, "git fix check --since main");
+    ran.ok().stderr_has("ruff check").stdout_has("no new finding");
+}
+
+#[test]
+fn one_names_the_tests_that_the_project_seems_to_have() {
+    let repo = python_project();
+    repo.write("a.txt", "edited\n");
+    run(&repo, "git fix one -y -m Edit").exits(1).stderr_has("seems to be tested with --test");
+}

@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     allow_empty: bool,
     /// Skip the repository's pre-commit and commit-msg hooks, but not the guard; this is logged
-    #[arg(long)]
+    #[arg(long, visible_alias = "no-hooks")]
     no_verify: bool,
     /// Sign the commit, with this key or the configured one
     #[arg(short = 'S', long, value_name = "KEY", num_args = 0..=1, require_equals = true, default_missing_value = "")]

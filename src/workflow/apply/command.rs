@@ -67,11 +67,14 @@ impl Command {
         format!("    {}\n", lines.join(" \\\n      "))
     }
 
-    /// The file in the checkout that is the program, or that the program interprets.
+    /// The file in the checkout that is the program, or that the program interprets or applies.
     pub(super) fn script(&self, repo: &Repo) -> Option<RepoPath> {
         let program = self.program();
         let named = match INTERPRETER.is_match(&program.to_string_lossy()) {
             true => self.words.get(1)?,
+            false if self.words.starts_with(&["git".into(), "apply".into()]) => {
+                self.words.last()?
+            }
             false => Some(program).filter(|it| it.as_encoded_bytes().contains(&b'/'))?,
         };
         repo.locate(named.as_ref())

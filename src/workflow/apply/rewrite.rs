@@ -8,7 +8,7 @@ use crate::repo::{DiffForm, Entry, Files, Mode, Oid, Repo};
 use crate::report::diff::{self, FileDiff};
 use crate::text;
 use crate::workflow::run::Context;
-use crate::workspace::{Blobs, Change, Changes, ScratchTree, about_a_submodule, disk};
+use crate::workspace::{Blobs, Change, Changes, Content, ScratchTree, about_a_submodule, disk};
 
 /// Two trees.
 #[derive(Debug, Clone, Copy)]
@@ -71,16 +71,21 @@ impl Rewrite {
     pub fn changes(self, repo: &Repo) -> Result<Changes> {
         let [old, new] = self.sides(repo)?;
         let mut blobs = Blobs::new(repo, new.keys())?;
-        let change = |(path, new): (RepoPath, _)| {
-            let mut read = |entry: Option<Entry>| {
-                entry
-                    .map(|it| {
-                        blobs.checked_out(&path, it).map(|file| file.with_mode(Some(it.mode)))
-                    })
-                    .transpose()
+        let change = |(path, new): (RepoPath, Option<Entry>)| {
+            let entry = old.get(&path).copied().flatten();
+            let old = entry.map(|it| blobs.checked_out(&path, it)).transpose()?;
+            // Git converts no line ends of a file that is committed with CRLF.
+            let has_crlf = old.as_ref().zip(entry).is_some_and(|(file, entry)| {
+                file.bytes.contains(&b'\r') && entry.id.names(&file.bytes)
+            });
+            let mut read = |it: Entry| match has_crlf {
+                true => repo.blob(it.id).map(|bytes| Content::new(bytes, it.mode)),
+                false => blobs.checked_out(&path, it),
             };
-            let change = Change { old: read(old.get(&path).copied().flatten())?, new: read(new)? };
-            Ok((path, change))
+            let new =
+                new.map(|it| read(it).map(|file| file.with_mode(Some(it.mode)))).transpose()?;
+            let old = old.map(|file| file.with_mode(entry.map(|it| it.mode)));
+            Ok((path, Change { old, new }))
         };
         new.into_iter().map(change).collect()
     }

@@ -89,7 +89,11 @@ impl Case<'_> {
             }
             let note = "the answer has no result in the form that was asked for";
             let proposal = assignment.proposal(Origin::Fixer, changes);
-            let rejected = Rejected::proposal(Rejection::new(Cause::Unusable, note), proposal);
+            let rejected = Rejected::proposal(
+                Rejection::new(Cause::Unusable, note)
+                    .hint("`--brief` prints what the fixer is asked, with that form"),
+                proposal,
+            );
             if let Some(ending) = self.after_failure(session, &mut assignment, rejected)? {
                 return Ok(Consulted::Ended(ending));
             }

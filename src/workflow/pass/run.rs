@@ -100,7 +100,8 @@ fn answer(
     let context = run.context;
     pass.check_commit(context.repo, &context.repo.head()?, [], false)?;
     if chosen.is_empty() {
-        return Err(Error::refused("no-threads", "there is no thread to answer"));
+        return Err(Error::refused("no-threads", "there is no thread to answer")
+            .hint("name the review with `--pr N`, or a saved one with `--threads FILE`"));
     }
     let rules = pass.config(context.repo)?;
     if let Some(fault) = subject.and_then(|subject| subject_fault(subject, &rules.pass)) {

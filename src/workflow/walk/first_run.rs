@@ -39,11 +39,7 @@ pub(super) fn complete(
     if project.sources.is_empty() && (project.gates.is_empty() || is_scripted) {
         // Whoever scripts a walk of a report says how it is tested. The pipeline refuses it if there
         // turns out to be something to fix.
-        let flag = |gate: &Guess| format!("--test {}", text::shell_word(&gate.run));
-        let flags: Vec<_> = project.gates.iter().map(flag).collect();
-        if !flags.is_empty() {
-            console.hint(&format!("this project seems to be tested with {}", flags.join(" ")));
-        }
+        likely_tests(&project).inspect(|hint| console.hint(hint));
         return Ok(());
     }
 
@@ -55,6 +51,18 @@ pub(super) fn complete(
     get_consent(repo, console, run.attendance)?;
     adopt(repo, project, request, config);
     Ok(())
+}
+
+fn likely_tests(project: &Project) -> Option<String> {
+    let flag = |gate: &Guess| format!("--test {}", text::shell_word(&gate.run));
+    let flags = Some(Vec::from_iter(project.gates.iter().map(flag))).filter(|it| !it.is_empty())?;
+    Some(format!("this project seems to be tested with {}", flags.join(" ")))
+}
+
+/// For a command that runs only the gates that are named.
+pub fn with_likely_tests(error: Error, repo: &Repo) -> Error {
+    let project = (error.code == no_gate().code).then(|| Project::detect(repo).ok()).flatten();
+    project.as_ref().and_then(likely_tests).into_iter().fold(error, Error::hint)
 }
 
 pub(in crate::workflow) fn show(project: &Project, console: &dyn Console) {

@@ -7,10 +7,11 @@
 //! | `absorbing` | The same with `--absorb` or `--fixup`, where nothing lands before the end |
 //! | `survivors` | Taking back the fixes whose findings are still reported |
 //! | `unattended`, `prompt` | One round with `--yes`; one round on a terminal |
-//! | `lint_hook` | The way past a hook that lints |
+//! | `lint_hook`, `diff_hints` | The way past a hook that lints; the ways to land more of a diff |
 //! | `dry_run` | What one round would try |
 
 mod absorbing;
+mod diff_hints;
 mod dry_run;
 pub(super) mod first_run;
 mod lint_hook;
@@ -22,6 +23,7 @@ mod unattended;
 
 pub(super) use dry_run::dry_run_with;
 pub use dry_run::{DryRun, Forecast, dry_run};
+pub use first_run::with_likely_tests;
 pub use options::{WalkOptions, Walked};
 
 use super::absorb::{Absorber, without_base};

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use super::lint_hook;
+use super::{diff_hints, lint_hook};
 use crate::agent::Agents;
 use crate::console::Attendance;
 use crate::engine::{Candidate, Cohesion, Group, HookUse, Message, PipelineOptions};
 use crate::error::{Error, Result};
-use crate::finding::{Reason, Safety, Severity, Status};
+use crate::finding::{Safety, Severity, Status};
 use crate::path::RepoPath;
 use crate::proposal::suggestion;
 use crate::queue::{Filter, Item, Queue};
@@ -233,7 +233,11 @@ impl WalkOptions {
             hints.extend(self.hint_at_unsafe(&queue, &selected));
             hints.extend(self.hint_at_fixer(context.agents, &queue, &selected));
         }
-        hints.extend(self.hint_at_group(context, &queue, &selected));
+        hints.extend(diff_hints::for_failed_hunks(
+            &queue,
+            &selected,
+            self.tries_hunks_together(context),
+        ));
         hints.extend(self.absorb.and_then(|_| self.hint_at_all(&queue)));
         hints.extend(self.hint_at_publish(context, &queue)?);
         let untested = context.options.counts_untested().then_some(summary.untested);
@@ -275,24 +279,12 @@ impl WalkOptions {
         has_old.then(|| "`--all` also fixes what is older than this branch".into())
     }
 
-    /// For hunks that have failed one by one.
-    fn hint_at_group(
-        &self,
-        context: Context<'_>,
-        queue: &Queue,
-        selected: &[usize],
-    ) -> Option<String> {
-        let were_together = match self.group {
+    fn tries_hunks_together(&self, context: Context<'_>) -> bool {
+        match self.group {
             Some(Group::Rule) => true,
             Some(Group::File) => context.options.attendance == Attendance::Unattended,
             None => self.strategy == Strategy::Batch,
-        };
-        let has_failed = |item: &&Item| {
-            item.finding.is_part_of_a_diff() && item.state.reason == Some(Reason::Regression)
-        };
-        let failed = selected.iter().map(|&index| &queue.items[index]).filter(has_failed).count();
-        (failed > 1 && !were_together)
-            .then(|| "hunks that pass only together land with `--group rule`".into())
+        }
     }
 
     fn hint_at_fixer(&self, agents: &Agents, queue: &Queue, selected: &[usize]) -> Option<String> {

@@ -198,3 +198,12 @@ fn a_revision_that_is_aborted_is_kept() {
         .exits(1);
     assert_eq!(repo.sh("tail -qn1 src/a.py .git/fix/kept/*/src/a.py"), "first\nbetter");
 }
+
+#[test]
+fn wip_isolate_tests_the_edit_without_the_other_work() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    repo.sh("echo ONE >a.txt; touch other");
+    let gate = "grep -qix one a.txt && ! ls other";
+    repo.fix(&["one", "-y", "-m", "Shout", "--wip", "isolate", "--test", gate, "--", "a.txt"]).ok();
+    assert_eq!(repo.sh("git show HEAD:a.txt; git status --porcelain"), "ONE\n?? other");
+}

@@ -195,3 +195,12 @@ fn modes_are_kept_where_git_ignores_permission_bits() {
         assert_eq!(tree(&repo), wanted);
     }
 }
+
+#[test]
+fn a_bom_goes_where_the_checkout_has_other_line_ends_than_the_diff() {
+    let repo = Sandbox::with(&[("a", "\u{feff}a\nb\n")]);
+    let wanted = diff_of(&repo, r"printf 'a\nb\n' >a", "");
+    repo.sh("git config core.autocrlf true; rm a; git checkout -q a");
+    walk(&repo, &["--test", "true"]).ok();
+    assert_eq!((tree(&repo), repo.read("a")), (wanted, "a\r\nb\r\n".into()));
+}

@@ -33,14 +33,11 @@ fn under_a_group_or_a_batch_the_rename_lands_and_the_bad_hunk_alone_is_deferred(
 #[test]
 fn under_group_file_the_files_that_need_each_other_are_one_commit_and_another_has_its_own() {
     let repo = library(8);
-    diff_of(&repo, &format!("{RENAME}; echo notes >notes"), "");
+    diff_of(&repo, &format!("{BREAK}; sed -i s/ok10/ok0/ test.sh; echo notes >notes"), "");
     walk(&repo, &[&GATE[..], &["--group", "file"]].concat()).ok();
     let subjects =
         repo.sh("git log -2 --format='%s %(trailers:key=Fix-Verified,valueonly,separator=)'");
-    assert_eq!(
-        subjects,
-        "fix(diff): change lib.sh, one.sh, two.sh each\nfix(diff): add notes each"
-    );
+    assert_eq!(subjects, "fix(diff): change lib.sh, test.sh each\nfix(diff): add notes each");
 }
 
 #[test]
@@ -84,4 +81,26 @@ fn a_subject_counts_the_files_that_it_has_no_room_for() {
         (repo.sh("git log -1 --format=%s"), repo.commits()),
         ("fix(diff): change 12 files".into(), 2)
     );
+}
+
+#[test]
+fn no_commit_has_a_caller_without_its_definition_though_no_test_reaches_it() {
+    for flags in [["--group", "file"], ["--strategy", "batch"]] {
+        let repo = library(8);
+        let wanted = diff_of(&repo, RENAME, "");
+        walk(&repo, &[&flags[..], &["--test", "true"]].concat()).ok();
+        assert_eq!((tree(&repo), repo.commits()), (wanted, 2));
+    }
+}
+
+#[test]
+fn the_hint_for_a_hunk_with_a_good_and_a_bad_line_lands_the_good_one() {
+    let repo = library(1);
+    diff_of(&repo, &format!("{RENAME}; {BREAK}"), "");
+    let wanted = tree_after(&repo, RENAME);
+    repo.sh("mv ../change.diff .");
+    let ran = repo.fix(&["walk", "change.diff", "-y", "--group", "rule", GATE[0], GATE[1]]).ok();
+    let hint = ran.err.rsplit_once("single lines: ").unwrap().1;
+    repo.sh(&hint.replace("MESSAGE", "Rename -y --test 'sh test.sh'"));
+    assert_eq!(tree(&repo), wanted);
 }

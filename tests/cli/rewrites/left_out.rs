@@ -81,3 +81,10 @@ fn bad_hunks_a_line_apart_are_a_finding_each() {
     repo.fix(&["walk", "-y", "--test", "true"]).ok();
     assert_eq!(tree(&repo), wanted);
 }
+
+#[test]
+fn after_undo_the_summary_no_longer_has_the_commit() {
+    let (repo, _) = applied();
+    repo.fix(&["undo"]).ok();
+    repo.fix(&["summary"]).ok().stdout_has("0 fixed, 1 dropped, 0 left");
+}

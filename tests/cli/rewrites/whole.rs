@@ -124,6 +124,16 @@ fn permission_bits_and_converted_line_ends_stay_as_the_checkout_has_them() {
 }
 
 #[test]
+fn a_file_that_is_committed_with_crlf_can_lose_it_under_autocrlf() {
+    let repo = Sandbox::with(&[("a", "x\r\ny\r\n"), ("b", "x\r\ny\r\n")]);
+    let script = "sed -i 's/\\r//' a b; sed -i s/x/z/ b";
+    let wanted = tree_after(&repo, script);
+    repo.sh("git config core.autocrlf true");
+    apply(&repo, &["--test", "true"], script).ok();
+    assert_eq!((tree(&repo), repo.sh("git status --porcelain")), (wanted, String::new()));
+}
+
+#[test]
 fn a_dry_run_prints_a_patch_of_it_all_needs_no_gate_and_leaves_nothing() {
     let (repo, script) = (every_kind_of_file(), CHANGES.join("\n"));
     let wanted = tree_after(&repo, &script);
