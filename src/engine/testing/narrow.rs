@@ -55,7 +55,10 @@ impl Tester {
         let Some(baseline) = baseline.filter(|_| !self.narrow_passes.contains(&asked)) else {
             return Ok(());
         };
-        workspace.console.tell(Event::Busy("searching for the fix that fails"));
+        workspace.console.tell(Event::Busy(&format!(
+            "searching for what fails: test run {}",
+            self.runs + self.narrow_runs + 1
+        )));
         workspace.lay_out(&[changes])?;
         let mut retries = 1..TRIES_OF_A_FLAKY_TEST;
         loop {

@@ -7,10 +7,11 @@ use crate::finding::linked_groups;
 
 pub(super) type Groups = Vec<Vec<usize>>;
 
-/// The coarsest way that gives several groups: renames and files, then hunks whose brackets close, and
+/// The coarsest way that gives several groups: renames and files, then code and strings, then hunks whose brackets close, and
 /// then single parts.
 pub(super) fn divided(shapes: &[Shape], parts: &[usize]) -> Groups {
-    let mut ways = [by_rename, by_file, by_brackets].into_iter().map(|way| way(shapes, parts));
+    let mut ways =
+        [by_rename, by_quotes, by_file, by_brackets].into_iter().map(|way| way(shapes, parts));
     ways.find(|groups| groups.len() > 1)
         .unwrap_or_else(|| parts.iter().map(|&it| vec![it]).collect())
 }
@@ -70,6 +71,12 @@ fn by_rename(shapes: &[Shape], parts: &[usize]) -> Groups {
     });
     let (renames, others): (Groups, Groups) = renames.into_iter().partition(|it| it.len() > 1);
     [renames, by_file(shapes, &others.concat())].concat()
+}
+
+/// A search and replace may hit a string that is not the name.
+fn by_quotes(shapes: &[Shape], parts: &[usize]) -> Groups {
+    let (strings, code) = parts.iter().partition(|&&part| shapes[part].is_quoted);
+    [code, strings].into_iter().filter(|group: &Vec<_>| !group.is_empty()).collect()
 }
 
 fn by_file(shapes: &[Shape], parts: &[usize]) -> Groups {

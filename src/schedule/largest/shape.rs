@@ -27,6 +27,9 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static STRING: LazyLock<Regex> =
+    LazyLock::new(|| text::byte_pattern(r#"(?-u)"[^"\n]*"|'[^'\n]*'"#));
+
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     text::byte_pattern(r"(?m-u)^[ \t]*(?:from +\S+ +)?import +(.*?)(?: from .*)?$")
 });
@@ -49,6 +52,8 @@ pub struct Shape {
     /// The words that both sides have, and those of them that both define, as in a new signature.
     pub(super) mentioned: Words,
     pub(super) redefined: Words,
+    /// It changes words in strings alone.
+    pub(super) is_quoted: bool,
     /// How many more of `(`, `[` and `{` it leaves open than there were.
     pub(super) brackets: [isize; 3],
 }
@@ -93,7 +98,9 @@ impl Shape {
         let count = |text: &[u8], wanted| text.iter().filter(|&&it| it == wanted).count() as isize;
         let open = |text, &[open, close]: &[u8; 2]| count(text, open) - count(text, close);
         let (old, new) = (Side::of(from), Side::of(to));
+        let code = |text| words(&STRING.replace_all(text, &b" "[..]));
         Self {
+            is_quoted: old.words != new.words && from.0 == to.0 && code(from.1) == code(to.1),
             path: from.0.or(to.0).cloned(),
             removed: old.without(&new),
             added: new.without(&old),

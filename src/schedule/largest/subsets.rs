@@ -1,4 +1,4 @@
-//! Which subsets of a failing change are tried, and in what order. It knows nothing of tests.
+//! Which subsets of a failing change are tried, and in what order. It runs nothing itself.
 //!
 //! First it halves what fails and keeps each half that passes: renames and files, then
 //! hunks. What is left are the bad parts, and those that pass only together. So it goes on with
@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
         let explain = |(part, (together, mut failure)): (usize, (usize, Rejection))| {
             if together > 1 {
                 failure.note =
-                    format!("not tried alone; {together} parts together {}", failure.note);
+                    format!("not tried alone; {together} hunks together: {}", failure.note);
             }
             (part, failure)
         };
@@ -160,6 +160,14 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// A test that needs two parts together fails with either of them alone.
+    fn may_mend_each_other(&self, parts: &[usize]) -> bool {
+        let tests = Vec::from_iter(parts.iter().map(|part| &self.rest[part].1.tests));
+        let mut breakers = HashMap::<_, usize>::new();
+        tests.iter().copied().flatten().for_each(|test| *breakers.entry(test).or_default() += 1);
+        tests.iter().any(|own| own.is_empty()) || breakers.values().all(|&parts| parts > 1)
+    }
+
     /// Those that seem to go together, each alone, and all but each. Says whether any is kept.
     fn try_likely_sets(&mut self) -> Result<bool> {
         let rest = self.rest();
@@ -204,7 +212,7 @@ impl<'a> Search<'a> {
                 }
                 let places = (0..rest.len()).filter(|at| chosen.contains(at) == is_taken);
                 let (set, runs_left) = (Vec::from_iter(places.map(|at| rest[at])), self.runs_left);
-                if self.try_keeping(&set)? {
+                if self.may_mend_each_other(&set) && self.try_keeping(&set)? {
                     return Ok(true);
                 }
                 *guesses -= runs_left - self.runs_left;
@@ -305,6 +313,21 @@ mod tests {
             case.shapes[part] = Shape::of_lines(None, b"old_name()", b"new_name()");
         }
         assert_eq!(case.search(), (vec![200], 1, Thoroughness::Complete));
+    }
+
+    #[test]
+    fn a_rename_lands_without_the_strings_that_it_hit_too() {
+        let strings = [30, 31, 250];
+        let knot = Vec::from_iter((0..400).filter(|part| !strings.contains(part)));
+        let mut case = Case::of(400, &strings[1..], &[&knot]);
+        for (part, shape) in case.shapes.iter_mut().enumerate() {
+            *shape = match strings.contains(&part) {
+                true => Shape::of_lines(None, b"get('old_name')", b"get('new_name')"),
+                false => Shape::of_lines(None, b"old_name('x')", b"new_name('x')"),
+            };
+        }
+        let (left_out, runs, _) = case.search();
+        assert!(left_out == strings[1..] && runs < 12, "{left_out:?} in {runs}");
     }
 
     #[test]

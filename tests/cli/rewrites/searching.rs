@@ -142,6 +142,18 @@ fn hunks_that_each_break_a_test_of_their_own_are_not_tried_in_combinations() {
 }
 
 #[test]
+fn with_named_tests_hunks_that_need_each_other_are_found_among_many_bad_ones() {
+    let repo = numbered(2);
+    let gate = r#"echo TAP version 13; has() { cat *.txt | grep -cE "line ($1) new"; }
+        try() { if [ $2 ]; then echo "ok - $1"; else echo "not ok - $1"; fi; }
+        try all "$(has '1|3|5|7|9|11|13|15') = 0 -a $(($(has '2|8|16') % 3)) = 0"
+        for n in 1 3 5 7 9 11 13 15; do try own$n "$(has $n) = 0"; done"#;
+    let json = apply(&repo, &["--test", gate, "--json"], ALL).ok().json();
+    assert_eq!(still_old(&repo), "1 3 5 7 9 11 13 15");
+    assert_eq!(json["hunks"]["stopped_early"], false);
+}
+
+#[test]
 fn a_bad_hunk_in_a_renamed_file_leaves_the_rename_and_the_mode() {
     let (repo, good) =
         (numbered(1), "mv 00.txt moved.txt; chmod +x moved.txt; sed -i 's/1 old/1 new/' moved.txt");
