@@ -90,7 +90,8 @@ fn unlink_above(worktree: &Repo) -> Result<()> {
 pub(in crate::workspace) fn discard(checkout: &Repo, worktree: &Repo) -> Result<()> {
     unlink_above(worktree)?;
     Placement::of(worktree).withdraw()?;
-    checkout.remove_worktree(worktree)
+    checkout.remove_worktree(worktree)?;
+    store::remove_dir(&worktree.store.local)
 }
 
 impl Drop for PastTree {
