@@ -92,7 +92,7 @@ impl Dependents<'_> {
         if is_blamed && gone.replacement().is_some() {
             return Vec::new();
         }
-        let old_names = gone.removed.words.difference(&gone.removed.defined);
+        let old_names = gone.removed.in_code.difference(&gone.removed.defined);
         let renames = old_names.flat_map(|old| self.kept(&self.removing_definition, old));
         let with_name = |(part, shape): (usize, &Shape)| {
             let name = shape.added.defined.intersection(&gone.added.words).next()?;
@@ -119,7 +119,9 @@ impl Dependents<'_> {
         // Between files, one line alike may be chance, as an import often is.
         let is_move = |&(part, lines): &(usize, usize)| {
             let shape = &self.shapes[part];
-            2 * lines >= shape.removed.lines.len() && (lines > 1 || shape.path == gone.path)
+            2 * lines >= shape.removed.lines.len()
+                && lines > shape.added.lines.len()
+                && (lines > 1 || shape.path == gone.path)
         };
         found.extend(moved_lines.into_iter().filter(is_move).map(|(part, _)| part));
         found.into_iter().map(|part| (part, "the place that its code moves to".into())).collect()

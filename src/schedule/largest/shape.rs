@@ -27,8 +27,8 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-static STRING: LazyLock<Regex> =
-    LazyLock::new(|| text::byte_pattern(r#"(?-u)"[^"\n]*"|'[^'\n]*'"#));
+static STRING_OR_COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| text::byte_pattern(r#"(?m-u)"[^"\n]*"|'[^'\n]*'|(?:^|[ \t])(?:#[ \t]|//).*"#));
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     text::byte_pattern(r"(?m-u)^[ \t]*(?:from +\S+ +)?import +(.*?)(?: from .*)?$")
@@ -38,6 +38,8 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Debug)]
 pub(super) struct Side {
     pub words: Words,
+    /// Those outside strings and comments.
+    pub in_code: Words,
     pub defined: Words,
     pub imported: Words,
     /// Without their indentation.
@@ -52,7 +54,7 @@ pub struct Shape {
     /// The words that both sides have, and those of them that both define, as in a new signature.
     pub(super) mentioned: Words,
     pub(super) redefined: Words,
-    /// It changes words in strings alone.
+    /// It changes words in strings and comments alone.
     pub(super) is_quoted: bool,
     /// How many more of `(`, `[` and `{` it leaves open than there were.
     pub(super) brackets: [isize; 3],
@@ -78,13 +80,20 @@ impl Side {
         });
         let lines = lines::split(text).map(<[u8]>::trim_ascii);
         let lines = lines.filter(|it| it.len() >= SHORTEST_TELLING_LINE).map(Box::from).collect();
-        Self { words: &words(text) | &name, defined: &defined | &name, imported, lines }
+        let in_code = &words(&STRING_OR_COMMENT.replace_all(text, &b" "[..])) | &name;
+        Self { words: &words(text) | &name, in_code, defined: &defined | &name, imported, lines }
     }
 
     fn without(&self, other: &Self) -> Self {
         let words = &self.words - &other.words;
         let (defined, imported) = (&self.defined & &words, &self.imported & &words);
-        Self { words, defined, imported, lines: &self.lines - &other.lines }
+        Self {
+            in_code: &self.in_code & &words,
+            words,
+            defined,
+            imported,
+            lines: &self.lines - &other.lines,
+        }
     }
 }
 
@@ -98,9 +107,8 @@ impl Shape {
         let count = |text: &[u8], wanted| text.iter().filter(|&&it| it == wanted).count() as isize;
         let open = |text, &[open, close]: &[u8; 2]| count(text, open) - count(text, close);
         let (old, new) = (Side::of(from), Side::of(to));
-        let code = |text| words(&STRING.replace_all(text, &b" "[..]));
         Self {
-            is_quoted: old.words != new.words && from.0 == to.0 && code(from.1) == code(to.1),
+            is_quoted: old.words != new.words && old.in_code == new.in_code,
             path: from.0.or(to.0).cloned(),
             removed: old.without(&new),
             added: new.without(&old),

@@ -98,6 +98,24 @@ fn a_caller_that_is_left_out_for_another_edit_takes_the_rename_along() {
 }
 
 #[test]
+fn a_bad_hunk_that_has_the_name_only_in_a_comment_leaves_the_rename() {
+    let repo = library(1);
+    repo.write("flag.sh", "# for old_name\nflag=on\n");
+    repo.commit_all();
+    let wanted = tree_after(&repo, RENAME);
+    let gate = ["--test", "sh test.sh && grep -q =on flag.sh"];
+    apply(&repo, &gate, "sed -i 's/old_name/new_name/; s/=on/=off/' *.sh").ok();
+    assert_eq!(tree(&repo), wanted);
+}
+
+#[test]
+fn a_line_that_becomes_what_another_was_is_no_move() {
+    let repo = Sandbox::with(&[("a", "value = 1\n-\nvalue = 2\n")]);
+    apply(&repo, &["--test", "grep -q 1 a"], "sed -i 's/2/3/; s/1/2/' a").ok();
+    assert_eq!(repo.read("a"), "value = 1\n-\nvalue = 3\n");
+}
+
+#[test]
 fn code_that_cannot_move_stays_where_it_was() {
     let moves = [
         "tail -n +3 a.js >>b.js; sed -i '3,$d' a.js",
