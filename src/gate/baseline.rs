@@ -89,7 +89,7 @@ impl Baseline {
         let (before, name) = (&self.run, &self.gate.name);
         let same_tree = same_tree.map(|other| &other.results).filter(|it| !it.is_empty());
         let Losses { mut broken, missing, has_new_names } =
-            before.results.losses_in(&run.results, same_tree, &self.flaky);
+            before.results.losses_in(&run.results, same_tree, &self.flaky, &self.gate.renames);
         let failed_line = run.failed_lines.iter().find(|(line, statuses)| {
             statuses.len() > before.failed_lines.get(line).map_or(0, Vec::len)
         });

@@ -18,6 +18,7 @@ mod cache;
 mod comparison;
 mod make;
 mod narrow;
+mod renames;
 mod results;
 mod runners;
 mod script;
@@ -30,6 +31,7 @@ use std::time::Duration;
 pub use baseline::{Baseline, Failure};
 pub use cache::Cache;
 pub use comparison::{Comparison, OnFailure, TRIES_OF_A_FLAKY_TEST};
+pub use renames::Renames;
 pub use results::Results;
 
 use crate::config::GateConfig;
@@ -57,6 +59,7 @@ pub struct Gate {
     asks_for_results: bool,
     /// It will run code that reviewers suggested.
     pub runs_outside_code: bool,
+    pub renames: Renames,
 }
 
 /// Where gates run.
@@ -127,6 +130,7 @@ impl Gate {
             retries: config.retries,
             asks_for_results: true,
             runs_outside_code: false,
+            renames: Renames::default(),
         })
     }
 

@@ -11,7 +11,9 @@ use crate::engine::{
 };
 use crate::error::Result;
 use crate::finding::{PatchBody, Witness, linked_groups};
-use crate::gate::OnFailure;
+use crate::gate::{OnFailure, Renames};
+use crate::proposal::suggestion;
+use crate::queue::Queue;
 
 /// Deals with those of the candidates that are made of a diff's hunks.
 pub fn land_all(
@@ -56,6 +58,12 @@ pub fn land_all(
         left_out.push(*Rejected::new(rejection, chosen(&[at]), diff));
     }
     session.reject_all(left_out)
+}
+
+/// The words that the queue's diffs replace.
+pub fn renames(queue: &Queue) -> Renames {
+    let hunks = (0..queue.items.len()).filter(|&at| queue.items[at].finding.is_part_of_a_diff());
+    largest::renames(&Vec::from_iter(hunks.map(|at| shape(&suggestion::of(queue, at)))))
 }
 
 fn shape(hunk: &Proposal) -> Shape {

@@ -24,7 +24,7 @@ use crate::policy::pass::Pass;
 use crate::project::Formatter;
 use crate::queue::Queue;
 use crate::repo::{Head, Oid, Repo};
-use crate::schedule::{Progress, Session};
+use crate::schedule::{Progress, Session, diff};
 use crate::workspace::{
     CheckoutKind, LeftInPlace, RunLock, WorkHandling, WorkspaceOptions, worktree,
 };
@@ -190,11 +190,15 @@ pub(super) fn left_in_place(config: &Config) -> Result<LeftInPlace> {
     })
 }
 
-/// What the reports themselves ask of a run: they stay in place, and reviewers' code gets no token.
+/// What the reports themselves ask of a run: they stay in place, reviewers' code gets no token, and a
+/// diff may rename tests.
 fn adapt_to_reports(options: &mut PipelineOptions, repo: &Repo, queue: &Queue) {
     options.workspace.left_in_place.files.extend(queue.report_files(repo));
     let has_threads = queue.has_threads();
-    options.tests.gates.iter_mut().for_each(|gate| gate.runs_outside_code = has_threads);
+    let renames = diff::renames(queue);
+    for gate in &mut options.tests.gates {
+        (gate.runs_outside_code, gate.renames) = (has_threads, renames.clone());
+    }
 }
 
 /// The files of these findings.

@@ -1,8 +1,8 @@
 //! The tests that are worse in one run than in an earlier one.
 //!
 //! A name that both runs have is compared result by result, since names repeat. Of the names that only
-//! one has, two are the same test if they differ only in what looks like a number or an id, or if a
-//! second run of the same tree shows that the name changes each time.
+//! one has, two are the same test if they differ only in what looks like a number or an id, or in words that
+//! the change renames, or if a second run of the same tree shows that the name changes each time.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Outcome, Results, Test};
+use crate::gate::Renames;
 use crate::text;
 
 #[derive(Debug, Default)]
@@ -60,6 +61,7 @@ impl Results {
         later: &Self,
         same_tree: Option<&Self>,
         flaky: &BTreeSet<String>,
+        renames: &Renames,
     ) -> Losses {
         let (mut broken, mut missing, mut unsure) = (Vec::new(), Vec::new(), Vec::new());
         for (name, before) in &self.tests {
@@ -81,11 +83,13 @@ impl Results {
         let (mut gone, mut new) =
             (self.not_in(later, Test::passes), later.not_in(self, Test::passes));
         pair_off(&mut gone, &mut new);
+        renames.pair_off(&mut gone, &mut new);
         missing.extend(gone.iter().skip(new.iter().filter(|name| is_changing(name)).count()));
 
         let (mut known, mut failing) =
             (self.not_in(later, Test::failures), later.not_in(self, Test::failures));
         pair_off(&mut known, &mut failing);
+        renames.pair_off(&mut known, &mut failing);
         broken.extend(failing.iter().filter(|name| !(is_changing(name) && known.pop().is_some())));
 
         if broken.is_empty() && missing.is_empty() && later.passed() < self.passed() {
@@ -103,7 +107,8 @@ impl Results {
 
     /// Whether a test passes here that did not in `earlier`.
     pub fn gains_on(&self, earlier: &Self) -> bool {
-        let Losses { broken, missing, .. } = self.losses_in(earlier, None, &BTreeSet::new());
+        let Losses { broken, missing, .. } =
+            self.losses_in(earlier, None, &BTreeSet::new(), &Renames::default());
         broken
             .iter()
             .chain(&missing)

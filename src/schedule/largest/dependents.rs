@@ -1,8 +1,8 @@
 //! The parts that must go with one that is left out, since a test may never reach what would break.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::shape::{Shape, Words};
+use super::shape::{Shape, Side, Words};
 use crate::rejection::Rejection;
 
 const LEAD: &str = "it goes with";
@@ -26,6 +26,7 @@ struct Dependents<'a> {
     adding_word: Index<'a>,
     adding_line: Index<'a>,
     removing_definition: Index<'a>,
+    removing_import: Index<'a>,
     removing_line: Index<'a>,
 }
 
@@ -41,6 +42,7 @@ pub(super) fn leave_out(shapes: &[Shape], left_out: &mut BTreeMap<usize, Rejecti
         adding_word: Index::of(shapes, |it| &it.added.words),
         adding_line: Index::of(shapes, |it| &it.added.lines),
         removing_definition: Index::of(shapes, |it| &it.removed.defined),
+        removing_import: Index::of(shapes, |it| &it.removed.imported),
         removing_line: Index::of(shapes, |it| &it.removed.lines),
     };
     while let Some(gone) = unseen.pop() {
@@ -67,17 +69,22 @@ impl Dependents<'_> {
         parts.filter(|it| !self.left_out.contains_key(it)).map(|&it| (it, &self.shapes[it]))
     }
 
-    /// Those that use a name which only `gone` gives them.
+    /// Those that use a name which `gone` gives them, and no other part in their own file.
     fn uses(&self, gone: &Shape) -> Vec<(usize, String)> {
-        let mut found = Vec::new();
-        for name in gone.added.defined.union(&gone.added.imported) {
-            let kept = self.kept(&self.adding_word, name);
-            let is_given_here = kept.clone().any(|(_, it)| it.path == gone.path && it.gives(name));
-            let is_defined = kept.clone().any(|(_, it)| it.added.defined.contains(name));
-            let uses = kept.filter(|(_, shape)| match shape.path == gone.path {
-                true => !is_given_here,
-                false => !is_defined && shape.follows_rename(gone, name),
-            });
+        let (mut found, Side { defined, imported, bound, .. }) = (Vec::new(), &gone.added);
+        for name in &(defined | imported) | bound {
+            let kept = self.kept(&self.adding_word, &name);
+            let gives = |it: &Shape| {
+                it.defines(&name) || (it.path == gone.path && it.added.imported.contains(&name))
+            };
+            let provided =
+                HashSet::<_>::from_iter(kept.clone().filter(|it| gives(it.1)).map(|it| &it.1.path));
+            let is_use = |shape: &Shape| {
+                (defined.contains(&name) && shape.reaches(gone))
+                    || (imported.contains(&name) && shape.path == gone.path)
+                    || (gone.defines(&name) && shape.follows_rename(gone, &name))
+            };
+            let uses = kept.filter(|(_, shape)| !provided.contains(&shape.path) && is_use(shape));
             found.extend(
                 uses.map(|it| (it.0, format!("the definition of `{}`", name.escape_ascii()))),
             );
@@ -85,20 +92,32 @@ impl Dependents<'_> {
         found
     }
 
-    /// Those that rename what `gone` would go on using. If the tests fail with the new name alone, the
-    /// old one is something else there, such as a string.
+    /// Those that rename or remove what `gone` would go on using. If the tests fail with a new name
+    /// alone, the old one is something else there, such as a library's.
     fn definitions(&self, gone: &Shape, why: &Rejection) -> Vec<(usize, String)> {
         let is_blamed = why.cause.is_gate_failure() && !why.note.starts_with(LEAD);
-        if is_blamed && gone.replacement().is_some() {
-            return Vec::new();
-        }
-        let old_names = gone.removed.in_code.difference(&gone.removed.defined);
-        let renames = old_names.flat_map(|old| self.kept(&self.removing_definition, old));
-        let with_name = |(part, shape): (usize, &Shape)| {
-            let name = shape.added.defined.intersection(&gone.added.words).next()?;
-            Some((part, format!("a use of `{}`", name.escape_ascii())))
+        let may_be_a_use = !(is_blamed && gone.replacement().is_some());
+        let is_renamed =
+            |shape: &Shape| may_be_a_use && !shape.added.defined.is_disjoint(&gone.added.words);
+        let mut found = Vec::new();
+        let stays_defined_here = |name: &[u8]| {
+            let mut definitions = self.removing_definition.0.get(name).into_iter().flatten();
+            definitions
+                .any(|it| self.left_out.contains_key(it) && self.shapes[*it].path == gone.path)
         };
-        renames.filter_map(with_name).collect()
+        for name in gone.removed.in_code.iter().filter(|name| !stays_defined_here(name)) {
+            let definitions = self.kept(&self.removing_definition, name);
+            let definitions = definitions.filter(|(_, it)| {
+                is_renamed(it) || (it.added.defined.is_empty() && gone.reaches(it))
+            });
+            let imports = self.kept(&self.removing_import, name).filter(|(_, it)| {
+                it.path == gone.path
+                    && (may_be_a_use || it.added.imported.is_disjoint(&gone.added.words))
+            });
+            let what = || format!("a use of `{}`", name.escape_ascii());
+            found.extend(definitions.chain(imports).map(|(part, _)| (part, what())));
+        }
+        found
     }
 
     /// Those that remove code which has moved to `gone`, and would then be nowhere.

@@ -25,7 +25,7 @@ use super::bisect::tests_that_tell;
 use super::search::MOST_RESTARTS;
 use crate::engine::{Candidate, FailedTests, Message, Pipeline, Proposal, Trial};
 use crate::error::Result;
-use crate::gate::OnFailure;
+use crate::gate::{OnFailure, Renames};
 use crate::rejection::{Cause, Rejection};
 use crate::text;
 use subsets::Search;
@@ -96,6 +96,12 @@ pub fn find(
         )),
     }
     Ok(Found { kept, left_out, thoroughness })
+}
+
+/// The words that a change replaces, which the names of its tests may have too.
+pub fn renames(shapes: &[Shape]) -> Renames {
+    let text = |word: &[u8]| String::from_utf8_lossy(word).into_owned();
+    shapes.iter().flat_map(Shape::renames).map(|(old, new)| (text(old), text(new))).collect()
 }
 
 /// With these `tests`, or else with all.

@@ -14,6 +14,9 @@ pub(super) type Words = BTreeSet<Box<[u8]>>;
 /// A shorter line is too common to tell that code has moved.
 const SHORTEST_TELLING_LINE: usize = 8;
 
+/// Of one part. One that has more replaces code, and renames nothing.
+const MOST_RENAMES: usize = 16;
+
 static WORD: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\b[A-Za-z_]\w*"));
 
 /// After a keyword, as a constant, or before parameters and a body. A statement such as `if` defines nothing.
@@ -26,6 +29,18 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         r"|^[ \t]*(?:[\w<>\[\]*&:,]+ +)*\*?(\w+) *\([^()\n]*\)[^(){}=;\n]*\{"
     ))
 });
+
+/// Variables of a module, attributes, and a function's parameters, whose names are too common to go by alone.
+static BINDING: LazyLock<Regex> = LazyLock::new(|| {
+    text::byte_pattern(concat!(
+        r"(?m-u)^(\w+) *=[^=]|\b(?:self|this)\.(\w+) *=[^=]",
+        r"|\b(?:def|fn|func|function) +\w+ *\(([^()\n]*)"
+    ))
+});
+
+/// What follows a parameter's name.
+static TYPE_OR_DEFAULT: LazyLock<Regex> =
+    LazyLock::new(|| text::byte_pattern(r"(?-u)[:=](?:\[[^\]]*\]|<[^>]*>|[^,])*"));
 
 static STRING_OR_COMMENT: LazyLock<Regex> =
     LazyLock::new(|| text::byte_pattern(r#"(?m-u)"[^"\n]*"|'[^'\n]*'|(?:^|[ \t])(?:#[ \t]|//).*"#));
@@ -42,6 +57,7 @@ pub(super) struct Side {
     pub in_code: Words,
     pub defined: Words,
     pub imported: Words,
+    pub bound: Words,
     /// Without their indentation.
     pub lines: Words,
 }
@@ -73,15 +89,24 @@ impl Side {
         let text = if lines::is_binary(text) { &[] } else { text };
         let stem = name.map(|path| path.as_path().with_extension("")).unwrap_or_default();
         let name = words(stem.as_os_str().as_encoded_bytes());
-        let [defined, imported] = [&DEFINITION, &IMPORT].map(|pattern| {
+        let [defined, imported, bound] = [&DEFINITION, &IMPORT, &BINDING].map(|pattern| {
             let groups =
                 pattern.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next());
-            Words::from_iter(groups.flat_map(|group| words(group.as_bytes())))
+            Words::from_iter(
+                groups.flat_map(|it| words(&TYPE_OR_DEFAULT.replace_all(it.as_bytes(), &b""[..]))),
+            )
         });
         let lines = lines::split(text).map(<[u8]>::trim_ascii);
         let lines = lines.filter(|it| it.len() >= SHORTEST_TELLING_LINE).map(Box::from).collect();
         let in_code = &words(&STRING_OR_COMMENT.replace_all(text, &b" "[..])) | &name;
-        Self { words: &words(text) | &name, in_code, defined: &defined | &name, imported, lines }
+        Self {
+            words: &words(text) | &name,
+            in_code,
+            defined: &defined | &name,
+            imported,
+            bound,
+            lines,
+        }
     }
 
     fn without(&self, other: &Self) -> Self {
@@ -89,6 +114,7 @@ impl Side {
         let (defined, imported) = (&self.defined & &words, &self.imported & &words);
         Self {
             in_code: &self.in_code & &words,
+            bound: &self.bound & &words,
             words,
             defined,
             imported,
@@ -133,13 +159,28 @@ impl Shape {
         Some((old?, new?))
     }
 
-    /// Whether it puts `new` in place of a name that `definition` takes away.
-    pub(super) fn follows_rename(&self, definition: &Self, new: &[u8]) -> bool {
-        self.added.words.contains(new)
-            && !self.removed.words.is_disjoint(&definition.removed.defined)
+    /// Each old word with a new one that it may have become.
+    pub(super) fn renames(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        let (old, new) = (&self.removed.defined, &self.added.defined);
+        let pairs = old.iter().flat_map(|old| new.iter().map(|new| (&**old, &**new)));
+        pairs.filter(|_| old.len() * new.len() <= MOST_RENAMES).chain(self.replacement())
     }
 
-    pub(super) fn gives(&self, name: &[u8]) -> bool {
-        self.added.defined.contains(name) || self.added.imported.contains(name)
+    /// Whether it puts `new` in place of a name that `definition` takes away.
+    pub(super) fn follows_rename(&self, definition: &Self, new: &[u8]) -> bool {
+        let old = [&definition.removed.defined, &definition.removed.bound];
+        self.added.words.contains(new) && old.iter().any(|it| !self.removed.words.is_disjoint(it))
+    }
+
+    /// Whether it lies in the other's file, or names that as a module.
+    pub(super) fn reaches(&self, other: &Self) -> bool {
+        let stem = other.path.as_ref().and_then(|path| path.as_path().file_stem());
+        let words = [&self.mentioned, &self.added.words, &self.removed.words];
+        self.path == other.path
+            || stem.is_some_and(|stem| words.iter().any(|it| it.contains(stem.as_encoded_bytes())))
+    }
+
+    pub(super) fn defines(&self, name: &[u8]) -> bool {
+        self.added.defined.contains(name) || self.added.bound.contains(name)
     }
 }

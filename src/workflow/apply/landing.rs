@@ -12,7 +12,7 @@ use crate::engine::{Applied, Candidate, Message, Outcome, Pipeline, Proposal, Pr
 use crate::error::Result;
 use crate::rejection::{Cause, Rejection};
 use crate::schedule::Session;
-use crate::schedule::largest::{self, Thoroughness};
+use crate::schedule::largest::{self, Shape, Thoroughness};
 use crate::text;
 
 const MOST_LISTED: usize = 8;
@@ -33,7 +33,7 @@ pub(super) fn land(
     session: &mut Session<'_, '_>,
     request: &Request,
     rewrite: Rewrite,
-    parts: &Parts,
+    (parts, shapes): (&Parts, &[Shape]),
 ) -> Result<Tally> {
     let (repo, finding) = (session.pipeline.workspace.checkout, session.queue.summary(0));
     let proposing = |chosen: &[usize]| {
@@ -41,7 +41,7 @@ pub(super) fn land(
         vec![Rc::new(Proposal::by_linter(vec![finding.clone()], files))]
     };
     let refused = refused(session.pipeline, parts, &proposing)?;
-    let found = largest::find(session.pipeline, &parts.shapes(), refused, &proposing)?;
+    let found = largest::find(session.pipeline, shapes, refused, &proposing)?;
     let left_out = LeftOut::of(repo, rewrite, parts, &found)?;
     let (left, thoroughness) = (found.left_out.len(), found.thoroughness);
     let tally = Tally { parts: parts.all.len(), left_out: left, thoroughness };

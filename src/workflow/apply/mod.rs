@@ -27,6 +27,7 @@ use crate::project::{Guess, Project};
 use crate::queue::input::APPLY;
 use crate::queue::{Filter, Queue};
 use crate::repo::{DiffForm, Repo};
+use crate::schedule::largest;
 use crate::text;
 use crate::workspace::no_commits;
 use parts::Parts;
@@ -97,10 +98,13 @@ fn apply_in(run: &Run<'_>, request: &Request) -> Result<Applied> {
     let (parts, mut queue) =
         (Parts::of(&changes, &rewrite.runs(repo)?), queue_for(request, rewrite));
     options.workspace.targets = changes.paths().cloned().collect();
+    let (shapes, gates) = (parts.shapes(), &mut options.tests.gates);
+    let renames = largest::renames(&shapes);
+    gates.iter_mut().for_each(|gate| gate.renames = renames.clone());
     options.hooks = options.hooks.or_skipped(HookUse::RunWithoutInquiry);
     let mut tally = None;
     let summary = run.with_session(&mut queue, options, 0, |session| {
-        tally = Some(landing::land(session, request, rewrite, &parts)?);
+        tally = Some(landing::land(session, request, rewrite, (&parts, &shapes))?);
         session.queue.remember(repo)?;
         session.scan_tree()
     })?;

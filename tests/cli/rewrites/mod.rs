@@ -1,6 +1,7 @@
 //! Changes whose parts may need each other: a codemod's under `apply`, and a diff's in a walk.
 
 mod commands;
+mod dependents;
 mod diffs;
 mod grouping;
 mod left_out;

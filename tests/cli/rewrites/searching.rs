@@ -61,81 +61,6 @@ fn hunks_that_need_each_other_land_even_if_no_word_shows_it() {
 }
 
 #[test]
-fn a_rename_that_cannot_land_takes_its_untested_callers_along() {
-    let repo = library(1);
-    let wanted = tree_after(&repo, BREAK);
-    apply(&repo, &["--test", ". ./lib.sh; old_name"], &format!("{RENAME}; {BREAK}")).ok();
-    assert_eq!(tree(&repo), wanted);
-}
-
-#[test]
-fn a_method_that_cannot_be_renamed_takes_its_untested_callers_along() {
-    let repo = Sandbox::with(&[
-        ("a.js", "class A {\n  oldName(x) {\n    return x\n  }\n}\n"),
-        ("cli.js", "if (new A().oldName(1)) {\n}\n"),
-    ]);
-    apply(&repo, &["--test", "grep -q oldName a.js"], "sed -i s/oldName/newName/ *.js").exits(1);
-    assert_eq!(repo.commits(), 1);
-}
-
-#[test]
-fn a_string_that_only_looks_like_the_renamed_name_is_left_out_alone() {
-    let repo = library(1);
-    repo.write("key.sh", "key=old_name\n");
-    repo.commit_all();
-    let wanted = tree_after(&repo, RENAME);
-    let gate = ["--test", "sh test.sh && grep -q old_name key.sh"];
-    apply(&repo, &gate, "sed -i s/old_name/new_name/ *.sh").ok();
-    assert_eq!(tree(&repo), wanted);
-}
-
-#[test]
-fn a_caller_that_is_left_out_for_another_edit_takes_the_rename_along() {
-    let repo = library(1);
-    let script = format!("{RENAME}; sed -i 's/}}$/bad; }}/' two.sh");
-    apply(&repo, &["--test", "! grep -q bad two.sh"], &script).exits(1);
-    assert_eq!(repo.commits(), 1);
-}
-
-#[test]
-fn a_bad_hunk_that_has_the_name_only_in_a_comment_leaves_the_rename() {
-    let repo = library(1);
-    repo.write("flag.sh", "# for old_name\nflag=on\n");
-    repo.commit_all();
-    let wanted = tree_after(&repo, RENAME);
-    let gate = ["--test", "sh test.sh && grep -q =on flag.sh"];
-    apply(&repo, &gate, "sed -i 's/old_name/new_name/; s/=on/=off/' *.sh").ok();
-    assert_eq!(tree(&repo), wanted);
-}
-
-#[test]
-fn a_line_that_becomes_what_another_was_is_no_move() {
-    let repo = Sandbox::with(&[("a", "value = 1\n-\nvalue = 2\n")]);
-    apply(&repo, &["--test", "grep -q 1 a"], "sed -i 's/2/3/; s/1/2/' a").ok();
-    assert_eq!(repo.read("a"), "value = 1\n-\nvalue = 3\n");
-}
-
-#[test]
-fn code_that_cannot_move_stays_where_it_was() {
-    let moves = [
-        "tail -n +3 a.js >>b.js; sed -i '3,$d' a.js",
-        "sed -n 4,5p a.js >>b.js; sed -i 4,5d a.js",
-        "{ seq 100; tail -n +3 a.js; } >c.js; rm a.js",
-    ];
-    for script in moves {
-        let code = "exports.a = 1\n\nfunction helper() {\n  prepare(moved)\n  return moved\n}\n";
-        let repo = Sandbox::with(&[("a.js", code), ("b.js", "exports.b = 1\n")]);
-        apply(
-            &repo,
-            &["--test", "! grep -q moved [bc].js"],
-            &format!("{script}; echo notes >notes"),
-        )
-        .ok();
-        assert_eq!(repo.sh("git show --format= --name-only"), "notes", "{script}");
-    }
-}
-
-#[test]
 fn a_new_signature_lands_with_its_ten_callers_around_three_bad_hunks() {
     let repo = Sandbox::with(&[("lib.py", "def f(a):\n\nK = 1\n")]);
     repo.sh("for n in $(seq 10); do printf 'v = f(1)\\n#\\nw = 1\\n' >u$n.py; done");
@@ -249,4 +174,37 @@ fn the_search_runs_only_the_failing_test() {
     apply(&repo, &["--test", "python -m pytest -q"], "sed -i 's/= 1/= 2/' m.py").ok();
     assert_eq!(repo.sh("git grep -h '= 1$' HEAD -- m.py"), "C = 1");
     assert_eq!(repo.read("../ran"), "xxx", "the baseline, the whole change and the commit");
+}
+
+/// Each function of a `test_*` file is a test.
+const NAMED_TESTS: &str = r#"echo TAP version 13; . ./lib.sh; for file in test_*; do . ./$file
+    for name in $(grep -o '^test_\w*' $file); do $name >/dev/null && echo "ok - $file $name"; done; done"#;
+
+fn library_with_tests() -> Sandbox {
+    let repo = library(1);
+    repo.write("test_lib.sh", "test_old_name() { old_name; }\n\ntest_run() { run; }\n");
+    repo.commit_all();
+    repo
+}
+
+#[test]
+fn a_test_that_is_renamed_with_its_function_or_its_file_is_the_same_test() {
+    for script in ["sed -i s/old_name/new_name/g *.sh", "mv test_lib.sh test_all.sh"] {
+        for is_walked in [false, true] {
+            let (repo, gate) = (library_with_tests(), ["--test", NAMED_TESTS]);
+            let wanted = super::diffs::diff_of(&repo, script, "-M");
+            let flags = [&gate[..], &["--group", "rule"]].concat();
+            if is_walked { super::diffs::walk(&repo, &flags) } else { apply(&repo, &gate, script) }
+                .ok();
+            assert_eq!(tree(&repo), wanted, "{script}");
+        }
+    }
+}
+
+#[test]
+fn a_test_that_is_renamed_away_or_swapped_for_another_is_missing() {
+    let repo = library_with_tests();
+    let script = "sed -i s/test_run/check_run/ test_lib.sh; echo 'test_new() { :; }' >test_new.sh";
+    apply(&repo, &["--test", NAMED_TESTS], script).ok();
+    assert_eq!(repo.sh("git show --format= --name-only"), "test_new.sh");
 }
