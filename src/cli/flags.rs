@@ -194,7 +194,7 @@ impl ReportFlags {
             self.queue_with(app, repo, id).and_then(|it| it.find(id).map(|index| (it, index)));
         match found {
             Err(error) if self.report.is_empty() => {
-                Queue::from_ledger(repo, id)?.map(|queue| (queue, 0)).ok_or(error)
+                Queue::from_ledger(repo, &repo.head()?, id)?.map(|queue| (queue, 0)).ok_or(error)
             }
             found => found,
         }

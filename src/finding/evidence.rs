@@ -52,7 +52,8 @@ pub fn fit(finding: &Finding, place: Option<&Span>, edits: &[&Edit], text: &Text
     if ranges().any(|range| is_mentioned(&bytes[range])) {
         return Fit::Confirmed;
     }
-    if marked == Some(None)
+    // A diff adds its last lines at a place that is not there yet.
+    if (marked == Some(None) && !finding.is_part_of_a_diff())
         || ranges().any(|range| cuts_word(bytes, range.start) || cuts_word(bytes, range.end))
     {
         return Fit::Odd;

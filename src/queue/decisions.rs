@@ -220,7 +220,7 @@ impl<'r> Decisions<'r> {
         self.record(key).is_some_and(|record| {
             let is_other = |subject: &Subject| subject.report != source.digest;
             record.action == Action::Fix
-                && (source.origin.command.is_some()
+                && ((source.origin.command.is_some() && item.finding.patches().is_empty())
                     || record.finding.as_ref().is_some_and(is_other))
                 && seen_at.is_some_and(|seen_at| record.time < seen_at)
         })

@@ -274,7 +274,7 @@ impl super::Queue {
         for Walked { digest, .. } in reports.clone().filter(|report| report.format == APPLY) {
             let id = id_of_single(APPLY, digest);
             let is_held = |own: &Self| own.items.iter().all(|it| it.state.status == Status::Fixed);
-            Self::from_ledger(repo, &id)?
+            Self::from_ledger(repo, &Input::last_branch(repo)?, &id)?
                 .into_iter()
                 .filter(is_held)
                 .for_each(|it| self.append(it));

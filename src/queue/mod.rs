@@ -55,7 +55,7 @@ use crate::ledger::costs::{self, Usd};
 use crate::ledger::{self, Action, Key, Record, Subject};
 use crate::path::RepoPath;
 use crate::rejection::Rejection;
-use crate::repo::{Oid, Repo};
+use crate::repo::{Head, Oid, Repo};
 use crate::report::Format;
 use crate::{store, text};
 use anchor::Seen;
@@ -244,7 +244,7 @@ impl Queue {
     }
 
     /// A finding that only the ledger knows, such as one of `one` or `bug`.
-    pub fn from_ledger(repo: &Repo, id: &str) -> Result<Option<Self>> {
+    pub fn from_ledger(repo: &Repo, branch: &Head, id: &str) -> Result<Option<Self>> {
         let mut records = ledger::read(&repo.store)?;
         records
             .retain(|record| record.finding.as_ref().is_some_and(|subject| *subject.key.0 == *id));
@@ -257,7 +257,7 @@ impl Queue {
         if let Some((source, _)) = id.split_once('-').filter(|(kind, _)| *kind == input::APPLY) {
             queue.items[0].finding.source = source.into();
         }
-        queue.items[0].state = decisions::Decisions::load(repo, &repo.head()?)?.state(&subject.key);
+        queue.items[0].state = decisions::Decisions::load(repo, branch)?.state(&subject.key);
         queue.load_costs(repo).map(|()| Some(queue))
     }
 

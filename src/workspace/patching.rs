@@ -27,7 +27,11 @@ impl Changes {
         let (later, first): (Vec<_>, Vec<_>) = patches.iter().partition(|it| {
             it.to != it.from && it.to.as_ref().is_some_and(|to| moved_away(to) && patcher.has(to))
         });
-        first.into_iter().chain(later).try_for_each(|patch| patcher.make(patch))?;
+        for patch in first {
+            patcher.take(patch).and_then(|new| patcher.put(patch, new))?;
+        }
+        let taken = later.iter().map(|patch| patcher.take(patch)).collect::<Result<Vec<_>, _>>()?;
+        later.into_iter().zip(taken).try_for_each(|(patch, new)| patcher.put(patch, new))?;
         for path in patcher.made.clone().paths() {
             patcher.check_folders(path)?;
         }
@@ -54,7 +58,8 @@ impl Patcher<'_> {
         Ok(())
     }
 
-    fn make(&mut self, patch: &FilePatch<RepoPath>) -> Result<(), Stop> {
+    /// Takes the old file away, and gives the new one.
+    fn take(&mut self, patch: &FilePatch<RepoPath>) -> Result<Content, Stop> {
         let mut old = None;
         if let Some(from) = &patch.from {
             // A copy is of the file as it was before the diff.
@@ -69,9 +74,12 @@ impl Patcher<'_> {
         if let Some(from) = patch.from.as_ref().filter(|_| !patch.is_copy) {
             self.set(from, None)?;
         }
-        let Some(to) = &patch.to else { return Ok(()) };
         let new = old.unwrap_or_else(|| Content::new(Vec::new(), Mode::File));
-        let new = new.with_bytes(bytes).with_mode(patch.mode);
+        Ok(new.with_bytes(bytes).with_mode(patch.mode))
+    }
+
+    fn put(&mut self, patch: &FilePatch<RepoPath>, new: Content) -> Result<(), Stop> {
+        let Some(to) = &patch.to else { return Ok(()) };
         if self.current(to)?.is_some_and(|there| !Content::same(Some(&there), Some(&new))) {
             return Err(stale(format!("there is a file {to} already")));
         }

@@ -9,33 +9,49 @@ use crate::finding::lines::{self, is_binary};
 use crate::path::RepoPath;
 use crate::repo::Mode;
 
+/// A file before or after, by its name then.
+type Side<'a> = (&'a RepoPath, Option<&'a Content>);
+
 impl Changes {
     /// `git apply` takes it, if the files are UTF-8. It has git's headers where only they can say it all.
     pub fn diff(&self) -> String {
-        let mut removed = HashMap::<_, Vec<_>>::new();
-        for (path, Change { old, new }) in self.iter() {
-            if let (Some(old), None) = (old, new) {
-                removed.entry((&old.bytes, old.mode())).or_default().push(path);
+        let renames = self.renames();
+        let moved_to = HashSet::<_>::from_iter(renames.values().map(|(to, _)| *to));
+        let is_gits = !renames.is_empty() || self.iter().any(|(_, it)| needs_header(it));
+        let patch = |(path, Change { old, new }): (&RepoPath, &Change)| {
+            let sides =
+                [(path, old.as_ref()), renames.get(path).copied().unwrap_or((path, new.as_ref()))];
+            if is_gits { header(sides) + &hunks(sides) } else { hunks(sides) }
+        };
+        self.iter().filter(|(path, _)| !moved_to.contains(path)).map(patch).collect()
+    }
+
+    /// By the old name: those of files that stay the same, or else that of the only file which goes,
+    /// if the only new one has most of its lines.
+    fn renames(&self) -> HashMap<&RepoPath, Side<'_>> {
+        let removed = self.iter().filter(|(_, it)| it.new.is_none());
+        let removed =
+            Vec::from_iter(removed.filter_map(|(path, it)| Some((path, it.old.as_ref()?))));
+        let added = self.iter().filter(|(_, it)| it.old.is_none());
+        let added = Vec::from_iter(added.filter_map(|(path, it)| Some((path, it.new.as_ref()?))));
+        if let ([(from, old)], [(to, new)]) = (&removed[..], &added[..]) {
+            let [kept, all] = [new, old].map(|it| HashSet::<_>::from_iter(lines::split(&it.bytes)));
+            if 2 * (&kept & &all).len() > all.len()
+                && old.mode().is_regular()
+                && new.mode().is_regular()
+            {
+                return HashMap::from([(*from, (*to, Some(*new)))]);
             }
         }
-        let added = self.iter().filter(|(_, change)| change.old.is_none());
-        let renames = added.filter_map(|(to, Change { new, .. })| {
-            let new = new.as_ref()?;
-            Some((removed.get_mut(&(&new.bytes, new.mode()))?.pop()?, to))
-        });
-        let renames = HashMap::<_, _>::from_iter(renames);
-        let moved_to = HashSet::<_>::from_iter(renames.values().copied());
-        let is_gits = !renames.is_empty() || self.iter().any(|(_, it)| needs_header(it));
-        let patch = |(path, change): (&RepoPath, &Change)| match renames.get(path) {
-            Some(to) => {
-                let (from, to) = (path.lossy(), to.lossy());
-                format!("diff --git a/{from} b/{to}\nrename from {from}\nrename to {to}\n")
-            }
-            None if moved_to.contains(path) => String::new(),
-            None if is_gits => header(&path.lossy(), change) + &hunks(&path.lossy(), change),
-            None => hunks(&path.lossy(), change),
-        };
-        self.iter().map(patch).collect()
+        let mut by_content = HashMap::<_, _>::from_iter(
+            removed.iter().map(|(path, it)| ((&it.bytes, it.mode()), *path)),
+        );
+        added
+            .into_iter()
+            .filter_map(|(to, new)| {
+                Some((by_content.remove(&(&new.bytes, new.mode()))?, (to, Some(new))))
+            })
+            .collect()
     }
 }
 
@@ -49,22 +65,25 @@ fn needs_header(Change { old, new }: &Change) -> bool {
     }
 }
 
-fn header(path: &str, Change { old, new }: &Change) -> String {
-    let modes = match [old, new].map(|side| side.as_ref().map(|it| it.mode().octal())) {
+fn header([(from, old), (to, new)]: [Side<'_>; 2]) -> String {
+    let modes = match [old, new].map(|side| side.map(|it| it.mode().octal())) {
         [None, Some(new)] => format!("new file mode {new}\n"),
         [Some(old), None] => format!("deleted file mode {old}\n"),
         [Some(old), Some(new)] if old != new => format!("old mode {old}\nnew mode {new}\n"),
         _ => String::new(),
     };
-    format!("diff --git a/{path} b/{path}\n{modes}")
+    let (from, to) = (from.lossy(), to.lossy());
+    let rename =
+        if from == to { String::new() } else { format!("rename from {from}\nrename to {to}\n") };
+    format!("diff --git a/{from} b/{to}\n{modes}{rename}")
 }
 
-fn hunks(path: &str, Change { old, new }: &Change) -> String {
-    let name = |side, file: &Option<Content>| {
-        file.as_ref().map_or("/dev/null".into(), |_| format!("{side}/{path}"))
+fn hunks([old, new]: [Side<'_>; 2]) -> String {
+    let name = |prefix, (path, file): Side<'_>| {
+        file.map_or("/dev/null".into(), |_| format!("{prefix}/{}", path.lossy()))
     };
     let names = format!("--- {}\n+++ {}\n", name("a", old), name("b", new));
-    let [old, new] = [old, new].map(|side| side.as_ref().map_or(&[][..], |it| &it.bytes));
+    let [old, new] = [old, new].map(|(_, file)| file.map_or(&[][..], |it| &it.bytes));
     if old == new {
         return String::new();
     }

@@ -73,10 +73,12 @@ pub(super) fn read(bytes: &[u8], report: &mut Report) -> Read {
     Ok(())
 }
 
-/// The diffs that cannot be made apart, by each one's place: those that make, move or remove a file,
-/// with all others for that file, or for a folder of its name.
+/// The diffs that cannot be made apart, by each one's place: those that make, move or remove a file
+/// or that change it again in a series, with all others for that file or for a folder of its name.
 fn tied_together(files: &[FileDiff]) -> HashMap<usize, Rc<[usize]>> {
-    let whole = files.iter().filter(|file| !file.is_edit());
+    let mut known = HashSet::new();
+    let whole =
+        files.iter().filter(|file| !file.is_edit() || (file.is_gits && !known.insert(&file.from)));
     let whole = HashSet::<_>::from_iter(whole.flat_map(FileDiff::names));
     let links = files.iter().map(|file| {
         let names = file.names().flat_map(|name| {
@@ -95,7 +97,9 @@ fn tied_together(files: &[FileDiff]) -> HashMap<usize, Rc<[usize]>> {
 }
 
 fn of_whole_files(files: &[&FileDiff], report: &mut Report) -> Finding {
-    let title = Vec::from_iter(files.iter().map(|file| file.describe())).join(", ");
+    let mut deeds = Vec::from_iter(files.iter().map(|file| file.describe()));
+    deeds.dedup();
+    let title = deeds.join(", ");
     let patches = files.iter().map(|file| file.patch()).collect::<Result<Box<[_]>, _>>();
     if let Err(why) = patches {
         report.warnings.push(format!("'{title}' is listed without a suggestion: {why}"));

@@ -92,18 +92,11 @@ impl LeftOut {
     /// Adds them to the queue as deferred findings, once the rest has landed. One that the user has
     /// skipped stays so.
     pub fn defer(self, session: &mut Session<'_, '_>) -> Result<()> {
-        if self.diff.is_empty() {
-            return Ok(());
-        }
         let workspace = &session.pipeline.workspace;
         let (repo, first) = (workspace.repo, session.queue.items.len());
-        let input = Input::left_out_now(self.diff)?;
-        session.queue.append(Queue::load_for(
-            repo,
-            workspace.head(),
-            vec![input],
-            workspace.console,
-        )?);
+        let diff = Some(self.diff).filter(|diff| !diff.is_empty());
+        let inputs = Vec::from_iter(diff.map(Input::left_out_now).transpose()?);
+        session.queue.append(Queue::load_for(repo, workspace.head(), inputs, workspace.console)?);
         let by_place = HashMap::<_, _>::from_iter(self.reasons.iter().map(|(at, why)| (at, why)));
         let by_file =
             HashMap::<_, _>::from_iter(self.reasons.iter().rev().map(|(at, why)| (&at.0, why)));

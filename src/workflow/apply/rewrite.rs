@@ -23,6 +23,9 @@ impl Rewrite {
         let (Context { repo, console, config, .. }, command) = (context, &request.command);
         console.tell(Event::Busy("preparing a worktree"));
         let mut scratch = ScratchTree::open(repo, console, commit, config.setup.as_deref())?;
+        if repo.settings.flag("core.sparseCheckout") == Some(true) {
+            console.warn("this checkout is sparse, so the command sees only a part of the files");
+        }
         let script = command.script(repo);
         let lent = script.as_ref().map(|it| scratch.lend(it)).transpose()?.unwrap_or_default();
         context.name_unused_settings(&[&command.line()], script.as_ref().filter(|_| lent))?;

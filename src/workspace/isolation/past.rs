@@ -39,7 +39,7 @@ impl PastTree {
             match Lock::take(&file, Duration::from_millis(200))? {
                 Some(lock) => break lock,
                 None if std::mem::replace(&mut has_waited, true) => {}
-                None => console.note("waiting for another command's run of a linter"),
+                None => console.note("waiting for another command that uses the same worktree"),
             }
         };
         let (worktree, found) =

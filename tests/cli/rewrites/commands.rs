@@ -135,3 +135,11 @@ fn a_new_repository_is_refused() {
         .stderr_has("inner");
     assert_eq!(repo.commits(), 1);
 }
+
+#[test]
+fn a_sparse_checkout_is_told_that_the_command_sees_only_a_part() {
+    let repo = scene();
+    repo.sh("git sparse-checkout set other");
+    run(&repo, "-- sed -i s/old/new/ a").ok().stderr_has("sparse");
+    assert_eq!(repo.sh("git show --format= --name-status"), "M\ta");
+}

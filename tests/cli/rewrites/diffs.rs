@@ -204,3 +204,43 @@ fn a_bom_goes_where_the_checkout_has_other_line_ends_than_the_diff() {
     walk(&repo, &["--test", "true"]).ok();
     assert_eq!((tree(&repo), repo.read("a")), (wanted, "a\r\nb\r\n".into()));
 }
+
+#[test]
+fn a_series_that_changes_a_line_twice_and_a_swap_of_two_files_land() {
+    let series =
+        "sed -i s/^3$/three/ a; git commit -qam One; sed -i s/three/drei/ a; git commit -qam Two
+        git format-patch --stdout -2 >~/change.diff";
+    let swap = "mv a c; mv b a; mv c b; git add -A; git diff --cached -B -M >~/change.diff";
+    for script in [series, swap] {
+        let repo = Sandbox::with(&[("a", ""), ("b", "")]);
+        repo.sh("seq 300 >a; seq 1000 1300 >b; git commit -qam Fill");
+        let wanted = tree_after(&repo, script);
+        walk(&repo, &["--test", "true"]).ok();
+        assert_eq!(tree(&repo), wanted, "{script}");
+    }
+}
+
+#[test]
+fn a_diff_without_context_lands_whole_in_a_file_that_is_newer_than_it() {
+    let repo = Sandbox::with(&[("a", "1\n2\n3\n4\n5\n")]);
+    let wanted = diff_of(&repo, "sed -i -e 2d -e '4i more' -e '$a end' a", "-U0");
+    repo.sh("touch -d '1 minute ago' ../change.diff");
+    walk(&repo, &["--test", "true"]).ok();
+    assert_eq!(tree(&repo), wanted);
+}
+
+#[test]
+fn a_rename_with_an_edit_is_shown_as_one() {
+    let repo = Sandbox::with(&[("a", "1\n2\n3\n4\n5\n6\n7\n8\n9\n")]);
+    diff_of(&repo, "mv a b; sed -i s/9/nine/ b", "-M");
+    let ran = repo.fix(&["walk", "../change.diff", "-n"]).ok();
+    ran.stdout_has("rename to b\n--- a/a\n+++ b/b\n@@ -6,4 +6,4 @@");
+}
+
+#[test]
+fn a_whole_file_from_a_command_that_prints_a_saved_diff_stays_fixed() {
+    let repo = Sandbox::with(&[("bin", "\0one")]);
+    let wanted = diff_of(&repo, "printf '\\0two' >bin", "--binary");
+    repo.fix(&["walk", "-y", "--from", "cat ../change.diff", "--test", "true"]).ok();
+    assert_eq!(tree(&repo), wanted);
+}

@@ -165,4 +165,5 @@ fn worktree_commits_on_a_branch_of_its_own() {
     let (before, wanted) = (repo.state(), tree_after(&repo, RENAME));
     apply(&repo, &flags, RENAME).ok();
     assert_eq!((repo.state(), repo.sh("git rev-parse fix/main^{tree}")), (before, wanted));
+    repo.fix(&["summary"]).ok().stdout_has("1 fixed");
 }
