@@ -214,13 +214,13 @@ fn apply() {
     let (ruff, gate) = ("ruff check -q --fix --unsafe-fixes .", "python -m pytest -q");
     let ours =
         format!("git-fix apply --yes --json -m 'Adopt the new rules' --test '{gate}' -- {ruff}");
-    let scripts = [format!("{ruff}; ! {gate}"), format!("{ours} >../result.json")];
+    let scripts = [format!("! {ruff}; ! {gate}"), format!("{ours} >../result.json")];
     let [shell, ours] = scene.medians_after(5, [&scripts[0], &scripts[1]], || scene.reset());
     let result: serde_json::Value =
         serde_json::from_str(&scene.output("cat ../result.json")).unwrap();
     scene.time(&format!("{gate}; git tag ours"));
     scene.reset();
-    let differing = scene.output(&format!("{ruff} >/dev/null; git diff -U0 ours | grep -c ^@@"));
+    let differing = scene.output(&format!("! {ruff} >/dev/null; git diff -U0 ours | grep -c ^@@"));
     scene.reset();
     let runs =
         scene.output(&format!("git-fix apply --yes -m Again --test '{gate}' -- {ruff} | tail -1"));
