@@ -257,7 +257,10 @@ impl Plan {
                 10..12 => Event::Stash { pops: random.bool() },
                 _ => continue,
             };
-            events.push((step, event));
+            // A codemod runs before work is set aside, so a later entry would collide with this one.
+            if !matches!((mode, step, event), (Mode::Apply, 1, Event::Stash { .. })) {
+                events.push((step, event));
+            }
         }
         Self {
             files,
