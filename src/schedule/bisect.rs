@@ -1,23 +1,24 @@
 //! Finding the first of a chain of fixes with which some tests fail, by running only those tests.
+//!
+//! A rejection that stops this is no verdict on a fix: someone's edit or commit has come in the way.
 
 use std::rc::Rc;
 
 use crate::engine::{Candidate, FailedTests, Pipeline, Proposal, Trial};
 use crate::error::{Error, Result};
 use crate::gate::OnFailure;
-use crate::rejection::Rejection;
+use crate::rejection::{Rejection, Stop};
 
 /// How the tests fail with these proposals, if they do.
 pub fn failure_with(
     pipeline: &mut Pipeline<'_>,
     chain: &[Rc<Proposal>],
     tests: &FailedTests,
-) -> Result<Option<Rejection>> {
+) -> Result<Option<Rejection>, Stop> {
     match pipeline.probe_narrowly(&Candidate::to_try(chain), tests)? {
         Trial::Passed(()) => Ok(None),
         Trial::Rejected(it) if it.rejection.cause.is_gate_failure() => Ok(Some(it.rejection)),
-        Trial::Rejected(it) => Err(Error::refused("changed-meanwhile", it.rejection.note)
-            .hint("nothing was committed; run the command again")),
+        Trial::Rejected(it) => Err(it.rejection.into()),
     }
 }
 
@@ -28,7 +29,7 @@ pub fn first_bad(
     chain: &[Rc<Proposal>],
     mut good: usize,
     tests: &FailedTests,
-) -> Result<Option<(usize, Rejection)>> {
+) -> Result<Option<(usize, Rejection)>, Stop> {
     // After one bad fix the next is likely to be near, among those of its rule.
     let (mut bad, mut reach) = (chain.len(), if good == 0 { usize::MAX } else { 1 });
     while bad > good + 1 {
@@ -47,7 +48,7 @@ pub fn first_bad(
 pub fn tests_that_tell(
     pipeline: &mut Pipeline<'_>,
     chain: &[Rc<Proposal>],
-) -> Result<Option<FailedTests>> {
+) -> Result<Option<FailedTests>, Stop> {
     let Some(tests) = pipeline.tester.failed_tests() else { return Ok(None) };
     let fails_alone = failure_with(pipeline, chain, &tests)?.is_some();
     if fails_alone && failure_with(pipeline, &[], &tests)?.is_none() {
@@ -62,5 +63,6 @@ pub fn tests_that_tell(
     let problem =
         format!("the gates now fail without any fix ({}), so no fix is blamed", failure.note);
     Err(Error::refused("broken-environment", problem)
-        .hint("repair what broke, then run the command again"))
+        .hint("repair what broke, then run the command again")
+        .into())
 }

@@ -1,13 +1,13 @@
 //! The hunks of a diff under `--group` or `--strategy batch`. They are one change, so the largest part
 //! of it that passes is found first, and what passes only together lands together.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::largest::{self, Shape};
+use super::largest::{self, Refused, Shape};
 use super::{Session, Strategy, parallel};
 use crate::engine::{
-    Applied, Candidate, OnRejection, Outcome, Proposal, Proposed, Rejected, Terms, Trial,
+    Applied, Candidate, OnRejection, Outcome, Pipeline, Proposal, Proposed, Rejected, Terms, Trial,
 };
 use crate::error::Result;
 use crate::finding::{PatchBody, Witness, linked_groups};
@@ -33,15 +33,17 @@ pub fn land_all(
     }
     session.start_all(&series);
     let places = HashMap::<_, _>::from_iter(hunks.iter().map(Rc::as_ptr).zip(0..));
-    let refused = session.pipeline.admit(&Applied::default(), &hunks)?.1.into_iter();
-    let refused = refused.flat_map(|Rejected { proposals, rejection, .. }| {
-        let places = &places;
-        proposals.into_iter().map(move |it| (places[&Rc::as_ptr(&it)], rejection.clone()))
-    });
-    let (shapes, refused) =
-        (Vec::from_iter(hunks.iter().map(|it| shape(it))), BTreeMap::from_iter(refused));
+    let refused = |pipeline: &mut Pipeline<'_>| {
+        let mut refused = Refused::new();
+        for Rejected { proposals, rejection, .. } in pipeline.admit(&Applied::default(), &hunks)?.1
+        {
+            refused.extend(proposals.iter().map(|it| (places[&Rc::as_ptr(it)], rejection.clone())));
+        }
+        Ok(refused)
+    };
+    let shapes = Vec::from_iter(hunks.iter().map(|it| shape(it)));
     let chosen = |parts: &[usize]| Vec::from_iter(parts.iter().map(|&at| hunks[at].clone()));
-    let found = largest::find(session.pipeline, &shapes, refused, &chosen)?;
+    let found = largest::find(session.pipeline, &shapes, &refused, &chosen)?;
 
     let ties = largest::by_definition(&shapes, &found.kept).into_iter().enumerate();
     let ties = ties.flat_map(|(tie, parts)| parts.into_iter().map(move |at| (at, tie)));

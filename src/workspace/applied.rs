@@ -15,7 +15,7 @@ use crate::finding::merge_what_fits;
 use crate::path::RepoPath;
 use crate::repo::{Oid, Repo};
 
-pub(super) const CHANGED_MEANWHILE: &str = "changed-meanwhile";
+pub const CHANGED_MEANWHILE: &str = "changed-meanwhile";
 
 #[derive(Debug)]
 struct AppliedFile {

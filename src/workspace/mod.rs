@@ -55,6 +55,7 @@ mod unified;
 pub mod watch;
 pub mod worktree;
 
+pub use applied::CHANGED_MEANWHILE;
 pub use base::BaseFiles;
 pub use blobs::{Blobs, content_of, merge_entries};
 pub use changes::{Change, Changes, Contents};

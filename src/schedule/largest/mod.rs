@@ -26,7 +26,7 @@ use super::search::MOST_RESTARTS;
 use crate::engine::{Candidate, FailedTests, Message, Pipeline, Proposal, Trial};
 use crate::error::Result;
 use crate::gate::{OnFailure, Renames};
-use crate::rejection::{Cause, Rejection};
+use crate::rejection::{Cause, Rejection, Stop};
 use crate::text;
 use subsets::Search;
 
@@ -41,48 +41,58 @@ pub struct Found {
     pub thoroughness: Thoroughness,
 }
 
-/// Each part has a shape. Those that are `refused` are left out untested, and `proposals` gives the
-/// change of any others.
+/// The parts that may not be committed whatever the gates say, as when they collide with the user's work.
+pub type Refused = BTreeMap<usize, Rejection>;
+
+/// Each part has a shape, and `proposals` gives the change of some of them. `refused` is asked again
+/// after each full run, since someone may have edited a file meanwhile.
 pub fn find(
     pipeline: &mut Pipeline<'_>,
     shapes: &[Shape],
-    refused: BTreeMap<usize, Rejection>,
+    refused: &dyn Fn(&mut Pipeline<'_>) -> Result<Refused>,
     proposals: &dyn Fn(&[usize]) -> Vec<Rc<Proposal>>,
 ) -> Result<Found> {
-    let (console, mut left_out) = (pipeline.workspace.console, refused);
-    let (mut runs_left, mut spares, mut thoroughness) =
-        (MOST_RUNS, 0..MOST_RESTARTS, Thoroughness::Complete);
+    let (console, mut left_out) = (pipeline.workspace.console, refused(pipeline)?);
+    let (mut runs_left, mut thoroughness) = (MOST_RUNS, Thoroughness::Complete);
+    let (mut spares, mut restarts) = (0..MOST_RESTARTS, 0..MOST_RESTARTS);
     let whole = |parts: &[usize]| Candidate::new(proposals(parts), Message::Text(String::new()));
     let kept = loop {
         dependents::leave_out(shapes, &mut left_out);
         let kept = Vec::from_iter((0..shapes.len()).filter(|part| !left_out.contains_key(part)));
-        let on_failure = if kept.len() == 1 { OnFailure::Blame } else { OnFailure::Report };
-        let failure = match pipeline.probe(&whole(&kept), on_failure)? {
-            Trial::Rejected(it) if !kept.is_empty() => it.rejection,
-            _ => break kept,
-        };
-        let tests = match failure.cause {
-            Cause::Regression => match tests_that_tell(pipeline, &proposals(&kept))? {
-                None => break kept,
-                tests => tests,
-            },
-            _ => None,
-        };
-        if runs_left < SPARE_RUNS && spares.next().is_some() {
-            runs_left = SPARE_RUNS;
+        if kept.is_empty() {
+            break kept;
         }
-        if kept.len() == 1 || !failure.cause.is_gate_failure() {
+        let failed = failure_in_full(pipeline, &whole(&kept), kept.len())?;
+        let mut refused_now = refused(pipeline)?;
+        refused_now.retain(|part, _| !left_out.contains_key(part));
+        if !refused_now.is_empty() {
+            left_out.append(&mut refused_now);
+            continue;
+        }
+        let Some((mut failure, tests)) = failed else { break kept };
+        if kept.len() > 1 && failure.cause.is_gate_failure() {
+            console.note(&format!(
+                "searching {} for the largest part that passes, since together they fail",
+                text::count(kept.len(), "hunk")
+            ));
+            if runs_left < SPARE_RUNS && spares.next().is_some() {
+                runs_left = SPARE_RUNS;
+            }
+            let mut trial = |parts: &[usize]| failure_of(pipeline, &whole(parts), tests.as_ref());
+            let mut search = Search::new(shapes, (&kept, failure), &mut trial, runs_left);
+            let searched = search.run();
+            (runs_left, thoroughness) = (search.runs_left, thoroughness.max(search.thoroughness));
+            match searched {
+                Ok(failing) => {
+                    left_out.extend(failing);
+                    continue;
+                }
+                Err(stop) => failure = stop.rejection()?,
+            }
+        }
+        if failure.cause.is_gate_failure() || restarts.next().is_none() {
             left_out.extend(kept.into_iter().map(|part| (part, failure.clone())));
-            break Vec::new();
         }
-        console.note(&format!(
-            "searching {} for the largest part that passes, since together they fail",
-            text::count(kept.len(), "hunk")
-        ));
-        let mut trial = |parts: &[usize]| failure_of(pipeline, &whole(parts), tests.as_ref());
-        let mut search = Search::new(shapes, (&kept, failure), &mut trial, runs_left);
-        left_out.extend(search.run()?);
-        (runs_left, thoroughness) = (search.runs_left, thoroughness.max(search.thoroughness));
     };
     match thoroughness {
         Thoroughness::Complete => {}
@@ -104,21 +114,38 @@ pub fn renames(shapes: &[Shape]) -> Renames {
     shapes.iter().flat_map(Shape::renames).map(|(old, new)| (text(old), text(new))).collect()
 }
 
+/// How a candidate of so many `parts` fails, if it does twice, and the tests to search with.
+fn failure_in_full(
+    pipeline: &mut Pipeline<'_>,
+    candidate: &Candidate,
+    parts: usize,
+) -> Result<Option<(Rejection, Option<FailedTests>)>> {
+    let on_failure = if parts == 1 { OnFailure::Blame } else { OnFailure::Report };
+    let Trial::Rejected(rejected) = pipeline.probe(candidate, on_failure)? else { return Ok(None) };
+    if rejected.rejection.cause != Cause::Regression {
+        return Ok(Some((rejected.rejection, None)));
+    }
+    match tests_that_tell(pipeline, &candidate.proposals) {
+        Ok(tests) => Ok(tests.map(|tests| (rejected.rejection, Some(tests)))),
+        Err(stop) => Ok(Some((stop.rejection()?, None))),
+    }
+}
+
 /// With these `tests`, or else with all.
 fn failure_of(
     pipeline: &mut Pipeline<'_>,
     candidate: &Candidate,
     tests: Option<&FailedTests>,
-) -> Result<Option<Rejection>> {
+) -> Result<Option<Rejection>, Stop> {
     let trial = match tests {
         Some(tests) => pipeline.probe_narrowly(candidate, tests)?,
         None => pipeline.probe(candidate, OnFailure::Report)?,
     };
-    // Parts that no gate covers, or that the formatter takes back, break nothing.
-    Ok(match trial {
-        Trial::Rejected(it) if ![Cause::NoGate, Cause::NoChange].contains(&it.rejection.cause) => {
-            Some(it.rejection)
-        }
-        _ => None,
-    })
+    let Trial::Rejected(rejected) = trial else { return Ok(None) };
+    match rejected.rejection.cause {
+        // Parts that no gate covers, or that the formatter takes back, break nothing.
+        Cause::NoGate | Cause::NoChange => Ok(None),
+        cause if cause.is_gate_failure() => Ok(Some(rejected.rejection)),
+        _ => Err(rejected.rejection.into()),
+    }
 }

@@ -8,8 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use super::groups::{self, Groups};
 use super::shape::Shape;
-use crate::error::Result;
-use crate::rejection::Rejection;
+use crate::rejection::{Rejection, Stop};
 
 /// Of combinations that nothing speaks for. That is all there are of six parts.
 const MOST_GUESSES: usize = 100;
@@ -17,8 +16,8 @@ const MOST_GUESSES: usize = 100;
 /// Among more parts than this, the guesses would not even reach every pair.
 const MOST_GUESSED_AMONG: usize = 14;
 
-/// How these parts fail together, if they do. They are in order.
-pub(super) type Trial<'a> = &'a mut dyn FnMut(&[usize]) -> Result<Option<Rejection>>;
+/// How these parts fail together, if they do. They are in order. A [`Stop`] ends the search.
+pub(super) type Trial<'a> = &'a mut dyn FnMut(&[usize]) -> Result<Option<Rejection>, Stop>;
 
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +62,7 @@ impl<'a> Search<'a> {
     }
 
     /// Gives the parts to leave out.
-    pub fn run(&mut self) -> Result<Vec<(usize, Rejection)>> {
+    pub fn run(&mut self) -> Result<Vec<(usize, Rejection)>, Stop> {
         let spared = self.runs_left / 5;
         self.runs_left -= spared;
         self.halve()?;
@@ -85,7 +84,7 @@ impl<'a> Search<'a> {
     }
 
     /// Keeps those of these parts that are not kept yet, if they pass, and says whether it did.
-    fn try_keeping(&mut self, parts: &[usize]) -> Result<bool> {
+    fn try_keeping(&mut self, parts: &[usize]) -> Result<bool, Stop> {
         let parts =
             BTreeSet::from_iter(parts.iter().copied().filter(|it| self.rest.contains_key(it)));
         let parts = Vec::from_iter(parts);
@@ -129,7 +128,7 @@ impl<'a> Search<'a> {
     }
 
     /// The largest sets go first, so that a search that is cut short has kept the most.
-    fn halve(&mut self) -> Result<()> {
+    fn halve(&mut self) -> Result<(), Stop> {
         let mut failing = VecDeque::from([vec![self.rest()]]);
         while let Some(mut groups) = failing.pop_front().filter(|_| self.runs_left > 0) {
             if let [only] = &groups[..] {
@@ -169,7 +168,7 @@ impl<'a> Search<'a> {
     }
 
     /// Those that seem to go together, each alone, and all but each. Says whether any is kept.
-    fn try_likely_sets(&mut self) -> Result<bool> {
+    fn try_likely_sets(&mut self) -> Result<bool, Stop> {
         let rest = self.rest();
         let all_but_each =
             |set: Vec<usize>| (0..set.len()).map(move |at| [&set[..at], &set[at + 1..]].concat());
@@ -193,13 +192,13 @@ impl<'a> Search<'a> {
     }
 
     /// Each two, all but each two, each three and so on, until one of them is kept.
-    fn guess(&mut self, guesses: &mut usize) -> Result<bool> {
+    fn guess(&mut self, guesses: &mut usize) -> Result<bool, Stop> {
         let mut alike = self.failing_alike();
         alike.sort_by_key(Vec::len);
         alike.iter().try_fold(false, |has_kept, it| Ok(has_kept || self.guess_among(it, guesses)?))
     }
 
-    fn guess_among(&mut self, rest: &[usize], guesses: &mut usize) -> Result<bool> {
+    fn guess_among(&mut self, rest: &[usize], guesses: &mut usize) -> Result<bool, Stop> {
         if rest.len() > MOST_GUESSED_AMONG {
             *guesses = 0;
         }

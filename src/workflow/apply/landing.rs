@@ -1,6 +1,5 @@
 //! Committing as much of a rewrite as passes.
 
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::rc::Rc;
 
@@ -12,7 +11,7 @@ use crate::engine::{Applied, Candidate, Message, Outcome, Pipeline, Proposal, Pr
 use crate::error::Result;
 use crate::rejection::{Cause, Rejection};
 use crate::schedule::Session;
-use crate::schedule::largest::{self, Shape, Thoroughness};
+use crate::schedule::largest::{self, Refused, Shape, Thoroughness};
 use crate::text;
 
 const MOST_LISTED: usize = 8;
@@ -40,8 +39,8 @@ pub(super) fn land(
         let files = Proposed::Files(parts.changes(chosen));
         vec![Rc::new(Proposal::by_linter(vec![finding.clone()], files))]
     };
-    let refused = refused(session.pipeline, parts, &proposing)?;
-    let found = largest::find(session.pipeline, shapes, refused, &proposing)?;
+    let refused = |pipeline: &mut Pipeline<'_>| refused(pipeline, parts, &proposing);
+    let found = largest::find(session.pipeline, shapes, &refused, &proposing)?;
     let left_out = LeftOut::of(repo, rewrite, parts, &found)?;
     let (left, thoroughness) = (found.left_out.len(), found.thoroughness);
     let tally = Tally { parts: parts.all.len(), left_out: left, thoroughness };
@@ -59,12 +58,12 @@ pub(super) fn land(
     left_out.defer(session).map(|()| tally)
 }
 
-/// The parts that may not be committed whatever the gates say, as when they collide with the user's work.
+/// Of a file that is refused, as many parts as fit are taken.
 fn refused(
     pipeline: &mut Pipeline<'_>,
     parts: &Parts,
     proposing: Proposing<'_>,
-) -> Result<BTreeMap<usize, Rejection>> {
+) -> Result<Refused> {
     let mut refusal = |chosen: &[usize]| -> Result<Option<Rejection>> {
         let rejected = pipeline.admit(&Applied::default(), &proposing(chosen))?.1.pop();
         // It is the commit that a gate must cover, and not each of its files.
@@ -74,7 +73,7 @@ fn refused(
             _ => it,
         }))
     };
-    let (all, mut refused) = (Vec::from_iter(0..parts.all.len()), BTreeMap::new());
+    let (all, mut refused) = (Vec::from_iter(0..parts.all.len()), Refused::new());
     for (_, own) in parts.by_file(&all) {
         if refusal(own)?.is_none() {
             continue;

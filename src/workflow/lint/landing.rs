@@ -10,10 +10,11 @@ use crate::config::Config;
 use crate::engine::{NO_HOOKS_HINT, OnRejection, Outcome, Pipeline, Rejected, Terms};
 use crate::error::{Error, Result};
 use crate::hook::Hooks;
-use crate::rejection::{Cause, Rejection};
+use crate::rejection::{Cause, Rejection, Stop};
 use crate::repo::HookName;
 use crate::schedule::search::MOST_RESTARTS;
 use crate::workflow::absorb::{self, Absorber, Targets};
+use crate::workspace::CHANGED_MEANWHILE;
 
 /// `hints` get the ways to land what a hook has kept out. With an `absorber`, gives where the fixes went.
 pub(super) fn land(
@@ -61,13 +62,17 @@ pub(super) fn land(
             }
             cause if cause.is_gate_failure() && pipeline.tester.failed_tests().is_some() => {
                 let searched = match search::drop_what_fails(pipeline, fixes) {
+                    Ok(searched) => searched,
                     // The next try says whose fixes an edit has come in the way of.
-                    Err(error)
-                        if error.code == "changed-meanwhile" && restarts.next().is_some() =>
-                    {
+                    Err(Stop::Failed(error)) if error.code == CHANGED_MEANWHILE => {
+                        restarts.next().ok_or(error)?;
                         continue;
                     }
-                    searched => searched?,
+                    Err(stop) => {
+                        let in_the_way = stop.rejection()?;
+                        restarts.next().ok_or_else(|| stopped(&in_the_way))?;
+                        continue;
+                    }
                 };
                 match searched {
                     Searched::Dropped => {}
@@ -90,7 +95,7 @@ pub(super) fn land(
 }
 
 fn stopped(rejection: &Rejection) -> Error {
-    Error::refused("changed-meanwhile", format!("nothing was committed: {}", rejection.note))
+    Error::refused(CHANGED_MEANWHILE, format!("nothing was committed: {}", rejection.note))
         .hint("run the command again")
 }
 

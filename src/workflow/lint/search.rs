@@ -9,7 +9,7 @@ use super::step::Step;
 use crate::engine::Pipeline;
 use crate::error::Result;
 use crate::finding::Safety;
-use crate::rejection::Rejection;
+use crate::rejection::{Rejection, Stop};
 use crate::schedule::bisect::{failure_with, first_bad, tests_that_tell};
 
 pub(super) enum Searched {
@@ -24,7 +24,7 @@ pub(super) enum Searched {
 pub(super) fn drop_what_fails(
     pipeline: &mut Pipeline<'_>,
     fixes: &mut Fixes<'_>,
-) -> Result<Searched> {
+) -> Result<Searched, Stop> {
     let Some(tests) = tests_that_tell(pipeline, &fixes.chain())? else {
         return Ok(Searched::Passes);
     };

@@ -110,3 +110,26 @@ fn the_tool_of_a_killed_run_is_ended_before_the_next_one_runs() {
     apply(&repo, &GATE, &format!("{RENAME}; sleep 0.1")).ok();
     assert_eq!(repo.sh("git show --format= --name-only"), "lib.sh\none.sh\ntwo.sh");
 }
+
+#[test]
+fn an_edit_next_to_the_bad_hunk_while_it_is_tried_again_does_not_end_the_run() {
+    let repo = Sandbox::with(&[("a", "old\n-\n"), ("b", "old\n-\n")]);
+    let gate = "echo >>~/runs; [ $(wc -l <~/runs) != 3 ] || printf 'old\\n-\\nmine\\n' >b; ! grep -q new b";
+    apply(&repo, &["--test", gate], "sed -i s/old/new/ *").ok();
+    assert_eq!(repo.sh("git show --format= --name-only; cat b"), "a\nold\n-\nmine");
+}
+
+#[test]
+fn an_edit_during_the_search_keeps_out_only_the_hunks_of_its_file() {
+    for run in 2..6 {
+        let repo = Sandbox::with(&["a", "b", "c", "d", "e", "f"].map(|name| (name, "old\n-\n")));
+        let gate = format!(
+            "echo >>~/runs; [ $(wc -l <~/runs) != {run} ] || echo mine >>a; ! grep -q new e"
+        );
+        apply(&repo, &["--test", &gate], "sed -i s/old/new/ *").ok();
+        assert_eq!(
+            repo.sh("git show --format= --name-only | grep -v a | xargs; tail -1 a"),
+            "b c d f\nmine"
+        );
+    }
+}
