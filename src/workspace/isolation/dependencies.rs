@@ -46,7 +46,7 @@ impl Dependencies {
     }
 
     /// Makes the worktree hold `commit` and the dependencies, and its commands use those.
-    pub fn supply(&self, worktree: &mut Repo, commit: Oid) -> Result<()> {
+    pub fn supply(&self, worktree: &mut Repo, commit: Oid, packages: Packages) -> Result<()> {
         let placement = Placement::of(worktree);
         placement.withdraw()?;
         worktree::reset(worktree, commit)?;
@@ -63,8 +63,8 @@ impl Dependencies {
             let entries = free.iter().filter(|path| planner.add_entry(path.as_path()));
             (entries.map(|&path| path.clone()).collect(), planner)
         };
-        let (mut entries, mut planner) = plan_with(Packages::Linked);
-        if planner.has_workspace_package {
+        let (mut entries, mut planner) = plan_with(packages);
+        if packages == Packages::Linked && planner.has_workspace_package {
             (entries, planner) = plan_with(Packages::HardLinked);
         }
         let (side, mut plan) = (placement.side_folder(), planner.plan);

@@ -39,6 +39,7 @@ use crate::process::signal;
 use crate::repo::{Head, Oid, Repo};
 use crate::store;
 use dependencies::Dependencies;
+use planner::Packages;
 
 pub struct Isolation {
     pub worktree: Repo,
@@ -99,7 +100,7 @@ impl Isolation {
         let shared_work = shared_work.cloned().collect();
         let supplied = RefCell::new(vec![Placement::of(&worktree)]);
         let mut isolation = Self { worktree, lock, shared_work, dependencies, supplied };
-        isolation.dependencies.supply(&mut isolation.worktree, commit)?;
+        isolation.dependencies.supply(&mut isolation.worktree, commit, Packages::Linked)?;
         worktree::set_up_before_run(&isolation.worktree, &isolation.lock, setup)?;
         Ok(isolation)
     }
@@ -127,7 +128,7 @@ impl Isolation {
     pub fn another_worktree(&self, checkout: &Repo, number: usize, commit: Oid) -> Result<Repo> {
         let mut worktree = checkout.own_worktree(&format!("isolate-{number}"), commit)?;
         self.supplied.borrow_mut().push(Placement::of(&worktree));
-        self.dependencies.supply(&mut worktree, commit).map(|()| worktree)
+        self.dependencies.supply(&mut worktree, commit, Packages::Linked).map(|()| worktree)
     }
 }
 

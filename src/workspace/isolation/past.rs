@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::clean;
 use super::dependencies::Dependencies;
 use super::placed::Placement;
+use super::planner::Packages;
 use crate::console::Console;
 use crate::error::{Context as _, Result};
 use crate::path::RepoPath;
@@ -28,9 +29,20 @@ impl PastTree {
     pub fn open(
         checkout: &Repo,
         console: &dyn Console,
+        place: (&str, Oid),
+        left_in_place: &LeftInPlace,
+        setup: Option<&str>,
+    ) -> Result<Self> {
+        Self::open_with(checkout, console, place, left_in_place, setup, Packages::Linked)
+    }
+
+    pub(super) fn open_with(
+        checkout: &Repo,
+        console: &dyn Console,
         (name, commit): (&str, Oid),
         left_in_place: &LeftInPlace,
         setup: Option<&str>,
+        packages: Packages,
     ) -> Result<Self> {
         signal::defer();
         let (file, mut has_waited) = (checkout.store.local.join(format!("{name}.lock")), false);
@@ -46,7 +58,7 @@ impl PastTree {
             (checkout.own_worktree(name, commit)?, Dependencies::find(checkout, left_in_place)?);
         let mut past = Self { worktree, commit, dependencies: found.entries.clone(), _lock: lock };
         unlink_above(&past.worktree)?;
-        found.supply(&mut past.worktree, commit)?;
+        found.supply(&mut past.worktree, commit, packages)?;
         worktree::set_up(&past.worktree, setup, &|_| Ok(())).map(|()| past)
     }
 

@@ -69,6 +69,8 @@ pub(super) enum Packages {
     /// File by file. Node finds a package's imports from its real path, so a linked one would load
     /// the checkout's workspace packages.
     HardLinked,
+    /// For a command that rewrites whatever files it finds, and would write through either kind of link.
+    Copied,
 }
 
 /// Paths are from the root of either tree. What cannot be read is left out.
@@ -156,7 +158,12 @@ impl<'a> Planner<'a> {
         let (source, is_nodes) =
             (self.from.join(path), |it: &Path| it.iter().any(|name| name == "node_modules"));
         let Ok(found) = source.symlink_metadata() else { return };
-        if self.packages == Packages::Linked || found.is_symlink() || !is_nodes(path) {
+        let is_file_by_file = match self.packages {
+            Packages::Linked => false,
+            Packages::HardLinked => is_nodes(path),
+            Packages::Copied => found.is_dir(),
+        };
+        if !is_file_by_file || found.is_symlink() {
             self.add_one(path);
         } else if found.is_dir() {
             self.children(path).iter().for_each(|child| self.add_package(child));

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::past::PastTree;
+use super::planner::Packages;
 use crate::console::{Console, Quiet};
 use crate::error::{Error, Result};
 use crate::path::RepoPath;
@@ -32,7 +33,7 @@ impl<'r> ScratchTree<'r> {
         setup: Option<&str>,
     ) -> Result<Self> {
         let (place, left) = ((Repo::CODEMODS_WORKTREE, commit), LeftInPlace::default());
-        let tree = PastTree::open(checkout, console, place, &left, setup)?;
+        let tree = PastTree::open_with(checkout, console, place, &left, setup, Packages::Copied)?;
         // That ends the command of a run that was killed.
         let lock = RunLock::take(&tree.worktree, &Quiet)?;
         let mut scratch = Self { checkout, tree, lock, lent: BTreeSet::new() };

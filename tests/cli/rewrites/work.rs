@@ -133,3 +133,14 @@ fn an_edit_during_the_search_keeps_out_only_the_hunks_of_its_file() {
         );
     }
 }
+
+#[test]
+fn a_tool_that_writes_into_installed_packages_leaves_the_users_alone() {
+    let packages = "node_modules/left/lib/a node_modules/@scope/right/a vendor/gem/a";
+    let repo = Sandbox::with(&[("own/a", "old\n"), (".gitignore", "node_modules\nvendor\n")]);
+    repo.sh(&format!("for a in {packages}; do mkdir -p ${{a%/a}}; echo old >$a; done"));
+    repo.sh("ln -s ../own node_modules/own");
+    let script = format!("set -e; for a in {packages} own/a; do grep old $a; echo new >$a; done");
+    apply(&repo, &["--test", "true"], &script).ok();
+    assert_eq!(repo.sh(&format!("cat {packages} own/a")), "old\nold\nold\nnew");
+}
