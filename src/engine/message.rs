@@ -13,9 +13,9 @@ use crate::path::RepoPath;
 use crate::text;
 
 /// What commitlint allows a line of the body, less a list's mark.
-const LONGEST_LINE: usize = 98;
+pub const LONGEST_LINE: usize = 98;
 /// Of places or rules, and of `Fix-Id:` trailers, so that a message for a whole rule has at most 30 lines.
-const MOST_LISTED: usize = 8;
+pub const MOST_LISTED: usize = 8;
 const MOST_REASONS: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -53,7 +53,7 @@ pub use apply::Applied;
 pub use approve::{Confirmation, Waiver};
 pub use arrangement::{Arrangement, Home, Rewrite, Share};
 pub use candidate::{Candidate, Cohesion, Proposal, Proposed, Rejected, Removal};
-pub use message::{Group, Message, Rules, check_template};
+pub use message::{Group, LONGEST_LINE, MOST_LISTED, Message, Rules, check_template};
 pub use options::{HookUse, PipelineOptions, Placement, SignOff};
 pub use pipeline::{Pipeline, WaitingCommit};
 pub use prepare::NO_HOOKS_HINT;

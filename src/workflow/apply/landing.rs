@@ -7,15 +7,15 @@ use super::Request;
 use super::left_out::LeftOut;
 use super::parts::Parts;
 use super::rewrite::Rewrite;
-use crate::engine::{Applied, Candidate, Message, Outcome, Pipeline, Proposal, Proposed, Terms};
+use crate::engine::{
+    Applied, Candidate, LONGEST_LINE, MOST_LISTED, Message, Outcome, Pipeline, Proposal, Proposed,
+    Terms,
+};
 use crate::error::Result;
 use crate::rejection::{Cause, Rejection};
 use crate::schedule::Session;
 use crate::schedule::largest::{self, Refused, Shape, Thoroughness};
 use crate::text;
-
-const MOST_LISTED: usize = 8;
-const LONGEST_LINE: usize = 98;
 
 /// How many parts a rewrite has, and what became of them.
 #[derive(Debug, Clone, Copy)]
